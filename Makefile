@@ -1,0 +1,69 @@
+# Every target installs what it needs into .venv (and .tools, for the test tools from npm).
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# Without npm, the tests that need these tools skip with a reason.
+NODE_TOOLS := $(if $(shell command -v npm),.tools/installed)
+BASE ?= main
+
+.PHONY: route generate check review test lint bench conformance soak serve constraints clean
+
+route: generate
+	$(BIN)/kairo models route --require vision --min-context 200000
+
+generate: .venv/installed
+	$(BIN)/capsmith generate
+
+check: .venv/installed
+	$(BIN)/capsmith check
+
+review: .venv/installed
+	@$(BIN)/capsmith diff --merge-base $(BASE) $(ARGS)
+
+serve: generate
+	$(BIN)/kairo serve $(ARGS)
+
+test: .venv/installed-test $(NODE_TOOLS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
+
+lint: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/installed-bench
+	$(BIN)/python -m tests.bench $(ARGS)
+
+conformance: .venv/installed-test
+	$(BIN)/python -m tests.conformance $(ARGS)
+
+soak: .venv/installed-test
+	$(BIN)/python -m tests.soak $(ARGS)
+
+constraints:
+	$(PYTHON) -m venv --clear .tools/fresh
+	.tools/fresh/bin/python -m pip install --quiet --editable '.[test,bench]'
+	sed -i.old '2,$$d' constraints.txt && rm constraints.txt.old
+	.tools/fresh/bin/python -m pip freeze --exclude-editable >> constraints.txt
+
+clean:
+	rm -rf .venv .tools .capsmith-cache build dist
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON")'
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-test: .venv/installed
+	$(INSTALL) --editable '.[test]'
+	@touch $@
+
+.venv/installed-bench: .venv/installed-test
+	$(INSTALL) --editable '.[bench]'
+	@touch $@
+
+.tools/installed: tests/package.json
+	mkdir -p .tools && cp $< .tools/
+	cd .tools && npm install --silent --no-audit --no-fund --no-package-lock
+	@touch $@

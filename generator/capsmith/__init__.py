@@ -1,0 +1,1 @@
+"""Capsmith derives every surface of a service from one YAML spec."""

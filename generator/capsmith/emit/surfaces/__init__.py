@@ -1,0 +1,1 @@
+"""One module per surface. Each defines `emit(spec) -> {path: text}`, and is found by being here."""

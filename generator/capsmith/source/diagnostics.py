@@ -1,0 +1,133 @@
+"""One record for every problem found in a file, and its printed form."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+MAX_FILE_BYTES = 64 * 1024 * 1024
+EXCERPT_WIDTH = 160
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# What the YAML parser counts as the end of a line.
+_LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey. Tabs and newlines stay."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def suggest(word: str, choices: Iterable[str]) -> str | None:
+    """Return a "did you mean" hint when one of the choices is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    near = difflib.get_close_matches(word.casefold()[:200], by_folded, n=1)
+    return f"did you mean '{by_folded[near[0]]}'?" if near else None
+
+
+class Position(NamedTuple):
+    """A place in a file, counted from 1."""
+
+    line: int = 1
+    column: int = 1
+
+
+@dataclass(frozen=True, order=True)
+class Diagnostic:
+    path: str
+    position: Position
+    severity: Literal["error", "warning"]
+    code: str
+    message: str
+    hint: str = ""
+    source_line: str = ""
+
+    def __str__(self) -> str:
+        line, column = self.position
+        parts = [f"{self.path}:{line}:{column}: {self.severity}[{self.code}]: {self.message}"]
+        if self.source_line.strip():
+            start = max(0, column - EXCERPT_WIDTH // 2) if len(self.source_line) > EXCERPT_WIDTH else 0
+            excerpt = self.source_line[start : start + EXCERPT_WIDTH].replace("\t", " ")
+            parts += [f"    {excerpt}", f"    {'^':>{max(1, column - start)}}"]
+        if self.hint:
+            parts.append(f"    hint: {self.hint}")
+        return printable("\n".join(parts))
+
+
+class InvalidSource(Exception):
+    """One or more files cannot be used. Holds every diagnostic, in source order."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = sorted(set(diagnostics))
+        super().__init__("\n".join(map(str, self.diagnostics)))
+
+
+class Source:
+    """A file's text, and the problems found in it so far."""
+
+    def __init__(self, text: str, path: str) -> None:
+        self.text = text
+        self.path = path
+        self._found: set[Diagnostic] = set()
+
+    @classmethod
+    def read(cls, path: Path) -> "Source":
+        try:
+            with path.open("rb") as file:
+                return cls.decode(file.read(MAX_FILE_BYTES + 1), str(path))
+        except OSError as error:
+            raise cls("", str(path)).fatal(Position(), "unreadable", error.strerror or str(error)) from None
+
+    @classmethod
+    def decode(cls, data: bytes, path: str) -> "Source":
+        if len(data) > MAX_FILE_BYTES:
+            message = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
+            raise cls("", path).fatal(Position(), "too-large", message)
+        try:
+            return cls(data.decode("utf-8-sig"), path)
+        except UnicodeDecodeError as error:
+            where = Position(data.count(b"\n", 0, error.start) + 1)
+            raise cls("", path).fatal(
+                where, "encoding", "this is not UTF-8", "save the file as UTF-8"
+            ) from None
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return _LINE_BREAK.split(self.text)
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return sorted(self._found)
+
+    @property
+    def failed(self) -> bool:
+        return any(found.severity == "error" for found in self._found)
+
+    def error(self, position: Position, code: str, message: str, hint: str | None = None) -> None:
+        self._add(position, "error", code, message, hint)
+
+    def warning(self, position: Position, code: str, message: str, hint: str | None = None) -> None:
+        self._add(position, "warning", code, message, hint)
+
+    def fatal(self, position: Position, code: str, message: str, hint: str | None = None) -> InvalidSource:
+        """Record an error that reading cannot continue past, and return the exception to raise."""
+        self.error(position, code, message, hint)
+        return InvalidSource(self._found)
+
+    def raise_if_failed(self) -> None:
+        if self.failed:
+            raise InvalidSource(self._found)
+
+    def _add(
+        self,
+        position: Position,
+        severity: Literal["error", "warning"],
+        code: str,
+        message: str,
+        hint: str | None,
+    ) -> None:
+        line = self.lines[position.line - 1] if position.line <= len(self.lines) else ""
+        self._found.add(Diagnostic(self.path, position, severity, code, message, hint or "", line))

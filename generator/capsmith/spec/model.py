@@ -1,0 +1,367 @@
+"""The finished model of a spec: resolved, checked and bound. Emitters and `diff` read nothing else.
+
+Every name that a surface uses is already here, escaped and free of clashes. Positions never take
+part in comparisons.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from capsmith.source.diagnostics import Diagnostic, Position
+
+PrimitiveName: TypeAlias = Literal[
+    "string", "integer", "number", "boolean", "date", "datetime", "uuid", "bytes", "file", "json", "null"
+]
+Location: TypeAlias = Literal["path", "query", "header", "body"]
+Effect: TypeAlias = Literal["read", "write", "destroy"]
+Surface: TypeAlias = Literal["cli", "http", "mcp"]
+Display: TypeAlias = Literal["long_text", "diff", "badge", "age"]
+Tone: TypeAlias = Literal["good", "info", "warning", "bad", "muted"]
+# JSON Schema's keywords and values, sorted by keyword: (("maxLength", 200), ("minLength", 1)).
+Constraints: TypeAlias = tuple[tuple[str, Any], ...]
+
+
+def _position() -> Any:
+    return field(default=Position(), compare=False, repr=False)
+
+
+def _key_positions() -> Any:
+    """Where each key of the declaration stands, such as `access` or `minLength`."""
+    return field(default_factory=dict, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Primitive:
+    name: PrimitiveName
+    constraints: Constraints = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """A key of `Spec.types`. An alias that a field constrains further is replaced by its merged type."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class ListOf:
+    item: "TypeRef"
+    constraints: Constraints = ()
+
+
+@dataclass(frozen=True, slots=True)
+class MapOf:
+    value: "TypeRef"
+
+
+@dataclass(frozen=True, slots=True)
+class OneOf:
+    """An untagged union; the first match wins. No member is a `OneOf`, and null comes last."""
+
+    members: "tuple[TypeRef, ...]"
+
+
+@dataclass(frozen=True, slots=True)
+class Constant:
+    """The type of a tag inside one variant of a tagged union."""
+
+    value: str
+
+
+TypeRef: TypeAlias = Primitive | Named | ListOf | MapOf | OneOf | Constant
+NULL = Primitive("null")
+FILE = Primitive("file")
+JSON = Primitive("json")
+
+
+@dataclass(frozen=True, slots=True)
+class Default:
+    """Boxed JSON, so that a default of null differs from none."""
+
+    value: Any
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Field:
+    """`doc`, `default`, `secret` and `display` include what the field inherits from an alias."""
+
+    name: str
+    type: TypeRef
+    required: bool = True
+    default: Default | None = None
+    doc: str = ""
+    deprecated: str | None = None  # What to use instead; empty if the spec only says `true`.
+    secret: bool = False  # Also true for a list, map or union of a secret alias.
+    display: Display | None = None
+    location: Location | None = None  # What `in` says. `Http` has where an input really travels.
+    explode: bool = True
+    wire: str = ""  # In an HTTP body, query or header.
+    # In the record as one JSON object: MCP, `--input`, examples, TypeScript, validation errors. It is
+    # `wire`, except that a parameter whose wire name another input has too goes by its own name.
+    key: str = ""
+    python: str = ""
+    flag: str = ""  # Without the dashes.
+    position: Position = _position()
+    positions: Mapping[str, Position] = _key_positions()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Definition:
+    """What all named types share."""
+
+    name: str
+    # True when the spec did not name it: an inline `enum` or `fields`, a capability's input or output,
+    # a page, an error's fields, or a variant with its tag.
+    inline: bool = False
+    doc: str = ""
+    deprecated: str | None = None
+    python: str = ""
+    typescript: str = ""
+    # The Python module under `models`: that of the only group that reaches it, else `SHARED_MODULE`.
+    module: str = ""
+    position: Position = _position()
+    positions: Mapping[str, Position] = _key_positions()
+
+
+SHARED_MODULE = "_shared"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record(Definition):
+    fields: tuple[Field, ...] = ()  # All of them, inherited ones first.
+    extends: str | None = None
+    open: bool = False
+    columns: tuple[str, ...] = ()  # Names of the fields that a table shows; empty leaves it to the view.
+    row_key: str | None = None  # Name of the field that identifies a row (`key` in the spec).
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Enum(Definition):
+    values: tuple[str, ...] | tuple[int, ...] = ()
+    tones: Mapping[str, Tone] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    value: str
+    record: str  # As the spec names it: `Card`.
+    tagged: str  # The inline record that extends it with the tag as a required `Constant`: `PaymentCard`.
+    position: Position = _position()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TaggedUnion(Definition):
+    tag: str = ""  # The tag's name in JSON.
+    variants: tuple[Variant, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Alias(Definition):
+    """May contain itself only through a list, a map or a record."""
+
+    type: TypeRef = JSON
+    secret: bool = False
+
+
+NamedType: TypeAlias = Record | Enum | TaggedUnion | Alias
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Error:
+    code: str
+    status: int
+    doc: str = ""
+    record: str | None = None  # The inline record of its fields, if it has any.
+    built_in: bool = False
+    python: str = ""
+    typescript: str = ""
+    position: Position = _position()
+    positions: Mapping[str, Position] = _key_positions()
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    field: Field
+    location: Literal["path", "query", "header"]
+    name: str  # The route's placeholder, the query's key or the header's name.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Http:
+    """Bound for every capability, since the CLI takes its positional arguments from the route."""
+
+    method: str
+    path: str  # With the service's prefix. A placeholder may fill part of a segment: `/calls/{id}.json`.
+    status: int
+    encoding: Literal["json", "form", "multipart"] = "json"
+    framing: Literal["sse", "ndjson"] = "sse"
+    parameters: tuple[Parameter, ...] = ()  # Path parameters first, in the route's order.
+    body_fields: tuple[Field, ...] = ()  # Members of an object body.
+    whole_body: Field | None = None  # The `in: body` field; then `body_fields` is empty.
+    output_headers: tuple[Field, ...] = ()
+    whole_output: Field | None = None  # An output field with `in: body`; the others are then headers.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Example:
+    name: str = ""
+    input: Mapping[str, Any] = field(default_factory=dict)  # By each field's `key`.
+    output: Default | None = None  # A subset of the answer; for a stream, the list of its items.
+    error: str | None = None
+    position: Position = _position()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Capability:
+    name: str
+    group: str  # The name's first word.
+    summary: str
+    doc: str = ""
+    deprecated: str | None = None
+    access: str  # "public", "authenticated" or a permission.
+    tenant_required: bool = False
+    effect: Effect
+    surfaces: frozenset[Surface]
+    input: str  # Always a record: the one the spec names, or the inline `BooksGetInput`, even if empty.
+    # `BooksGetInput`. Where the spec names a record as the input, this is a second name for its class.
+    input_python: str
+    shape: Literal["none", "value", "page", "stream"]
+    output: TypeRef | None = None  # A page's inline `{items, next_cursor}` record; a stream's item.
+    item: TypeRef | None = None  # The T of `page<T>` and `stream<T>`.
+    errors: tuple[str, ...] = ()  # Its own and then the service's, as codes.
+    http: Http
+    command: tuple[str, ...]  # ("books", "get")
+    tool: str  # books_get
+    handler: str  # books_get
+    python: tuple[str, ...]  # Attributes from the client to the method; the first is the group's module.
+    typescript: tuple[str, ...]
+    examples: tuple[Example, ...] = ()
+    position: Position = _position()
+    positions: Mapping[str, Position] = _key_positions()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Group:
+    name: str
+    summary: str = ""  # From the optional top-level `groups`.
+    python: str  # Its module among the handlers, the models and the tables, and the client's attribute.
+    typescript: str
+    capabilities: tuple[Capability, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Auth:
+    scheme: Literal["bearer", "basic", "header"] = "bearer"
+    header: str = "Authorization"
+
+
+@dataclass(frozen=True, slots=True)
+class McpPrompts:
+    """The two capabilities that serve MCP's `prompts/list` and `prompts/get`.
+
+    `list` has no required input, and gives a list or a page of `{name, title?, description?,
+    arguments: list<{name, description?, required}>}`. `get` takes `{name, arguments: map<string>}`
+    and gives `{description?, messages: list<{role, content}>}`.
+    """
+
+    list: str
+    get: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Service:
+    name: str
+    version: str
+    summary: str
+    doc: str = ""
+    prefix: str = ""
+    handlers: str | None = None
+    url: str | None = None
+    auth: Auth = Auth()
+    errors: tuple[str, ...] = ()  # Codes that every capability, and `authenticate`, may raise.
+    sign_in: str | None = None  # A public capability that trades a one-time `code` for a `token`.
+    sign_out: str | None = None  # A capability without required input that ends the caller's session.
+    mcp_prompts: McpPrompts | None = None
+    package: str  # bookshop_api
+    env_prefix: str  # BOOKSHOP
+    position: Position = _position()
+    positions: Mapping[str, Position] = _key_positions()
+
+
+@dataclass(frozen=True, slots=True)
+class Permission:
+    name: str
+    doc: str
+    position: Position = _position()
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    name: str
+    permissions: tuple[str, ...]
+    position: Position = _position()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Spec:
+    """All mappings keep the file's order. `errors` starts with the built-in ones."""
+
+    path: str = field(compare=False)
+    service: Service
+    permissions: Mapping[str, Permission]
+    roles: Mapping[str, Role]
+    types: Mapping[str, NamedType]
+    errors: Mapping[str, Error]
+    capabilities: Mapping[str, Capability]
+    groups: Mapping[str, Group]
+    warnings: tuple[Diagnostic, ...] = field(default=(), compare=False)
+
+    def record(self, name: str) -> Record:
+        record = self.types[name]
+        assert isinstance(record, Record)
+        return record
+
+    def on(self, surface: Surface) -> list[Capability]:
+        return [capability for capability in self.capabilities.values() if surface in capability.surfaces]
+
+    def alternatives(self, ref: TypeRef) -> "list[Alternative]":
+        """What a value of this type may be, in order, with aliases and untagged unions opened up."""
+        if isinstance(ref, OneOf):
+            return [found for member in ref.members for found in self.alternatives(member)]
+        if not isinstance(ref, Named):
+            return [ref]
+        definition = self.types[ref.name]
+        return self.alternatives(definition.type) if isinstance(definition, Alias) else [definition]
+
+    def nullable(self, ref: TypeRef) -> bool:
+        return any(found in (NULL, JSON) for found in self.alternatives(ref))
+
+
+Alternative: TypeAlias = Primitive | ListOf | MapOf | Constant | Record | Enum | TaggedUnion
+
+
+def names_in(ref: TypeRef) -> Iterator[str]:
+    """The named types that a type expression mentions."""
+    match ref:
+        case Named(name):
+            yield name
+        case ListOf(inner) | MapOf(inner):
+            yield from names_in(inner)
+        case OneOf(members):
+            for member in members:
+                yield from names_in(member)
+
+
+def dependencies(definition: NamedType) -> Iterator[str]:
+    """The named types that a definition mentions directly."""
+    match definition:
+        case Record():
+            if definition.extends:
+                yield definition.extends
+            for member in definition.fields:
+                yield from names_in(member.type)
+        case TaggedUnion():
+            yield from (variant.tagged for variant in definition.variants)
+        case Alias():
+            yield from names_in(definition.type)

@@ -1,0 +1,1 @@
+"""Kairo: a registry of prompts, features, configuration and AI models."""
