@@ -135,7 +135,7 @@ class _Open:
     size_before: int
     height: int = 1
     key: str | None = None
-    key_position: Position = Position()  # noqa: RUF009
+    key_position: Position = Position()
     merging: bool = False
 
 
