@@ -1,0 +1,1 @@
+"""The functions behind Kairo's capabilities, one module for each group."""
