@@ -1,5 +1,6 @@
 """What a running service needs: the executor, and one adapter per surface."""
 
 from capsmith.runtime.context import Caller, Context, Launch, Outcome
+from capsmith.runtime.service import SetupError
 
-__all__ = ["Caller", "Context", "Launch", "Outcome"]
+__all__ = ["Caller", "Context", "Launch", "Outcome", "SetupError"]

@@ -1,0 +1,82 @@
+"""What a surface adapter talks to: the local executor, or a remote server."""
+
+import getpass
+import os
+from collections.abc import AsyncGenerator, Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+from capsmith.runtime.context import Caller, Surface
+from capsmith.runtime.service import Service, SetupError
+
+if TYPE_CHECKING:
+    from capsmith.runtime.limits import Limits
+    from capsmith.runtime.portable.operation import Operation
+
+
+@dataclass(slots=True)
+class Call:
+    capability: str
+    surface: Surface
+    # Gives the input as JSON data, by each field's key. It is called only once the caller is
+    # authorised, and may raise `InvalidInput` or `TooLarge`.
+    read: Callable[["Operation"], Any]
+    token: str | None = field(default=None, repr=False)
+    caller: Caller | None = None  # In place of a token.
+    offered: bool = True  # False when the adapter withholds the capability: the call is denied.
+    request_id: str = ""
+
+
+@dataclass(slots=True)
+class Reply:
+    """Exactly one of `problem`, `body`, `document` and `items` is set, or none if there is no output."""
+
+    status: int
+    problem: dict[str, Any] | None = None
+    body: bytes | None = None  # The output as JSON.
+    # The output of a capability that answers with a file, whose `data` is left as bytes.
+    document: dict[str, Any] | None = None
+    # The JSON of each item of a stream. It raises `StreamFailed`, and must be closed.
+    items: AsyncGenerator[bytes, None] | None = None
+
+    def json(self) -> bytes | None:
+        if self.document is None:
+            return self.body
+        import json
+
+        from capsmith.runtime.portable.types import to_base64
+
+        return json.dumps(self.document, default=to_base64).encode()
+
+
+class StreamFailed(Exception):
+    def __init__(self, problem: dict[str, Any]) -> None:
+        super().__init__(problem["code"])
+        self.problem = problem
+
+
+class Backend(Protocol):
+    service: Service
+    limits: "Limits"
+
+    async def start(self) -> None:
+        """Optional: the first call starts it too. Calling it early shows a failure early."""
+
+    async def stop(self) -> None: ...
+
+    async def identify(self, token: str | None) -> Caller:
+        """The token's holder; anonymous if there is none or it is not valid."""
+
+    async def execute(self, call: Call) -> Reply:
+        """Never raises for a failed call: the reply holds the problem."""
+
+
+def local_caller(service: Service, role: str | None = None, tenant: str | None = None) -> Caller:
+    """The system user, with every permission or with a role's."""
+    if role is not None and role not in service.roles:
+        raise SetupError(f"there is no role {role!r}; the roles are: {', '.join(service.roles) or 'none'}")
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # A container's user often has no name.
+        user = str(os.getuid())
+    return Caller(user, tenant, service.permissions if role is None else service.roles[role], local=True)

@@ -1,0 +1,106 @@
+"""The server's reading of inputs and outputs."""
+
+from typing import Any
+
+from pydantic_core import ValidationError
+
+from capsmith.runtime.portable.operation import Operation
+from capsmith.runtime.portable.shape import Schema, Shape, exact, field_errors, invalid
+from capsmith.runtime.portable.text import check_path_value
+from capsmith.runtime.portable.types import NEVER_NULL
+
+_EXACT_FLOATS = 2**53
+
+
+class BrokenDeclaration(Exception):
+    """A handler did what the spec does not declare."""
+
+
+def _incoming(schema: Schema) -> Schema:
+    if schema["type"] == "nullable" and schema.get("metadata", {}).get(NEVER_NULL):
+        inner: Schema = schema["schema"]
+        return inner
+    if schema["type"] == "uuid":
+        return {"type": "chain", "steps": [_UUID_TEXT, schema]}
+    return exact(schema)
+
+
+_UUID_TEXT = {
+    "type": "custom-error",
+    "schema": {
+        "type": "str",
+        "strict": True,
+        "pattern": "^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$",
+    },
+    "custom_error_type": "uuid_text",
+    "custom_error_message": "Input should be a UUID, such as 123e4567-e89b-12d3-a456-426614174000",
+}
+
+
+def _outgoing(schema: Schema) -> Schema:
+    if schema["type"] != "model":
+        return exact(schema)
+    # An instance may have been changed since it was made.
+    schema = schema | {"revalidate_instances": "always"}
+    defaults = {
+        name
+        for name, field in schema["cls"].model_fields.items()
+        if not field.is_required() and (field.default is not None or field.validate_default)
+    }
+    if not defaults:
+        return schema
+
+    def state_defaults(model: Any) -> Any:
+        # A new set, since revalidation shares the old one with the handler's own instance.
+        object.__setattr__(model, "__pydantic_fields_set__", model.__pydantic_fields_set__ | defaults)
+        return model
+
+    return {
+        "type": "function-after",
+        "function": {"type": "no-info", "function": state_defaults},
+        "schema": schema,
+    }
+
+
+def _outgoing_trimmed(schema: Schema) -> Schema:
+    """Drops undeclared fields, such as those of a subclass."""
+    if schema["type"] == "model" and schema["config"]["extra_fields_behavior"] == "forbid":
+        schema = schema | {"schema": schema["schema"] | {"extra_behavior": "ignore"}}
+    return _outgoing(schema)
+
+
+def check_input(operation: Operation, document: Any) -> Any:
+    """Return the request, or raise `InvalidInput`."""
+    try:
+        request = operation.input_shape.read(document, (_incoming,))
+    except ValidationError:
+        # JSON Schema counts 1.0 as an integer. That is rare, so only a refused input pays for it.
+        try:
+            request = operation.input_shape.read(_with_whole_numbers(document), (_incoming,))
+        except ValidationError as error:
+            raise invalid(error) from None
+    for parameter in operation.parameters:
+        if parameter.location == "path":
+            check_path_value(parameter.key, document[parameter.key])
+    return request
+
+
+def _with_whole_numbers(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_whole_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_whole_numbers(item) for item in value]
+    if isinstance(value, float) and value.is_integer() and abs(value) <= _EXACT_FLOATS:
+        return int(value)
+    return value
+
+
+def check_output(shape: Shape, value: Any) -> Any:
+    """Return a checked copy, with its defaults filled in and nothing undeclared."""
+    try:
+        return shape.read(value, (_outgoing, _outgoing_trimmed), by_name=True)
+    except ValidationError as error:
+        causes = "; ".join(
+            f"{found['field'] or 'value'}: {found['message']}" for found in field_errors(error)
+        )
+        raise BrokenDeclaration(f"the handler's answer is not what the spec declares: {causes}") from None

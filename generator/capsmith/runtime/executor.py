@@ -1,0 +1,289 @@
+"""The one path of every call: authenticate, authorise, validate, call the handler, map errors."""
+
+import asyncio
+import inspect
+import itertools
+import os
+import traceback
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any, TypeAlias
+
+from capsmith.runtime.backend import Call, Reply, StreamFailed
+from capsmith.runtime.checking import BrokenDeclaration, check_input, check_output
+from capsmith.runtime.context import ANONYMOUS, Caller, Context, Launch, Outcome
+from capsmith.runtime.handlers import EnvironmentTokens, Handlers
+from capsmith.runtime.lifespan import Holder, open_lifespan
+from capsmith.runtime.limits import Limits
+from capsmith.runtime.log import log_call, logger
+from capsmith.runtime.portable.blocking import finish
+from capsmith.runtime.portable.errors import (
+    BUILT_IN,
+    ApiError,
+    Forbidden,
+    Internal,
+    NotFound,
+    Unauthenticated,
+)
+from capsmith.runtime.portable.operation import Operation
+from capsmith.runtime.problems import declared_problem, problem_of
+from capsmith.runtime.secrets import hide, secrets_in
+from capsmith.runtime.service import Service, SetupError
+from capsmith.runtime.streams import iterate
+from capsmith.runtime.threads import Threads
+
+_PROCESS_ID = os.urandom(6).hex()
+_request_numbers = itertools.count(1)
+
+
+def new_request_id() -> str:
+    return f"{_PROCESS_ID}-{next(_request_numbers):x}"
+
+
+@dataclass(frozen=True, slots=True)
+class _Function:
+    call: Callable[..., Any]
+    blocks: bool
+
+    @classmethod
+    def of(cls, function: Callable[..., Any]) -> "_Function":
+        return cls(
+            function, not (inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function))
+        )
+
+
+_Invoke: TypeAlias = Callable[..., Awaitable[Any]]
+
+
+@dataclass(slots=True)
+class _Endpoint:
+    operation: Operation
+    handler: _Function | None = None  # Loaded by the first call that gets as far as needing it.
+    in_one_thread: bool = False
+
+
+@dataclass(slots=True)
+class _Run:
+    """One call on its way."""
+
+    operation: Operation
+    ctx: Context
+    token: str | None
+    started: float
+    request: Any = None
+
+
+class Executor:
+    def __init__(self, service: Service, launch: Launch, handlers: Handlers | None = None) -> None:
+        self.service = service
+        self.limits = Limits.of(service)
+        self._handlers = handlers = handlers or Handlers.of(service)
+        self._authenticate = handlers.authenticate and _Function.of(handlers.authenticate)
+        self._observe = handlers.observe and _Function.of(handlers.observe)
+        self._tokens = None if handlers.authenticate else EnvironmentTokens(service)
+        self._lifespan = Holder(lambda: open_lifespan(handlers.lifespan, launch))
+        self._threads = Threads(self.limits.threads)
+        self._endpoints: dict[str, _Endpoint] = {}
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self.state: Any = None
+
+    async def start(self) -> None:
+        self.state = await self._lifespan.enter()
+        self._loop = asyncio.get_running_loop()
+
+    async def stop(self) -> None:
+        self._loop = None
+        await self._lifespan.leave()
+        self._threads.close()
+
+    async def identify(self, token: str | None) -> Caller:
+        """Raises what `authenticate` raises."""
+        if self._loop is None:
+            await self.start()
+        return await self._identify(token, self._invoke)
+
+    async def execute(self, call: Call) -> Reply:
+        if self._loop is None:
+            await self.start()
+        endpoint = self._endpoints.get(call.capability) or await self._threads.run(
+            self._load, call.capability
+        )
+        if endpoint is None or call.surface not in endpoint.operation.surfaces:
+            return Reply(404, problem_of(NotFound(f"There is no capability {call.capability[:100]!r} here.")))
+        if endpoint.in_one_thread:
+            return await self._threads.run(self._execute_in_thread, endpoint, call)
+        return await self._execute(endpoint, call, self._invoke)
+
+    def _load(self, capability: str) -> _Endpoint | None:
+        try:
+            operation = self.service.operation(capability)
+        except KeyError:
+            return None
+        return self._endpoints.setdefault(capability, _Endpoint(operation))
+
+    def _load_handler(self, endpoint: _Endpoint) -> _Function:
+        operation = endpoint.operation
+        handler = endpoint.handler = _Function.of(self._handlers.find(operation.name))
+        # Where everything blocks, one hop to a thread does for the handler and both hooks.
+        functions = filter(None, (handler, self._authenticate, self._observe))
+        endpoint.in_one_thread = not operation.streams and all(function.blocks for function in functions)
+        return handler
+
+    def _execute_in_thread(self, endpoint: _Endpoint, call: Call) -> Reply:
+        return finish(self._execute(endpoint, call, self._invoke_in_thread))
+
+    async def _invoke(self, function: _Function, *arguments: Any) -> Any:
+        if function.blocks:
+            result = await self._threads.run(function.call, *arguments)
+        else:
+            result = function.call(*arguments)
+        # A plain decorator may hide a coroutine function.
+        return await result if inspect.iscoroutine(result) else result
+
+    async def _invoke_in_thread(self, function: _Function, *arguments: Any) -> Any:
+        result = function.call(*arguments)
+        if self._loop and inspect.iscoroutine(result):
+            return asyncio.run_coroutine_threadsafe(result, self._loop).result()
+        return result
+
+    async def _identify(self, token: str | None, invoke: _Invoke) -> Caller:
+        if not token:
+            return ANONYMOUS
+        if self._tokens is not None:
+            return self._tokens.find(token) or ANONYMOUS
+        caller = await invoke(self._authenticate, self.state, token)
+        if caller is not None and not isinstance(caller, Caller):
+            raise BrokenDeclaration(f"authenticate must return a Caller or None, not {type(caller).__name__}")
+        return caller or ANONYMOUS
+
+    async def _execute(self, endpoint: _Endpoint, call: Call, invoke: _Invoke) -> Reply:
+        operation = endpoint.operation
+        request_id = call.request_id or new_request_id()
+        ctx = Context(operation.name, call.surface, ANONYMOUS, self.state, request_id, bool(call.token))
+        run = _Run(operation, ctx, call.token, perf_counter())
+        try:
+            ctx.caller = call.caller or await self._identify(call.token, invoke)
+            _authorise(operation, ctx, call.offered)
+            run.request = check_input(operation, call.read(operation))
+            handler = endpoint.handler or await self._threads.run(self._load_handler, endpoint)
+            if operation.streams:
+                items = self._stream(run, handler)
+                # A failure before the first item is an ordinary one, with its own status.
+                await anext(items)
+                return Reply(operation.status, items=items)
+            reply = _reply(operation, await invoke(handler, ctx, run.request))
+        except StreamFailed as failure:
+            return Reply(failure.problem["status"], failure.problem)
+        except (Exception, SystemExit) as error:
+            problem = await self._fail(run, error, invoke)
+            return Reply(problem["status"], problem)
+        await self._report(run, None, None, invoke)
+        return reply
+
+    async def _stream(self, run: _Run, handler: _Function) -> AsyncGenerator[bytes, None]:
+        """Yields an empty item as soon as the handler has produced its first, or has ended."""
+        shape, waiting, failed = run.operation.output_shape, True, False
+        try:
+            async with aclosing(iterate(handler.call, run.ctx, run.request, blocks=handler.blocks)) as values:
+                async for value in values:
+                    item = shape.to_json(check_output(shape, value))
+                    if waiting:
+                        waiting = False
+                        yield b""
+                    yield item
+            if waiting:
+                yield b""
+        except (Exception, SystemExit) as error:
+            failed = True
+            raise StreamFailed(await self._fail(run, error, self._invoke)) from None
+        finally:
+            if not failed:
+                await self._report(run, None, None, self._invoke)
+
+    async def _fail(self, run: _Run, error: BaseException, invoke: _Invoke) -> dict[str, Any]:
+        secrets = sorted({*secrets_in(run.request), run.token or ""}, key=len, reverse=True)
+        cause = None
+        try:
+            problem = self._declared(run.operation, error)
+        except Exception as undeclared:
+            cause = hide(_describe(undeclared), secrets)
+        if cause is not None:
+            problem = problem_of(
+                Internal(f"The service failed. Its log has more, under {run.ctx.request_id}.")
+            )
+        else:
+            problem |= {
+                key: hide(problem[key], secrets) for key in problem.keys() - {"type", "title", "code"}
+            }
+        await self._report(run, problem, cause, invoke)
+        return problem
+
+    def _declared(self, operation: Operation, error: Any) -> dict[str, Any]:
+        """The error's problem document. Raises if the capability does not declare the error."""
+        # The generated package has its own copy of the base class.
+        if not isinstance(error, ApiError | self.service.module("errors").ApiError):
+            raise (
+                error if isinstance(error, Exception) else BrokenDeclaration(f"the handler raised {error!r}")
+            )
+        # One that a client raised is another service's answer to this one, not this one's to its caller.
+        if error.body is not None:
+            raise error
+        if error.code not in (*BUILT_IN, *operation.errors, *self.service.errors):
+            raise BrokenDeclaration(f"{operation.name} does not list {error.code} in its errors") from error
+        return declared_problem(self.service, error)
+
+    async def _report(
+        self, run: _Run, problem: dict[str, Any] | None, cause: str | None, invoke: _Invoke
+    ) -> None:
+        status = run.operation.status if problem is None else problem["status"]
+        outcome = Outcome(status, perf_counter() - run.started, problem)
+        log_call(run.ctx, outcome, cause)
+        if self._observe:
+            try:
+                await invoke(self._observe, run.ctx, outcome)
+            except Exception as error:
+                fields = {"request_id": run.ctx.request_id, "capability": run.ctx.capability}
+                logger.error("observe failed\n%s", _describe(error), extra={"fields": fields})
+
+
+def _authorise(operation: Operation, ctx: Context, offered: bool) -> None:
+    caller = ctx.caller
+    if not caller.may(operation.access) or (operation.tenant_required and caller.anonymous):
+        if caller.anonymous:
+            raise Unauthenticated("The token is not valid." if ctx.token_presented else "A token is needed.")
+        raise Forbidden(f"{operation.name} needs the permission {operation.access}.")
+    if not offered:
+        raise Forbidden(f"{operation.name} is not offered in this session.")
+    if operation.tenant_required and not caller.tenant:
+        hint = " Name one with --tenant." if caller.local else ""
+        raise Forbidden(f"{operation.name} needs a caller who acts for a tenant.{hint}")
+
+
+def _reply(operation: Operation, result: Any) -> Reply:
+    if operation.answer == "none":
+        if result is not None:
+            raise BrokenDeclaration(f"{operation.name} declares no output, but its handler returned one")
+        return Reply(operation.status)
+    shape = operation.output_shape
+    output = check_output(shape, result)
+    if operation.answer == "file":
+        return Reply(operation.status, document=_with_raw_file(operation, output))
+    return Reply(operation.status, body=shape.to_json(output))
+
+
+def _with_raw_file(operation: Operation, output: Any) -> dict[str, Any]:
+    """Spares a download the trip through base64."""
+    if operation.output_key is None:
+        return dict(output)
+    fields = type(output).model_fields
+    name = next(name for name, field in fields.items() if (field.alias or name) == operation.output_key)
+    rest: dict[str, Any] = output.model_dump(mode="json", exclude_unset=True, exclude={name})
+    return rest | {operation.output_key: dict(getattr(output, name))}
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, BrokenDeclaration | SetupError):
+        return str(error)
+    return "".join(traceback.format_exception(error)).rstrip()

@@ -1,0 +1,239 @@
+"""What the generated clients extend."""
+
+import copy
+import enum
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Generator, Iterator, Mapping
+from contextlib import aclosing
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Final, Generic, Self, TypeVar
+
+import httpx2
+from pydantic_core import ValidationError
+
+from .blocking import finish
+from .operation import Operation
+from .responses import read_output, unexpected
+from .shape import CLIENT_RULES, field_errors, invalid
+from .transport import (
+    DEFAULT_RETRIES,
+    DEFAULT_TIMEOUT,
+    Api,
+    AsyncConnection,
+    BlockingConnection,
+    Transport,
+)
+
+_T = TypeVar("_T")
+
+
+class Absent(enum.Enum):
+    """The default of an argument that is not sent unless it is given. None is sent as null."""
+
+    ABSENT = enum.auto()
+
+    def __repr__(self) -> str:
+        return "ABSENT"
+
+
+ABSENT: Final = Absent.ABSENT
+
+
+@dataclass
+class Page(Generic[_T]):
+    """One page. Iterating goes on through the following pages, to the last item."""
+
+    items: list[_T]
+    next_cursor: str | None
+    _fetch: Callable[[str], "Page[_T]"] = field(repr=False, compare=False)
+
+    def __iter__(self) -> Iterator[_T]:
+        page = self
+        yield from page.items
+        while page.next_cursor:
+            page = page._fetch(page.next_cursor)
+            yield from page.items
+
+
+@dataclass
+class AsyncPage(Generic[_T]):
+    """One page. `async for` goes on through the following pages, to the last item."""
+
+    items: list[_T]
+    next_cursor: str | None
+    _fetch: Callable[[str], Awaitable["AsyncPage[_T]"]] = field(repr=False, compare=False)
+
+    async def __aiter__(self) -> AsyncIterator[_T]:
+        page = self
+        while True:
+            for item in page.items:
+                yield item
+            if not page.next_cursor:
+                return
+            page = await page._fetch(page.next_cursor)
+
+
+def _document(operation: Operation, arguments: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in arguments.items() if value is not ABSENT}
+    try:
+        request = operation.input_shape.adapter.validate_python(given)
+    except ValidationError as error:
+        raise invalid(error) from None
+    document: dict[str, Any] = operation.input_shape.to_document(request)
+    return document
+
+
+def _read(operation: Operation, response: httpx2.Response, content: bytes) -> Any:
+    try:
+        output = read_output(operation, response.headers, content)
+        return operation.output_shape.read(output, CLIENT_RULES, json=isinstance(output, bytes))
+    except ValueError as error:
+        cause = str(error)
+        if isinstance(error, ValidationError):
+            cause = "; ".join(
+                f"{found['field'] or 'body'}: {found['message']}" for found in field_errors(error)
+            )
+        reason = f"The answer to {operation.name} is not what the spec declares: {cause}"
+        raise unexpected(response.status_code, response.headers, content, reason) from None
+
+
+async def _call(transport: Transport, operation: Operation, arguments: dict[str, Any]) -> Any:
+    response = await transport.exchange(operation, _document(operation, arguments))
+    return None if operation.answer == "none" else _read(operation, response, response.content)
+
+
+async def _stream(
+    transport: Transport, operation: Operation, arguments: dict[str, Any]
+) -> AsyncGenerator[Any]:
+    response = await transport.exchange(operation, _document(operation, arguments))
+    async with aclosing(transport.items(response)) as items:
+        async for item in items:
+            yield _read(operation, response, item)
+
+
+class Group:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def _call(self, operation: Operation, /, **arguments: Any) -> Any:
+        return finish(_call(self._transport, operation, arguments))
+
+    def _page(self, operation: Operation, /, **arguments: Any) -> Page[Any]:
+        page = self._call(operation, **arguments)
+        return Page(
+            page.items, page.next_cursor, lambda at: self._page(operation, **arguments | {"cursor": at})
+        )
+
+    def _stream(self, operation: Operation, /, **arguments: Any) -> Generator[Any, None, None]:
+        items = _stream(self._transport, operation, arguments)
+        try:
+            while True:
+                yield finish(items.asend(None))
+        except StopAsyncIteration:
+            return
+        finally:
+            finish(items.aclose())
+
+
+class AsyncGroup:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    async def _call(self, operation: Operation, /, **arguments: Any) -> Any:
+        return await _call(self._transport, operation, arguments)
+
+    async def _page(self, operation: Operation, /, **arguments: Any) -> AsyncPage[Any]:
+        page = await self._call(operation, **arguments)
+        return AsyncPage(
+            page.items, page.next_cursor, lambda at: self._page(operation, **arguments | {"cursor": at})
+        )
+
+    def _stream(self, operation: Operation, /, **arguments: Any) -> AsyncGenerator[Any, None]:
+        return _stream(self._transport, operation, arguments)
+
+
+_Http = TypeVar("_Http", httpx2.Client, httpx2.AsyncClient)
+
+
+class _Client(Generic[_Http]):
+    _api: ClassVar[Api]
+    _http_class: type[_Http]
+
+    def __init__(
+        self,
+        url: str | None = None,
+        *,
+        token: str | None = None,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        retries: int = DEFAULT_RETRIES,
+        headers: Mapping[str, str] | None = None,
+        http: _Http | None = None,
+    ) -> None:
+        """Make a client. It connects on the first call.
+
+        Args:
+            url: Where the server is; by default, the spec's `service.url`.
+            token: Sent by the spec's `auth` scheme; `user:password` under `basic`.
+            timeout: Seconds to wait for the connection, and for each read or write.
+            retries: How often a failed `read` capability is tried again. Nothing else ever is.
+            headers: Sent with every request.
+            http: Your own HTTP client, for proxies or certificates. You close it.
+        """
+        url = url or self._api.url
+        if url is None:
+            raise ValueError("give the server's URL: the spec has no service.url")
+        self._owns_http = http is None
+        self._http: _Http = http or self._http_class()
+        connection = (
+            BlockingConnection(self._http)
+            if isinstance(self._http, httpx2.Client)
+            else AsyncConnection(self._http)
+        )
+        self._transport = Transport(self._api, connection, url, token, timeout, retries, headers or {})
+
+    def with_options(
+        self,
+        *,
+        token: str | Absent | None = ABSENT,
+        timeout: float | Absent | None = ABSENT,
+        retries: int | Absent = ABSENT,
+        headers: Mapping[str, str] | Absent = ABSENT,
+    ) -> Self:
+        """A client with other settings that shares this one's connections."""
+        options: dict[str, Any] = {"token": token, "timeout": timeout, "retries": retries, "headers": headers}
+        changes = {name: value for name, value in options.items() if value is not ABSENT}
+        other = copy.copy(self)
+        vars(other).clear()  # Forgets the groups, which hold the old transport.
+        other._http, other._owns_http, other._transport = (
+            self._http,
+            False,
+            replace(self._transport, **changes),
+        )
+        return other
+
+
+class BaseClient(_Client[httpx2.Client]):
+    _http_class = httpx2.Client
+
+    def close(self) -> None:
+        if self._owns_http:
+            self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class BaseAsyncClient(_Client[httpx2.AsyncClient]):
+    _http_class = httpx2.AsyncClient
+
+    async def aclose(self) -> None:
+        if self._owns_http:
+            await self._http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()

@@ -1,0 +1,101 @@
+"""An input, as a JSON document, laid out as an HTTP request."""
+
+import base64
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from pydantic_core import to_json
+
+from .errors import InvalidInput
+from .operation import Operation, Parameter
+from .text import check_path_value, file_headers, header_text, to_text
+from .types import File
+
+_ACCEPT = {"file": "*/*", "sse": "text/event-stream", "ndjson": "application/x-ndjson"}
+
+
+@dataclass(slots=True)
+class Request:
+    target: str  # The path and the query, encoded.
+    headers: dict[str, str]
+    content: bytes | None = None
+    parts: list[tuple[str, tuple[str | None, bytes, str | None]]] = field(default_factory=list)
+
+
+def build_request(operation: Operation, document: dict[str, Any]) -> Request:
+    rest = dict(document)
+    accept = _ACCEPT.get(operation.answer, "application/json")
+    request = Request(operation.path, {"accept": f"{accept}, application/problem+json;q=0.9"})
+    query: list[tuple[str, str]] = []
+    for parameter in operation.parameters:
+        if parameter.location == "part" or parameter.key not in rest:
+            continue
+        value = rest.pop(parameter.key)
+        if parameter.location == "path":
+            check_path_value(parameter.key, value)
+            request.target = request.target.replace(f"{{{parameter.name}}}", quote(to_text(value), safe=""))
+        elif parameter.location == "query":
+            query += [(parameter.name, text) for text in texts(parameter, value)]
+        else:
+            for text in texts(parameter, value):
+                request.headers[parameter.name.lower()] = header_text(parameter.key, text)
+    if query:
+        request.target += "?" + urlencode(query, safe=",", quote_via=quote)
+    if operation.body and (operation.body_key is None or operation.body_key in rest):
+        _add_body(request, operation, rest if operation.body_key is None else rest[operation.body_key])
+    return request
+
+
+def texts(parameter: Parameter, value: Any) -> list[str]:
+    """One text for each time that the parameter's name is sent."""
+    values = _values(parameter, value)
+    if parameter.reads == "json":
+        return [to_json(item).decode() for item in values]
+    written = [to_text(item) for item in values]
+    if not parameter.many or (parameter.explode and parameter.location != "header"):
+        return written
+    if any("," in text for text in written):
+        raise InvalidInput.at(parameter.key, "This list is sent joined by commas, so no item may hold one")
+    return [",".join(written)] if written else []
+
+
+def _values(parameter: Parameter, value: Any) -> list[Any]:
+    if value is None and "json" not in parameter.reads:
+        return []
+    if value == [] and parameter.filled:
+        raise InvalidInput.at(
+            parameter.key, "An empty list cannot be sent here: it would read as the default"
+        )
+    return value if parameter.many and isinstance(value, list) else [value]
+
+
+def _add_body(request: Request, operation: Operation, body: Any) -> None:
+    if operation.body == "json":
+        request.content = to_json(body)
+        request.headers.setdefault("content-type", "application/json")
+        return
+    if operation.body == "file":
+        name, request.content, media_type = _file_part(body)
+        request.headers = file_headers(name, media_type) | request.headers
+        return
+    declared = {
+        parameter.key: parameter for parameter in operation.parameters if parameter.location == "part"
+    }
+    pairs: list[tuple[str, str]] = []
+    for key, value in body.items():
+        parameter = declared.get(key) or Parameter(key, "part", many=True)
+        if parameter.reads == "file":
+            request.parts += [(parameter.name, _file_part(file)) for file in _values(parameter, value)]
+        else:
+            pairs += [(parameter.name, text) for text in texts(parameter, value)]
+    if operation.body == "form":
+        request.content = urlencode(pairs).encode()
+        request.headers["content-type"] = "application/x-www-form-urlencoded"
+    else:
+        request.parts[:0] = [(name, (None, text.encode(), None)) for name, text in pairs]
+
+
+def _file_part(file: dict[str, str]) -> tuple[str, bytes, str]:
+    named = File.model_construct(None, **file)
+    return named.name, base64.b64decode(file["data"]), header_text("media_type", named.media_type)

@@ -1,0 +1,146 @@
+"""An HTTP response read back as an output, a stream's items or an error."""
+
+from collections.abc import AsyncIterator, Iterable, Mapping
+from importlib import import_module
+from typing import Any
+
+from pydantic_core import ValidationError, from_json, to_json
+
+from .errors import ApiError, InvalidInput, UnexpectedResponse
+from .operation import Operation, Parameter
+from .shape import CLIENT_RULES, Shape
+from .text import file_document, from_text
+
+NDJSON_PROBLEM = b'{"$problem":'
+_EXCERPT_LENGTH = 300
+_PROBLEM_MEMBERS = {"type", "title", "status", "detail", "instance", "code"}
+
+
+def parse_body(content: bytes) -> Any:
+    """JSON if it is JSON, else text."""
+    try:
+        return from_json(content)
+    except ValueError:
+        return content.decode(errors="replace")
+
+
+def read_output(operation: Operation, headers: Mapping[str, str], content: bytes) -> bytes | dict[str, Any]:
+    """The body itself where it is the output's JSON; else the document put together from the parts."""
+    if operation.answer != "file" and not operation.output_headers and operation.output_key is None:
+        return content or b"null"
+    body: Any
+    if operation.answer == "file":
+        body = file_document(content, headers.get("content-type"), headers.get("content-disposition"))
+    else:
+        body = from_json(content) if content else {}
+    if operation.output_key is not None:
+        body = {operation.output_key: body} if content or operation.answer == "file" else {}
+    if not isinstance(body, dict):
+        raise ValueError("the body is not an object")
+    return body | read_headers(operation.output_headers, headers)
+
+
+def read_headers(parameters: Iterable[Parameter], headers: Mapping[str, str]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for parameter in parameters:
+        text = headers.get(parameter.name.lower())
+        if text is not None and parameter.many:
+            items = text.split(",") if text else []
+            found[parameter.key] = [from_text(item.strip(), parameter.reads, parameter.key) for item in items]
+        elif text is not None:
+            found[parameter.key] = from_text(text, parameter.reads, parameter.key)
+    return found
+
+
+def unexpected(status: int, headers: Mapping[str, str], content: bytes, reason: str = "") -> ApiError:
+    excerpt = " ".join(content[: 4 * _EXCERPT_LENGTH].decode(errors="replace").split())[:_EXCERPT_LENGTH]
+    if not reason and "location" in headers:
+        reason = f"The server redirects to {headers['location']}"
+    error = UnexpectedResponse(reason or f"The server answered: {excerpt or '(nothing)'}")
+    error.status, error.headers, error.body = status, headers, parse_body(content)
+    return error
+
+
+def read_error(package: str, status: int, headers: Mapping[str, str], content: bytes) -> ApiError:
+    problem = parse_body(content)
+    if "problem+json" not in headers.get("content-type", "") or not _is_problem(problem):
+        return unexpected(status, headers, content)
+    return from_problem(package, problem | {"status": status}, headers)
+
+
+def _is_problem(document: Any) -> bool:
+    return isinstance(document, dict) and isinstance(document.get("code"), str)
+
+
+def from_problem(package: str, problem: dict[str, Any], headers: Mapping[str, str]) -> ApiError:
+    """The generated class for the problem's code, or a plain `ApiError` if code or fields are unknown."""
+    kind: type[ApiError] = import_module(f"{package}.errors").ERRORS.get(problem["code"], ApiError)
+    problem = problem | read_headers(kind._in_headers, headers)
+    fields = {key: value for key, value in problem.items() if key not in _PROBLEM_MEMBERS}
+    values: dict[str, Any] = {"errors": fields.get("errors", [])} if kind.code == InvalidInput.code else {}
+    if kind._model:
+        try:
+            model = getattr(import_module(f"{package}.models"), kind._model)
+            values = vars(Shape(model).read(fields, CLIENT_RULES))
+        except ValidationError:
+            kind = ApiError
+    error = kind(str(problem.get("detail") or problem.get("title") or ""), **values)
+    error.code, error.status, error.headers, error.body = problem["code"], problem["status"], headers, problem
+    return error
+
+
+async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    # Split as bytes: JSON text may hold U+2028, which splitting as text would take for a line's end.
+    pending = bytearray()
+    after_return = False
+    async for chunk in chunks:
+        if after_return:
+            chunk = chunk.removeprefix(b"\n")
+        after_return = chunk.endswith(b"\r")
+        for piece in chunk.splitlines(keepends=True):
+            pending += piece
+            if piece.endswith((b"\n", b"\r")):
+                yield bytes(pending.rstrip(b"\r\n"))
+                pending.clear()
+    if pending:
+        yield bytes(pending)
+
+
+async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[tuple[bool, bytes]]:
+    failed, data = False, []
+    async for line in _lines(chunks):
+        name, _, value = line.removeprefix(b"\xef\xbb\xbf").partition(b":")
+        if name == b"data":
+            data.append(value.removeprefix(b" "))
+        elif name == b"event":
+            failed = value.strip() == b"error"
+        elif not line:
+            if data:
+                yield failed, b"\n".join(data)
+            failed, data = False, []
+
+
+async def read_items(
+    package: str, status: int, headers: Mapping[str, str], chunks: AsyncIterator[bytes]
+) -> AsyncIterator[bytes]:
+    """Each item's JSON. The response's own media type decides the framing."""
+    if "event-stream" not in headers.get("content-type", ""):
+        async for line in _lines(chunks):
+            if line.startswith(NDJSON_PROBLEM):
+                raise _failure(package, status, headers, line[len(NDJSON_PROBLEM) : -1])
+            if line.strip():
+                yield line
+        return
+    async for failed, data in _events(chunks):
+        if failed:
+            raise _failure(package, status, headers, data)
+        if data == b"[DONE]":  # How many other APIs end a stream.
+            return
+        yield to_json(parse_body(data))
+
+
+def _failure(package: str, status: int, headers: Mapping[str, str], data: bytes) -> ApiError:
+    problem = parse_body(data)
+    if _is_problem(problem) and "status" in problem:
+        return from_problem(package, problem, {})
+    return unexpected(status, headers, data)

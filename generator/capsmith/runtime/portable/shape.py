@@ -1,0 +1,153 @@
+"""One set of models, read by different rules at each end.
+
+A rule rewrites pydantic's core schema, so reading stays in compiled code and the models stay plain.
+"""
+
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from pydantic import TypeAdapter
+from pydantic_core import SchemaValidator, ValidationError
+
+from .errors import FieldError, InvalidInput
+
+Schema: TypeAlias = dict[str, Any]
+Rule: TypeAlias = Callable[[Schema], Schema]
+
+# Starts the steps of an error's path that name a union's member, not a key.
+MEMBER = "\0"
+MAX_REPORTED_ERRORS = 50
+
+# pydantic builds a schema by recursion, about twenty frames for each type on a chain of references.
+_BUILD_RECURSION_LIMIT = 20_000
+_building = threading.RLock()
+_CHILDREN = ("schema", "items_schema", "values_schema", "keys_schema", "definitions", "choices", "fields")
+_BOUNDS = {"ge", "gt", "le", "lt", "multiple_of", "min_length", "max_length", "pattern", "tz_constraint"}
+_MESSAGES = {
+    "model_type": "Input should be an object",
+    "dict_type": "Input should be an object",
+    "extra_forbidden": "Unknown field",
+}
+
+
+class Shape:
+    """A type, with its serializer and a validator for each rule that is asked for."""
+
+    def __init__(self, annotation: Any) -> None:
+        self._validators: dict[Rule, SchemaValidator] = {}
+        with _building:
+            limit = sys.getrecursionlimit()
+            sys.setrecursionlimit(max(limit, _BUILD_RECURSION_LIMIT))
+            try:
+                self.adapter: TypeAdapter[Any] = TypeAdapter(annotation)
+                self.adapter.rebuild()
+            finally:
+                sys.setrecursionlimit(limit)
+
+    def read(self, value: Any, rules: Sequence[Rule], *, json: bool = False, by_name: bool = False) -> Any:
+        """Validate by the first rule that accepts the value, or raise the last rule's error."""
+        for rule in rules:
+            validator = self._validators.get(rule) or self._build(rule)
+            try:
+                if json:
+                    return validator.validate_json(value, by_name=by_name)
+                return validator.validate_python(value, by_name=by_name)
+            except ValidationError:
+                if rule is rules[-1]:
+                    raise
+
+    def to_json(self, value: Any) -> bytes:
+        return self.adapter.serializer.to_json(value, exclude_unset=True, by_alias=True)
+
+    def to_document(self, value: Any) -> Any:
+        return self.adapter.serializer.to_python(value, mode="json", exclude_unset=True, by_alias=True)
+
+    def _build(self, rule: Rule) -> SchemaValidator:
+        schema: Any = _rewrite(dict(self.adapter.core_schema), rule)
+        config: Any = {"hide_input_in_errors": True, "allow_inf_nan": False}
+        # Left to itself, pydantic would reuse each model's own validator and ignore the rewriting.
+        validator = self._validators[rule] = SchemaValidator(schema, config, _use_prebuilt=False)
+        return validator
+
+
+def _rewrite(schema: Schema, rule: Rule) -> Schema:
+    copy = dict(schema)
+    for key in _CHILDREN:
+        child = copy.get(key)
+        if isinstance(child, list):
+            copy[key] = [_rewrite(member, rule) for member in child]
+        elif child is not None and key in ("choices", "fields"):
+            copy[key] = {name: _rewrite(member, rule) for name, member in child.items()}
+        elif child is not None:
+            copy[key] = _rewrite(child, rule)
+    # References must go on pointing at the outside of whatever the rule wraps round a schema.
+    reference = copy.pop("ref", None)
+    return rule(copy) if reference is None else {**rule(copy), "ref": reference}
+
+
+def exact(schema: Schema) -> Schema:
+    """The spec's own reading: nothing is converted, and in a union the first match wins."""
+    match schema["type"]:
+        case "int" | "float" | "str" | "bool":
+            return schema | {"strict": True}
+        case "literal" if isinstance(schema["expected"][0], int):
+            return {"type": "chain", "steps": [{"type": "int", "strict": True}, schema]}
+        case "list" | "dict":
+            # A million bad items would otherwise cost a million error records.
+            return schema | {"fail_fast": True}
+        case "union":
+            return schema | {"mode": "left_to_right", "choices": [(one, MEMBER) for one in schema["choices"]]}
+        case "tagged-union":
+            return _tagged(schema)
+    return schema
+
+
+def _tagged(schema: Schema) -> Schema:
+    """Keep the tag's value out of an error's path and message."""
+    lookup = schema["discriminator"]
+    name, key = (lookup, lookup) if isinstance(lookup, str) else (lookup[0][0], lookup[-1][0])
+
+    def tag(value: Any) -> str | None:
+        found = value.get(key, value.get(name)) if isinstance(value, dict) else getattr(value, name, None)
+        return MEMBER + found if isinstance(found, str) else None
+
+    return schema | {
+        "discriminator": tag,
+        "choices": {MEMBER + value: variant for value, variant in schema["choices"].items()},
+        "custom_error_type": "union_tag",
+        "custom_error_message": f"Input should be an object whose {key!r} is one of: {', '.join(schema['choices'])}",
+    }
+
+
+def with_new_fields(schema: Schema) -> Schema:
+    return schema | {"extra_behavior": "allow"} if schema["type"] == "model-fields" else schema
+
+
+def with_new_values(schema: Schema) -> Schema:
+    if schema["type"] == "literal":
+        return {"type": "str" if isinstance(schema["expected"][0], str) else "int"}
+    return with_new_fields({key: value for key, value in schema.items() if key not in _BOUNDS})
+
+
+# A server may be newer than its client. The stricter rules go first so that unions resolve as they should.
+CLIENT_RULES = (exact, with_new_fields, with_new_values)
+
+
+def field_errors(error: ValidationError) -> list[FieldError]:
+    """Where and why a value was refused, without the value."""
+    if error.error_count() > 100 * MAX_REPORTED_ERRORS:
+        return [{"field": "", "message": f"{error.error_count():,} fields are wrong or unknown"}]
+    found = {
+        (
+            ".".join(str(step)[:200] for step in detail["loc"] if not str(step).startswith(MEMBER)),
+            _MESSAGES.get(detail["type"], detail["msg"]),
+        ): None
+        for detail in error.errors(include_url=False, include_context=False, include_input=False)
+    }
+    return [{"field": field, "message": message} for field, message in list(found)[:MAX_REPORTED_ERRORS]]
+
+
+def invalid(error: ValidationError) -> InvalidInput:
+    return InvalidInput(errors=field_errors(error))

@@ -1,0 +1,72 @@
+"""Values as text, for paths, queries, headers, forms and command lines."""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+from pydantic_core import from_json, to_json
+
+from .errors import InvalidInput
+
+_NUMBER = re.compile(r"[-+]?[0-9]{1,1000}(?P<fraction>(\.[0-9]+)?([eE][-+]?[0-9]+)?)")
+_BOOLEANS = {"true": True, "false": False}
+_HEADER_VALUE = re.compile(r"([!-~]([ -~]*[!-~])?)?")
+
+
+def to_text(value: Any) -> str:
+    return value if isinstance(value, str) else to_json(value).decode()
+
+
+def from_text(text: str, reads: str, field: str) -> Any:
+    """Convert by the first of the kinds in `reads` that fits: string, integer, number, boolean or json.
+
+    Text that none fits is returned as it is, for validation to report.
+    """
+    for kind in reads.split():
+        if kind == "string":
+            break
+        if kind == "boolean" and text.lower() in _BOOLEANS:
+            return _BOOLEANS[text.lower()]
+        if kind in ("integer", "number") and (number := _NUMBER.fullmatch(text)):
+            if not number["fraction"]:
+                return int(text)
+            if kind == "number" or float(text).is_integer():
+                return float(text)
+        if kind == "json":
+            try:
+                return from_json(text, allow_inf_nan=False)
+            except ValueError as error:
+                if text.lstrip().startswith(("{", "[", '"')) and "string" not in reads:
+                    raise InvalidInput.at(field, f"Input should be JSON: {error}") from None
+    return text
+
+
+def check_path_value(key: str, value: object) -> None:
+    if value in ("", ".", ".."):
+        raise InvalidInput.at(key, "A value in a path cannot be empty, '.' or '..'")
+
+
+def header_text(key: str, text: str) -> str:
+    if not _HEADER_VALUE.fullmatch(text):
+        raise InvalidInput.at(key, "A header holds only printable ASCII, with no space at either end")
+    return text
+
+
+def file_headers(name: str, media_type: str) -> dict[str, str]:
+    """The headers of a file that is a whole body."""
+    escaped = quote(name, safe=" ")
+    filename = f'filename="{name}"' if escaped == name else f"filename*=UTF-8''{quote(name, safe='')}"
+    return {
+        "content-type": header_text("media_type", media_type),
+        "content-disposition": f"attachment; {filename}",
+    }
+
+
+def file_document(data: bytes, media_type: str | None, disposition: str | None) -> dict[str, Any]:
+    """The reverse of `file_headers`."""
+    from email.message import Message
+
+    headers = Message()
+    headers["content-disposition"] = disposition or ""
+    described = {"name": headers.get_filename(), "media_type": media_type}
+    return {key: value for key, value in described.items() if value} | {"data": data}

@@ -1,0 +1,209 @@
+"""Sending requests: tokens, timeouts, retries and redirects.
+
+The logic is written once, as coroutines. The blocking connection never suspends them, so `finish`
+runs them without an event loop.
+"""
+
+import base64
+import random
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from contextlib import aclosing, contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import httpx2
+
+from .errors import TimedOut, TransportError, Unreachable
+from .operation import Operation
+from .requests import build_request
+from .responses import read_error, read_items
+from .text import header_text
+
+DEFAULT_TIMEOUT = 30.0
+DEFAULT_RETRIES = 2
+FIRST_BACK_OFF = 0.25
+# A longer Retry-After is not slept through: the error is raised, with `retry_after` set.
+LONGEST_WAIT = 60.0
+MAX_REDIRECTS = 5
+RETRIED_STATUSES = frozenset({408, 429, 502, 503, 504})
+
+
+class Api(NamedTuple):
+    """What a client knows of its service."""
+
+    package: str
+    url: str | None = None
+    auth: Literal["bearer", "basic", "header"] = "bearer"
+    auth_header: str = "authorization"
+
+
+class BlockingConnection:
+    def __init__(self, http: httpx2.Client) -> None:
+        self.http = http
+
+    async def send(self, request: httpx2.Request) -> httpx2.Response:
+        return self.http.send(request, stream=True, follow_redirects=False)
+
+    async def read(self, response: httpx2.Response) -> bytes:
+        return response.read()
+
+    async def chunks(self, response: httpx2.Response) -> AsyncIterator[bytes]:
+        for chunk in response.iter_bytes():
+            yield chunk
+
+    async def release(self, response: httpx2.Response) -> None:
+        response.close()
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+
+class AsyncConnection:
+    def __init__(self, http: httpx2.AsyncClient) -> None:
+        self.http = http
+
+    async def send(self, request: httpx2.Request) -> httpx2.Response:
+        return await self.http.send(request, stream=True, follow_redirects=False)
+
+    async def read(self, response: httpx2.Response) -> bytes:
+        return await response.aread()
+
+    def chunks(self, response: httpx2.Response) -> AsyncIterator[bytes]:
+        return response.aiter_bytes()
+
+    async def release(self, response: httpx2.Response) -> None:
+        await response.aclose()
+
+    async def sleep(self, seconds: float) -> None:
+        import anyio
+
+        await anyio.sleep(seconds)
+
+
+@dataclass(frozen=True)
+class Transport:
+    api: Api
+    connection: BlockingConnection | AsyncConnection
+    url: str
+    token: str | None = field(default=None, repr=False)
+    timeout: float | None = DEFAULT_TIMEOUT
+    retries: int = DEFAULT_RETRIES
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        if not self.url.lower().startswith(("http://", "https://")):
+            raise ValueError(f"the server's URL must start with http:// or https://, but is {self.url!r}")
+
+    async def exchange(self, operation: Operation, document: dict[str, Any]) -> httpx2.Response:
+        """Return a 2xx response, read to its end unless it is a stream, or raise."""
+        request = self._request(operation, document)
+        retries = self.retries if operation.effect == "read" else 0
+        attempt = 0
+        while True:
+            wait = FIRST_BACK_OFF * 2**attempt * random.uniform(0.75, 1.25)
+            try:
+                response = await self._send(request, streams=operation.streams)
+            except TransportError:
+                if attempt >= retries:
+                    raise
+            else:
+                if response.is_success:
+                    return response
+                error = read_error(self.api.package, response.status_code, response.headers, response.content)
+                error.retry_after = _retry_after(response.headers.get("retry-after", ""))
+                wait = max(wait, error.retry_after or 0)
+                if attempt >= retries or error.status not in RETRIED_STATUSES or wait > LONGEST_WAIT:
+                    raise error
+            await self.connection.sleep(min(wait, LONGEST_WAIT))
+            attempt += 1
+
+    async def items(self, response: httpx2.Response) -> AsyncGenerator[bytes]:
+        """The JSON of each item of a stream. Closing this closes the connection."""
+        # A stream may rightly be quiet for long; the timeout has done its work once the headers are here.
+        response.request.extensions["timeout"]["read"] = None
+        chunks = self.connection.chunks(response)
+        items: Any = read_items(self.api.package, response.status_code, response.headers, chunks)
+        try:
+            with self._typed_failures():
+                async with aclosing(items):
+                    async for item in items:
+                        yield item
+        finally:
+            await self.connection.release(response)
+
+    def _request(self, operation: Operation, document: dict[str, Any]) -> httpx2.Request:
+        request = build_request(operation, document)
+        headers = {name.lower(): value for name, value in self.headers.items()} | request.headers
+        if self.token:
+            headers[self.api.auth_header] = self._credential(self.token.strip())
+        with self._typed_failures():
+            return self.connection.http.build_request(
+                operation.method,
+                self.url.rstrip("/") + request.target,
+                headers=headers,
+                content=request.content,
+                files=request.parts or None,
+                timeout=self.timeout,
+            )
+
+    def _credential(self, token: str) -> str:
+        if self.api.auth == "basic":
+            return "Basic " + base64.b64encode(token.encode()).decode()
+        return header_text("token", f"Bearer {token}" if self.api.auth == "bearer" else token)
+
+    async def _send(self, request: httpx2.Request, *, streams: bool) -> httpx2.Response:
+        with self._typed_failures():
+            for _ in range(MAX_REDIRECTS + 1):
+                response = await self.connection.send(request)
+                if streams and response.is_success:
+                    break
+                try:
+                    await self.connection.read(response)
+                except BaseException:
+                    await self.connection.release(response)
+                    raise
+                following = _redirected(request, response)
+                if following is None:
+                    break
+                request = following
+        return response
+
+    @contextmanager
+    def _typed_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx2.InvalidURL as error:
+            raise Unreachable(f"The URL cannot be used: {error}") from None
+        except httpx2.RequestError as error:
+            server = httpx2.URL(self.url).netloc.decode()
+            if isinstance(error, httpx2.TimeoutException):
+                raise TimedOut(f"{server} did not answer within {self.timeout} seconds") from error
+            if isinstance(error, httpx2.ConnectError):
+                raise Unreachable(f"Cannot connect to {server}: {error}") from error
+            raise TransportError(
+                f"The connection to {server} broke: {error or type(error).__name__}"
+            ) from error
+
+
+def _redirected(request: httpx2.Request, response: httpx2.Response) -> httpx2.Request | None:
+    following = response.next_request
+    if following is None or following.method != request.method:
+        return None
+    if all(getattr(following.url, part) == getattr(request.url, part) for part in ("scheme", "host", "port")):
+        return following
+    if request.method != "GET":
+        return None
+    # Any header may be a credential, so none goes to another origin.
+    return httpx2.Request("GET", following.url, extensions=request.extensions)
+
+
+def _retry_after(text: str) -> float | None:
+    from email.utils import parsedate_to_datetime
+
+    try:
+        return (
+            float(text) if text.isdigit() else max(0, parsedate_to_datetime(text).timestamp() - time.time())
+        )
+    except ValueError:
+        return None

@@ -1,0 +1,111 @@
+"""What generated models are made of."""
+
+import base64
+import re
+from datetime import date, datetime
+from typing import Annotated, Any, TypeAlias, TypeVar
+from uuid import UUID
+
+import pydantic
+from pydantic_core import CoreSchema, PydanticCustomError, to_jsonable_python
+
+__all__ = ["UUID", "BaseModel", "Bytes", "Choice", "Date", "DateTime", "File", "Omittable", "Open", "Unique"]
+
+NEVER_NULL = "never_null"
+
+_T = TypeVar("_T")
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_DATETIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt ][0-9]")
+
+
+class BaseModel(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(
+        extra="forbid",
+        validate_by_name=True,
+        serialize_by_alias=True,
+        hide_input_in_errors=True,
+        allow_inf_nan=False,
+        protected_namespaces=(),
+        defer_build=True,
+    )
+
+
+class Open(BaseModel):
+    """A record that keeps unknown keys, in `model_extra`."""
+
+    model_config = pydantic.ConfigDict(extra="allow")
+
+
+class Choice:
+    """Marks an untagged union. `typing` would otherwise take `B | A` for an `A | B` that it has cached."""
+
+
+class _NeverNull:
+    def __get_pydantic_core_schema__(self, source: Any, handler: pydantic.GetCoreSchemaHandler) -> CoreSchema:
+        schema: Any = handler(source)
+        marked: CoreSchema = schema | {"metadata": {**schema.get("metadata", {}), NEVER_NULL: True}}
+        return marked
+
+
+def _is_none(value: object) -> bool:
+    return value is None
+
+
+# pydantic alone would read a number, or text made of digits, as a Unix time.
+def _written_date(value: object) -> object:
+    if type(value) is date or (isinstance(value, str) and _DATE.fullmatch(value)):
+        return value
+    raise PydanticCustomError("date_type", "Input should be a date, such as 2027-01-31")
+
+
+def _written_datetime(value: object) -> object:
+    if isinstance(value, datetime) or (isinstance(value, str) and _DATETIME.match(value)):
+        return value
+    raise PydanticCustomError(
+        "datetime_type", "Input should be a date and time, such as 2027-01-31T09:30:00Z"
+    )
+
+
+def _from_base64(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    try:
+        return base64.b64decode(value, validate=True)
+    except ValueError:
+        raise PydanticCustomError("base64", "Input should be standard base64") from None
+
+
+def to_base64(value: bytes) -> str:
+    return base64.b64encode(value).decode()
+
+
+def _identity(value: Any) -> Any:
+    """A hashable stand-in that is equal exactly when JSON Schema calls the values equal."""
+    if isinstance(value, dict):
+        return frozenset((key, _identity(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return ("list", *map(_identity, value))
+    return (isinstance(value, bool), value)
+
+
+def _without_repeats(items: list[Any]) -> list[Any]:
+    if len(set(map(_identity, to_jsonable_python(items, bytes_mode="base64")))) < len(items):
+        raise PydanticCustomError("unique_items", "List should not repeat an item")
+    return items
+
+
+Omittable: TypeAlias = Annotated[_T | None, _NeverNull(), pydantic.Field(exclude_if=_is_none)]
+"""May be absent, but is never null on the wire. In Python, None stands for absent."""
+
+Date: TypeAlias = Annotated[date, pydantic.BeforeValidator(_written_date)]
+DateTime: TypeAlias = Annotated[pydantic.AwareDatetime, pydantic.BeforeValidator(_written_datetime)]
+Bytes: TypeAlias = Annotated[
+    bytes, pydantic.BeforeValidator(_from_base64), pydantic.PlainSerializer(to_base64, when_used="json")
+]
+Unique = pydantic.AfterValidator(_without_repeats)
+
+
+class File(BaseModel):
+    name: str = "file"
+    media_type: str = "application/octet-stream"
+    data: Annotated[Bytes, pydantic.Field(repr=False)]

@@ -1,0 +1,45 @@
+"""Errors as RFC 9457 problem documents."""
+
+from functools import cache
+from http import HTTPStatus
+from typing import Any
+
+from capsmith.runtime.checking import check_output
+from capsmith.runtime.portable.errors import ApiError
+from capsmith.runtime.portable.shape import Shape
+from capsmith.runtime.service import Service
+
+MEDIA_TYPE = "application/problem+json"
+
+_TITLES = {status.value: status.phrase for status in HTTPStatus} | {
+    # Python's own names for these changed in 3.13.
+    413: "Content Too Large",
+    422: "Unprocessable Content",
+}
+_shape = cache(Shape)
+
+
+def problem_of(error: ApiError, **fields: Any) -> dict[str, Any]:
+    """The document of an error that has no declared fields."""
+    return {
+        "type": "about:blank",
+        "title": _TITLES.get(error.status, "Error"),
+        "status": error.status,
+        "detail": str(error.detail or error.code.replace("_", " ").capitalize() + "."),
+        "code": error.code,
+        **(error.fields if error.code == "invalid_input" else fields),
+    }
+
+
+def declared_problem(service: Service, error: ApiError) -> dict[str, Any]:
+    """The document of any error, with its fields checked like an output."""
+    if error._model is None:
+        return problem_of(error)
+    model = getattr(service.module("models"), error._model)
+    given = {
+        name: value
+        for name, value in error.fields.items()
+        if value is not None or model.model_fields[name].is_required()
+    }
+    shape = _shape(model)
+    return problem_of(error, **shape.to_document(check_output(shape, given)))

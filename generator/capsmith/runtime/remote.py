@@ -1,0 +1,112 @@
+"""A backend that calls a server, with the Python client's own request code."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Any
+
+import httpx2
+from pydantic_core import from_json, to_json
+
+from capsmith.runtime.backend import Call, Reply, StreamFailed
+from capsmith.runtime.checking import check_input
+from capsmith.runtime.context import ANONYMOUS, Caller
+from capsmith.runtime.limits import Limits
+from capsmith.runtime.portable.errors import ApiError, Forbidden, NotFound, TimedOut, TransportError
+from capsmith.runtime.portable.operation import Operation
+from capsmith.runtime.portable.responses import read_output, unexpected
+from capsmith.runtime.portable.transport import DEFAULT_TIMEOUT, Api, AsyncConnection, Transport
+from capsmith.runtime.problems import problem_of
+from capsmith.runtime.service import Service, SetupError
+
+
+class Remote:
+    def __init__(self, service: Service, url: str) -> None:
+        self.service = service
+        self.limits = Limits.of(service)
+        self.http = httpx2.AsyncClient()
+        api = Api(service.package, auth=service.auth, auth_header=service.auth_header)
+        try:
+            timeout = float(service.setting("TIMEOUT") or DEFAULT_TIMEOUT)
+        except ValueError:
+            raise SetupError(f"{service.env_prefix}_TIMEOUT must be a number of seconds") from None
+        try:
+            self._transport = Transport(api, AsyncConnection(self.http), url, timeout=timeout)
+        except ValueError as error:
+            raise SetupError(str(error)) from None
+        self._failures = (TransportError, ApiError, service.module("errors").ApiError)
+
+    async def start(self) -> None:
+        """Connections open on first use."""
+
+    async def stop(self) -> None:
+        await self.http.aclose()
+
+    async def identify(self, token: str | None) -> Caller:
+        """Only the server knows what a token allows, and it decides each call."""
+        return Caller("token", permissions=self.service.permissions) if token else ANONYMOUS
+
+    async def execute(self, call: Call) -> Reply:
+        try:
+            return await self._execute(call)
+        except self._failures as error:
+            problem = _problem(error)
+            return Reply(problem["status"], problem)
+
+    async def _execute(self, call: Call) -> Reply:
+        operation = self.service.operation(call.capability)
+        if call.surface not in operation.surfaces or "http" not in operation.surfaces:
+            raise NotFound(f"{operation.name} is not offered over HTTP, so it cannot be run with --url.")
+        if not call.offered:
+            raise Forbidden(f"{operation.name} is not offered in this session.")
+        # Checked here too, since a query string would turn a wrong type into a right one.
+        document = operation.input_shape.to_document(check_input(operation, call.read(operation)))
+        response = await replace(self._transport, token=call.token).exchange(operation, document)
+        if operation.streams:
+            items = self._items(response)
+            await anext(items)
+            return Reply(response.status_code, items=items)
+        return _reply(operation, response)
+
+    async def _items(self, response: httpx2.Response) -> AsyncGenerator[bytes, None]:
+        try:
+            yield b""  # Started at once, so that closing it always closes the connection.
+            async with aclosing(self._transport.items(response)) as items:
+                async for item in items:
+                    yield item
+        except self._failures as error:
+            raise StreamFailed(_problem(error)) from None
+        finally:
+            await response.aclose()
+
+
+def _reply(operation: Operation, response: httpx2.Response) -> Reply:
+    """Passes on all that the server said, whether or not the spec declares it."""
+    status = response.status_code
+    if operation.answer == "none":
+        return Reply(status)
+    try:
+        output = read_output(operation, response.headers, response.content)
+        if isinstance(output, dict):
+            return (
+                Reply(status, document=output)
+                if operation.answer == "file"
+                else Reply(status, body=to_json(output))
+            )
+        from_json(output)
+    except ValueError:
+        raise unexpected(status, response.headers, response.content) from None
+    return Reply(status, body=output)
+
+
+def _problem(error: Any) -> dict[str, Any]:
+    if isinstance(error, TransportError):
+        failure = ApiError(str(error))
+        failure.code, failure.status = (
+            ("timed_out", 504) if isinstance(error, TimedOut) else ("unreachable", 503)
+        )
+        return problem_of(failure)
+    if error.code == "unexpected_response":
+        return problem_of(error, body=error.body)
+    problem: dict[str, Any] = problem_of(error) | (error.body or {})
+    return problem

@@ -1,0 +1,85 @@
+"""A generated package, as the runtime sees it. Nothing here loads a model until it is asked for."""
+
+import base64
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from capsmith.runtime.portable.operation import Operation
+
+# Raise this with any change to the generated tables or to `portable` that older output cannot follow.
+FORMAT = 1
+
+
+class SetupError(Exception):
+    """The service cannot start as it is configured. A `lifespan` may raise it too; no traceback is shown."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Service:
+    package: str
+    name: str
+    version: str
+    summary: str
+    env_prefix: str
+    groups: Mapping[str, str]  # Each group's module, among the tables and among the handlers.
+    handlers: str | None = None
+    url: str | None = None
+    auth: Literal["bearer", "basic", "header"] = "bearer"
+    auth_header: str = "authorization"
+    errors: tuple[str, ...] = ()
+
+    @staticmethod
+    def load(package: str) -> "Service":
+        found = getattr(import_module(package), "FORMAT", None)
+        if found != FORMAT:
+            raise SetupError(
+                f"{package} has tables of format {found}, and this Capsmith reads format {FORMAT}: "
+                "regenerate with `capsmith generate`"
+            )
+        service: Service = import_module(f"{package}.service").SERVICE
+        return service
+
+    def module(self, name: str) -> ModuleType:
+        return import_module(f"{self.package}.{name}")
+
+    def file(self, name: str) -> Path:
+        """A data file of the generated package."""
+        return Path(import_module(self.package).__path__[0], name)
+
+    @property
+    def roles(self) -> Mapping[str, frozenset[str]]:
+        roles: Mapping[str, frozenset[str]] = import_module(self.package).ROLES
+        return roles
+
+    @property
+    def permissions(self) -> frozenset[str]:
+        return frozenset(import_module(self.package).PERMISSIONS)
+
+    def operation(self, capability: str) -> "Operation":
+        """Load the capability's group. Raises `KeyError` for an unknown name."""
+        group = self.groups[capability.partition(".")[0]]
+        operation: Operation = self.module(f"operations.{group}").OPERATIONS[capability]
+        return operation
+
+    def setting(self, name: str) -> str | None:
+        """The environment variable `<SERVICE>_<NAME>`, unless it is empty."""
+        return os.environ.get(f"{self.env_prefix}_{name}", "").strip() or None
+
+    def token_from(self, get_header: Callable[[str], str | None]) -> str | None:
+        """Read the token by the service's scheme. Header names are asked for in lower case."""
+        value = get_header(self.auth_header)
+        if not value or self.auth == "header":
+            return value or None
+        scheme, _, token = value.partition(" ")
+        if scheme.lower() != self.auth:
+            return None
+        try:
+            return (token.strip() if self.auth == "bearer" else base64.b64decode(token).decode()) or None
+        except ValueError:
+            return None

@@ -1,0 +1,69 @@
+"""Threads for plain handlers.
+
+Lighter than `run_in_executor`, which builds and chains two futures per call, and the threads are
+daemons, so a handler that hangs cannot keep the process alive.
+"""
+
+import asyncio
+import contextlib
+import contextvars
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+_T = TypeVar("_T")
+
+
+class Threads:
+    """A pool that grows on demand. With a limit of one, calls run in order on one thread."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._started = 0
+        self._jobs: SimpleQueue[tuple[Any, ...] | None] = SimpleQueue()
+        self._unfinished = 0
+
+    async def run(self, function: Callable[..., _T], *arguments: Any) -> _T:
+        future = asyncio.get_running_loop().create_future()
+        self._unfinished += 1
+        if self._started < self._unfinished and self._started < self._limit:
+            self._started += 1
+            threading.Thread(target=self._work, name="capsmith-handler", daemon=True).start()
+        self._jobs.put((future, contextvars.copy_context(), function, arguments))
+        result: _T
+        result, error = await future
+        if error is not None:
+            raise error
+        return result
+
+    def close(self) -> None:
+        """Let each thread end once the work before it is done."""
+        for _ in range(self._started):
+            self._jobs.put(None)
+        self._started = 0
+
+    def _work(self) -> None:
+        while job := self._jobs.get():
+            self._do(*job)
+            del job  # An idle thread must not hold on to its last request.
+
+    def _do(
+        self,
+        future: asyncio.Future[Any],
+        context: contextvars.Context,
+        function: Callable[..., Any],
+        arguments: tuple[Any, ...],
+    ) -> None:
+        outcome: tuple[Any, BaseException | None]
+        try:
+            outcome = context.run(function, *arguments), None
+        except BaseException as error:
+            outcome = None, error
+        with contextlib.suppress(RuntimeError):  # The loop has closed, so nobody waits.
+            future.get_loop().call_soon_threadsafe(self._settle, future, outcome)
+
+    def _settle(self, future: asyncio.Future[Any], outcome: object) -> None:
+        self._unfinished -= 1
+        if not future.done():
+            future.set_result(outcome)
