@@ -4,17 +4,91 @@ service:
   name: kairo
   version: 0.1.0
   summary: A registry of prompts, features, configuration and AI models.
+  prefix: /api
   handlers: kairo.handlers
+  errors: [database_unavailable, share_invalid]
+  sign_in: sessions.sign_in
+  sign_out: sessions.sign_out
+  mcp_prompts: {list: prompts.mcp.list, get: prompts.mcp.get}
 
 groups:
   models: Look up AI models, and choose one for a need.
+  prompts: Browse, render, run and release prompts.
+  placeholders: See the values that prompts take from their caller.
+  config: Read and change settings, for everyone or for one tenant.
+  features: See which features exist and which are on.
+  audit: See who changed what, and who was refused.
+  executions: See when each prompt was rendered, by whom, and how it ended.
+  tenants: Manage the organisations that Kairo serves.
+  users: Manage the people and services that can hold a session.
+  memberships: Give users a role in a tenant.
+  sessions: Issue, list and revoke tokens.
+  roles: See what each role may do.
+  me: See who you are and what you may do.
+  registry: Check the files of share/, and load them into the database.
+  db: Look after the database.
 
 permissions:
   kairo.models.read: See the model catalogue and route against it.
+  kairo.feature.registry.read: See features.
+  kairo.prompt.registry.read: See prompts, their versions and placeholders.
+  kairo.prompt.render: Render and run prompts.
+  kairo.prompt.preview: Supply by hand the values that normally come from the caller.
+  kairo.prompt.pin: Hold a tenant on one version of a prompt.
+  kairo.prompt.release: Activate and label versions, for every tenant.
+  kairo.config.registry.read: See settings.
+  kairo.config.registry.manage: Change a tenant's settings.
+  kairo.config.global.manage: Change the settings that apply to every tenant.
+  kairo.audit.read: See a tenant's audit log.
+  kairo.execution.read: See a tenant's execution log.
+  kairo.execution.prune: Delete old rows of the execution log.
+  kairo.membership.manage: See and change who belongs to a tenant.
+  kairo.session.manage: Issue, see and revoke the sessions of a tenant's members.
+  kairo.tenant.manage: Create and change tenants and, when acting for none, reach into any of them.
+  kairo.user.manage: See, create, change and remove users.
+  kairo.registry.check: Check the files that the server reads.
+  kairo.operate: Migrate and sync the database. No role has it, only the local operator.
 
 roles:
-  portal_admin: [kairo.models.read]
-  portal_user: [kairo.models.read]
+  portal_admin:
+    - kairo.models.read
+    - kairo.feature.registry.read
+    - kairo.prompt.registry.read
+    - kairo.prompt.render
+    - kairo.prompt.preview
+    - kairo.prompt.pin
+    - kairo.prompt.release
+    - kairo.config.registry.read
+    - kairo.config.registry.manage
+    - kairo.config.global.manage
+    - kairo.audit.read
+    - kairo.execution.read
+    - kairo.execution.prune
+    - kairo.membership.manage
+    - kairo.session.manage
+    - kairo.tenant.manage
+    - kairo.user.manage
+    - kairo.registry.check
+  portal_user: &everyone
+    - kairo.models.read
+    - kairo.feature.registry.read
+    - kairo.prompt.registry.read
+    - kairo.prompt.render
+    - kairo.config.registry.read
+  tenant_admin:
+    - kairo.models.read
+    - kairo.feature.registry.read
+    - kairo.prompt.registry.read
+    - kairo.prompt.render
+    - kairo.prompt.preview
+    - kairo.prompt.pin
+    - kairo.config.registry.read
+    - kairo.config.registry.manage
+    - kairo.audit.read
+    - kairo.execution.read
+    - kairo.membership.manage
+    - kairo.session.manage
+  tenant_member: *everyone
 
 types:
   FileDiagnostic:
@@ -97,6 +171,416 @@ types:
       as_of: date
       oldest_facts_days: {type: optional integer, doc: The age of the oldest facts in the catalogue.}
 
+  # Identity
+
+  TenantId:
+    type: string
+    pattern: '^[a-z0-9][a-z0-9_-]{0,62}$'
+    doc: A tenant's id, such as `acme`.
+  Email:
+    type: string
+    pattern: '^[^@\x00-\x20\x7f]+@[^@\x00-\x20\x7f]+$'
+    maxLength: 254
+    doc: A user's email address. Letter case does not matter.
+  DisplayName: {type: string, pattern: '^[^\x00-\x1f\x7f]+$', maxLength: 200}
+  Word: {type: string, pattern: '^[^\x00-\x1f\x7f]+$', maxLength: 254}
+  SessionId: {type: uuid, doc: A session's id. It is not the token.}
+  Moment: {type: datetime, display: age}
+  PortalRole:
+    doc: A user's role in Kairo as a whole.
+    enum: [portal_admin, portal_user]
+    tones: {portal_admin: info, portal_user: muted}
+  TenantRole:
+    doc: A user's role in one tenant.
+    enum: [tenant_admin, tenant_member]
+    tones: {tenant_admin: info, tenant_member: muted}
+  TenantStatus:
+    doc: No session of a suspended tenant is accepted. Its data stays.
+    enum: [active, suspended]
+    tones: {active: good, suspended: warning}
+  Tenant:
+    doc: An organisation with its own members, settings, pins and logs.
+    key: id
+    columns: [id, name, status, created_at]
+    fields:
+      id: TenantId
+      name: string
+      status: TenantStatus
+      created_at: Moment
+  User:
+    doc: A person or a service.
+    key: email
+    columns: [email, name, portal_role, created_at]
+    fields:
+      email: Email
+      name: string
+      portal_role: PortalRole
+      id: uuid
+      created_at: Moment
+  Membership:
+    doc: A user's role in a tenant.
+    key: email
+    columns: [email, name, tenant, role, created_at]
+    fields:
+      email: Email
+      name: string
+      tenant: TenantId
+      role: TenantRole
+      created_at: Moment
+  SessionStatus:
+    enum: [active, expired, revoked]
+    tones: {active: good, expired: muted, revoked: bad}
+  Session:
+    doc: A token's record. Only a hash of the token is kept.
+    key: id
+    columns: [id, email, tenant, name, status, expires_at]
+    fields:
+      id: SessionId
+      email: Email
+      tenant: TenantId | null
+      name: {type: string | null, doc: What the session is for.}
+      status: SessionStatus
+      issued_by: string
+      created_at: Moment
+      expires_at: Moment
+  NewSession:
+    doc: A session with its token.
+    extends: Session
+    fields:
+      token: {type: string, secret: true, doc: Send it as a bearer token. It is never shown again.}
+  Role:
+    key: name
+    columns: [name, permissions]
+    fields:
+      name: string
+      permissions: list<Permission>
+  Permission:
+    columns: [name, description]
+    fields:
+      name: string
+      description: string
+
+  # Features and configuration
+
+  FeatureOrigin:
+    doc: What switched a feature on or off. The default is its entry in features.yaml.
+    enum: [default, global, tenant]
+    tones: {default: muted, global: info, tenant: good}
+  FeatureState:
+    columns: [name, module, enabled, origin]
+    fields:
+      enabled: boolean
+      origin: FeatureOrigin
+      module: {type: string, display: badge}
+      name: string
+  Feature:
+    doc: A feature, and whether it is on for the caller.
+    extends: FeatureState
+    key: key
+    columns: [key, name, module, enabled, origin]
+    fields:
+      key: string
+      description: string
+      setting: {type: ConfigKey, doc: The setting that switches it.}
+  Entitlement:
+    fields:
+      capabilities: {type: list<string>, doc: The permissions held.}
+      features: map<FeatureState>
+  AccountEntitlement:
+    doc: What the user has whatever the tenant.
+    extends: Entitlement
+    fields:
+      id: string
+      email: string
+      name: string
+      role: PortalRole | null
+  TenantEntitlement:
+    doc: What the user has in the session's tenant.
+    extends: Entitlement
+    fields:
+      id: TenantId
+      name: string
+      role: TenantRole | null
+  Entitlements:
+    extends: Entitlement
+    fields:
+      enforcement: {enum: [probe], doc: Features are reported and never block a call.}
+      account: AccountEntitlement
+      tenant: TenantEntitlement | null
+  ConfigKey:
+    type: string
+    pattern: '^[^\x00-\x20\x7f]+$'
+    maxLength: 255
+    doc: A setting's key, such as `prompt.render_logging_enabled`.
+  ConfigScope:
+    doc: Whom a value applies to. A tenant's value wins over the global one.
+    enum: [global, tenant]
+    tones: {global: info, tenant: good}
+  ConfigEntry:
+    doc: The value of a setting that applies, and where it comes from.
+    key: key
+    columns: [key, value, scope, is_default, is_secret, updated_at]
+    fields:
+      key: ConfigKey
+      value: json
+      scope: ConfigScope
+      tenant: {type: TenantId | null, doc: Whose value it is. Null for a global one.}
+      is_default: {type: boolean, doc: The value comes from config.yaml and nobody has set one.}
+      is_secret: {type: boolean, doc: 'The value is a reference to a secret, never the secret.'}
+      description: string
+      updated_at: Moment
+      updated_by: string | null
+
+  # Prompts
+
+  PromptKey:
+    type: string
+    pattern: '^[^\x00-\x1f\x7f]+$'
+    maxLength: 200
+    doc: A prompt's key, such as `example.summarize`.
+  VersionNumber: {type: integer, minimum: 1, maximum: 2147483647, doc: A version's number.}
+  Label:
+    type: string
+    pattern: '^[a-z0-9][a-z0-9._-]{0,62}$'
+    display: badge
+    doc: A name for one version of a prompt, such as `staging`.
+  ExecutionMode:
+    enum: [single, pipeline, workflow]
+    tones: {single: muted, pipeline: info, workflow: info}
+  PromptStatus:
+    doc: A prompt is archived when its file is removed. It keeps its versions and no longer renders.
+    enum: [active, archived]
+    tones: {active: good, archived: muted}
+  SelectedBy:
+    doc: 'Why this version: asked for by number or by label, pinned for the tenant, or the active one.'
+    enum: [version, label, pin, active]
+    tones: {version: info, label: info, pin: warning, active: good}
+  PlaceholderType:
+    enum: [string, number, boolean, object, array, json]
+  Placeholder:
+    doc: A value that a template takes.
+    columns: [key, type, required, context_kind, description]
+    fields:
+      key: string
+      type: PlaceholderType
+      required: boolean
+      context_kind: {type: string | null, doc: The context kind that declares it. Null for a prompt's own.}
+      description: string
+  PromptSummary:
+    key: key
+    columns: [key, name, execution_mode, active_version, status, updated_at]
+    fields:
+      key: PromptKey
+      name: string
+      description: string
+      status: PromptStatus
+      execution_mode: ExecutionMode
+      context_kind: string | null
+      active_version: VersionNumber
+      updated_at: Moment
+  MessageTemplate:
+    fields:
+      role: {type: string, display: badge}
+      template: {type: string, display: long_text}
+  Step:
+    doc: One step of a prompt. Its other keys are in the version's `source`.
+    columns: [key, type, active]
+    fields:
+      key: string
+      type: {type: string, display: badge}
+      active: boolean
+      input_mapping: map<json>
+      output_mapping: map<json>
+  PromptDetail:
+    doc: A prompt with the content of one version.
+    extends: PromptSummary
+    fields:
+      version: VersionNumber
+      selected_by: SelectedBy
+      content_hash: string
+      labels: {type: map<VersionNumber>, doc: Each label with its version.}
+      placeholders: list<Placeholder>
+      body: {type: optional string, display: long_text}
+      messages: optional list<MessageTemplate>
+      steps: list<Step>
+      input_schema: optional map<json>
+      output_schema: optional map<json>
+      model_policy_key: optional string
+      source: {type: string, display: long_text, doc: 'The whole version, with what it includes, as YAML.'}
+  PromptVersion:
+    doc: One immutable version of a prompt.
+    key: version
+    columns: [version, active, labels, pinned, content_hash, created_at]
+    fields:
+      version: VersionNumber
+      active: boolean
+      labels: list<Label>
+      pinned: {type: boolean, doc: The caller's tenant is held on this version.}
+      content_hash: string
+      created_at: Moment
+  Release:
+    doc: Where a prompt's active version, label or pin now points.
+    fields:
+      key: PromptKey
+      version: VersionNumber
+      previous_version: VersionNumber | null
+  Pin:
+    doc: A tenant that is held on one version of a prompt.
+    key: key
+    columns: [key, tenant, version, active_version]
+    fields:
+      key: PromptKey
+      tenant: TenantId
+      version: VersionNumber
+      active_version: VersionNumber
+  VersionChange:
+    columns: [part, kind]
+    fields:
+      part: string
+      kind: ChangeKind
+  ChangeKind:
+    enum: [added, removed, changed]
+    tones: {added: good, removed: bad, changed: info}
+  Message:
+    fields:
+      role: {type: string, display: badge}
+      content: {type: string, display: long_text}
+  Validation:
+    doc: What did not stop the render, but may be a mistake.
+    fields:
+      unknown_placeholders: {type: list<string>, doc: Keys in the template that nothing declares. They render empty.}
+      missing_optional: {type: list<string>, doc: Optional placeholders that got no value.}
+      ignored_values: {type: list<string>, doc: Values that were sent and not used.}
+  Problem:
+    doc: What is wrong with one value. It never repeats the value.
+    columns: [field, code, message]
+    fields:
+      field: string
+      code: {type: string, display: badge}
+      message: string
+  VersionChoice:
+    fields:
+      key: PromptKey
+      version: {type: optional VersionNumber, doc: 'This version. By default the tenant''s pin, or else the active one.'}
+      label: {type: optional Label, doc: The version that has this label.}
+  RenderRequest:
+    extends: VersionChoice
+    fields:
+      values: {type: map<json>, default: {}, doc: A value for each placeholder. None is logged or stored.}
+      use_context:
+        type: boolean
+        default: true
+        doc: Take the tenant's and the actor's values from the caller. Turning it off needs `kairo.prompt.preview`.
+  RunRequest:
+    extends: RenderRequest
+    fields:
+      answers: {type: map<json>, default: {}, doc: 'The model''s answers so far, by step. They need `version`.'}
+  ModelCall:
+    doc: A call for you to make with your own SDK.
+    fields:
+      step: {type: string, doc: The key to send the answer back under.}
+      messages: list<Message>
+      output_schema: optional map<json>
+      model: {type: optional Routing, doc: The routing answer for the step's model policy.}
+  RunStatus:
+    enum: [completed, needs_model, failed]
+    tones: {completed: good, needs_model: info, failed: bad}
+  StepOutcome:
+    enum: [done, skipped, waiting, failed]
+    tones: {done: good, skipped: muted, waiting: info, failed: bad}
+  TraceEntry:
+    columns: [step, type, outcome, detail, next]
+    fields:
+      step: string
+      type: {type: string, display: badge}
+      outcome: StepOutcome
+      detail: string
+      next: optional string
+  McpPromptArgument:
+    fields:
+      name: string
+      description: string
+      required: boolean
+  McpPrompt:
+    doc: A prompt as MCP clients list it.
+    key: name
+    columns: [name, title, description]
+    fields:
+      name: PromptKey
+      title: string
+      description: string
+      arguments: list<McpPromptArgument>
+
+  # Logs
+
+  Surface:
+    enum: [cli, http, mcp]
+  AuditOutcome:
+    enum: [succeeded, failed, denied]
+    tones: {succeeded: good, failed: warning, denied: bad}
+  AuditEvent:
+    doc: One change, failure or denial.
+    columns: [at, action, target, actor, tenant, outcome, count]
+    fields:
+      id: integer
+      at: Moment
+      action: {type: string, display: badge, doc: 'What happened, such as `config.entry.changed`.'}
+      outcome: AuditOutcome
+      target: {type: string, doc: 'What it happened to: a key, an email address, an id or a capability.'}
+      actor: {type: string, doc: 'A user''s email address, `system` or `anonymous`.'}
+      tenant: {type: TenantId | null, doc: Whose data it concerns. Null for global data.}
+      surface: {type: Surface | null, doc: Null for what Kairo did by itself.}
+      request_id: string | null
+      details: map<json>
+      count: {type: integer, doc: How often it happened. Like anonymous denials of one day share a record.}
+      last_at: {type: datetime, doc: When it last happened.}
+  ExecutionOutcome:
+    enum: [succeeded, failed]
+    tones: {succeeded: good, failed: bad}
+  Execution:
+    doc: One render or run. It holds neither the values nor the text.
+    columns: [at, key, version, actor, tenant, outcome, duration_ms]
+    fields:
+      id: integer
+      at: Moment
+      key: PromptKey
+      version: {type: VersionNumber | null, doc: Null if none was found.}
+      selected_by: SelectedBy | null
+      operation: {enum: [render, run]}
+      actor: string
+      tenant: TenantId | null
+      outcome: ExecutionOutcome
+      error: {type: string | null, doc: The error's code.}
+      duration_ms: number
+      request_id: string
+  LogFilter:
+    fields:
+      tenant: {type: optional TenantId, doc: Only this tenant's. A session in a tenant sees no other.}
+      actor: {type: optional Word, doc: 'Only those of this email address, or of `system` or `anonymous`.'}
+      since: {type: optional datetime, doc: Only from this moment on.}
+      until: {type: optional datetime, doc: Only before this moment.}
+  AuditFilter:
+    extends: LogFilter
+    fields:
+      action: {type: optional Word, doc: 'Only this action, such as `capability.denied`.'}
+      target: {type: optional Word, doc: 'Only what happened to this key, email address, id or capability.'}
+  ExecutionFilter:
+    extends: LogFilter
+    fields:
+      key: {type: optional PromptKey, doc: Only this prompt's.}
+      outcome: optional ExecutionOutcome
+  SyncChange:
+    columns: [kind, key, action, version]
+    fields:
+      kind: {enum: [permission, role, config, feature, placeholder, prompt]}
+      key: string
+      action: SyncAction
+      version: {type: optional VersionNumber, doc: The prompt's active version afterwards.}
+  SyncAction:
+    doc: '`reverted` is a return to content that was synced before.'
+    enum: [added, changed, reverted, described, removed, archived, restored]
+    tones: {added: good, changed: info, reverted: warning, described: muted, removed: bad, archived: bad, restored: good}
+
 errors:
   catalogue_invalid:
     status: 500
@@ -114,6 +598,40 @@ errors:
     status: 409
     doc: More than one model has this id or alias.
     fields: {candidates: list<string>}
+  database_unavailable:
+    status: 503
+    doc: The database cannot be reached, or its schema is not the one that this Kairo needs.
+  share_invalid:
+    status: 500
+    doc: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
+    fields: {diagnostics: list<FileDiagnostic>}
+  prompt_not_found:
+    status: 404
+    doc: No prompt has this key.
+    fields: {suggestion: optional string}
+  prompt_archived: {status: 410, doc: The prompt's file was removed.}
+  version_not_found: {status: 404, doc: The prompt has no such version.}
+  label_not_found: {status: 404, doc: The prompt has no such label.}
+  pin_not_found: {status: 404, doc: The tenant has no pin on this prompt.}
+  placeholder_validation_failed:
+    status: 422
+    doc: Values are missing, have the wrong type, or break the version's input schema.
+    fields: {missing: list<string>, mistyped: list<string>, problems: list<Problem>}
+  render_too_large: {status: 422, doc: These values take the prompt past a limit of size or work.}
+  mode_not_implemented:
+    status: 501
+    doc: A pipeline or workflow cannot be rendered. Use `prompts.run`.
+  nothing_to_run:
+    status: 409
+    doc: A single prompt cannot be run. Use `prompts.render`.
+  no_output_schema: {status: 409, doc: The version or step declares no output schema.}
+  config_not_found: {status: 404, doc: The setting has no value here.}
+  tenant_not_found: {status: 404, doc: No tenant has this id.}
+  tenant_exists: {status: 409, doc: A tenant has this id already.}
+  user_not_found: {status: 404, doc: No user has this email address.}
+  user_exists: {status: 409, doc: A user has this email address already.}
+  membership_not_found: {status: 404, doc: The user is not a member of the tenant.}
+  session_not_found: {status: 404, doc: No session that you can see has this id.}
 
 capabilities:
   models.list:
@@ -122,7 +640,7 @@ capabilities:
       Models come in order of routing preference, each with the source and the age of its facts.
       `diagnostics` lists what is wrong or stale in the catalogue.
     access: kairo.models.read
-    http: GET /api/v1/models
+    http: GET /v1/models
     input:
       vendor: {type: optional string, doc: Only this vendor's models.}
       capability: {type: optional ModelCapability, doc: Only models that can do this.}
@@ -149,7 +667,7 @@ capabilities:
       its fallbacks. A retired model is never selected, and a deprecated one only by name. When nothing
       qualifies, `selected` is null. No vendor is called.
     access: kairo.models.read
-    http: GET /api/v1/models/route
+    http: GET /v1/models/route
     input:
       require: {type: list<ModelCapability>, default: [], doc: What the model must be able to do.}
       min_context: {type: optional integer, minimum: 1, doc: The tokens of input that the model must take.}
@@ -169,3 +687,643 @@ capabilities:
       - name: an unknown vendor
         input: {vendor: no-such-vendor}
         error: unknown_vendor
+
+  prompts.list:
+    summary: List prompts by key.
+    access: kairo.prompt.registry.read
+    http: GET /prompts
+    input:
+      search: {type: optional Word, doc: Only prompts with this text in their key or name.}
+      status: {type: PromptStatus, default: active}
+    output: page<PromptSummary>
+    examples:
+      - input: {search: example.summarize}
+        output: {items: [{key: example.summarize, active_version: 1}]}
+
+  prompts.get:
+    summary: Show a prompt, with the version that you would render.
+    access: kairo.prompt.registry.read
+    http: GET /prompts/{key}
+    input: VersionChoice
+    output: PromptDetail
+    errors: [prompt_not_found, version_not_found, label_not_found]
+    examples:
+      - input: {key: example.summarize}
+        output: {version: 1, selected_by: active, execution_mode: single}
+      - name: an unknown key
+        input: {key: example.sumarize}
+        error: prompt_not_found
+
+  prompts.render:
+    summary: Fill in a prompt's placeholders.
+    doc: >-
+      Renders the first active template step, or else the body or the messages. A value is never escaped
+      and never read as a template. The answer says which version was used and why.
+    access: kairo.prompt.render
+    http: POST /prompts/{key}/render
+    effect: read
+    input: RenderRequest
+    output:
+      fields:
+        key: PromptKey
+        version: VersionNumber
+        selected_by: SelectedBy
+        text: {type: string, display: long_text}
+        messages: {type: optional list<Message>, doc: A chat prompt's messages.}
+        validation: Validation
+        model: {type: optional Routing, doc: The routing answer for the prompt's model policy.}
+    errors:
+      - prompt_not_found
+      - prompt_archived
+      - version_not_found
+      - label_not_found
+      - placeholder_validation_failed
+      - render_too_large
+      - mode_not_implemented
+      - catalogue_invalid
+    examples:
+      - name: a summary
+        input: {key: example.summarize, values: {text: The tide came in at six and went out at noon.}}
+        output: {version: 1, selected_by: active}
+      - name: a missing value
+        input: {key: example.summarize}
+        error: placeholder_validation_failed
+      - name: a pipeline
+        input: {key: kairo.pipeline.placeholder}
+        error: mode_not_implemented
+
+  prompts.run:
+    summary: Run a pipeline or workflow up to its next model call.
+    doc: >-
+      Kairo keeps no state and calls no model. When `status` is `needs_model`, make the call in `call`
+      yourself, add the answer to `answers` under `call.step`, and run again with the same values and this
+      `version`.
+    access: kairo.prompt.render
+    http: POST /prompts/{key}/run
+    effect: read
+    input: RunRequest
+    output:
+      fields:
+        key: PromptKey
+        version: VersionNumber
+        selected_by: SelectedBy
+        status: RunStatus
+        output: {type: json, doc: The result of the last step.}
+        call: optional ModelCall
+        problems: {type: list<Problem>, doc: Why the run failed.}
+        values: {type: map<json>, doc: What the steps' output mappings have set.}
+        trace: list<TraceEntry>
+        validation: Validation
+    errors:
+      - prompt_not_found
+      - prompt_archived
+      - version_not_found
+      - label_not_found
+      - placeholder_validation_failed
+      - render_too_large
+      - nothing_to_run
+      - catalogue_invalid
+    examples:
+      - name: the first call of a workflow
+        input: {key: example.ticket, values: {ticket: I was charged twice.}}
+        output: {version: 1, status: needs_model}
+
+  prompts.check_output:
+    summary: Check a model's answer against a prompt's output schema.
+    access: kairo.prompt.render
+    http: POST /prompts/{key}/check-output
+    effect: read
+    input:
+      key: PromptKey
+      output: {type: json, doc: 'The answer. Text is read as JSON, inside a code fence too.'}
+      version: {type: optional VersionNumber, doc: The version that was rendered.}
+      label: {type: optional Label, doc: The version that has this label.}
+      step: {type: optional Word, doc: Check against this step's schema.}
+    output:
+      fields:
+        key: PromptKey
+        version: VersionNumber
+        valid: boolean
+        value: {type: json, doc: The answer as JSON.}
+        problems: list<Problem>
+    errors: [prompt_not_found, version_not_found, label_not_found, no_output_schema, render_too_large]
+    examples:
+      - name: an answer that is not JSON
+        input: {key: example.extract_contact, output: I could not find one.}
+        output: {valid: false}
+
+  prompts.versions.list:
+    summary: List a prompt's versions, newest first.
+    access: kairo.prompt.registry.read
+    http: GET /prompts/{key}/versions
+    input: {key: PromptKey}
+    output: page<PromptVersion>
+    errors: [prompt_not_found]
+    examples:
+      - input: {key: example.summarize}
+        output: {items: [{version: 1, active: true}]}
+
+  prompts.compare:
+    summary: Show what differs between two versions of a prompt.
+    access: kairo.prompt.registry.read
+    http: GET /prompts/{key}/compare
+    input:
+      key: PromptKey
+      from_version: {type: optional VersionNumber, doc: By default the one before `to_version`.}
+      to_version: {type: optional VersionNumber, doc: By default the active one.}
+    output:
+      fields:
+        key: PromptKey
+        from_version: VersionNumber
+        to_version: VersionNumber
+        changes: list<VersionChange>
+        diff: {type: string, display: diff}
+    errors: [prompt_not_found, version_not_found]
+    examples:
+      - input: {key: example.summarize, from_version: 1, to_version: 1}
+        output: {changes: [], diff: ''}
+
+  prompts.activate:
+    summary: Release a version, or roll back to one.
+    doc: It stays active until the prompt's file changes again. A tenant with a pin keeps its own version.
+    access: kairo.prompt.release
+    http: POST /prompts/{key}/activate
+    input: {key: PromptKey, version: VersionNumber}
+    output: Release
+    errors: [prompt_not_found, prompt_archived, version_not_found]
+    examples:
+      - input: {key: example.summarize, version: 1}
+        output: {version: 1}
+      - name: an unknown version
+        input: {key: example.summarize, version: 99}
+        error: version_not_found
+
+  prompts.labels.set:
+    summary: Put a label on a version, moving it from any other.
+    access: kairo.prompt.release
+    http: PUT /prompts/{key}/labels/{label}
+    input: {key: PromptKey, label: Label, version: VersionNumber}
+    output: Release
+    errors: [prompt_not_found, prompt_archived, version_not_found]
+    examples:
+      - input: {key: example.summarize, label: staging, version: 1}
+        output: {version: 1, previous_version: null}
+
+  prompts.labels.remove:
+    summary: Remove a label.
+    access: kairo.prompt.release
+    http: DELETE /prompts/{key}/labels/{label}
+    input: {key: PromptKey, label: Label}
+    errors: [label_not_found]
+    examples:
+      - input: {key: example.summarize, label: no-such-label}
+        error: label_not_found
+
+  prompts.pins.list:
+    summary: List the versions that tenants are held on.
+    access: kairo.prompt.registry.read
+    http: GET /prompt-pins
+    input:
+      key: {type: optional PromptKey, doc: Only this prompt's.}
+      tenant: &only_tenant {type: optional TenantId, doc: Only this tenant's. A session in a tenant sees no other.}
+    output: page<Pin>
+    examples:
+      - output: {items: []}
+
+  prompts.pins.set:
+    summary: Hold a tenant on one version, whichever is active.
+    access: kairo.prompt.pin
+    http: PUT /prompts/{key}/pin
+    input:
+      key: PromptKey
+      version: VersionNumber
+      tenant: &for_tenant {type: optional TenantId, doc: The tenant to act for. By default the session's.}
+    output: Release
+    errors: [prompt_not_found, prompt_archived, version_not_found]
+    examples:
+      - name: an unknown tenant
+        input: {key: example.summarize, version: 1, tenant: nobody}
+        error: invalid_input
+
+  prompts.pins.remove:
+    summary: Let a tenant follow the active version again.
+    access: kairo.prompt.pin
+    http: DELETE /prompts/{key}/pin
+    input: {key: PromptKey, tenant: *for_tenant}
+    errors: [pin_not_found]
+    examples:
+      - name: no tenant
+        input: {key: example.summarize}
+        error: invalid_input
+
+  prompts.mcp.list:
+    summary: List the prompts that MCP clients are offered.
+    doc: Pipelines and workflows are left out, since they cannot be rendered.
+    access: kairo.prompt.registry.read
+    http: GET /mcp-prompts
+    surfaces: [http, mcp]
+    output: page<McpPrompt>
+    examples:
+      - output: {next_cursor: null}
+
+  prompts.mcp.get:
+    summary: Render a prompt from arguments that are all text, as MCP clients send them.
+    access: kairo.prompt.render
+    http: POST /mcp-prompts/{name}
+    effect: read
+    surfaces: [http, mcp]
+    input:
+      name: PromptKey
+      arguments: {type: map<string>, default: {}}
+    output:
+      fields:
+        description: string
+        messages: list<Message>
+    errors:
+      - prompt_not_found
+      - prompt_archived
+      - placeholder_validation_failed
+      - render_too_large
+      - mode_not_implemented
+    examples:
+      - input: {name: example.summarize, arguments: {text: The tide came in at six.}}
+        output: {messages: [{role: user}]}
+
+  placeholders.list:
+    summary: List the placeholders of each context kind.
+    access: kairo.prompt.registry.read
+    http: GET /placeholders
+    input:
+      context_kind: {type: optional Word, doc: 'Only this kind''s, such as `kairo.tenant_context`.'}
+    output: page<Placeholder>
+    examples:
+      - input: {context_kind: no.such_context}
+        output: {items: []}
+
+  config.list:
+    summary: List settings, each with the value that applies.
+    access: kairo.config.registry.read
+    http: GET /config
+    input:
+      prefix: {type: optional ConfigKey, doc: Only keys that begin with this.}
+      tenant: *for_tenant
+    output: page<ConfigEntry>
+    examples:
+      - input: {prefix: prompt.default}
+        output: {items: [{key: prompt.default_execution_mode, value: single}]}
+
+  config.get:
+    summary: Show the value of a setting that applies.
+    access: kairo.config.registry.read
+    http: GET /config/{key}
+    input: {key: ConfigKey, tenant: *for_tenant}
+    output: ConfigEntry
+    errors: [config_not_found]
+    examples:
+      - input: {key: prompt.render_logging_enabled}
+        output: {value: true, scope: global, is_default: true}
+
+  config.set:
+    summary: Set a value, for one tenant or for everyone.
+    doc: >-
+      The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a
+      feature.
+    access: kairo.config.registry.manage
+    http: POST /config
+    input:
+      key: ConfigKey
+      value: json
+      scope: &scope {type: optional ConfigScope, doc: 'By default `tenant` when acting for one, else `global`.'}
+      is_secret:
+        type: boolean
+        default: false
+        doc: 'Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`.'
+      tenant: *for_tenant
+    output: ConfigEntry
+    examples:
+      - input: {key: support.signature, value: The support team}
+        output: {scope: global, is_default: false}
+      - name: a secret in plain text
+        input: {key: acme.api_key, value: plain text, is_secret: true}
+        error: invalid_input
+
+  config.remove:
+    summary: Remove a value, so that the global one or the default applies again.
+    access: kairo.config.registry.manage
+    http: DELETE /config/{key}
+    input: {key: ConfigKey, scope: *scope, tenant: *for_tenant}
+    errors: [config_not_found]
+    examples:
+      - name: a default is not a value to remove
+        input: {key: prompt.render_logging_enabled}
+        error: config_not_found
+
+  features.list:
+    summary: List features, and whether each is on.
+    access: kairo.feature.registry.read
+    http: GET /features
+    input: {tenant: *for_tenant}
+    output: page<Feature>
+    examples:
+      - input: {limit: 1}
+        output: {items: [{key: kairo.config.registry, enabled: true, origin: default}]}
+
+  tenants.list:
+    summary: List the tenants that you can see.
+    access: authenticated
+    http: GET /tenants
+    output: page<Tenant>
+    examples:
+      - output: {items: []}
+
+  tenants.create:
+    summary: Create a tenant.
+    access: kairo.tenant.manage
+    http: POST /tenants/{id}
+    status: 201
+    input:
+      id: TenantId
+      name: {type: optional DisplayName, doc: What prompts get as `tenant_name`. By default the id.}
+    output: Tenant
+    errors: [tenant_exists]
+    examples:
+      - input: {id: acme, name: Acme}
+        output: {id: acme, status: active}
+
+  tenants.update:
+    summary: Rename, suspend or resume a tenant.
+    doc: A tenant is never deleted, so that its id and its logs cannot pass to another.
+    access: kairo.tenant.manage
+    http: PATCH /tenants/{id}
+    input:
+      id: TenantId
+      name: optional DisplayName
+      status: optional TenantStatus
+    output: Tenant
+    errors: [tenant_not_found]
+    examples:
+      - input: {id: acme, name: Acme Ltd}
+        output: {name: Acme Ltd}
+
+  users.list:
+    summary: List users by email address.
+    access: kairo.user.manage
+    http: GET /users
+    input:
+      search: {type: optional Word, doc: Only users with this text in their address or name.}
+    output: page<User>
+    examples:
+      - output: {items: []}
+
+  users.create:
+    summary: Create a user.
+    access: kairo.user.manage
+    http: POST /users/{email}
+    status: 201
+    input:
+      email: Email
+      name: {type: optional DisplayName, doc: What prompts get as `actor_name`. By default the address.}
+      portal_role: {type: PortalRole, default: portal_user}
+    output: User
+    errors: [user_exists]
+    examples:
+      - input: {email: ada@example.com, name: Ada}
+        output: {portal_role: portal_user}
+
+  users.update:
+    summary: Change a user's name or portal role.
+    access: kairo.user.manage
+    http: PATCH /users/{email}
+    input:
+      email: Email
+      name: optional DisplayName
+      portal_role: optional PortalRole
+    output: User
+    errors: [user_not_found]
+    examples:
+      - input: {email: ada@example.com, portal_role: portal_admin}
+        output: {name: Ada, portal_role: portal_admin}
+
+  users.remove:
+    summary: Remove a user, with their memberships and sessions.
+    access: kairo.user.manage
+    http: DELETE /users/{email}
+    input: {email: Email}
+    errors: [user_not_found]
+    examples:
+      - input: {email: nobody@example.com}
+        error: user_not_found
+
+  memberships.list:
+    summary: List who belongs to a tenant.
+    access: kairo.membership.manage
+    http: GET /memberships
+    input:
+      email: {type: optional Email, doc: Only this user's.}
+      tenant: *only_tenant
+    output: page<Membership>
+    examples:
+      - output: {items: []}
+
+  memberships.set:
+    summary: Add a user to a tenant, or change their role in it.
+    access: kairo.membership.manage
+    http: PUT /memberships/{email}
+    input: {email: Email, role: TenantRole, tenant: *for_tenant}
+    output: Membership
+    errors: [user_not_found]
+    examples:
+      - input: {email: ada@example.com, role: tenant_admin, tenant: acme}
+        output: {tenant: acme, role: tenant_admin}
+
+  memberships.remove:
+    summary: Remove a user from a tenant, and revoke their sessions in it.
+    access: kairo.membership.manage
+    http: DELETE /memberships/{email}
+    input: {email: Email, tenant: *for_tenant}
+    errors: [membership_not_found]
+    examples:
+      - input: {email: nobody@example.com, tenant: acme}
+        error: membership_not_found
+
+  sessions.list:
+    summary: List sessions, newest first.
+    doc: Without `kairo.session.manage` you see only your own.
+    access: authenticated
+    http: GET /sessions
+    input:
+      email: {type: optional Email, doc: Only this user's.}
+      status: optional SessionStatus
+      tenant: *only_tenant
+    output: page<Session>
+    examples:
+      - output: {items: []}
+
+  sessions.create:
+    summary: Issue a token for a user, in one tenant or in none.
+    doc: The token is shown once. Nobody can issue one for a user who may do more than they may.
+    access: kairo.session.manage
+    http: POST /users/{email}/sessions
+    status: 201
+    surfaces: [cli, http]
+    input:
+      email: Email
+      tenant: *for_tenant
+      name: {type: optional DisplayName, doc: 'What the session is for, such as `checkout service`.'}
+      expires_in:
+        type: string
+        pattern: '^[1-9][0-9]{0,5}[smhd]$'
+        default: 7d
+        doc: 'Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most ten years.'
+    output: NewSession
+    errors: [user_not_found, membership_not_found]
+    examples:
+      - name: a long-lived token for a service
+        input: {email: ada@example.com, tenant: acme, name: checkout service, expires_in: 365d}
+        output: {tenant: acme, status: active}
+
+  sessions.revoke:
+    summary: Revoke a session.
+    doc: Without `kairo.session.manage` you can revoke only your own.
+    access: authenticated
+    http: DELETE /sessions/{id}
+    input: {id: SessionId}
+    errors: [session_not_found]
+    examples:
+      - input: {id: 00000000-0000-4000-8000-000000000000}
+        error: session_not_found
+
+  sessions.link:
+    summary: Make a link that signs one person in to the Cockpit, once.
+    access: kairo.operate
+    http: POST /sign-in-links
+    surfaces: [cli]
+    input:
+      email: {type: optional Email, doc: 'By default operator@localhost, a portal admin made for the purpose.'}
+      tenant: {type: optional TenantId, doc: The tenant to sign in to.}
+      server: {type: Word, default: 'http://127.0.0.1:8000', doc: Where the browser reaches Kairo.}
+    output:
+      fields:
+        link: {type: string, secret: true}
+        expires_at: Moment
+    errors: [user_not_found, membership_not_found]
+    examples:
+      - input: {email: nobody@example.com}
+        error: user_not_found
+
+  sessions.sign_in:
+    summary: Trade the code of a sign-in link for a token.
+    access: public
+    http: POST /sign-in
+    surfaces: [cli, http]
+    input:
+      code: {type: string, maxLength: 200, secret: true}
+    output: NewSession
+    examples:
+      - name: an unknown code
+        input: {code: not-a-code}
+        error: unauthenticated
+
+  sessions.sign_out:
+    summary: Revoke the session that makes this call.
+    access: authenticated
+    http: POST /sign-out
+    surfaces: [cli, http]
+
+  roles.list:
+    summary: List the roles, each with its permissions.
+    access: authenticated
+    http: GET /roles
+    output: page<Role>
+    examples:
+      - input: {limit: 1}
+        output: {items: [{name: portal_admin}]}
+
+  me.entitlements:
+    summary: Show your permissions, and the features that are on for you.
+    access: authenticated
+    http: GET /me/entitlements
+    output: Entitlements
+    examples:
+      - output: {enforcement: probe, tenant: null, features: {kairo.prompt.registry: {enabled: true}}}
+
+  audit.list:
+    summary: List changes, failures and denials, newest first.
+    access: kairo.audit.read
+    http: GET /audit
+    input: AuditFilter
+    output: page<AuditEvent>
+    examples:
+      - input: {action: registry.sync.completed}
+        output: {items: [{actor: system, outcome: succeeded}]}
+
+  executions.list:
+    summary: List renders and runs, newest first.
+    access: kairo.execution.read
+    http: GET /executions
+    input: ExecutionFilter
+    output: page<Execution>
+    examples:
+      - input: {key: example.summarize, outcome: failed}
+        output: {items: [{error: placeholder_validation_failed}]}
+
+  executions.prune:
+    summary: Delete the rows of the execution log that are older than some days.
+    access: kairo.execution.prune
+    http: DELETE /executions
+    input:
+      older_than_days: {type: integer, minimum: 0, maximum: 36500}
+      tenant: *only_tenant
+    output:
+      fields: {deleted: integer, before: datetime}
+    examples:
+      - input: {older_than_days: 90}
+        output: {deleted: 0}
+
+  registry.check:
+    summary: Find every mistake in the files of share/, without a database.
+    doc: Errors make it fail with `share_invalid`. Warnings are listed in the answer.
+    access: kairo.registry.check
+    http: GET /registry/check
+    output:
+      fields:
+        prompts: integer
+        features: integer
+        placeholders: integer
+        settings: integer
+        model_policies: integer
+        diagnostics: list<FileDiagnostic>
+    examples:
+      - output: {features: 3}
+
+  registry.sync:
+    summary: Make the database match the files of share/.
+    doc: >-
+      Migrates first. A changed file becomes its prompt's active version, and a removed file's prompt is
+      archived. Either all of it happens or none.
+    access: kairo.operate
+    http: POST /registry/sync
+    surfaces: [cli]
+    input:
+      dry_run: {type: boolean, default: false, doc: 'Show what would change, and change nothing.'}
+    output:
+      fields:
+        dry_run: boolean
+        changes: list<SyncChange>
+        diagnostics: list<FileDiagnostic>
+    examples:
+      - input: {dry_run: true}
+        output: {dry_run: true}
+
+  db.migrate:
+    summary: Bring the database's schema up to date.
+    access: kairo.operate
+    http: POST /db/migrate
+    surfaces: [cli]
+    output:
+      fields:
+        database: {type: string, doc: 'Where it is, without credentials.'}
+        previous_revision: string | null
+        revision: string
+    examples:
+      - output: {revision: '0002'}
