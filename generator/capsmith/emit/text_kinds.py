@@ -1,0 +1,34 @@
+"""What a piece of text may stand for, where a value travels as text: a path, a query, a form, a flag."""
+
+from capsmith.spec.model import NULL, Alternative, Constant, Enum, ListOf, Primitive, Spec, TypeRef
+
+_OWN_KINDS = ("integer", "number", "boolean", "json", "file")
+# Text of a fixed form. In a union it must not stop a later member from reading "5" as a number.
+_FORMED = "formed"
+
+
+def reads(spec: Spec, ref: TypeRef) -> tuple[str, bool]:
+    """The kinds for the runtime's `from_text`, and whether the value is a list of such texts."""
+    alternatives = spec.alternatives(ref)
+    many = any(isinstance(found, ListOf) for found in alternatives)
+    items = [
+        item
+        for found in alternatives
+        for item in (spec.alternatives(found.item) if isinstance(found, ListOf) else [found])
+        if item != NULL
+    ]
+    kinds = sorted(map(_kind, items), key=lambda kind: kind == _FORMED)
+    return " ".join(dict.fromkeys("string" if kind == _FORMED else kind for kind in kinds)) or "string", many
+
+
+def _kind(found: Alternative) -> str:
+    match found:
+        case Primitive(name) if name in _OWN_KINDS:
+            return name
+        case Primitive("string", ()):
+            return "string"
+        case Enum(values=[int(), *_]):
+            return "integer"
+        case Primitive() | Enum() | Constant():
+            return _FORMED
+    return "json"
