@@ -17,11 +17,14 @@ class Limits:
     body: int = 10 * 2**20
     depth: int = 100
     threads: int = 100
+    # MCP has no streams, so a tool gathers one for this long.
+    stream_items: int = 1_000
+    stream_seconds: int = 25
 
     @classmethod
     def of(cls, service: Service) -> "Limits":
         given = {}
-        for name in ("body", "depth", "threads"):
+        for name in cls.__dataclass_fields__:
             variable = f"MAX_{name.upper()}"
             if text := service.setting(variable):
                 if not text.isdecimal() or int(text) < 1:

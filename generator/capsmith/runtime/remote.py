@@ -31,7 +31,7 @@ class Remote:
         except ValueError:
             raise SetupError(f"{service.env_prefix}_TIMEOUT must be a number of seconds") from None
         try:
-            self._transport = Transport(api, AsyncConnection(self.http), url, timeout=timeout)
+            self.transport = Transport(api, AsyncConnection(self.http), url, timeout=timeout)
         except ValueError as error:
             raise SetupError(str(error)) from None
         self._failures = (TransportError, ApiError, service.module("errors").ApiError)
@@ -61,7 +61,7 @@ class Remote:
             raise Forbidden(f"{operation.name} is not offered in this session.")
         # Checked here too, since a query string would turn a wrong type into a right one.
         document = operation.input_shape.to_document(check_input(operation, call.read(operation)))
-        response = await replace(self._transport, token=call.token).exchange(operation, document)
+        response = await replace(self.transport, token=call.token).exchange(operation, document)
         if operation.streams:
             items = self._items(response)
             await anext(items)
@@ -71,7 +71,7 @@ class Remote:
     async def _items(self, response: httpx2.Response) -> AsyncGenerator[bytes, None]:
         try:
             yield b""  # Started at once, so that closing it always closes the connection.
-            async with aclosing(self._transport.items(response)) as items:
+            async with aclosing(self.transport.items(response)) as items:
                 async for item in items:
                     yield item
         except self._failures as error:

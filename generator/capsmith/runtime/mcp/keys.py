@@ -1,0 +1,51 @@
+"""Clients refuse a key such as `page[size]`, so a tool's schema has a plain one in its place."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from capsmith.runtime.mcp.table import Tool
+
+
+def with_real_keys(tool: Tool, arguments: dict[str, Any]) -> Any:
+    """Follows the schema, since the same key in a map or in free JSON must stay as it is."""
+    root = tool.definition["inputSchema"]
+
+    def opened(schemas: Iterable[Any]) -> Iterator[dict[str, Any]]:
+        for schema in schemas:
+            if not isinstance(schema, dict):
+                continue
+            if "$ref" in schema:
+                yield from opened([root["$defs"][schema["$ref"].rpartition("/")[2]]])
+            yield from opened(schema.get("anyOf", ()))
+            yield schema
+
+    def restore(value: Any, schemas: Iterable[Any]) -> Any:
+        if not isinstance(value, dict | list) or not (choices := list(opened(schemas))):
+            return value
+        if isinstance(value, list):
+            return [restore(item, (choice.get("items") for choice in choices)) for item in value]
+        restored = {}
+        for key, member in value.items():
+            declared = [
+                choice["properties"][key] for choice in choices if key in choice.get("properties", ())
+            ]
+            if declared:
+                restored[tool.real_keys.get(key, key)] = restore(member, declared)
+            else:
+                restored[key] = restore(member, (choice.get("additionalProperties") for choice in choices))
+        return restored
+
+    return restore(arguments, [root])
+
+
+def with_plain_keys(tool: Tool, problem: dict[str, Any]) -> dict[str, Any]:
+    """Names a refused field as the client knows it."""
+    if problem["code"] != "invalid_input":
+        return problem
+    errors = []
+    for error in problem.get("errors", ()):
+        path = f".{error['field']}."
+        for plain, real in tool.real_keys.items():
+            path = path.replace(f".{real}.", f".{plain}.")
+        errors.append(error | {"field": path[1:-1]})
+    return problem | {"errors": errors}

@@ -1,0 +1,60 @@
+"""The SDK's server, for either transport."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+
+from capsmith.runtime.mcp.prompts import get_prompt, list_prompts
+from capsmith.runtime.mcp.results import call_tool
+from capsmith.runtime.mcp.session import Session
+from capsmith.runtime.mcp.table import PromptSources, Table
+from capsmith.runtime.service import Service
+
+_Request: TypeAlias = ServerRequestContext[Any]
+_Result: TypeAlias = dict[str, Any]
+
+# Results are plain data, which the SDK checks once, and trims to the client's revision.
+_COMPLETE = {"resultType": "complete"}
+# A list depends on who asks, and a token may be revoked at any time.
+_LIST = _COMPLETE | {"cacheScope": "private", "ttlMs": 0}
+
+
+def create_server(service: Service, table: Table, session_of: Callable[[_Request], Session]) -> Server[Any]:
+    async def on_list(request: _Request, params: types.PaginatedRequestParams) -> _Result:
+        tools = await session_of(request).visible(table.tools.values())
+        return _LIST | {"tools": [tool.definition for tool in tools]}
+
+    async def on_call(request: _Request, params: types.CallToolRequestParams) -> _Result:
+        if params.name not in table.tools:
+            raise MCPError(types.INVALID_PARAMS, f"There is no tool {params.name[:100]!r}.")
+        return await call_tool(session_of(request), table.tools[params.name], params.arguments or {})
+
+    server: Server[Any] = Server(
+        service.name,
+        version=service.version,
+        description=service.summary,
+        instructions=table.instructions,
+        # No argument travels in a header. Without this, the SDK would list the tools on every call to see.
+        get_tool_input_schema=lambda name: None,
+    )
+    server.middleware.clear()  # Its tracing. The executor logs and observes each call.
+    server.add_request_handler("tools/list", types.PaginatedRequestParams, on_list)
+    server.add_request_handler("tools/call", types.CallToolRequestParams, on_call)
+    if table.prompts:
+        _add_prompts(server, table.prompts, session_of)
+    return server
+
+
+def _add_prompts(
+    server: Server[Any], sources: PromptSources, session_of: Callable[[_Request], Session]
+) -> None:
+    async def on_list(request: _Request, params: types.PaginatedRequestParams) -> _Result:
+        return _LIST | await list_prompts(session_of(request), sources, params.cursor)
+
+    async def on_get(request: _Request, params: types.GetPromptRequestParams) -> _Result:
+        return _COMPLETE | await get_prompt(session_of(request), sources, params.name, params.arguments or {})
+
+    server.add_request_handler("prompts/list", types.PaginatedRequestParams, on_list)
+    server.add_request_handler("prompts/get", types.GetPromptRequestParams, on_get)

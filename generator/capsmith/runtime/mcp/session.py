@@ -1,0 +1,66 @@
+"""Who is calling, what they are offered, and how their calls reach the backend."""
+
+import traceback
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from mcp import MCPError
+from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST
+from pydantic_core import to_json
+
+from capsmith.runtime.backend import Backend, Call, Reply
+from capsmith.runtime.context import Caller
+from capsmith.runtime.log import logger
+from capsmith.runtime.mcp.keys import with_real_keys
+from capsmith.runtime.mcp.table import Tool
+from capsmith.runtime.portable.errors import Internal, Unauthenticated
+from capsmith.runtime.problems import problem_of
+from capsmith.runtime.secrets import hide
+
+
+@dataclass(slots=True)
+class Session:
+    backend: Backend
+    token: str | None = field(default=None, repr=False)
+    caller: Caller | None = None  # In place of a token.
+    withheld: Collection[str] = ()  # Tools that the command's options leave out.
+
+    async def visible(self, tools: Collection[Tool]) -> list[Tool]:
+        caller = self.caller or await self.identify()
+        found = [tool for tool in tools if tool.name not in self.withheld and caller.may(tool.access)]
+        if self.token and caller.anonymous and not found:
+            # An empty list would leave the user guessing.
+            raise protocol_error(problem_of(Unauthenticated("The token is not valid.")))
+        return found
+
+    async def execute(self, tool: Tool, arguments: dict[str, Any]) -> Reply:
+        """Even what is not offered goes to the backend, so that the refusal is observed."""
+
+        def read(operation: object) -> Any:
+            # Through text, to hold it to the same rules as a body.
+            document = self.backend.limits.parse(to_json(arguments))
+            return with_real_keys(tool, document) if tool.real_keys else document
+
+        offered = not self.withheld or tool.name not in self.withheld
+        return await self.backend.execute(
+            Call(tool.capability, "mcp", read, self.token, self.caller, offered)
+        )
+
+    async def identify(self) -> Caller:
+        service, secrets = self.backend.service, [self.token or ""]
+        try:
+            return await self.backend.identify(self.token)
+        except Exception as error:
+            if isinstance(error, service.module("errors").ApiError) and error.body is None:
+                problem = problem_of(error)
+                raise protocol_error(problem | {"detail": hide(problem["detail"], secrets)}) from None
+            logger.error("authenticate failed\n%s", hide(traceback.format_exc(), secrets))
+            raise protocol_error(problem_of(Internal())) from None
+
+
+def protocol_error(problem: dict[str, Any]) -> MCPError:
+    """For requests whose result has no `isError`. The problem document is the error's data."""
+    status = problem["status"]
+    code = INTERNAL_ERROR if status >= 500 else INVALID_REQUEST if status in (401, 403) else INVALID_PARAMS
+    return MCPError(code, str(problem["detail"]), problem)

@@ -1,0 +1,51 @@
+"""The generated table of tools. Listing them needs no models and no handlers."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json
+
+from capsmith.runtime.service import Service
+
+TABLE_FILE = "tools.json"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tool:
+    capability: str
+    access: str
+    routed: bool  # It is on HTTP too, so `--url` can reach it.
+    stream: bool
+    wrapped: bool  # The output is not an object, and goes under `result`.
+    real_keys: dict[str, str]  # By the plain keys that stand for them in the input's schema.
+    definition: dict[str, Any]  # As `tools/list` gives it.
+
+    @property
+    def name(self) -> str:
+        return str(self.definition["name"])
+
+    @property
+    def reads(self) -> bool:
+        return bool(self.definition["annotations"]["readOnlyHint"])
+
+    def within(self, group: str) -> bool:
+        return f"{self.capability}.".startswith(f"{group}.")
+
+
+class PromptSources(NamedTuple):
+    list: Tool
+    get: Tool
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    instructions: str
+    tools: dict[str, Tool]
+    prompts: PromptSources | None
+
+
+def load_table(service: Service) -> Table:
+    table = from_json(service.file(TABLE_FILE).read_bytes())
+    tools = {entry["definition"]["name"]: Tool(**entry) for entry in table["tools"]}
+    prompts = table["prompts"] and PromptSources(*(tools[name] for name in table["prompts"]))
+    return Table(table["instructions"], tools, prompts)
