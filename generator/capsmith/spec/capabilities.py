@@ -1,0 +1,258 @@
+"""Reads capabilities, and gives each its name on every surface."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Any, Literal, get_args
+
+from capsmith.source.diagnostics import Position
+from capsmith.source.yaml import YamlMap, plain
+from capsmith.spec import grammar, names
+from capsmith.spec.definitions import Definitions, built_in_field, deprecation
+from capsmith.spec.expressions import PRIMITIVES
+from capsmith.spec.model import (
+    NULL,
+    Capability,
+    Default,
+    Effect,
+    Error,
+    Example,
+    Field,
+    ListOf,
+    Named,
+    OneOf,
+    Primitive,
+    Record,
+    Service,
+    Surface,
+    TypeRef,
+)
+from capsmith.spec.reader import Reader, mapping_at
+from capsmith.spec.routes import Binder, Route
+from capsmith.spec.scope import UNKNOWN
+from capsmith.spec.values import Values
+
+OPEN_ACCESS = ("public", "authenticated")
+PAGE_SIZE = 50
+MAX_PAGE_SIZE = 1000
+
+_Shape = Literal["none", "value", "page", "stream"]
+_EVERYWHERE: frozenset[Surface] = frozenset(get_args(Surface))
+_EFFECTS: Mapping[str, Effect] = {"GET": "read", "DELETE": "destroy"}
+_COMMAND_WORD = re.compile("[A-Za-z0-9][A-Za-z0-9_-]*")
+
+
+def _page_inputs(position: Position) -> tuple[Field, Field]:
+    size = Primitive("integer", (("maximum", MAX_PAGE_SIZE), ("minimum", 1)))
+    cursor_doc = "The next_cursor of the page before."
+    return (
+        built_in_field("cursor", PRIMITIVES["string"], position, required=False, doc=cursor_doc),
+        built_in_field(
+            "limit",
+            size,
+            position,
+            required=False,
+            default=Default(PAGE_SIZE),
+            doc="The most items in a page.",
+        ),
+    )
+
+
+def _page_outputs(item: TypeRef, position: Position) -> tuple[Field, Field]:
+    cursor = OneOf((PRIMITIVES["string"], NULL))
+    return (
+        built_in_field("items", ListOf(item), position),
+        built_in_field("next_cursor", cursor, position, doc="The cursor of the next page. Null on the last."),
+    )
+
+
+class Capabilities:
+    def __init__(
+        self,
+        reader: Reader,
+        definitions: Definitions,
+        binder: Binder,
+        service: Service,
+        permissions: Collection[str],
+        errors: Mapping[str, Error],
+        tenant: str,
+    ) -> None:
+        self._reader = reader
+        self._definitions = definitions
+        self._binder = binder
+        self._service = service
+        self._access = dict.fromkeys((*OPEN_ACCESS, *permissions))
+        self._errors = errors
+        self._tenant = tenant
+        self._values = Values(reader, definitions)
+
+    def read(self, name: str, value: Any, position: Position) -> Capability:
+        node = self._reader.section(value, grammar.CAPABILITY, position, f"the capability '{name}'")
+        access = node.get("access", "public")
+        if access not in self._access:
+            self._reader.unknown(node.at("access"), "permission", access, self._access)
+        surfaces = self._surfaces(node)
+        route = self._binder.route(name, node)
+        if "http" in surfaces:
+            self._binder.offer(name, route, node.value_positions.get("http", position))
+        stem = names.pascal(name)
+        shape, output, item = self._output(name, stem, node)
+        request, known = self._input(name, stem, node, position, route, paged=shape == "page")
+        http = self._binder.bind(
+            node, route if known else route._replace(placeholders=()), request, output, shape
+        )
+        for field in request.fields if route.method == "PATCH" else ():
+            if field.default and (field in http.body_fields or field is http.whole_body):
+                message = f"the default of '{field.name}' would reset it whenever a PATCH leaves it out"
+                where = field.positions.get("default", field.position)
+                self._reader.warning(where, "patch-default", message, "make it optional, without a default")
+        own_errors = self._reader.references(node.get("errors"), "error", self._errors)
+        errors = tuple(dict.fromkeys((*own_errors, *self._service.errors)))
+        answer = ListOf(output) if output and shape == "stream" else output
+        return Capability(
+            name=name,
+            group=name.partition(".")[0],
+            summary=node.get("summary", "").strip(),
+            doc=node.get("doc", "").strip(),
+            deprecated=deprecation(node),
+            access=access,
+            tenant_required=node.get("tenant", self._tenant) == "required",
+            effect=node.get("effect") or _EFFECTS.get(route.method, "write"),
+            surfaces=surfaces,
+            input=request.name,
+            input_python=f"{stem}Input",
+            shape=shape,
+            output=output,
+            item=item,
+            errors=errors,
+            http=http,
+            command=self._command(node) or names.command(name),
+            tool=node.get("mcp") or names.function(name),
+            handler=names.function(name),
+            python=names.python_path(name),
+            typescript=names.typescript_path(name),
+            examples=tuple(
+                self._example(example, node["examples"].at(index), request if known else None, answer, errors)
+                for index, example in enumerate(node.get("examples", ()))
+            ),
+            position=position,
+            positions=node.key_positions,
+        )
+
+    def _surfaces(self, node: YamlMap) -> frozenset[Surface]:
+        if "surfaces" not in node:
+            return _EVERYWHERE
+        if not node["surfaces"]:
+            hint = "list at least one of cli, http and mcp"
+            self._reader.error(node.at("surfaces"), "bad-value", "nothing could reach this capability", hint)
+        listed = self._reader.items(node["surfaces"], grammar.SURFACE, "'surfaces'")
+        return frozenset(surface for surface in _EVERYWHERE if surface in listed)
+
+    def _command(self, node: YamlMap) -> tuple[str, ...]:
+        if "cli" not in node:
+            return ()
+        words = node["cli"].split() if isinstance(node["cli"], str) else node["cli"]
+        if words and all(type(word) is str and _COMMAND_WORD.fullmatch(word) for word in words):
+            return tuple(words)
+        message = "a command is words of letters, digits, '-' and '_'"
+        self._reader.error(node.at("cli"), "bad-name", message, "write it as you would type it: books get")
+        return ()
+
+    def _own_name(self, wanted: str, owner: str, position: Position) -> str:
+        """The name of a capability's input or output, which handlers rely on."""
+        if self._definitions.claim(wanted, owner, position):
+            return wanted
+        return self._definitions.derived_name(wanted, position)
+
+    def _output(self, name: str, stem: str, node: YamlMap) -> tuple[_Shape, TypeRef | None, TypeRef | None]:
+        declared, position = node.get("output"), node.at("output")
+        if declared is None:
+            return "none", None, None
+        if isinstance(declared, YamlMap):
+            form, checked = self._reader.declaration(declared, grammar.OUTPUT_FORMS, position, "the output")
+            if form is not grammar.RECORD:
+                return "value", UNKNOWN, None
+            record = self._own_name(f"{stem}Output", name, position)
+            self._definitions.add_record(record, checked, position)
+            return "value", Named(record), None
+        parsed = self._definitions.scope.expression(declared, position, output=True)
+        if parsed.optional:
+            self._reader.error(
+                position, "bad-type", "only a field can be optional", "add '| null' to the type"
+            )
+        if parsed.shape != "page":
+            return parsed.shape, parsed.type, parsed.type if parsed.shape == "stream" else None
+        page = self._own_name(f"{stem}Output", name, position)
+        self._definitions.add_record(page, YamlMap(), position, added=_page_outputs(parsed.type, position))
+        return "page", Named(page), parsed.type
+
+    def _input(
+        self, name: str, stem: str, node: YamlMap, position: Position, route: Route, *, paged: bool
+    ) -> tuple[Record, bool]:
+        """The input's record, and whether that is all of it: a mistake may have left it unknown."""
+        declared = node.get("input")
+        position = node.key_positions.get("input", position)
+        wanted = f"{stem}Input"
+        structure = mapping_at(position)
+        if isinstance(declared, str):
+            record = self._definitions.scope.record_name(declared, node.at("input"), "'input'")
+            if record and not paged:
+                if names.class_name(record) != wanted:
+                    self._definitions.claim(wanted, name, position)
+                return self._definitions.record(record), True
+            if record:
+                structure["extends"] = record
+        elif declared and self._is_wrapped(declared):
+            hint = "remove the 'fields' level: an input lists its fields directly"
+            self._reader.error(declared.at_key("fields"), "bad-value", "the field 'fields' has no type", hint)
+            structure["fields"] = declared["fields"]
+        elif declared:
+            structure["fields"] = declared
+        request = self._definitions.add_record(
+            self._own_name(wanted, name, position),
+            structure,
+            position,
+            added=_page_inputs(node.at("output")) if paged else (),
+            parameters=route.placeholders if route.has_body else structure.get("fields", ()),
+        )
+        return request, bool(structure) or not declared
+
+    @staticmethod
+    def _is_wrapped(declared: YamlMap) -> bool:
+        inner = declared.get("fields")
+        return len(declared) == 1 and isinstance(inner, YamlMap) and not inner.keys() & grammar.FIELD_FORMS
+
+    def _example(
+        self,
+        value: Any,
+        position: Position,
+        request: Record | None,
+        answer: TypeRef | None,
+        errors: tuple[str, ...],
+    ) -> Example:
+        node = self._reader.section(value, grammar.EXAMPLE, position, "an example")
+        given, code = node.get("input", YamlMap(position)), node.get("error")
+        if request and node:
+            # An example of `invalid_input` breaks the types on purpose.
+            wanted = PRIMITIVES["json"] if code == "invalid_input" else Named(request.name)
+            self._values.check(given, wanted, node.at("input"), "bad-example")
+        if code is not None:
+            if code not in self._errors:
+                self._reader.unknown(node.at("error"), "error", code, self._errors)
+            elif code not in errors and not self._errors[code].built_in:
+                message = f"this capability does not raise '{code}'"
+                self._reader.error(node.at("error"), "bad-example", message, "add it to 'errors'")
+            if "output" in node:
+                self._reader.error(
+                    node.at_key("output"), "bad-example", "an example has an output or an error"
+                )
+        elif answer and "output" in node:
+            self._values.check(node["output"], answer, node.at("output"), "bad-example", subset=True)
+        elif node.get("output") not in (None, {}):
+            self._reader.error(node.at_key("output"), "bad-example", "this capability has no output")
+        return Example(
+            name=node.get("name", "").strip(),
+            input=plain(given),
+            output=Default(plain(node["output"])) if answer and "output" in node else None,
+            error=code,
+            position=position,
+        )

@@ -1,0 +1,282 @@
+"""Every key of the spec language. The loader and the editor schema are both made of these tables."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, get_args
+
+from capsmith.source.yaml import YamlList, YamlMap
+from capsmith.spec import names
+from capsmith.spec.model import Display, Effect, Location, Surface, Tone
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    """What a value may be. Whatever is inside a mapping or a list is checked when it is read."""
+
+    expected: str
+    types: tuple[type, ...]  # Empty admits anything, null included.
+    schema: Mapping[str, Any]
+    choices: tuple[str, ...] = ()
+    pattern: re.Pattern[str] | None = None
+    bounds: tuple[float, float] | None = None
+    spelled: bool = False  # A number or a boolean counts as the text that was typed: `version: 1.10`.
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    kind: Kind
+    doc: str
+    required: bool = False
+
+
+@dataclass(slots=True)
+class Form:
+    """A mapping with fixed keys."""
+
+    name: str
+    keys: Mapping[str, Key]
+    required: tuple[str, ...] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.required = tuple(name for name, key in self.keys.items() if key.required)
+
+
+def _ref(name: str) -> dict[str, Any]:
+    return {"$ref": f"#/$defs/{name}"}
+
+
+def _matching(expected: str, pattern: str) -> Kind:
+    schema = {"type": "string", "pattern": f"^(?:{pattern})$"}
+    return Kind(expected, (str,), schema, pattern=re.compile(pattern))
+
+
+def _choice(*choices: str) -> Kind:
+    return Kind(f"one of {', '.join(choices)}", (str,), {"enum": list(choices)}, choices)
+
+
+def _between(low: int, high: int) -> Kind:
+    schema = {"type": "integer", "minimum": low, "maximum": high}
+    return Kind(f"a whole number from {low:,} to {high:,}", (int,), schema, bounds=(low, high))
+
+
+def _section(form: str) -> Kind:
+    return Kind("a mapping", (YamlMap,), _ref(form))
+
+
+def _entries(value: Mapping[str, Any]) -> Kind:
+    schema = {"type": "object", "patternProperties": {"^x-": {}}, "additionalProperties": value}
+    return Kind("a mapping", (YamlMap,), schema)
+
+
+def _list(item: Mapping[str, Any]) -> Kind:
+    return Kind("a list", (YamlList,), {"type": "array", "items": item})
+
+
+def _either(expected: str, *kinds: Kind) -> Kind:
+    types = tuple(accepted for kind in kinds for accepted in kind.types)
+    return Kind(expected, types, {"anyOf": [kind.schema for kind in kinds]})
+
+
+ANYTHING = Kind("any value", (), {})
+TEXT = Kind("text", (str,), {"type": ["string", "number", "boolean"]}, spelled=True)
+LINE = Kind("one line of text", (str,), TEXT.schema, pattern=re.compile(r"\s*\S[^\n]*\n*"), spelled=True)
+NAME = Kind("a name", (str,), {"type": "string"})
+BOOLEAN = Kind("true or false", (bool,), {"type": "boolean"})
+NUMBER = Kind(
+    "a finite number",
+    (int, float),
+    {"type": "number"},
+    bounds=(-1.7976931348623157e308, 1.7976931348623157e308),
+)
+COUNT = _between(0, 2**63 - 1)
+EXPRESSION = Kind("a type, such as 'string' or 'list<Book>'", (str,), _ref("expression"))
+SURFACE = _choice(*get_args(Surface))
+TONE = _choice(*get_args(Tone))
+AUTH_SCHEME = _choice("bearer", "basic")
+HEADER_NAME = _matching("a header's name, such as X-API-Key", "[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+NAMES = _list(NAME.schema)
+FIELDS = _entries(_ref("any_field"))
+
+TYPE_NAME = _matching("letters, digits and '_', starting with a letter", "[A-Za-z][A-Za-z0-9_]*")
+ERROR_CODE = _matching("snake case, such as book_not_found", names.SNAKE_CASE)
+CAPABILITY_NAME = _matching(
+    "'group.name' in snake case, such as books.get", rf"{names.SNAKE_CASE}(?:\.{names.SNAKE_CASE})+"
+)
+PERMISSION_NAME = _matching("letters, digits and . : / _ -", "[A-Za-z0-9][A-Za-z0-9.:/_-]*")
+ROLE_NAME = _matching("letters, digits and . : _ -", "[A-Za-z0-9][A-Za-z0-9.:_-]*")
+
+_TENANT = _choice("optional", "required")
+_DOC = {"doc": Key(TEXT, "A description, in Markdown.")}
+_DESCRIBED = _DOC | {
+    "deprecated": Key(_either("text or true", NAME, BOOLEAN), "What to use instead, or true."),
+}
+CONSTRAINTS = {
+    "minimum": Key(NUMBER, "The least number allowed."),
+    "maximum": Key(NUMBER, "The greatest number allowed."),
+    "exclusiveMinimum": Key(NUMBER, "The number must be greater than this."),
+    "exclusiveMaximum": Key(NUMBER, "The number must be less than this."),
+    "multipleOf": Key(NUMBER, "The number must be a multiple of this."),
+    "minLength": Key(COUNT, "The fewest characters allowed."),
+    "maxLength": Key(COUNT, "The most characters allowed."),
+    "pattern": Key(TEXT, "A regular expression that must match somewhere in the text. No look-around."),
+    "format": Key(LINE, "A JSON Schema format, such as email. It is documented, not checked."),
+    "minItems": Key(COUNT, "The fewest items allowed."),
+    "maxItems": Key(COUNT, "The most items allowed."),
+    "uniqueItems": Key(BOOLEAN, "Refuse a list that repeats an item."),
+}
+_INHERITED = {
+    "default": Key(ANYTHING, "The value that the server uses when the field is left out."),
+    "secret": Key(BOOLEAN, "Keep the value out of logs, errors, reprs and audit records."),
+    "display": Key(_choice(*get_args(Display)), "How tables and cards show the value."),
+}
+_PLACED = {
+    "optional": Key(BOOLEAN, "The field may be absent. That is not the same as null."),
+    "wire": Key(LINE, "The name in JSON, a query or a header, when it is not the field's own."),
+    "in": Key(_choice(*get_args(Location)), "Where the field travels over HTTP. 'body' is the whole body."),
+    "explode": Key(BOOLEAN, "False joins a list in a query with commas, and does not repeat its key."),
+}
+_TYPED = {"type": Key(EXPRESSION, "A type expression.", required=True)} | CONSTRAINTS
+_ENUM = {
+    "enum": Key(
+        _list({"type": ["string", "integer", "null"]}),
+        "The values: all text, or all integers.",
+        required=True,
+    ),
+    "tones": Key(_entries(TONE.schema), "The colour of each value's badge."),
+}
+_RECORD = {
+    "fields": Key(FIELDS, "Each field's name, with its type or its details."),
+    "extends": Key(NAME, "A record whose fields come first."),
+    "open": Key(BOOLEAN, "Keep unknown keys, which are otherwise refused."),
+    "columns": Key(NAMES, "The fields that a table shows."),
+    "key": Key(NAME, "The field that identifies a row."),
+}
+
+FIELD = Form("field", _TYPED | _DESCRIBED | _INHERITED | _PLACED)
+ENUM_FIELD = Form("enum_field", _ENUM | _DESCRIBED | _INHERITED | _PLACED)
+RECORD_FIELD = Form("record_field", _RECORD | _DESCRIBED | _INHERITED | _PLACED)
+ALIAS = Form("alias", _TYPED | _DESCRIBED | _INHERITED)
+ENUM = Form("enum", _ENUM | _DESCRIBED | _INHERITED)
+RECORD = Form("record", _RECORD | _DESCRIBED)
+UNION = Form(
+    "union",
+    {
+        "union": Key(_entries(NAME.schema), "Each value of the tag, with its record.", required=True),
+        "tag": Key(LINE, "The key that says which variant a value is.", required=True),
+    }
+    | _DESCRIBED,
+)
+# A declaration takes the form of the first of these keys that it has.
+FIELD_FORMS = {"enum": ENUM_FIELD, "fields": RECORD_FIELD, "extends": RECORD_FIELD, "type": FIELD}
+TYPE_FORMS = {"union": UNION, "enum": ENUM, "fields": RECORD, "extends": RECORD, "type": ALIAS}
+OUTPUT_FORMS = {"fields": RECORD, "extends": RECORD}
+
+ERROR = Form(
+    "error",
+    {
+        "status": Key(_between(400, 599), "The HTTP status.", required=True),
+        "fields": Key(FIELDS, "What the problem document carries besides its own members."),
+    }
+    | _DOC,
+)
+EXAMPLE = Form(
+    "example",
+    {
+        "name": Key(LINE, "What the example shows."),
+        "input": Key(Kind("a mapping", (YamlMap,), {"type": "object"}), "The input, as JSON has it."),
+        "output": Key(ANYTHING, "A subset of the answer. For a stream, the list of its items."),
+        "error": Key(NAME, "The code of the error that this input gets."),
+    },
+)
+CAPABILITY = Form(
+    "capability",
+    {
+        "summary": Key(LINE, "What it does, in one line.", required=True),
+        "access": Key(NAME, "Who may call it: public, authenticated, or a permission.", required=True),
+        "tenant": Key(_TENANT, "'required' refuses a caller who acts for no tenant."),
+        "http": Key(NAME, "The method and route, such as GET /books/{isbn}. By default POST /group/name."),
+        "status": Key(_between(200, 299), "The status on success. By default 200, or 204 without output."),
+        "encoding": Key(_choice("json", "form", "multipart"), "How the request's body is encoded."),
+        "framing": Key(_choice("sse", "ndjson"), "How a stream's items are framed."),
+        "effect": Key(
+            _choice(*get_args(Effect)), "By default GET reads, DELETE destroys and the rest write."
+        ),
+        "input": Key(_either("fields, or a record's name", FIELDS, NAME), "Fields, or a record's name."),
+        "output": Key(
+            _either("a type, or a mapping with 'fields'", EXPRESSION, _section("record")),
+            "A type expression, page<T>, stream<T>, or a mapping with 'fields'.",
+        ),
+        "errors": Key(NAMES, "The declared errors that it may raise."),
+        "surfaces": Key(_list(SURFACE.schema), "Where it is offered. By default everywhere."),
+        "cli": Key(_either("the command's words", NAME, NAMES), "Other words for its command."),
+        "mcp": Key(
+            _matching(
+                "at most 64 letters, digits, '_' and '-'", f"[A-Za-z0-9_-]{{1,{names.MAX_TOOL_LENGTH}}}"
+            ),
+            "Another name for its tool.",
+        ),
+        "examples": Key(_list(_ref("example")), "Calls with their answers, for docs, the mock and verify."),
+    }
+    | _DESCRIBED,
+)
+HEADER_AUTH = Form("header_auth", {"header": Key(HEADER_NAME, "The header with the token.", required=True)})
+MCP_PROMPTS = Form(
+    "mcp_prompts",
+    {
+        "list": Key(NAME, "The capability behind prompts/list.", required=True),
+        "get": Key(NAME, "The capability behind prompts/get.", required=True),
+    },
+)
+SERVICE = Form(
+    "service",
+    {
+        "name": Key(
+            _matching("lower-case words joined by '-' or '_'", "[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*"),
+            "The name of the command and of the generated packages.",
+            required=True,
+        ),
+        "version": Key(LINE, "The version of this API, such as 1.0.0.", required=True),
+        "summary": Key(LINE, "What the service does, in one line.", required=True),
+        "prefix": Key(NAME, "What comes before every route, such as /api."),
+        "handlers": Key(
+            _matching("a Python package, such as shop.handlers", r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*"),
+            "The Python package with a module of handlers for each group.",
+        ),
+        "url": Key(
+            _matching("a URL that starts with http:// or https://", r"https?://[^\s/?#]+[^\s?#]*"),
+            "The server that clients call by default.",
+        ),
+        "auth": Key(
+            _either("bearer, basic or {header: NAME}", AUTH_SCHEME, _section("header_auth")),
+            "How the token travels. By default bearer.",
+        ),
+        "tenant": Key(_TENANT, "Every capability's default."),
+        "errors": Key(NAMES, "Errors that every capability may raise."),
+        "sign_in": Key(NAME, "A public capability that trades a one-time 'code' for a 'token'."),
+        "sign_out": Key(NAME, "A capability that ends the caller's session."),
+        "mcp_prompts": Key(_section("mcp_prompts"), "The capabilities that serve MCP prompts."),
+    }
+    | _DOC,
+)
+SPEC = Form(
+    "spec",
+    {
+        "capsmith": Key(
+            Kind("1", (int,), {"const": 1}, bounds=(1, 1)),
+            "The version of the spec language: 1.",
+            required=True,
+        ),
+        "service": Key(_section("service"), "The service's name, version and summary.", required=True),
+        "groups": Key(_entries(LINE.schema), "Each group's summary."),
+        "permissions": Key(_entries(TEXT.schema), "Each permission, with one sentence."),
+        "roles": Key(_entries(NAMES.schema), "Each role, with its permissions."),
+        "types": Key(_entries(_ref("any_type")), "Records, enums, tagged unions and aliases."),
+        "errors": Key(_entries(_ref("error")), "The errors that capabilities may raise."),
+        "capabilities": Key(_entries(_ref("capability")), "Each operation, as group.name.", required=True),
+    },
+)
+FORMS = (
+    *(SPEC, SERVICE, HEADER_AUTH, MCP_PROMPTS, CAPABILITY, EXAMPLE, ERROR),
+    *(RECORD, ENUM, UNION, ALIAS, FIELD, ENUM_FIELD, RECORD_FIELD),
+)

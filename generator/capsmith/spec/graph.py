@@ -1,0 +1,91 @@
+"""What follows from the types that mention one another."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from capsmith.spec.definitions import Definitions
+from capsmith.spec.model import (
+    SHARED_MODULE,
+    Capability,
+    Error,
+    Named,
+    NamedType,
+    Record,
+    TaggedUnion,
+    dependencies,
+    names_in,
+)
+from capsmith.spec.reader import Reader
+
+
+def assign_modules(
+    types: Mapping[str, NamedType], capabilities: Iterable[Capability], errors: Iterable[Error]
+) -> dict[str, NamedType]:
+    """Put each type in the module of the only group that reaches it, or else in the shared one."""
+    modules: dict[str, str] = {}
+
+    def reach(module: str, *roots: str) -> None:
+        waiting = [(name, module) for name in roots]
+        while waiting:
+            name, module = waiting.pop()
+            if (current := modules.get(name)) not in (module, SHARED_MODULE):
+                modules[name] = module = SHARED_MODULE if current else module
+                waiting += [(other, module) for other in dependencies(types[name])]
+
+    reach(SHARED_MODULE, *(error.record for error in errors if error.record))
+    for capability in capabilities:
+        reach(
+            capability.python[0],
+            capability.input,
+            *(names_in(capability.output) if capability.output else ()),
+        )
+    reach(SHARED_MODULE, *(name for name in types if name not in modules))
+    in_order = sorted(types.values(), key=lambda definition: definition.position)
+    return {definition.name: replace(definition, module=modules[definition.name]) for definition in in_order}
+
+
+def check_finite(reader: Reader, definitions: Definitions) -> None:
+    """Report records of which no value can be written, because each must hold another."""
+    # A type has a finite value once each of its needs is met, by any one of that need's types.
+    needs: dict[str, dict[str, list[str]]] = {}
+    for name, definition in definitions.types.items():
+        if isinstance(definition, TaggedUnion) and definition.variants:
+            needs[name] = {"": [variant.tagged for variant in definition.variants]}
+        elif isinstance(definition, Record):
+            needs[name] = {}
+            for field in definition.fields:
+                members = definitions.scope.members(field.type)
+                if field.required and all(type(member) is Named for member in members):
+                    needs[name][field.name] = [member.name for member in members if type(member) is Named]
+    needed_by: dict[str, list[tuple[str, str]]] = {}
+    for name, unmet in needs.items():
+        for need, choices in unmet.items():
+            for choice in choices:
+                needed_by.setdefault(choice, []).append((name, need))
+    finite = [name for name in definitions.types if not needs.get(name)]
+    while finite:
+        for name, need in needed_by.get(finite.pop(), ()):
+            if needs[name].pop(need, None) and not needs[name]:
+                finite.append(name)
+    _report_loops(reader, definitions, {name: unmet for name, unmet in needs.items() if unmet})
+
+
+def _report_loops(
+    reader: Reader, definitions: Definitions, endless: Mapping[str, dict[str, list[str]]]
+) -> None:
+    """Report each loop once, and not the types that merely lead into it."""
+    visited: set[str] = set()
+    for name in endless:
+        trail = []
+        while name not in visited:
+            visited.add(name)
+            trail.append(name)
+            name = next(iter(endless[name].values()))[0]
+        if name in trail:
+            loop = trail[trail.index(name) :]
+            record = next(found for other in loop if isinstance(found := definitions.types[other], Record))
+            field = next(field for field in record.fields if field.name in endless[record.name])
+            message = f"every '{record.name}' must hold another, without end, through '{field.name}'"
+            reader.error(
+                field.position, "type-cycle", message, "make it optional, add '| null', or use a list"
+            )

@@ -1,0 +1,119 @@
+"""The phases that turn a spec's text into its model. Each goes on past a mistake, to find the others."""
+
+import gc
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from capsmith.source.diagnostics import Position, Source
+from capsmith.source.yaml import YamlMap, load_yaml
+from capsmith.spec import grammar, names
+from capsmith.spec.capabilities import Capabilities
+from capsmith.spec.clashes import check_clashes
+from capsmith.spec.definitions import Definitions
+from capsmith.spec.graph import assign_modules, check_finite
+from capsmith.spec.hooks import check_hooks
+from capsmith.spec.model import Capability, Group, Spec
+from capsmith.spec.reader import Reader
+from capsmith.spec.routes import Binder
+from capsmith.spec.scope import Scope
+from capsmith.spec.service import BUILT_IN_ERRORS, read_errors, read_permissions, read_roles, read_service
+from capsmith.spec.values import Values
+
+
+def load_spec(path: Path | str) -> Spec:
+    """Read a spec file. Raises `InvalidSource` with every problem in it."""
+    return read_spec(Source.read(Path(path)))
+
+
+def parse_spec(text: str, path: Path | str = "spec.yaml") -> Spec:
+    """Like `load_spec`, for text. The path only names it in diagnostics."""
+    return read_spec(Source(text.removeprefix("\ufeff"), str(path)))
+
+
+def read_spec(source: Source) -> Spec:
+    collecting = gc.isenabled()
+    gc.disable()  # Nothing here is garbage, and looking for it would double the time.
+    try:
+        return _read(source)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _read(source: Source) -> Spec:
+    reader = Reader(source)
+    document = load_yaml(source)
+    if (
+        isinstance(document, YamlMap)
+        and "capsmith" not in document
+        and document.keys() & {"openapi", "swagger"}
+    ):
+        hint = "'capsmith import' turns it into a spec"
+        raise source.fatal(document.position, "not-a-spec", "this is an OpenAPI document", hint)
+    root = reader.section(document, grammar.SPEC, Position(), "the spec")
+    settings = YamlMap()
+    if "service" in root:
+        settings = reader.section(root["service"], grammar.SERVICE, root.at_key("service"), "the service")
+    service = read_service(reader, settings, [*BUILT_IN_ERRORS, *root.get("errors", ())])
+    permissions = read_permissions(reader, root.get("permissions"))
+    roles = read_roles(reader, root.get("roles"), permissions)
+    definitions = Definitions(reader, Scope(reader, root.get("types")))
+    binder = Binder(reader, definitions, service.prefix, service.auth)
+    errors = read_errors(reader, root.get("errors"), definitions, binder)
+    tenant = settings.get("tenant", "optional")
+    read = Capabilities(reader, definitions, binder, service, permissions, errors, tenant).read
+    capabilities = {
+        name: read(name, value, position)
+        for name, value, position in reader.entries(
+            root.get("capabilities"), "capability", grammar.CAPABILITY_NAME
+        )
+    }
+    groups = _groups(reader, root.get("groups"), capabilities)
+
+    values = Values(reader, definitions)
+    for ref, node in definitions.defaults:
+        values.check(node["default"], ref, node.at("default"), "bad-default")
+    check_finite(reader, definitions)
+    check_clashes(reader, definitions, capabilities.values())
+    check_hooks(reader, definitions, service, capabilities)
+    source.raise_if_failed()
+
+    types = assign_modules(definitions.types, capabilities.values(), errors.values())
+    taken = {definition.typescript for definition in types.values()}
+    for code, error in errors.items():
+        if not error.built_in:
+            errors[code] = replace(error, typescript=names.typescript_error(code, taken))
+            taken.add(errors[code].typescript)
+    return Spec(
+        path=source.path,
+        service=service,
+        permissions=permissions,
+        roles=roles,
+        types=types,
+        errors=errors,
+        capabilities=capabilities,
+        groups=groups,
+        warnings=tuple(source.diagnostics),
+    )
+
+
+def _groups(reader: Reader, node: YamlMap | None, capabilities: Mapping[str, Capability]) -> dict[str, Group]:
+    members: dict[str, list[Capability]] = {}
+    for capability in capabilities.values():
+        members.setdefault(capability.group, []).append(capability)
+    summaries = {}
+    for name, summary, position in reader.entries(node, "group", grammar.NAME):
+        if name not in members:
+            reader.unknown(position, "group", name, members)
+        summaries[name] = reader.value(summary, grammar.LINE, position, f"the summary of '{name}'")
+    return {
+        name: Group(
+            name=name,
+            summary=(summaries.get(name) or "").strip(),
+            python=listed[0].python[0],
+            typescript=listed[0].typescript[0],
+            capabilities=tuple(listed),
+        )
+        for name, listed in members.items()
+    }

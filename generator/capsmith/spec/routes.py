@@ -1,0 +1,284 @@
+"""Binds a capability to HTTP: its route, and where each field travels."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from capsmith.source.diagnostics import Position
+from capsmith.source.yaml import YamlMap
+from capsmith.spec import grammar
+from capsmith.spec.definitions import Definitions
+from capsmith.spec.expressions import spell
+from capsmith.spec.model import (
+    FILE,
+    NULL,
+    Auth,
+    Enum,
+    Field,
+    Http,
+    ListOf,
+    Named,
+    Parameter,
+    Primitive,
+    Record,
+    TypeRef,
+)
+from capsmith.spec.reader import Namespace, Reader, describe
+from capsmith.spec.scope import UNKNOWN
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
+
+_WITHOUT_BODY = ("GET", "DELETE")
+_NOT_IN_PATH = re.compile(r"[^A-Za-z0-9._~!$&'()*+,;=:@/-]")
+_SERVED = re.compile(r"/(openapi\.json|mcp|healthz|cockpit(/.*)?)")
+_FRAMING_HEADERS = frozenset({"connection", "content-length", "content-type", "host", "transfer-encoding"})
+
+
+class Route(NamedTuple):
+    method: str
+    path: str
+    placeholders: tuple[str, ...] = ()
+    valid: bool = True
+
+    @property
+    def has_body(self) -> bool:
+        return self.method not in _WITHOUT_BODY
+
+
+def path_fault(path: str) -> tuple[str, str | None] | None:
+    """What is wrong with a route's path, and a hint."""
+    literal = PLACEHOLDER.sub("x", path)
+    if not path.startswith("/"):
+        return "a path starts with '/'", f"write /{path}"
+    if "?" in literal:
+        return "a route has no query", "declare each query parameter as an input field"
+    if "/:" in literal or "<" in literal:
+        return "a path parameter is written in braces", "write /books/{isbn}"
+    if odd := _NOT_IN_PATH.search(literal):
+        hint = "inside { }, quote the whole route" if odd[0] in "{}" else None
+        return f"a path cannot hold {describe(odd[0])}", hint
+    if "//" in literal or {".", ".."} & set(literal.split("/")):
+        return "a path cannot have an empty segment, '.' or '..'", None
+    if "}{" in path:
+        return "nothing separates two parameters of this path", None
+    return None
+
+
+class Binder:
+    def __init__(self, reader: Reader, definitions: Definitions, prefix: str, auth: Auth) -> None:
+        self._reader = reader
+        self._definitions = definitions
+        self._members = definitions.scope.members
+        self._prefix = prefix
+        self._token_header = auth.header.lower()
+        self._routes = Namespace(reader, "route", "give one of them another method or path with 'http'")
+
+    def route(self, name: str, node: YamlMap) -> Route:
+        default = Route("POST", f"{self._prefix}/{name.replace('.', '/')}", valid="http" not in node)
+        if "http" not in node:
+            return default
+        method, _, path = node["http"].strip().replace("\t", " ").partition(" ")
+        method, path = method.upper(), path.strip()
+        placeholders = tuple(PLACEHOLDER.findall(path))
+        if not path:
+            fault = "'http' is a method and a path", "write GET /books/{isbn}"
+        elif method not in METHODS:
+            fault = f"{describe(method)} is not a method", self._reader.suggest(method, METHODS) or ""
+        elif len(set(placeholders)) < len(placeholders):
+            fault = "the path names one parameter twice", ""
+        elif found := path_fault(path):
+            fault = found[0], found[1] or ""
+        else:
+            return Route(method, self._prefix + path if path != "/" else self._prefix or "/", placeholders)
+        self._reader.error(node.at("http"), "bad-route", *fault)
+        return default
+
+    def offer(self, name: str, route: Route, position: Position) -> None:
+        """Put a route on the server."""
+        if _SERVED.fullmatch(route.path):
+            hint = "choose another path with 'http', or give the service a 'prefix'"
+            self._reader.error(position, "reserved-name", f"the server itself answers at {route.path}", hint)
+        if route.valid:
+            self._routes.claim(f"{route.method} {PLACEHOLDER.sub('{}', route.path)}", name, position)
+
+    def bind(self, node: YamlMap, route: Route, request: Record, output: TypeRef | None, shape: str) -> Http:
+        parameters = self._path_parameters(node, route, request)
+        in_path = {parameter.field.name for parameter in parameters}
+        rest = [field for field in request.fields if field.name not in in_path]
+        whole = self._whole_body(rest)
+        body = []
+        for field in rest:
+            if field.location == "header":
+                parameters.append(Parameter(field, "header", field.wire))
+            elif (
+                field.location == "query"
+                or (field.location is None and not route.has_body)
+                or (
+                    field.location is None and whole and shape == "page" and field.name in ("cursor", "limit")
+                )
+            ):
+                parameters.append(Parameter(field, "query", field.wire))
+            elif field.location is None:
+                body.append(field)
+            elif field.location == "path" and route.valid:
+                self._misplaced(field, f"the route has no {{{field.name}}}", "add it to 'http'")
+        if route.valid:
+            self._check_parameters(parameters, route)
+            self._check_body(node, route, body, whole)
+        headers, whole_output, has_body = self._output(output if shape == "value" else None)
+        status = node.get("status", 204 if output is None else 200)
+        if status in (204, 205) and (has_body or shape in ("page", "stream")):
+            hint = "use 200, or remove the output"
+            self._reader.error(
+                node.at("status"), "bad-binding", f"an answer with status {status} has no body", hint
+            )
+        if "framing" in node and shape != "stream" and output is not UNKNOWN:
+            hint = "make the output stream<T>, or remove this"
+            self._reader.error(node.at_key("framing"), "bad-binding", "only a stream has a framing", hint)
+        return Http(
+            method=route.method,
+            path=route.path,
+            status=status,
+            encoding=node.get("encoding", "json"),
+            framing=node.get("framing", "sse"),
+            parameters=tuple(parameters),
+            body_fields=tuple(body),
+            whole_body=whole,
+            output_headers=headers,
+            whole_output=whole_output,
+        )
+
+    def _misplaced(self, field: Field, message: str, hint: str | None = None) -> None:
+        self._reader.error(field.positions.get("in", field.position), "bad-binding", message, hint)
+
+    def _path_parameters(self, node: YamlMap, route: Route, request: Record) -> list[Parameter]:
+        if not route.placeholders:
+            return []
+        fields = {field.wire: field for field in request.fields} | {
+            field.name: field for field in request.fields
+        }
+        parameters: list[Parameter] = []
+        for placeholder in route.placeholders:
+            field = fields.get(placeholder)
+            if field is None or any(field is other.field for other in parameters):
+                hint = (
+                    self._reader.suggest(placeholder, fields) or f"add '{placeholder}: string' to the input"
+                )
+                message = f"the route's {{{placeholder}}} is not a field of the input"
+                self._reader.error(node.at("http"), "bad-route", message, hint)
+                continue
+            if field.location not in (None, "path"):
+                self._misplaced(
+                    field, f"'{field.name}' is in the route, so it cannot be in the {field.location}"
+                )
+            elif not field.required:
+                message = f"'{field.name}' is in the route {route.path}, so it must be required"
+                self._misplaced(field, message, "remove its 'optional' or its default")
+            elif field.secret:
+                message = f"the secret '{field.name}' is in a path, which proxies write to their logs"
+                self._reader.warning(
+                    field.position, "secret-in-url", message, "send it in a header or the body"
+                )
+            parameters.append(Parameter(field, "path", placeholder))
+        return parameters
+
+    def _whole_body(self, fields: Iterable[Field]) -> Field | None:
+        bodies = [field for field in fields if field.location == "body"]
+        for field in bodies[1:]:
+            message = f"'{field.name}' and '{bodies[0].name}' cannot both be the whole body"
+            self._misplaced(
+                field, message, "remove 'in: body' from both to make them members of a JSON object"
+            )
+        return bodies[0] if bodies else None
+
+    def _is_text(self, ref: TypeRef, *, many: bool) -> bool:
+        members = self._members(ref)
+        if many and len(members) == 1 and type(members[0]) is ListOf:
+            return self._is_text(members[0].item, many=False)
+        return UNKNOWN in members or all(map(self._is_scalar, members))
+
+    def _is_scalar(self, ref: TypeRef) -> bool:
+        if type(ref) is Named:
+            return isinstance(self._definitions.types.get(ref.name), Enum)
+        return type(ref) is Primitive and ref.name not in ("null", "json", "file")
+
+    def _check_text(
+        self, field: Field, location: Literal["path", "query", "header"], context: str = ""
+    ) -> None:
+        if self._is_text(field.type, many=location != "path"):
+            return
+        if NULL in self._members(field.type):
+            hint = "remove '| null'; an optional field can still be left out"
+        elif location == "query":
+            hint = "use POST or PUT, whose fields travel in the body"
+        else:
+            hint = "use text, a number, a boolean or an enum"
+        self._misplaced(
+            field, f"'{field.name}' is {spell(field.type)}, which cannot go in a {location}{context}", hint
+        )
+
+    def _check_parameters(self, parameters: list[Parameter], route: Route) -> None:
+        keys = Namespace(self._reader, "query key", "give one of them another 'wire'")
+        for parameter in parameters:
+            field = parameter.field
+            if parameter.location != "header":
+                self._check_text(field, parameter.location, f" ({route.method} {route.path})")
+            if parameter.location == "query":
+                keys.claim(parameter.name, field.name, field.position)
+            elif parameter.location == "header" and parameter.name.lower() == self._token_header:
+                self._misplaced(
+                    field, f"the header {parameter.name} carries the token", "see the service's 'auth'"
+                )
+        self.headers(parameter.field for parameter in parameters if parameter.location == "header")
+
+    def headers(self, fields: Iterable[Field]) -> tuple[Field, ...]:
+        """Check, and return, those of the fields that are headers."""
+        headers = tuple(field for field in fields if field.location == "header")
+        taken = Namespace(self._reader, "header", "give one of them another 'wire'")
+        for field in headers:
+            self._check_text(field, "header")
+            self._reader.value(field.wire, grammar.HEADER_NAME, field.position, "'wire'")
+            taken.claim(field.wire.lower(), field.name, field.position)
+            if field.wire.lower() in _FRAMING_HEADERS:
+                self._misplaced(field, f"HTTP itself sets the header {field.wire}", "remove the field")
+        return headers
+
+    def _check_body(self, node: YamlMap, route: Route, body: list[Field], whole: Field | None) -> None:
+        encoding = node.get("encoding", "json")
+        if whole and route.method == "GET":
+            self._misplaced(whole, f"GET {route.path} cannot have a body", "use POST, with 'effect: read'")
+        for field in body if whole else ():
+            message = f"'{field.name}' has no place, since another field is the whole body"
+            self._misplaced(field, message, "give it 'in: query' or 'in: header'")
+        if encoding == "json":
+            return
+        if whole:
+            message = f"a {encoding} body is made of the input's fields, so none can be the whole body"
+            self._misplaced(whole, message, "list its fields in the input, or remove 'encoding'")
+        elif not route.has_body:
+            message = f"{route.method} has no body to encode"
+            self._reader.error(
+                node.at_key("encoding"), "bad-binding", message, "remove 'encoding', or use POST"
+            )
+        for field in body if encoding == "form" else ():
+            members = self._members(field.type)
+            items = [
+                item for member in members if type(member) is ListOf for item in self._members(member.item)
+            ]
+            if FILE in members or FILE in items:
+                self._misplaced(
+                    field, f"a form cannot carry the file '{field.name}'", "use 'encoding: multipart'"
+                )
+
+    def _output(self, output: TypeRef | None) -> tuple[tuple[Field, ...], Field | None, bool]:
+        """The output's headers, its field that is the whole body, and whether there is a body."""
+        match self._members(output) if output else []:
+            case [Named(name)] if isinstance(record := self._definitions.types.get(name), Record):
+                whole = self._whole_body(record.fields)
+                others = [field for field in record.fields if field.location not in ("header", "body")]
+                for field in others if whole else ():
+                    message = f"'{field.name}' has no place, since another field is the whole answer"
+                    self._misplaced(field, message, "give it 'in: header'")
+                return self.headers(record.fields), whole, bool(whole or others or record.open)
+        return (), None, output is not None and output is not UNKNOWN
