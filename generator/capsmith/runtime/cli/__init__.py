@@ -1,0 +1,5 @@
+"""A service's command line. Help and completion load neither pydantic, Rich nor asyncio."""
+
+from capsmith.runtime.cli.main import run
+
+__all__ = ["run"]

@@ -1,0 +1,125 @@
+"""One command, from its flags to its exit status."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import aclosing, nullcontext, redirect_stdout
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from capsmith.runtime.backend import Backend, Call, Reply, StreamFailed, local_caller
+from capsmith.runtime.checking import check_input
+from capsmith.runtime.cli import failures
+from capsmith.runtime.cli.command import Given
+from capsmith.runtime.cli.connection import Connection
+from capsmith.runtime.cli.inputs import build_input
+from capsmith.runtime.cli.options import Invocation
+from capsmith.runtime.cli.output import Output
+from capsmith.runtime.cli.tables import Command
+from capsmith.runtime.limits import Limits
+from capsmith.runtime.log import configure_logging
+from capsmith.runtime.portable.errors import ApiError, Internal
+from capsmith.runtime.problems import declared_problem, problem_of
+from capsmith.source.diagnostics import printable
+
+DECLINED = 1
+
+
+def perform(invocation: Invocation, words: str, command: Command, given: Sequence[Given]) -> int:
+    service = invocation.service
+    if invocation.all and command.answer != "page":
+        raise click.UsageError(f"--all fetches every page, and `{words}` does not answer in pages.")
+    # Under --json, standard error holds the problem document alone.
+    configure_logging(service, "off" if invocation.json else "warning", structured=invocation.json)
+    document: dict[str, Any] = {}
+    try:
+        connection = Connection(invocation)
+        document = build_input(invocation, given, Limits.of(service))
+        if not invocation.json:
+            _warn_of_deprecation(words, command, document)
+        with Output(invocation, command) as output:
+            if command.destroys and not invocation.yes and sys.stdin.isatty():
+                check_input(service.operation(command.capability), document)
+                if not _confirm(words, command, document, connection):
+                    return DECLINED
+            local = not (connection.url or connection.token)
+            caller = local_caller(service, tenant=connection.tenant) if local else None
+            call = Call(command.capability, "cli", lambda _: document, connection.token, caller)
+            # What a handler prints must not get into the answer.
+            with redirect_stdout(sys.stderr):
+                problem = asyncio.run(_exchange(connection.backend("cli"), call, output, invocation.all))
+    except Exception as error:
+        if not isinstance(error, ApiError | service.module("errors").ApiError):
+            raise
+        refusal: Any = error
+        problem = declared_problem(service, refusal)
+    return 0 if problem is None else failures.report_problem(problem, invocation, command, document)
+
+
+def _warn_of_deprecation(words: str, command: Command, document: dict[str, Any]) -> None:
+    used = {words: command.deprecated} | {
+        flag.label: flag.deprecated for flag in command.flags if flag.field in document
+    }
+    for name, advice in used.items():
+        if advice is not None:
+            click.echo(f"Warning: {name} is deprecated. {advice}".strip(), err=True)
+
+
+def _confirm(words: str, command: Command, document: dict[str, Any], connection: Connection) -> bool:
+    targets = [str(document[flag.field]) for flag in command.flags if flag.positional and not flag.secret]
+    server = f" on {connection.url.rpartition('@')[2]}" if connection.url else ""
+    tenant = f" for {connection.tenant}" if connection.tenant else ""
+    question = f"{command.summary}\nRun `{' '.join([words, *targets])}`{server}{tenant}?"
+    agreed = click.confirm(printable(question), err=True)
+    if not agreed:
+        click.echo("Nothing was changed.", err=True)
+    return agreed
+
+
+async def _exchange(backend: Backend, call: Call, output: Output, every_page: bool) -> dict[str, Any] | None:
+    """Returns the problem, if there is one."""
+    watched: Any = nullcontext()
+    if hasattr(backend, "http") and output.shows_progress:
+        from capsmith.runtime.cli.progress import showing_progress
+
+        watched = showing_progress(backend.http)
+    try:
+        with watched:
+            reply = await (_all_pages(backend, call) if every_page else backend.execute(call))
+        if reply.items is not None:
+            async with aclosing(reply.items):
+                async for item in reply.items:
+                    output.show_item(item)
+        elif reply.problem is None:
+            output.show(reply)
+        return reply.problem
+    except StreamFailed as failure:
+        return failure.problem
+    finally:
+        await backend.stop()
+
+
+async def _all_pages(backend: Backend, call: Call) -> Reply:
+    """One page that holds the items of all."""
+    document = call.read(backend.service.operation(call.capability))
+    items: list[Any] = []
+    seen: set[str] = set()
+    while True:
+        reply = await backend.execute(replace(call, read=lambda _: document))
+        if reply.body is None:
+            return reply
+        page = json.loads(reply.body)
+        items += page["items"]
+        cursor = page.get("next_cursor")
+        if not cursor:
+            whole = json.dumps(page | {"items": items}, ensure_ascii=False, separators=(",", ":"))
+            return Reply(reply.status, body=whole.encode())
+        if cursor in seen:
+            return Reply(
+                500, problem_of(Internal("The service gave the same cursor twice: its pages never end."))
+            )
+        seen.add(cursor)
+        document["cursor"] = cursor

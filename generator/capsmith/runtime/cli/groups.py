@@ -1,0 +1,131 @@
+"""The tree of commands. Only the words that are typed load anything."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from capsmith.runtime.cli import options
+from capsmith.runtime.cli.tables import Command, summary_of
+from capsmith.runtime.service import Service
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+BUILT_IN = {
+    "serve": "Serve the HTTP API, MCP and the Cockpit.",
+    "mcp": "Serve MCP on standard input and output.",
+    "completion": "Set up tab completion for bash, zsh or fish.",
+}
+
+
+class LazyGroup(click.Group):
+    def __init__(
+        self, name: str, summaries: Mapping[str, str], load: Callable[[str], click.Command], **settings: Any
+    ) -> None:
+        super().__init__(name, **settings)
+        self._summaries = summaries
+        self._load = load
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self._summaries)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self._summaries:
+            return self._load(cmd_name)
+        if ctx.resilient_parsing:
+            return None
+        raise click.NoSuchCommand(cmd_name, possibilities=self._summaries, ctx=ctx)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        rows = list(self._summaries.items())
+        built_in = [row for row in rows if BUILT_IN.get(row[0]) == row[1]]
+        sections = {
+            "Commands": [row for row in rows if row not in built_in],
+            "Built in": built_in,
+            "Options": [record for param in self.get_params(ctx) if (record := param.get_help_record(ctx))],
+        }
+        write_sections(formatter, sections)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        words = [
+            CompletionItem(word, help=summary)
+            for word, summary in self._summaries.items()
+            if word.startswith(incomplete)
+        ]
+        return words + click.Command.shell_complete(self, ctx, incomplete)
+
+
+def write_sections(formatter: click.HelpFormatter, sections: Mapping[str, list[tuple[str, str]]]) -> None:
+    for title, rows in sections.items():
+        if rows:
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+
+def root_group(service: Service) -> LazyGroup:
+    index: Mapping[str, tuple[str, str]] = service.module("cli").WORDS
+    summaries = {word: summary for word, (_, summary) in index.items()}
+    summaries |= {word: summary for word, summary in BUILT_IN.items() if word not in index}
+
+    def load(word: str) -> click.Command:
+        if word not in index:
+            return _built_in(service, word)
+        module, summary = index[word]
+        return _node(service, service.module(f"cli.{module}").COMMANDS, word, summary)
+
+    root = LazyGroup(
+        service.name,
+        summaries,
+        load,
+        help=service.summary,
+        params=options.global_options(service, options.ALL),
+        epilog="Exit status: 0 done, 1 a declared error, 2 bad input, 3 denied, 4 unreachable or internal.",
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    return click.version_option(service.version, prog_name=service.name, message="%(prog)s %(version)s")(root)
+
+
+def _node(service: Service, commands: Mapping[str, Command], path: str, summary: str) -> click.Command:
+    """The command that has these words, or the group of those that start with them."""
+    if path in commands:
+        from capsmith.runtime.cli.command import CapabilityCommand
+
+        return CapabilityCommand(service, path, commands[path])
+    below: dict[str, dict[str, None]] = {}
+    for words in commands:
+        if words.startswith(f"{path} "):
+            word, *rest = words[len(path) :].split()
+            below.setdefault(word, {}).update(dict.fromkeys(rest[:1]))
+    summaries = {
+        word: summary_of(list(deeper)) if deeper else commands[f"{path} {word}"].summary
+        for word, deeper in below.items()
+    }
+    return LazyGroup(
+        path.rpartition(" ")[2],
+        summaries,
+        lambda word: _node(service, commands, f"{path} {word}", summaries[word]),
+        help=None if summary == summary_of(list(below)) else summary,
+        params=options.global_options(
+            service, options.ALL, **{name: {"hidden": True} for name in options.ALL}
+        ),
+    )
+
+
+def _built_in(service: Service, word: str) -> click.Command:
+    if word == "serve":
+        from capsmith.runtime.http import serve
+
+        return serve.command(service)
+    if word == "completion":
+        from capsmith.runtime.cli import completion
+
+        return completion.command
+    from capsmith.runtime.cli.connection import Connection
+    from capsmith.runtime.mcp.command import command
+
+    mcp = command(service, lambda: Connection(click.get_current_context().obj))
+    mcp.params += options.global_options(service, options.CONNECTION)
+    return mcp

@@ -1,0 +1,159 @@
+"""A command line's flags, put together as the capability's input."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from capsmith.runtime.cli import reading
+from capsmith.runtime.cli.command import Given
+from capsmith.runtime.cli.options import Invocation
+from capsmith.runtime.cli.reading import Unreadable
+from capsmith.runtime.cli.tables import Flag
+from capsmith.runtime.limits import Limits
+from capsmith.runtime.portable.errors import InvalidInput
+from capsmith.runtime.portable.text import from_text
+from capsmith.runtime.portable.types import to_base64
+
+_ENTRY = re.compile(r'(?P<key>[^{@"=][^=]*?)(?P<json>:?)=(?P<value>.*)', re.DOTALL)
+
+
+def build_input(invocation: Invocation, given: Sequence[Given], limits: Limits) -> dict[str, Any]:
+    """Raises `InvalidInput` for text that cannot be read. Checking the result is left to the backend."""
+    flags = [one.flag for one in given]
+    with _blaming("--input"):
+        document = {} if invocation.input is None else _whole_input(invocation.input, flags, limits)
+    with _blaming("--null"):
+        nulls = {_named(name, flags).field for name in invocation.null}
+    for one in given:
+        flag = one.flag
+        ways = bool(one.texts) + (one.path is not None) + one.negated + (flag.field in nulls)
+        with _blaming(flag.field):
+            if ways > 1:
+                raise Unreadable("It is given in two ways; keep one")
+            if flag.field in nulls:
+                document[flag.field] = None
+            elif ways:
+                document[flag.field] = _value(one, limits)
+            elif _should_ask(flag) and flag.field not in document:
+                document[flag.field] = _value(one._replace(path="-"), limits)
+    return document
+
+
+@contextmanager
+def _blaming(field: str) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        raise InvalidInput.at(field, str(error)) from None
+
+
+def _should_ask(flag: Flag) -> bool:
+    return flag.secret and flag.required and flag.reads == "string" and sys.stdin.isatty()
+
+
+def _whole_input(source: str, flags: Sequence[Flag], limits: Limits) -> dict[str, Any]:
+    text_keys = {flag.field for flag in flags if flag.reads == "string"}
+    if source.lstrip().startswith("{"):
+        document = reading.parse_document(source, "The value", limits, text_keys)
+    else:
+        document = reading.read_document(source.removeprefix("@"), limits, text_keys)
+    if not isinstance(document, dict):
+        example = f', such as {{"{flags[0].field}": ...}}' if flags else ""
+        raise Unreadable(f"The input should be an object with the command's fields{example}")
+    return document
+
+
+def _named(name: str, flags: Sequence[Flag]) -> Flag:
+    for flag in flags:
+        if name.removeprefix("--") == flag.name:
+            return flag
+    for flag in flags:
+        if name == flag.field:
+            return flag
+    nullable = ", ".join(flag.name for flag in flags if flag.nullable)
+    raise Unreadable(f"There is no flag {name!r}. Those that may be null: {nullable or 'none'}")
+
+
+def _value(given: Given, limits: Limits) -> Any:
+    flag, texts = given.flag, given.texts
+    if given.negated:
+        return [] if flag.many else False
+    if given.path is not None:
+        texts = (_file_text(flag, given.path, limits),)
+    if flag.many:
+        return [item for text in texts for item in _items(flag, text, limits)]
+    if flag.takes == "map":
+        return _entries(flag, texts, limits)
+    if len(set(texts)) > 1:
+        raise Unreadable(f"It takes one value, and is given {len(texts)}")
+    return _one(flag, texts[0], limits)
+
+
+def _file_text(flag: Flag, path: str, limits: Limits) -> str:
+    if flag.takes == "bytes":
+        return to_base64(reading.read_bytes(path))
+    if flag.secret and flag.takes != "long_text":
+        return reading.read_secret(path, flag.name.replace("-", " ").capitalize())
+    return reading.read_text(path, limits.body)
+
+
+def _one(flag: Flag, text: str, limits: Limits) -> Any:
+    if flag.reads == "file":
+        return _upload(text)
+    if text.startswith("@") and "json" in flag.reads and "string" not in flag.reads:
+        return reading.read_document(text[1:], limits)
+    value = from_text(_unicode(text), flag.reads, flag.field)
+    limits.check_depth(value)
+    return value
+
+
+def _items(flag: Flag, text: str, limits: Limits) -> list[Any]:
+    """One use of a list's flag gives several items only where no single item could be meant."""
+    if flag.takes == "record":
+        value = _one(flag, text, limits)
+        return value if isinstance(value, list) else [value]
+    if flag.choices and not any("," in choice for choice in flag.choices):
+        parts = [text] if text in flag.choices else [part.strip() for part in text.split(",")]
+        return [_one(flag, part, limits) for part in parts]
+    return [_one(flag, text, limits)]
+
+
+def _entries(flag: Flag, texts: Sequence[str], limits: Limits) -> Any:
+    entries: dict[str, Any] = {}
+    for text in texts:
+        if entry := _ENTRY.fullmatch(_unicode(text.lstrip())):
+            reads = "json" if entry["json"] else flag.entries
+            entries[entry["key"]] = from_text(entry["value"], reads, f"{flag.field}.{entry['key']}")
+            continue
+        value = _one(flag, text, limits)
+        if isinstance(value, dict):
+            entries |= value
+        elif value is None and len(texts) == 1:
+            return None
+        else:
+            raise Unreadable("Input should be KEY=VALUE, a JSON object or @FILE")
+    return entries
+
+
+def _upload(path: str) -> dict[str, Any]:
+    import mimetypes
+
+    path = path if os.path.exists(path) else path.removeprefix("@")
+    file: dict[str, Any] = {"data": reading.read_bytes(path)}
+    if path != "-":
+        file["name"] = os.fsencode(os.path.basename(path)).decode(errors="replace")
+        media_type, compression = mimetypes.guess_type(path)
+        if media_type and not compression:
+            file["media_type"] = media_type
+    return file
+
+
+def _unicode(text: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise Unreadable("Input should be UTF-8 text") from None
+    return text

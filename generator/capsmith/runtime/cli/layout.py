@@ -1,0 +1,173 @@
+"""Any JSON value as lines for a terminal: a card for a record, a table for a list of them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from capsmith.runtime.cli.cells import NOTHING, Looks, safe
+from capsmith.runtime.cli.grid import GAP, Column, grid, wrap
+
+INDENT = 2
+# Without a `columns` hint, a table shows the first fields that are short enough to scan.
+MOST_COLUMNS = 8
+_LONGEST_CELL = 200
+_LONGEST_LABEL = 32
+_NARROWEST = 20
+_DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
+
+
+class Layout:
+    def __init__(self, console: Console, looks: Looks) -> None:
+        self._console = console
+        self._looks = looks
+
+    def lines(self, value: Any, look: str, width: int) -> list[Text]:
+        if not self._is_block(value, look):
+            return self._wrap(self._looks.cell(value, look), width)
+        if isinstance(value, str):
+            return self._long_text(value, look, width)
+        if width < _NARROWEST:
+            return self._wrap(self._looks.cell(value, "json"), _NARROWEST)
+        if isinstance(value, list):
+            return self._list(value, look, width)
+        if look.startswith("*") and self._are_rows(list(value.values()), look[1:]):
+            return self._table(list(value.values()), look[1:], width, names=list(value))
+        return self._card(value, look, width)
+
+    def _is_block(self, value: Any, look: str) -> bool:
+        """Whether it takes lines of its own, under its label."""
+        if not value or (look == "file" and isinstance(value, dict)):
+            return False
+        if isinstance(value, str):
+            return look in ("long_text", "diff") or "\n" in value.strip()
+        if isinstance(value, list):
+            return any(isinstance(item, dict | list) or self._is_block(item, look) for item in value)
+        return isinstance(value, dict)
+
+    def _are_rows(self, values: Sequence[Any], look: str) -> bool:
+        """Without `columns`, records that hold long text or other records read better as cards."""
+        if look == "file" or not all(isinstance(value, dict) for value in values) or not any(values):
+            return False
+        record = self._looks.record(look)
+        if record and record.columns:
+            return True
+        keys = {key for value in values for key in value}
+        return len(keys) > MOST_COLUMNS or not any(
+            self._is_block(item, self._looks.inside(look, key))
+            for value in values
+            for key, item in value.items()
+        )
+
+    def _card(self, value: Mapping[str, Any], look: str, width: int) -> list[Text]:
+        members = [
+            (self._looks.label(look, key), item, self._looks.inside(look, key), key)
+            for key, item in value.items()
+        ]
+        short = [cell_len(label) for label, item, inner, _ in members if not self._is_block(item, inner)]
+        margin = min(max(short, default=0), _LONGEST_LABEL, width // 2) + GAP
+        record = self._looks.record(look)
+        lines: list[Text] = []
+        after_block = False
+        for label, item, inner, key in members:
+            is_block = self._is_block(item, inner)
+            # Only the outermost card is spaced out, so that an inner one holds together.
+            if lines and (is_block or after_block) and width == self._console.width:
+                lines.append(Text())
+            after_block = is_block
+            if is_block:
+                lines += self._section(label, item, inner, width)
+                continue
+            first, *rest = self._beside(item, inner, width - margin)
+            if record and key == record.key:
+                first.stylize("bold")
+            padding = " " * max(margin - cell_len(label), GAP)
+            lines += [Text.assemble((label, "dim"), padding, first), *_indented(rest, margin)]
+        return lines
+
+    def _beside(self, value: Any, look: str, width: int) -> list[Text]:
+        if isinstance(value, list) and any(" " in str(item) or "," in str(item) for item in value):
+            return self._bullets([self._wrap(self._looks.cell(item, look), width - INDENT) for item in value])
+        return self._wrap(
+            self._looks.cell(value, "" if isinstance(value, list) and look == "json" else look), width
+        )
+
+    def _section(self, label: str, value: Any, look: str, width: int) -> list[Text]:
+        outermost = width == self._console.width
+        heading = Text.assemble((label, "bold" if outermost else "dim"))
+        record = self._looks.record(look)
+        if isinstance(value, list):
+            heading.append(f" ({len(value):,})", "dim")
+        elif isinstance(value, dict) and record and value.get(record.key) is not None:
+            name = self._looks.cell(value[record.key], "name")
+            name.stylize("bold cyan")
+            heading = Text.assemble(heading, " " * GAP, name)
+            value = {key: item for key, item in value.items() if key != record.key}
+        return [heading, *_indented(self.lines(value, look, width - INDENT) if value else [], INDENT)]
+
+    def _list(self, values: Sequence[Any], look: str, width: int) -> list[Text]:
+        if self._are_rows(values, look):
+            return self._table(values, look, width)
+        return self._bullets([self.lines(value, look, width - INDENT) for value in values])
+
+    def _bullets(self, items: Sequence[list[Text]]) -> list[Text]:
+        return [
+            line
+            for first, *rest in items
+            for line in (Text.assemble(("• ", "dim"), first), *_indented(rest, INDENT))
+        ]
+
+    def _table(
+        self, rows: Sequence[Mapping[str, Any]], look: str, width: int, names: Sequence[str] = ()
+    ) -> list[Text]:
+        record = self._looks.record(look)
+        present = list(dict.fromkeys(key for row in rows for key in row))
+        keys = [key for key in record.columns if key in present] if record else []
+        left_out = []
+        if not keys:
+            simple = [
+                key
+                for key in present
+                if not any(self._is_block(row.get(key), self._looks.inside(look, key)) for row in rows)
+            ]
+            ranked = sorted(simple or present, key=lambda key: not (record and key == record.key))
+            keys = ranked[:MOST_COLUMNS]
+            left_out = [key for key in present if key not in keys]
+        columns = [Column("Key", [safe(name, "bold") for name in names])] if names else []
+        columns += [self._column(rows, key, look, bold=bool(record and key == record.key)) for key in keys]
+        # An empty column would take room and say nothing.
+        filled = [
+            column for column in columns if any(cell.plain not in ("", NOTHING) for cell in column.cells)
+        ]
+        lines = grid(self._console, filled or columns, width)
+        if left_out:
+            lines += self._wrap(safe(f"--json also shows: {', '.join(left_out)}", "dim"), width)
+        return lines
+
+    def _column(self, rows: Sequence[Mapping[str, Any]], key: str, look: str, bold: bool) -> Column:
+        inner = self._looks.inside(look, key)
+        values = [row.get(key) for row in rows]
+        cells = [self._looks.cell(value, inner, brief=True) for value in values]
+        for cell in cells:
+            cell.truncate(_LONGEST_CELL, overflow="ellipsis")
+            if bold:
+                cell.stylize("bold")
+        numeric = all(value is None or type(value) in (int, float) for value in values)
+        return Column(self._looks.label(look, key), cells, numeric)
+
+    def _long_text(self, value: str, look: str, width: int) -> list[Text]:
+        lines = []
+        for line in value.replace("\r\n", "\n").removesuffix("\n").split("\n"):
+            styles = (style for start, style in _DIFF_STYLES.items() if line.startswith(start))
+            lines += wrap(self._console, safe(line, next(styles, "") if look == "diff" else ""), width)
+        return lines
+
+    def _wrap(self, text: Text, width: int) -> list[Text]:
+        # A token or a URL is left for the terminal to wrap, so that it is copied whole.
+        return wrap(self._console, text, width) if " " in text.plain or "\n" in text.plain else [text]
+
+
+def _indented(lines: Sequence[Text], margin: int) -> list[Text]:
+    return [Text.assemble(" " * margin, line) if line.plain else line for line in lines]

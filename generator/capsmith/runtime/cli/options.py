@@ -1,0 +1,68 @@
+"""The global options, which are accepted before the group and after the command."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from capsmith.runtime.service import Service
+
+if TYPE_CHECKING:
+    from capsmith.runtime.handlers import Handlers
+
+CONNECTION = ("url", "token", "tenant")
+ALL = ("json", "input", "output", "null", "all", "yes", *CONNECTION)
+
+
+class Invocation:
+    """One run of the program, with the global options that have been read so far."""
+
+    json = all = yes = False
+    url: str | None = None
+    token: str | None = None
+    tenant: str | None = None
+    input: str | None = None
+    output: str | None = None
+    null: tuple[str, ...] = ()
+
+    def __init__(self, service: Service, handlers: "Handlers | None") -> None:
+        self.service = service
+        self.handlers = handlers
+
+
+class GlobalOption(click.Option):
+    """Stores its value in the `Invocation`, wherever on the line it stands."""
+
+
+def global_options(service: Service, names: Iterable[str], **overrides: dict[str, Any]) -> list[GlobalOption]:
+    prefix = service.env_prefix
+    declared: dict[str, dict[str, Any]] = {
+        "json": {"is_flag": True, "help": "Print JSON, as in a pipe; errors too."},
+        "input": {
+            "metavar": "FILE",
+            "type": click.Path(readable=False),
+            "help": "The whole input, as JSON or YAML; - is standard input.",
+        },
+        "output": {"metavar": "FILE", "type": click.Path(readable=False), "help": "Save the answer there."},
+        "null": {"metavar": "FLAG", "multiple": True, "help": "Set that flag's field to null."},
+        "all": {"is_flag": True, "help": "Fetch every page."},
+        "yes": {"is_flag": True, "help": "Do not ask before destroying something."},
+        "url": {"metavar": "URL", "help": f"Call this server. [env: {prefix}_URL]"},
+        "token": {"metavar": "TOKEN", "help": f"Act as its holder; - asks. [env: {prefix}_TOKEN]"},
+        "tenant": {"metavar": "ID", "help": "Act for this tenant, as the local operator."},
+    }
+    return [
+        GlobalOption(
+            [f"--{name}"], expose_value=False, callback=_store, **declared[name], **overrides.get(name, {})
+        )
+        for name in names
+    ]
+
+
+def _store(ctx: click.Context, option: click.Parameter, value: Any) -> None:
+    # Often an unset shell variable. Taken for absent, it would run the command as the local operator.
+    if value == "":
+        raise click.BadParameter("it is empty.")
+    if value:
+        name = str(option.name)
+        setattr(ctx.obj, name, (*ctx.obj.null, *value) if name == "null" else value)

@@ -1,0 +1,115 @@
+"""Files, standard input and prompts, as sources of input."""
+
+import codecs
+import getpass
+import json
+import os
+import re
+import sys
+from collections.abc import Container
+from contextlib import nullcontext
+from typing import Any
+
+from capsmith.runtime.limits import Limits
+from capsmith.runtime.portable.errors import InvalidInput, TooLarge
+
+# A file is held in memory on its way.
+LARGEST_FILE = 2**30
+_CHUNK = 2**20
+_JSON_START = re.compile(r'\s*(\[\s*)*\{\s*"')
+
+
+class Unreadable(Exception):
+    """Says why, for the flag that named the source."""
+
+
+def read_bytes(path: str, limit: int = LARGEST_FILE) -> bytes:
+    content = bytearray()
+    try:
+        with nullcontext(_take_stdin()) if path == "-" else open(os.path.expanduser(path), "rb") as file:
+            while chunk := file.read(_CHUNK):
+                content += chunk
+                if len(content) > limit:
+                    raise TooLarge(f"{_name(path)} is larger than {limit:,} bytes.")
+    except OSError as error:
+        raise Unreadable(f"Cannot read {_name(path)}: {error.strerror}") from None
+    return bytes(content)
+
+
+def read_text(path: str, limit: int = LARGEST_FILE) -> str:
+    content = read_bytes(path, limit)
+    # Windows PowerShell's `>` writes UTF-16.
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return content.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Unreadable(f"{_name(path)} is not UTF-8 at line {line}: save it as UTF-8") from None
+
+
+def read_secret(path: str, prompt: str) -> str:
+    if path == "-" and sys.stdin.isatty():
+        try:
+            return getpass.getpass(f"{prompt}: ")
+        except EOFError:
+            raise KeyboardInterrupt from None
+    return read_text(path, _CHUNK).rstrip("\n")
+
+
+def read_document(path: str, limits: Limits, text_keys: Container[str] = ()) -> Any:
+    return parse_document(read_text(path, limits.body), _name(path), limits, text_keys)
+
+
+def parse_document(text: str, name: str, limits: Limits, text_keys: Container[str] = ()) -> Any:
+    """JSON or YAML. In YAML, an unquoted `007` or `1.10` under one of the `text_keys` stays as written."""
+    if not text.strip():
+        raise Unreadable(f"{name} is empty")
+    # YAML would read broken JSON, such as `{"a": }`, as something that nobody meant.
+    if not (_JSON_START.match(text) or name.lower().endswith(".json")):
+        text = _yaml_as_json(text, name, text_keys)
+    try:
+        return limits.parse(text.encode(errors="surrogateescape"))
+    except InvalidInput as error:
+        raise Unreadable(error.errors[0]["message"].replace("The input", name, 1)) from None
+
+
+def _yaml_as_json(text: str, name: str, text_keys: Container[str]) -> str:
+    from capsmith.source.diagnostics import InvalidSource, Source
+    from capsmith.source.yaml import YamlList, YamlMap, load_yaml
+
+    source = Source(text.encode(errors="replace").decode(), name)
+    try:
+        document = load_yaml(source)
+        source.raise_if_failed()
+    except InvalidSource as error:
+        # Without the source line, which may hold a secret.
+        first = error.diagnostics[0]
+        hint = f" ({first.hint})" if first.hint else ""
+        raise Unreadable(
+            f"{name}:{first.position.line}:{first.position.column}: {first.message}{hint}"
+        ) from None
+    if isinstance(document, YamlMap):
+        for key, value in document.items():
+            if key in text_keys and isinstance(value, YamlList):
+                value[:] = [
+                    item if item is None else value.spellings.get(at, item) for at, item in enumerate(value)
+                ]
+            elif key in text_keys and value is not None:
+                document[key] = document.spellings.get(key, value)
+    try:
+        return json.dumps(document, allow_nan=False)
+    except ValueError:
+        raise Unreadable(f"{name} holds an infinite number or NaN, which JSON has not") from None
+
+
+def _take_stdin() -> Any:
+    """Standard input can be read once: a second reader would silently get nothing."""
+    stdin = sys.stdin.buffer
+    if getattr(stdin, "taken", False):
+        raise Unreadable("Standard input is already read for another option")
+    vars(stdin)["taken"] = True
+    return stdin
+
+
+def _name(path: str) -> str:
+    return "standard input" if path == "-" else path

@@ -1,0 +1,66 @@
+"""What a generated package's `cli` tables are made of."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+_NAMED_IN_SUMMARY = 6
+
+
+class Flag(NamedTuple):
+    """One field of a command's input."""
+
+    name: str
+    reads: str = "string"  # What its text may stand for: `file`, or the kinds of `text.from_text`.
+    takes: Literal["", "date", "datetime", "uuid", "bytes", "long_text", "map", "record"] = ""
+    key: str = ""  # Only where it is not the name in snake case.
+    positional: bool = False
+    required: bool = False
+    many: bool = False
+    nullable: bool = False
+    secret: bool = False
+    choices: tuple[str, ...] = ()
+    entries: str = ""  # What the VALUE of a map's KEY=VALUE may stand for.
+    default: str = ""  # As help shows it.
+    deprecated: str | None = None
+    doc: str = ""
+
+    @property
+    def field(self) -> str:
+        return self.key or self.name.replace("-", "_")
+
+    @property
+    def label(self) -> str:
+        """How messages name it."""
+        return self.name.upper().replace("-", "_") if self.positional else f"--{self.name}"
+
+    @property
+    def switch(self) -> bool:
+        return self.reads == "boolean" and not (self.many or self.positional)
+
+
+class Command(NamedTuple):
+    capability: str
+    summary: str
+    flags: tuple[Flag, ...] = ()
+    doc: str = ""
+    deprecated: str | None = None
+    destroys: bool = False
+    answer: Literal["none", "value", "page", "stream", "file"] = "value"
+    look: str = ""  # Of the output, or of a page's or a stream's item; see `Record.looks`.
+    examples: tuple[str, ...] = ()
+
+
+class Record(NamedTuple):
+    """How a terminal shows a record. Whatever is not said here is taken from the value itself."""
+
+    # By field: the name of a `Record` or of an enum's tones, a display hint, `datetime`, `bytes`, `file` or
+    # `json`. A list looks like its item, and a map is `*` before the look of its values.
+    looks: Mapping[str, str] = {}
+    columns: tuple[str, ...] = ()
+    key: str = ""
+
+
+def summary_of(words: list[str]) -> str:
+    """Stands in where the spec says nothing of a group."""
+    rest = len(words) - _NAMED_IN_SUMMARY
+    return ", ".join(words[:_NAMED_IN_SUMMARY]) + (f" and {rest} more" if rest > 0 else "")
