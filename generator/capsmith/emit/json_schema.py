@@ -82,15 +82,14 @@ class Schemas:
         schema = self.of(field.type) | described(field.doc, field.deprecated)
         if field.default is not None:
             schema["default"] = field.default.value
-        if field.name != field.wire or field.secret or field.display:
-            name = field.name if field.name != field.wire else None
-            schema |= extensions(name=name, secret=field.secret, display=field.display)
-        return schema
+        name = field.name if field.name != field.wire else None
+        return schema | extensions(name=name, secret=field.secret, display=field.display)
 
     def of_fields(self, fields: Iterable[Field], *, open: bool = False) -> Schema:
         """An object whose members are these fields, each under its `key`."""
         fields = tuple(fields)
-        schema: Schema = {"type": "object", "properties": {f.key: self.of_field(f) for f in fields}}
+        members = {field.key: self.of_field(field) | extensions(**{"in": field.location}) for field in fields}
+        schema: Schema = {"type": "object", "properties": members}
         if required := [field.key for field in fields if field.required]:
             schema["required"] = required
         schema["additionalProperties"] = open

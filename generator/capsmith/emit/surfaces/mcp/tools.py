@@ -1,0 +1,123 @@
+"""One capability as a tool."""
+
+import re
+from typing import Any
+
+from capsmith.emit.json_schema import Schema, Schemas, map_subschemas
+from capsmith.emit.surfaces.mcp.inlining import Inliner
+from capsmith.runtime.mcp.table import Tool
+from capsmith.spec.model import FILE, Capability, ListOf, MapOf, Record, Spec
+
+# In characters. A model reads the input's schema with every turn, and seldom the output's.
+MAX_INPUT_SCHEMA = 50_000
+MAX_OUTPUT_SCHEMA = 20_000
+_MAX_KEY = 64
+_PLAIN_KEY = re.compile(rf"[a-zA-Z0-9_.-]{{1,{_MAX_KEY}}}")
+_TRUNCATED = {"type": "boolean", "description": "Present when the stream was left before its end."}
+
+
+class Tools:
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._schemas = Schemas(spec)
+        self._inputs = Inliner(self._schemas, limit=MAX_INPUT_SCHEMA, closed=True)
+        # Clients check results against the list that they last fetched, so leave room for new fields.
+        self._outputs = Inliner(self._schemas, limit=MAX_OUTPUT_SCHEMA, closed=False)
+        # The field's name for each key that clients would refuse.
+        self._odd_keys = {
+            field.key: field.name
+            for record in spec.types.values()
+            if isinstance(record, Record)
+            for field in record.fields
+            if not _PLAIN_KEY.fullmatch(field.key)
+        }
+
+    def entry(self, capability: Capability) -> Tool:
+        record = self._spec.record(capability.input)
+        arguments = self._inputs.standalone(self._schemas.of_fields(record.fields, open=record.open))
+        renamed = self._new_keys(arguments) if self._odd_keys else {}
+        definition: dict[str, Any] = {
+            "name": capability.tool,
+            "title": capability.summary.removesuffix("."),
+            "description": self._description(capability),
+            "inputSchema": _with_keys(arguments, renamed) if renamed else arguments,
+        }
+        output, wrapped = self._output(capability)
+        if output is not None:
+            definition["outputSchema"] = self._outputs.standalone(output)
+        definition["annotations"] = {
+            "readOnlyHint": capability.effect == "read",
+            "destructiveHint": capability.effect == "destroy",
+            "idempotentHint": capability.effect == "read" or capability.http.method in ("PUT", "DELETE"),
+            "openWorldHint": False,
+        }
+        return Tool(
+            capability=capability.name,
+            access=capability.access,
+            routed="http" in capability.surfaces,
+            stream=capability.shape == "stream",
+            wrapped=wrapped,
+            real_keys={new: key for key, new in renamed.items()},
+            definition=definition,
+        )
+
+    def _description(self, capability: Capability) -> str:
+        parts = [capability.summary, capability.doc.strip()]
+        if capability.deprecated is not None:
+            parts.append(f"Deprecated. {capability.deprecated}".strip())
+        if capability.shape == "page":
+            parts.append("For the next page, pass the answer's next_cursor as cursor.")
+        if capability.shape == "stream":
+            parts.append(
+                "Gives a stream's items as a list. A long or slow one is cut short, and marked truncated."
+            )
+        common = self._spec.service.errors
+        errors = [self._spec.errors[code] for code in capability.errors if code not in common]
+        parts.append("\n".join(f"Error {error.code}: {error.doc}" for error in errors if error.doc))
+        return "\n\n".join(filter(None, parts))
+
+    def _output(self, capability: Capability) -> tuple[Schema | None, bool]:
+        """The schema of the result, and whether it holds the output as `result`."""
+        if capability.output is None:
+            return None, False
+        if capability.shape == "stream":
+            members = {"result": self._schemas.of(ListOf(capability.output)), "truncated": _TRUNCATED}
+        else:
+            match self._spec.alternatives(capability.output):
+                case [Record(name=name)]:
+                    return self._schemas.definition(name), False
+                case [MapOf() as only]:
+                    return self._schemas.of(only), False
+                case [only] if only == FILE:
+                    return self._schemas.of(FILE), False
+            members = {"result": self._schemas.of(capability.output)}
+        return {"type": "object", "properties": members, "required": ["result"]}, True
+
+    def _new_keys(self, schema: Schema) -> dict[str, str]:
+        """A plain key for each odd one in the schema, unlike any other that is there."""
+        keys: dict[str, None] = {}
+
+        def collect(part: Schema) -> Schema:
+            keys.update(dict.fromkeys(part.get("properties", ())))
+            return map_subschemas(part, collect)
+
+        collect(schema)
+        renamed = {}
+        for key in [key for key in keys if key in self._odd_keys]:
+            stem = re.sub(r"[^a-zA-Z0-9_.-]+", "_", self._odd_keys[key]).strip("_")[: _MAX_KEY - 8] or "field"
+            new, number = stem, 1
+            while new in keys:
+                number += 1
+                new = f"{stem}_{number}"
+            keys[new] = None
+            renamed[key] = new
+        return renamed
+
+
+def _with_keys(schema: Schema, renamed: dict[str, str]) -> Schema:
+    copy = map_subschemas(schema, lambda part: _with_keys(part, renamed))
+    if "properties" in copy:
+        copy["properties"] = {renamed.get(key, key): part for key, part in copy["properties"].items()}
+    if "required" in copy:
+        copy["required"] = [renamed.get(key, key) for key in copy["required"]]
+    return copy

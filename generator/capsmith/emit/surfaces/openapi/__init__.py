@@ -1,0 +1,82 @@
+"""The OpenAPI 3.1 document. Its `x-capsmith-*` keywords let `capsmith import` recover the spec."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from capsmith.emit.json_schema import Schema, Schemas, extensions
+from capsmith.emit.rendering import json_text
+from capsmith.emit.surfaces.openapi.content import SCHEMAS
+from capsmith.emit.surfaces.openapi.operations import SECURITY_SCHEME, operation
+from capsmith.emit.surfaces.openapi.problems import Problems, possible_errors
+from capsmith.spec.model import Auth, Capability, Error, Named, Spec, TypeRef
+
+
+def emit(spec: Spec) -> dict[str, str]:
+    text = json_text(document(spec))
+    # The server answers /openapi.json from its own package.
+    return {"openapi.json": text, f"{spec.service.package}/openapi.json": text}
+
+
+def document(spec: Spec) -> dict[str, Any]:
+    service = spec.service
+    capabilities = spec.on("http")
+    schemas = Schemas(spec, SCHEMAS)
+    problems = Problems(schemas)
+    paths: dict[str, dict[str, Any]] = {}
+    for capability in capabilities:
+        methods = paths.setdefault(capability.http.path, {})
+        methods[capability.http.method.lower()] = operation(schemas, problems, capability)
+    codes = {error.code for capability in capabilities for error in possible_errors(spec, capability)}
+    errors = [error for error in spec.errors.values() if error.code in codes]
+    groups = {capability.group for capability in capabilities}
+    return {
+        "openapi": "3.1.0",
+        "info": _present(
+            title=service.name, version=service.version, summary=service.summary, description=service.doc
+        ),
+        **_present(servers=service.url and [{"url": service.url}]),
+        "tags": [
+            _present(name=g.name, description=g.summary) for g in spec.groups.values() if g.name in groups
+        ],
+        "paths": paths,
+        "components": {
+            "schemas": schemas.definitions(_types_in_use(spec, capabilities, errors))
+            | problems.definitions(errors),
+            "responses": {error.code: problems.response([error]) for error in errors},
+            "securitySchemes": {SECURITY_SCHEME: _security_scheme(service.auth)},
+        },
+        **extensions(
+            service=_present(
+                name=service.name,
+                prefix=service.prefix,
+                errors=service.errors,
+                sign_in=service.sign_in,
+                sign_out=service.sign_out,
+                mcp_prompts=service.mcp_prompts and asdict(service.mcp_prompts),
+            ),
+            permissions={permission.name: permission.doc for permission in spec.permissions.values()},
+            roles={role.name: role.permissions for role in spec.roles.values()},
+        ),
+    }
+
+
+def _types_in_use(spec: Spec, capabilities: list[Capability], errors: list[Error]) -> Iterator[TypeRef]:
+    for capability in capabilities:
+        if capability.output:
+            yield capability.output
+        record = spec.record(capability.input)
+        yield from (field.type for field in record.fields) if record.inline else [Named(record.name)]
+    for error in errors:
+        if error.record:
+            yield from (field.type for field in spec.record(error.record).fields)
+
+
+def _security_scheme(auth: Auth) -> Schema:
+    if auth.scheme == "header":
+        return {"type": "apiKey", "in": "header", "name": auth.header}
+    return {"type": "http", "scheme": auth.scheme}
+
+
+def _present(**members: Any) -> dict[str, Any]:
+    return {name: value for name, value in members.items() if value}

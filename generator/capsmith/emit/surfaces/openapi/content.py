@@ -1,0 +1,86 @@
+"""How values travel: as parameters, headers, forms, raw files and streams."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from capsmith.emit.json_schema import Schema, Schemas
+from capsmith.spec.model import FILE, NULL, Enum, Field, ListOf, Primitive, Spec, TypeRef
+
+SCHEMAS = "#/components/schemas/"
+JSON = "application/json"
+BINARY = {"type": "string", "format": "binary"}
+PROBLEM_MEMBERS: Schema = {
+    "type": {"type": "string"},
+    "title": {"type": "string"},
+    "status": {"type": "integer"},
+    "detail": {"type": "string"},
+    "code": {"type": "string"},
+}
+
+
+def is_file(spec: Spec, ref: TypeRef) -> bool:
+    return [found for found in spec.alternatives(ref) if found != NULL] == [FILE]
+
+
+def parameter(schemas: Schemas, field: Field) -> dict[str, Any]:
+    """What a parameter and a response's header have in common."""
+    schema = schemas.of_field(field)
+    lifted: Schema = {
+        keyword: schema.pop(keyword) for keyword in ("description", "deprecated") if keyword in schema
+    }
+    return {**lifted, "required": field.required, "schema": schema}
+
+
+def headers(schemas: Schemas, fields: Iterable[Field]) -> dict[str, Any]:
+    found = {}
+    for field in fields:
+        found[field.wire] = parameter(schemas, field)
+        if schemas.spec.nullable(field.type):  # A null is sent as no header.
+            found[field.wire]["required"] = False
+    return {"headers": found} if found else {}
+
+
+def form(schemas: Schemas, fields: tuple[Field, ...], *, open: bool, multipart: bool) -> dict[str, Any]:
+    """The media type object of a form, in which whatever is not a scalar or a part is JSON text."""
+    spec = schemas.spec
+    schema = schemas.of_fields(fields, open=open)
+    encoding: dict[str, Any] = {}
+    for field in fields:
+        first = spec.alternatives(field.type)[0]
+        value = first.item if isinstance(first, ListOf) else field.type
+        if multipart and is_file(spec, value):
+            part = schemas.of(first) | {"items": BINARY} if isinstance(first, ListOf) else BINARY
+            typed = schemas.of(field.type)
+            notes = {k: v for k, v in schema["properties"][field.key].items() if k not in typed}
+            schema["properties"][field.key] = part | notes
+        elif not all(map(_is_scalar, spec.alternatives(value))):
+            encoding[field.wire] = {"contentType": JSON}
+        elif not field.explode:
+            encoding[field.wire] = {"explode": False}
+    return {"schema": schema, "encoding": encoding} if encoding else {"schema": schema}
+
+
+def stream(item: Schema, framing: str) -> dict[str, Any]:
+    """OpenAPI 3.1 has no word for streams. As is the custom, the schema describes one event or line."""
+    problem = {"type": "object", "properties": PROBLEM_MEMBERS, "required": list(PROBLEM_MEMBERS)}
+    if framing == "ndjson":
+        failure = {"type": "object", "properties": {"$problem": problem}, "required": ["$problem"]}
+        return {"application/x-ndjson": {"schema": {"anyOf": [item, failure]}}}
+    return {"text/event-stream": {"schema": {"anyOf": [_event("message", item), _event("error", problem)]}}}
+
+
+def _event(name: str, data: Schema) -> Schema:
+    return {
+        "type": "object",
+        "properties": {
+            "event": {"const": name},
+            "data": {"type": "string", "contentMediaType": JSON, "contentSchema": data},
+        },
+        "required": ["data"] if name == "message" else ["event", "data"],
+    }
+
+
+def _is_scalar(alternative: object) -> bool:
+    if isinstance(alternative, Primitive):
+        return alternative.name not in ("json", "file")
+    return isinstance(alternative, Enum)

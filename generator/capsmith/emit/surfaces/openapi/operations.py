@@ -1,0 +1,127 @@
+"""One capability as an operation."""
+
+from typing import Any
+
+from capsmith.emit.json_schema import Schemas, described, extensions
+from capsmith.emit.surfaces.openapi import content, examples
+from capsmith.emit.surfaces.openapi.problems import Problems
+from capsmith.spec.model import Capability, Named, Parameter, Record
+
+SECURITY_SCHEME = "token"
+_FORMS = {"form": "application/x-www-form-urlencoded", "multipart": "multipart/form-data"}
+
+
+def operation(schemas: Schemas, problems: Problems, capability: Capability) -> dict[str, Any]:
+    http = capability.http
+    found: dict[str, Any] = {
+        "operationId": capability.name,
+        "tags": [capability.group],
+        "summary": capability.summary,
+        **described(capability.doc, capability.deprecated),
+        "security": _security(capability),
+    }
+    if http.parameters:
+        found["parameters"] = [_parameter(schemas, capability, parameter) for parameter in http.parameters]
+    if body := _request_body(schemas, capability):
+        found["requestBody"] = body
+    found["responses"] = {str(http.status): _response(schemas, capability), **problems.responses(capability)}
+    return found | _declaration(schemas, capability)
+
+
+def _security(capability: Capability) -> list[dict[str, list[str]]]:
+    if capability.access == "public" and not capability.tenant_required:
+        return []
+    return [
+        {SECURITY_SCHEME: [] if capability.access in ("public", "authenticated") else [capability.access]}
+    ]
+
+
+def _parameter(schemas: Schemas, capability: Capability, parameter: Parameter) -> dict[str, Any]:
+    field = parameter.field
+    found = {"name": parameter.name, "in": parameter.location, **content.parameter(schemas, field)}
+    if parameter.name != field.name:
+        found["schema"] |= extensions(name=field.name)
+    if parameter.location == "query" and not field.explode:
+        found["explode"] = False
+    return found | examples.of_field(capability, field)
+
+
+def _request_body(schemas: Schemas, capability: Capability) -> dict[str, Any] | None:
+    spec, http = schemas.spec, capability.http
+    record, fields = spec.record(capability.input), http.body_fields
+    found: dict[str, Any] = {"required": any(field.required for field in fields)}
+    if whole := http.whole_body:
+        found = {**described(whole.doc, None), "required": whole.required, **extensions(name=whole.name)}
+        if content.is_file(spec, whole.type):
+            return found | {"content": {"application/octet-stream": {"schema": content.BINARY}}}
+        inner = spec.alternatives(whole.type)[0]
+        if http.encoding == "json" or not isinstance(inner, Record):
+            media = {"schema": schemas.of_field(whole), **examples.of_field(capability, whole)}
+            return found | {"content": {_FORMS.get(http.encoding, content.JSON): media}}
+        record, fields = inner, inner.fields
+    elif not fields and not (record.open and http.method not in ("GET", "DELETE")):
+        return None
+    if http.encoding != "json":
+        media = content.form(schemas, fields, open=record.open, multipart=http.encoding == "multipart")
+    elif record.inline or http.parameters:
+        media = {"schema": schemas.of_fields(fields, open=record.open)}
+    else:
+        media = {"schema": schemas.of(Named(record.name))}
+    if http.encoding != "multipart" and not whole:
+        media |= examples.of_body(capability)
+    return found | {"content": {_FORMS.get(http.encoding, content.JSON): media}}
+
+
+def _response(schemas: Schemas, capability: Capability) -> dict[str, Any]:
+    http = capability.http
+    found = {"description": "Success.", **content.headers(schemas, http.output_headers)}
+    if http.whole_output:
+        found |= extensions(name=http.whole_output.name)
+    if body := _response_content(schemas, capability):
+        found["content"] = body
+    return found
+
+
+def _response_content(schemas: Schemas, capability: Capability) -> dict[str, Any] | None:
+    spec, http = schemas.spec, capability.http
+    if capability.output is None:
+        return None
+    if capability.shape == "stream":
+        return content.stream(schemas.of(capability.output), http.framing)
+    if content.is_file(spec, http.whole_output.type if http.whole_output else capability.output):
+        return {"*/*": {"schema": content.BINARY}}
+    if http.whole_output:
+        return {content.JSON: {"schema": schemas.of_field(http.whole_output)}}
+    if not http.output_headers:
+        return {
+            content.JSON: {"schema": schemas.of(capability.output), **examples.of_output(spec, capability)}
+        }
+    record = spec.alternatives(capability.output)[0]
+    assert isinstance(record, Record)
+    fields = [field for field in record.fields if field.location != "header"]
+    if not fields and not record.open:
+        return None
+    return {content.JSON: {"schema": schemas.of_fields(fields, open=record.open)}}
+
+
+def _declaration(schemas: Schemas, capability: Capability) -> dict[str, Any]:
+    """What the spec says and OpenAPI cannot."""
+    spec, http, output = schemas.spec, capability.http, capability.output
+    words = capability.name.split(".")
+    split = isinstance(output, Named) and (http.output_headers or http.whole_output)
+    found = extensions(
+        access=capability.access,
+        effect=capability.effect,
+        tenant=capability.tenant_required and "required",
+        errors=[code for code in capability.errors if code not in spec.service.errors],
+        surfaces=len(capability.surfaces) < 3 and sorted(capability.surfaces),
+        cli=list(capability.command) != [word.replace("_", "-") for word in words]
+        and " ".join(capability.command),
+        mcp=capability.tool != "_".join(words) and capability.tool,
+        input=not spec.types[capability.input].inline and capability.input,
+        output=split and isinstance(output, Named) and not spec.types[output.name].inline and output.name,
+        examples=examples.as_declared(capability),
+    )
+    if capability.item is not None:  # Not through `extensions`, since the schema of `json` is empty.
+        found[f"x-capsmith-{capability.shape}"] = schemas.of(capability.item)
+    return found

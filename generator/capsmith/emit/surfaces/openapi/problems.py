@@ -1,0 +1,91 @@
+"""Errors, as responses that hold problem documents."""
+
+from typing import Any
+
+from capsmith.emit.json_schema import Schema, Schemas, described, extensions
+from capsmith.emit.surfaces.openapi.content import PROBLEM_MEMBERS, SCHEMAS, headers
+from capsmith.spec.model import Capability, Error, Field, Spec
+
+_FIELD_ERROR = {
+    "type": "object",
+    "properties": {
+        "field": {"type": "string", "description": "A dotted path. Empty for the input as a whole."},
+        "message": {"type": "string"},
+    },
+    "required": ["field", "message"],
+}
+_FIELD_ERRORS = {"properties": {"errors": {"type": "array", "items": _FIELD_ERROR}}, "required": ["errors"]}
+
+
+def possible_errors(spec: Spec, capability: Capability) -> list[Error]:
+    """Those it declares, and those that the server may answer before or instead of the handler."""
+    http = capability.http
+    guarded = capability.access != "public" or capability.tenant_required
+    built_in = {
+        "invalid_input": True,
+        "unauthenticated": guarded,
+        "forbidden": guarded,
+        "not_found": any(parameter.location == "path" for parameter in http.parameters),
+        "too_large": bool(http.body_fields or http.whole_body or spec.record(capability.input).open),
+        "internal": True,
+    }
+    codes = dict.fromkeys([*capability.errors, *(code for code, occurs in built_in.items() if occurs)])
+    return [spec.errors[code] for code in codes]
+
+
+class Problems:
+    def __init__(self, schemas: Schemas) -> None:
+        self._schemas = schemas
+
+    def responses(self, capability: Capability) -> dict[str, Any]:
+        by_status: dict[int, list[Error]] = {}
+        for error in possible_errors(self._schemas.spec, capability):
+            by_status.setdefault(error.status, []).append(error)
+        return {
+            str(status): self.response(errors)
+            if errors[1:]
+            else {"$ref": f"#/components/responses/{errors[0].code}"}
+            for status, errors in sorted(by_status.items())
+        }
+
+    def response(self, errors: list[Error]) -> dict[str, Any]:
+        """The response for errors that share a status."""
+        targets = {error.code: f"{SCHEMAS}Problem.{error.code}" for error in errors}
+        choices = [{"$ref": target} for target in targets.values()]
+        schema: Schema = choices[0]
+        sent = headers(self._schemas, (f for e in errors for f in self._fields(e) if f.location == "header"))
+        if len(errors) > 1:
+            schema = {"oneOf": choices, "discriminator": {"propertyName": "code", "mapping": targets}}
+            for header in sent.get("headers", {}).values():
+                header["required"] = False
+        return {
+            "description": "\n\n".join(f"`{e.code}`: {e.doc}" if e.doc else f"`{e.code}`" for e in errors),
+            **sent,
+            "content": {"application/problem+json": {"schema": schema}},
+        }
+
+    def definitions(self, errors: list[Error]) -> dict[str, Schema]:
+        # The dot keeps them apart from the spec's own types.
+        return {f"Problem.{error.code}": self._definition(error) for error in errors}
+
+    def _definition(self, error: Error) -> Schema:
+        own = self._schemas.of_fields(field for field in self._fields(error) if field.location != "header")
+        if error.code == "invalid_input":
+            own = _FIELD_ERRORS
+        fixed = {
+            "status": {"type": "integer", "const": error.status},
+            "code": {"type": "string", "const": error.code},
+        }
+        identity = {"code": error.code, "status": error.status} | (
+            {"built_in": True} if error.built_in else {}
+        )
+        return {
+            **described(error.doc, None),
+            "type": "object",
+            "properties": PROBLEM_MEMBERS | fixed | own["properties"],
+            "required": [*PROBLEM_MEMBERS, *own.get("required", ())],
+            **extensions(error=identity),
+        }
+
+    def _fields(self, error: Error) -> tuple[Field, ...]:
+        return self._schemas.spec.record(error.record).fields if error.record else ()

@@ -1,0 +1,36 @@
+"""How a capability is called on each of its surfaces, with the inputs that it requires."""
+
+import json
+from collections.abc import Iterator
+
+from capsmith.spec.model import Capability, Field, Primitive, Spec
+
+
+def calls(spec: Spec, capability: Capability) -> Iterator[tuple[str, str]]:
+    required = [field for field in spec.record(capability.input).fields if field.required]
+    if "cli" in capability.surfaces:
+        yield "Command", _command(spec, capability, required)
+    if "http" in capability.surfaces:
+        yield "Route", f"{capability.http.method} {capability.http.path}"
+    if "mcp" in capability.surfaces:
+        yield "Tool", capability.tool
+    if "http" in capability.surfaces:
+        keywords = ", ".join(f"{field.python}=..." for field in required)
+        yield "Python", f"client.{'.'.join(capability.python)}({keywords})"
+        members = ", ".join(f"{_property(field.key)}: ..." for field in required)
+        yield "TypeScript", f"client.{'.'.join(capability.typescript)}({members and f'{{ {members} }}'})"
+
+
+def _command(spec: Spec, capability: Capability, required: list[Field]) -> str:
+    positional = [parameter.field for parameter in capability.http.parameters if parameter.location == "path"]
+    words = [spec.service.name, *capability.command, *(field.name.upper() for field in positional)]
+    for field in required:
+        if field in positional:
+            continue
+        switch = spec.alternatives(field.type) == [Primitive("boolean")]
+        words.append(f"--[no-]{field.flag}" if switch else f"--{field.flag} {field.name.upper()}")
+    return " ".join(words)
+
+
+def _property(key: str) -> str:
+    return key if key.isascii() and key.isidentifier() else json.dumps(key, ensure_ascii=False)

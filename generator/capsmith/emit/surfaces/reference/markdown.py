@@ -1,0 +1,43 @@
+"""The spec's text in Markdown, where it can bring no HTML and cannot disturb the page around it."""
+
+import json
+import re
+from typing import Any
+
+_SPAN = r"(?P<ticks>(?<!`)`+(?!`))[^`\n]+(?P=ticks)(?!`)"
+_FENCED = r"^(?P<fence>`{3,})[^`\n]*\n(?:(?! {0,3}```).*\n)*(?P=fence)$"
+_IN_TEXT = re.compile(rf"(?P<kept>{_SPAN})|[\\`*\[\]<&~#]|(?<![^\W_])_|_(?![^\W_])|^[-+>=]")
+_IN_DOC = re.compile(
+    rf"(?P<kept>{_FENCED}|\\[^\n]|{_SPAN})|[`<]|~(?=~~)|!(?=\[)|#(?=#* )(?<!\S#)|^[-=](?=[-=]* *$)",
+    re.MULTILINE,
+)
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def text(value: str) -> str:
+    """One line that reads as it was typed, but for its code spans."""
+    return _IN_TEXT.sub(_escape, _CONTROLS.sub("", " ".join(value.split())))
+
+
+def doc(value: str) -> str:
+    """Markdown without its HTML, images, headings and unclosed code."""
+    return _IN_DOC.sub(_escape, _CONTROLS.sub("", value.strip()))
+
+
+def cell(markdown: str) -> str:
+    return markdown.replace("|", r"\|")
+
+
+def code(value: str) -> str:
+    value = _CONTROLS.sub("", value.replace("\n", " "))
+    ticks = "`" * (1 + max(map(len, re.findall("`+", value)), default=0))
+    padding = " " if "`" in value or not value else ""
+    return f"{ticks}{padding}{value}{padding}{ticks}"
+
+
+def json_code(value: Any) -> str:
+    return code(json.dumps(value, ensure_ascii=False))
+
+
+def _escape(match: re.Match[str]) -> str:
+    return match["kept"] or "\\" + match[0]
