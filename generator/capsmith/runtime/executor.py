@@ -23,12 +23,11 @@ from capsmith.runtime.portable.errors import (
     BUILT_IN,
     ApiError,
     Forbidden,
-    Internal,
     NotFound,
     Unauthenticated,
 )
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.problems import declared_problem, problem_of
+from capsmith.runtime.problems import declared_problem, internal_problem, problem_of
 from capsmith.runtime.secrets import hide, secrets_in
 from capsmith.runtime.service import Service, SetupError
 from capsmith.runtime.streams import iterate
@@ -210,9 +209,7 @@ class Executor:
         except Exception as undeclared:
             cause = hide(_describe(undeclared), secrets)
         if cause is not None:
-            problem = problem_of(
-                Internal(f"The service failed. Its log has more, under {run.ctx.request_id}.")
-            )
+            problem = internal_problem(run.ctx.request_id)
         else:
             problem |= {
                 key: hide(problem[key], secrets) for key in problem.keys() - {"type", "title", "code"}

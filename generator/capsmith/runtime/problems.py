@@ -5,7 +5,7 @@ from http import HTTPStatus
 from typing import Any
 
 from capsmith.runtime.checking import check_output
-from capsmith.runtime.portable.errors import ApiError
+from capsmith.runtime.portable.errors import ApiError, Internal
 from capsmith.runtime.portable.shape import Shape
 from capsmith.runtime.service import Service
 
@@ -29,6 +29,10 @@ def problem_of(error: ApiError, **fields: Any) -> dict[str, Any]:
         "code": error.code,
         **(error.fields if error.code == "invalid_input" else fields),
     }
+
+
+def internal_problem(request_id: str) -> dict[str, Any]:
+    return problem_of(Internal(f"The service failed. Its log has more, under {request_id}."))
 
 
 def declared_problem(service: Service, error: ApiError) -> dict[str, Any]:

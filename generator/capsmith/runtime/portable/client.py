@@ -5,6 +5,7 @@ import enum
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Generator, Iterator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from typing import Any, ClassVar, Final, Generic, Self, TypeVar
 
 import httpx2
@@ -114,11 +115,13 @@ class Group:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
-    def _call(self, operation: Operation, /, **arguments: Any) -> Any:
-        return finish(_call(self._transport, operation, arguments))
+    # The result's type is that of the generated method which returns it.
+    def _call(self, operation: Operation, /, **arguments: Any) -> _T:  # type: ignore[type-var]
+        result: _T = finish(_call(self._transport, operation, arguments))
+        return result
 
     def _page(self, operation: Operation, /, **arguments: Any) -> Page[Any]:
-        page = self._call(operation, **arguments)
+        page: Any = self._call(operation, **arguments)
         return Page(
             page.items, page.next_cursor, lambda at: self._page(operation, **arguments | {"cursor": at})
         )
@@ -138,17 +141,35 @@ class AsyncGroup:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
-    async def _call(self, operation: Operation, /, **arguments: Any) -> Any:
-        return await _call(self._transport, operation, arguments)
+    async def _call(self, operation: Operation, /, **arguments: Any) -> _T:
+        result: _T = await _call(self._transport, operation, arguments)
+        return result
 
     async def _page(self, operation: Operation, /, **arguments: Any) -> AsyncPage[Any]:
-        page = await self._call(operation, **arguments)
+        page: Any = await self._call(operation, **arguments)
         return AsyncPage(
             page.items, page.next_cursor, lambda at: self._page(operation, **arguments | {"cursor": at})
         )
 
     def _stream(self, operation: Operation, /, **arguments: Any) -> AsyncGenerator[Any, None]:
         return _stream(self._transport, operation, arguments)
+
+
+class Lazy(Generic[_T]):
+    """A group as an attribute. Its class, `module.Class` in the package `client`, loads on first use."""
+
+    def __init__(self, location: str) -> None:
+        self._module, self._class = location.split(".")
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, parent: Any, owner: type) -> _T:
+        transport = parent._transport
+        module = import_module(f"{transport.api.package}.client.{self._module}")
+        group: _T = getattr(module, self._class)(transport)
+        vars(parent)[self._name] = group
+        return group
 
 
 _Http = TypeVar("_Http", httpx2.Client, httpx2.AsyncClient)

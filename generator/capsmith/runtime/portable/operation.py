@@ -55,3 +55,7 @@ class Operation:
     @cached_property
     def output_shape(self) -> Shape:
         return Shape(self.output)
+
+
+def by_name(*operations: Operation) -> dict[str, Operation]:
+    return {operation.name: operation for operation in operations}

@@ -113,11 +113,12 @@ def _tagged(schema: Schema) -> Schema:
         found = value.get(key, value.get(name)) if isinstance(value, dict) else getattr(value, name, None)
         return MEMBER + found if isinstance(found, str) else None
 
+    tags = ", ".join(schema["choices"])
     return schema | {
         "discriminator": tag,
         "choices": {MEMBER + value: variant for value, variant in schema["choices"].items()},
         "custom_error_type": "union_tag",
-        "custom_error_message": f"Input should be an object whose {key!r} is one of: {', '.join(schema['choices'])}",
+        "custom_error_message": f"Input should be an object whose {key!r} is one of: {tags}",
     }
 
 

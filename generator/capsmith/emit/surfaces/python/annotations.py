@@ -1,0 +1,119 @@
+"""Types as Python annotations, and the imports that those need."""
+
+from collections.abc import Collection, Iterable
+
+from capsmith.emit.python_source import import_from, literal
+from capsmith.spec.model import (
+    NULL,
+    Constant,
+    Field,
+    ListOf,
+    MapOf,
+    Named,
+    OneOf,
+    Primitive,
+    Spec,
+    TypeRef,
+)
+
+_PRIMITIVES = {
+    "string": "str",
+    "integer": "int",
+    "number": "float",
+    "boolean": "bool",
+    "date": "Date",
+    "datetime": "DateTime",
+    "uuid": "UUID",
+    "bytes": "Bytes",
+    "file": "File",
+    "json": "Any",
+    "null": "None",
+}
+_BUILT_INS = {"str", "int", "float", "bool", "list", "dict"}
+_ABSTRACT = {"AsyncGenerator", "AsyncIterable", "Awaitable", "Generator", "Iterable"}
+_TYPING = {"TYPE_CHECKING", "Annotated", "Any", "Literal", "Protocol", "TypeAlias"}
+_CORE = {"UUID", "BaseModel", "Bytes", "Choice", "Date", "DateTime", "File", "Omittable", "Open", "Unique"}
+
+
+class Annotations:
+    """Writes the annotations of one module, as a type checker needs them: without constraints.
+
+    `taken` are the names that the module's classes give to their own members, and so hide.
+    """
+
+    def __init__(self, spec: Spec, taken: Collection[str] = ()) -> None:
+        self.spec = spec
+        self.used: set[str] = set()
+        self._taken = taken
+        self._models = "_models" if "models" in taken else "models"
+
+    def use(self, name: str) -> str:
+        if name in _BUILT_INS and name in self._taken:
+            return f"{self.use('_builtins')}.{name}"
+        self.used.add(name)
+        return name
+
+    def model(self, python_name: str) -> str:
+        return f"{self.use(self._models)}.{python_name}"
+
+    def named(self, name: str) -> str:
+        return self.model(self.spec.types[name].python)
+
+    def of(self, ref: TypeRef) -> str:
+        match ref:
+            case Primitive(name):
+                return self.use(_PRIMITIVES[name])
+            case Named(name):
+                return self.named(name)
+            case ListOf(item):
+                return f"{self.use('list')}[{self.of(item)}]"
+            case MapOf(value):
+                return f"{self.use('dict')}[{self.use('str')}, {self.of(value)}]"
+            case Constant(value):
+                return self.literals([value])
+        return self.union(ref)
+
+    def union(self, ref: OneOf) -> str:
+        # Python cannot evaluate `None | None`, which an alias of null would lead to.
+        nulls = [one for one in ref.members if self.spec.alternatives(one) == [NULL]]
+        others = [self.of(one) for one in ref.members if one not in nulls]
+        return " | ".join([*self.choice(list(dict.fromkeys(others))), *["None"] * bool(nulls)])
+
+    def choice(self, members: list[str]) -> list[str]:
+        return members
+
+    def literals(self, values: Iterable[str | int]) -> str:
+        return f"{self.use('Literal')}[{', '.join(map(literal, values))}]"
+
+    def or_none(self, field: Field) -> str:
+        written = self.of(field.type)
+        return written if self.spec.nullable(field.type) else f"{written} | None"
+
+    def omittable(self, field: Field) -> bool:
+        """Whether None can stand for absent, because the field has neither null nor a default."""
+        return not field.required and field.default is None and not self.spec.nullable(field.type)
+
+    def standard_imports(self) -> list[str]:
+        return [
+            "import builtins as _builtins" * ("_builtins" in self.used),
+            import_from("collections.abc", self.used & _ABSTRACT),
+            import_from("typing", self.used & _TYPING),
+        ]
+
+    def library_imports(self) -> list[str]:
+        return [
+            import_from("pydantic", self.used & {"Field"}),
+            import_from("typing_extensions", self.used & {"TypeAliasType"}),
+        ]
+
+    def models_import(self, package: str) -> str:
+        alias = " as _models" * (self._models != "models")
+        return f"from {package} import models{alias}" * (self._models in self.used)
+
+    def core_import(self, package: str) -> str:
+        return import_from(f"{package}_core.types", self.used & _CORE)
+
+
+def import_block(*sections: Iterable[str]) -> str:
+    """Sections of imports with a blank line between them. Empty lines and sections are left out."""
+    return "\n\n".join(filter(None, ("\n".join(filter(None, section)) for section in sections)))

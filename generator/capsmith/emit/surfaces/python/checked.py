@@ -1,0 +1,49 @@
+"""Annotations that pydantic validates by. datamodel-code-generator writes their constraints."""
+
+from typing import Any
+
+from datamodel_code_generator.model.pydantic_v2 import DataModelField
+from datamodel_code_generator.model.pydantic_v2.base_model import Constraints
+from datamodel_code_generator.types import DataType
+
+from capsmith.emit.surfaces.python.annotations import Annotations
+from capsmith.spec.model import ListOf, Primitive, TypeRef
+
+# `format` is a hint, and `Unique` stands for `uniqueItems`.
+_UNCHECKED = ("format", "uniqueItems")
+
+
+class CheckedAnnotations(Annotations):
+    def of(self, ref: TypeRef) -> str:
+        written, constraints = self.apart(ref)
+        return (
+            str(self.field(written, constraints, required=True).annotated or written)
+            if constraints
+            else written
+        )
+
+    def apart(self, ref: TypeRef) -> tuple[str, dict[str, Any]]:
+        """The annotation, and the outermost constraints, which it leaves for a field to state."""
+        written = super().of(ref)
+        constraints = dict(ref.constraints) if isinstance(ref, Primitive | ListOf) else {}
+        if constraints.get("uniqueItems"):
+            written = f"{self.use('Annotated')}[{written}, {self.use('Unique')}]"
+        return written, {key: value for key, value in constraints.items() if key not in _UNCHECKED}
+
+    def choice(self, members: list[str]) -> list[str]:
+        if len(members) < 2:
+            return members
+        return [f"{self.use('Annotated')}[{' | '.join(members)}, {self.use('Choice')}()]"]
+
+    def field(self, annotation: str, constraints: dict[str, Any], **options: Any) -> DataModelField:
+        if constraints or options.get("alias") or options.get("extras", {}).keys() - {"description"}:
+            self.used |= {"Annotated", "Field"}
+        return DataModelField(
+            data_type=DataType(type=annotation),
+            constraints=Constraints.model_validate(constraints) if constraints else None,
+            nullable=False,
+            use_annotated=True,
+            use_field_description=True,
+            use_single_line_docstring=True,
+            **options,
+        )

@@ -1,0 +1,56 @@
+"""One exception class for each declared error."""
+
+import jinja2
+
+from capsmith.emit.python_source import import_from, wrapped
+from capsmith.emit.surfaces.python.annotations import Annotations, import_block
+from capsmith.emit.surfaces.python.operations import parameter
+from capsmith.spec.model import Error, Field, Spec
+
+_FROM_CORE = ("ApiError", "TimedOut", "TransportError", "UnexpectedResponse", "Unreachable")
+
+
+def errors_file(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
+    declared = [error for error in spec.errors.values() if not error.built_in]
+    annotations = Annotations(spec, {field.python for error in declared for field in _fields(spec, error)})
+    classes = [_describe(annotations, error) for error in declared]
+    core = [*_FROM_CORE, *(error.python for error in spec.errors.values() if error.built_in)]
+    local = [
+        annotations.models_import("."),
+        import_from("._core.errors", ["BUILT_IN", *core]),
+        import_from("._core.operation", ["Parameter"] * any(one["headers"] for one in classes)),
+        annotations.core_import("."),
+    ]
+    text = environment.get_template("errors.py.jinja").render(
+        imports=import_block(annotations.standard_imports(), local),
+        classes=classes,
+        exported=[*core, *(error.python for error in declared)],
+    )
+    return {"errors.py": text}
+
+
+def _fields(spec: Spec, error: Error) -> tuple[Field, ...]:
+    return spec.record(error.record).fields if error.record else ()
+
+
+def _describe(annotations: Annotations, error: Error) -> dict[str, object]:
+    spec = annotations.spec
+    fields = _fields(spec, error)
+    types = {
+        field.python: annotations.of(field.type) if field.required else annotations.or_none(field)
+        for field in fields
+    }
+    keywords = [
+        f"{field.python}: {types[field.python]}{'' if field.required else ' = None'}" for field in fields
+    ]
+    passed = [f"{name}={name}" for name in types]
+    return {
+        "error": error,
+        "model": error.record and spec.types[error.record].python,
+        "headers": [parameter(spec, one, "header", one.wire) for one in fields if one.location == "header"],
+        "types": types,
+        "signature": wrapped(
+            "def __init__(", ["self", "detail: str | None = None", "*", *keywords], ") -> None:", 4
+        ),
+        "call": wrapped("ApiError.__init__(", ["self", "detail", *passed], ")", 8),
+    }

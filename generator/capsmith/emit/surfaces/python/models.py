@@ -1,0 +1,175 @@
+"""The pydantic models, one module for each group and one for what groups share.
+
+They are built on datamodel-code-generator's model layer. Its JSON Schema parser would only work out
+again, at four times the cost, the names and references that `bind` has settled.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import jinja2
+from datamodel_code_generator.model.pydantic_v2 import BaseModel, DataModelField
+from datamodel_code_generator.model.type_alias import TypeAlias, TypeAliasTypeBackport
+from datamodel_code_generator.python_literal import PythonCode
+from datamodel_code_generator.reference import Reference
+
+from capsmith.emit.python_source import import_from, literal, natural, plain_text
+from capsmith.emit.surfaces.python.annotations import import_block
+from capsmith.emit.surfaces.python.checked import CheckedAnnotations
+from capsmith.emit.surfaces.python.ordering import in_definition_order
+from capsmith.spec.model import (
+    NULL,
+    SHARED_MODULE,
+    Alias,
+    Definition,
+    Enum,
+    Field,
+    NamedType,
+    Primitive,
+    Record,
+    Spec,
+    TaggedUnion,
+    names_in,
+)
+
+_SAME_IN_PYTHON = ("string", "integer", "number", "boolean", "null")
+
+
+def model_files(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
+    types: dict[str, dict[str, NamedType]] = defaultdict(dict)
+    for name, definition in spec.types.items():
+        types[definition.module][name] = definition
+    second_names: dict[str, dict[str, str]] = defaultdict(dict)
+    for capability in spec.capabilities.values():
+        if capability.input_python != spec.types[capability.input].python:
+            second_names[spec.groups[capability.group].python][capability.input_python] = capability.input
+    modules = sorted({*types, *second_names}, key=natural)
+    exports = {
+        module: sorted([*(definition.python for definition in types[module].values()), *second_names[module]])
+        for module in modules
+    }
+    template = environment.get_template("models.py.jinja")
+    return {
+        f"models/{module}.py": template.render(
+            _Module(spec, module).write(types[module], second_names[module])
+        )
+        for module in modules
+    } | {"models/__init__.py": environment.get_template("models_index.py.jinja").render(exports=exports)}
+
+
+def described(thing: Definition | Field) -> str:
+    notice = "" if thing.deprecated is None else f"Deprecated. {thing.deprecated}"
+    return plain_text("\n\n".join(filter(None, (thing.doc.strip(), notice))))
+
+
+class _Module(CheckedAnnotations):
+    def __init__(self, spec: Spec, name: str) -> None:
+        super().__init__(spec)
+        self._name = name
+        self._shared: set[str] = set()
+        self._undefined: set[str] = set()
+
+    def named(self, name: str) -> str:
+        definition = self.spec.types[name]
+        if definition.module != self._name:
+            self._shared.add(definition.python)
+        return definition.python
+
+    def write(self, types: dict[str, NamedType], second_names: dict[str, str]) -> dict[str, Any]:
+        self._undefined = set(types)
+        blocks = []
+        for definition in in_definition_order(types):
+            blocks.append(self._definition(definition).strip())
+            self._undefined.remove(definition.name)
+        if second_names:
+            blocks.append(
+                "\n".join(f"{name} = {self.named(record)}" for name, record in second_names.items())
+            )
+        local = [self.core_import(".."), import_from(f".{SHARED_MODULE}", self._shared)]
+        return {
+            "imports": import_block(self.standard_imports(), self.library_imports(), local),
+            "blocks": blocks,
+        }
+
+    def _definition(self, definition: NamedType) -> str:
+        kind: Any = TypeAlias
+        options: dict[str, Any] = {}
+        match definition:
+            case Record():
+                base, inherited = self._base(definition)
+                kind, options = BaseModel, {"custom_base_class": base}
+                fields = [self._field(field) for field in definition.fields if field not in inherited]
+            case Enum():
+                fields = [self.field(self.literals(definition.values), {}, required=True)]
+            case TaggedUnion():
+                fields = [self._tagged(definition)]
+            case Alias() if self._forward(names_in(definition.type)):
+                kind = TypeAliasTypeBackport
+                fields = [self.field(literal(self.of(definition.type)), {}, required=True)]
+            case Alias():
+                fields = [self.field(*self.apart(definition.type), required=True)]
+        if kind is not BaseModel:
+            self.use("TypeAlias" if kind is TypeAlias else "TypeAliasType")
+        model = kind(
+            reference=Reference(path=definition.python, name=definition.python),
+            fields=fields,
+            description=described(definition) or None,
+            extra_template_data=defaultdict(dict, {"#all#": {"use_single_line_docstring": True}}),
+            **options,
+        )
+        return str(model.render())
+
+    def _base(self, record: Record) -> tuple[str, tuple[Field, ...]]:
+        if record.extends:
+            base = self.spec.record(record.extends)
+            # A type checker would refuse a subclass that changes what it inherits.
+            if base.open == record.open and base.fields == record.fields[: len(base.fields)]:
+                return self.named(base.name), base.fields
+        return self.use("Open" if record.open else "BaseModel"), ()
+
+    def _tagged(self, union: TaggedUnion) -> DataModelField:
+        first = self.spec.record(union.variants[0].tagged)
+        tag = next(field.python for field in first.fields if field.key == union.tag)
+        variants = " | ".join(self.named(variant.tagged) for variant in union.variants)
+        return self.field(variants, {}, required=True, extras={"discriminator": tag})
+
+    def _forward(self, names: Iterable[str]) -> bool:
+        return not self._undefined.isdisjoint(names)
+
+    def _field(self, field: Field) -> DataModelField:
+        omittable, forward = self.omittable(field), self._forward(names_in(field.type))
+        annotation, constraints = (
+            (self.of(field.type), {}) if omittable or forward else self.apart(field.type)
+        )
+        # Only the type is quoted, so that the alias and the secret mark hold before it is resolved.
+        annotation = literal(annotation) if forward else annotation
+        extras: dict[str, Any] = {"repr": False} if field.secret else {}
+        if doc := described(field):
+            extras["description"] = doc
+        return self.field(
+            f"{self.use('Omittable')}[{annotation}]" if omittable else annotation,
+            constraints,
+            name=field.python,
+            alias=field.key if field.key != field.python else None,
+            required=field.required,
+            has_default=not field.required,
+            default=self._default(field),
+            extras=extras,
+        )
+
+    def _default(self, field: Field) -> Any:
+        if field.default is None:
+            return None
+        value = field.default.value
+        plain = all(
+            isinstance(found, Enum) or (isinstance(found, Primitive) and found.name in _SAME_IN_PYTHON)
+            for found in self.spec.alternatives(field.type)
+            if found != NULL
+        )
+        if plain and isinstance(value, str | int | float):
+            return value
+        if value == []:
+            return PythonCode(f"{self.use('Field')}(default_factory=list)")
+        # Validating turns JSON into dates and models, and marks a null as a default that outputs state.
+        return PythonCode(f"{self.use('Field')}(default={literal(value)}, validate_default=True)")

@@ -1,0 +1,137 @@
+"""The ASGI app: guard, route, and hand over to the executor, to MCP or to the built-in pages."""
+
+import asyncio
+import traceback
+from importlib import import_module
+from typing import Any
+from urllib.parse import quote
+
+from capsmith.runtime.backend import Call
+from capsmith.runtime.executor import Executor
+from capsmith.runtime.http.exchange import Abandoned, Exchange, Message, Receive, Send
+from capsmith.runtime.http.guard import Guard, preflight
+from capsmith.runtime.http.pages import create_pages
+from capsmith.runtime.http.reading import Reader
+from capsmith.runtime.http.router import Router
+from capsmith.runtime.http.streaming import Stream
+from capsmith.runtime.http.writing import write_reply
+from capsmith.runtime.log import logger
+from capsmith.runtime.portable.errors import Forbidden, MethodNotAllowed, NotFound
+from capsmith.runtime.portable.operation import Operation
+from capsmith.runtime.problems import internal_problem, problem_of
+from capsmith.runtime.service import SetupError
+
+_PAGES = (b"/healthz", b"/openapi.json")
+
+
+class App:
+    def __init__(self, executor: Executor, guard: Guard, *, cockpit: bool) -> None:
+        self._executor = executor
+        self._service = executor.service
+        self._guard = guard
+        self._cockpit = cockpit
+        self._router = Router(self._service.module("routes").ROUTES)
+        self._pages: Any = None
+        self._mcp: Any = None
+        self._loaded: dict[str, tuple[Operation, Reader]] = {}
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await (
+                self._live(receive, send)
+                if scope["type"] == "lifespan"
+                else send({"type": "websocket.close"})
+            )
+        exchange = Exchange(scope, receive, send)
+        try:
+            await self._dispatch(exchange)
+        except Abandoned:
+            await exchange.respond(408, [(b"connection", b"close")])
+        except Exception:
+            logger.exception("request failed", extra={"fields": {"request_id": exchange.request_id}})
+            if not exchange.started:
+                await exchange.refuse(internal_problem(exchange.request_id))
+
+    async def _dispatch(self, exchange: Exchange) -> None:
+        try:
+            self._guard.admit(exchange)
+        except Forbidden as refusal:
+            return await exchange.refuse(problem_of(refusal))
+        method, path = exchange.scope["method"], _own_path(exchange.scope)
+        if method == "OPTIONS" and (granted := preflight(exchange)):
+            return await exchange.respond(204, granted)
+        if capability := self._router.fixed.get((method, path)):
+            return await self._call(exchange, capability, [])
+        if path == b"/mcp":
+            return await _delegate(exchange, self._mcp or await self._start_mcp(), path)
+        if path in _PAGES or (self._cockpit and (path + b"/").startswith(b"/cockpit/")):
+            self._pages = self._pages or create_pages(self._executor, cockpit=self._cockpit)
+            return await _delegate(exchange, self._pages, path)
+        if found := self._router.find(method, path):
+            return await self._call(exchange, *found)
+        if methods := self._router.methods(path):
+            return await exchange.refuse(
+                problem_of(MethodNotAllowed()), [(b"allow", ", ".join(methods).encode())]
+            )
+        await exchange.refuse(problem_of(NotFound("No route has this path. /openapi.json lists them all.")))
+
+    async def _call(self, exchange: Exchange, capability: str, path_values: list[bytes]) -> None:
+        operation, reader = self._loaded.get(capability) or await asyncio.to_thread(self._load, capability)
+        token = self._service.token_from(exchange.header)
+        # Without a token the call will be denied unread, so its body is not worth holding.
+        wanted = token is not None or operation.access == "public"
+        content = await exchange.body(self._executor.limits.body) if wanted else b""
+        call = Call(
+            capability,
+            "http",
+            lambda _: reader.read(exchange, path_values, content),
+            token,
+            request_id=exchange.request_id,
+        )
+        if operation.streams:
+            return await Stream(exchange, self._executor, operation).serve(call)
+        await write_reply(exchange, self._service, operation, await self._executor.execute(call))
+
+    def _load(self, capability: str) -> tuple[Operation, Reader]:
+        operation = self._service.operation(capability)
+        return self._loaded.setdefault(capability, (operation, Reader(operation, self._executor.limits)))
+
+    async def _start_mcp(self) -> Any:
+        # The SDK takes most of a second to import, and other requests must not wait for it.
+        adapter = await asyncio.to_thread(import_module, "capsmith.runtime.mcp.http")
+        self._mcp = self._mcp or adapter.Endpoint(self._executor)
+        return self._mcp
+
+    async def _live(self, receive: Receive, send: Send) -> None:
+        await receive()
+        try:
+            await self._executor.start()
+        except Exception as error:
+            message = str(error) if isinstance(error, SetupError) else traceback.format_exc()
+            return await send({"type": "lifespan.startup.failed", "message": message})
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        if self._mcp:
+            await self._mcp.stop()
+            self._mcp = None
+        await self._executor.stop()
+        await send({"type": "lifespan.shutdown.complete"})
+
+
+def _own_path(scope: Message) -> bytes:
+    """The path as it was sent, without the place where the app is mounted."""
+    path: bytes = scope.get("raw_path") or quote(scope["path"]).encode()
+    root = scope.get("root_path", "").rstrip("/")
+    if root and f"{scope['path']}/".startswith(f"{root}/"):
+        return b"/" + b"/".join(path.split(b"/")[root.count("/") + 1 :])
+    return path
+
+
+async def _delegate(exchange: Exchange, app: Any, path: bytes) -> None:
+    scope = {
+        **exchange.scope,
+        "path": path.decode("latin-1"),
+        "raw_path": path,
+        "request_id": exchange.request_id,
+    }
+    await app(scope, exchange.receive, exchange.forward)

@@ -1,0 +1,78 @@
+"""Which hosts and origins may reach the service. This stops a web page from using a visitor's network."""
+
+import ipaddress
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from capsmith.runtime.http.exchange import Exchange, Headers
+from capsmith.runtime.portable.errors import Forbidden
+from capsmith.runtime.service import Service, SetupError
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+@lru_cache(maxsize=64)
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+
+
+@lru_cache(maxsize=64)
+def _host_name(header: bytes) -> str:
+    text = header.decode("latin-1").lower()
+    return text[1:].partition("]")[0] if text.startswith("[") else text.partition(":")[0]
+
+
+def _origin(url: str) -> str:
+    """As a browser writes it."""
+    try:
+        parts = urlsplit(url.lower())
+        default_port = parts.port == _DEFAULT_PORTS.get(parts.scheme)
+    except ValueError:
+        parts, default_port = urlsplit(""), False
+    if not parts.scheme or not parts.hostname or "*" in url:
+        raise SetupError(f"an origin is one site's URL, such as https://app.example.com, but {url!r} is not")
+    host = parts.netloc.removesuffix(f":{parts.port}") if default_port else parts.netloc
+    return f"{parts.scheme}://{host if host.isascii() else host.encode('idna').decode()}"
+
+
+class Guard:
+    def __init__(self, service: Service, origins: Iterable[str], *, check_host: bool) -> None:
+        configured = (service.setting("ORIGINS") or "").replace(",", " ").split()
+        self._origins = {_origin(url).encode() for url in (*origins, *configured)}
+        self._hosts = {_host_name(origin.partition(b"://")[2]) for origin in self._origins}
+        self._check_host = check_host
+        self._advice = f"To admit it, give its URL to --origin or {service.env_prefix}_ORIGINS."
+
+    def admit(self, exchange: Exchange) -> None:
+        """Raise `Forbidden`, or add the CORS headers that the request has earned."""
+        host = exchange.headers.get(b"host", b"localhost")
+        if self._check_host and not is_loopback(name := _host_name(host)) and name not in self._hosts:
+            server = exchange.scope.get("server")
+            if server and is_loopback(server[0]):
+                raise Forbidden(f"This server does not answer for that Host. {self._advice}")
+        origin = exchange.headers.get(b"origin")
+        if origin in self._origins:
+            exchange.added += [
+                (b"access-control-allow-origin", origin),
+                (b"access-control-expose-headers", b"*"),
+            ]
+        elif origin is not None and origin.lower().partition(b"://")[2] != host.lower():
+            raise Forbidden(f"This server does not answer that Origin. {self._advice}")
+        if self._origins:
+            exchange.added.append((b"vary", b"origin"))
+
+
+def preflight(exchange: Exchange) -> Headers | None:
+    """The answer's headers, if this admitted OPTIONS request is a browser asking leave."""
+    method = exchange.headers.get(b"access-control-request-method")
+    if method is None or b"origin" not in exchange.headers:
+        return None
+    return [
+        (b"access-control-allow-methods", method),
+        (b"access-control-allow-headers", exchange.headers.get(b"access-control-request-headers", b"")),
+        (b"access-control-max-age", b"600"),
+    ]

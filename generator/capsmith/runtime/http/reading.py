@@ -1,0 +1,163 @@
+"""An HTTP request read back as the input's JSON document: the reverse of `portable.requests`."""
+
+import io
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import unquote_to_bytes
+
+import falcon
+import falcon.media
+
+from capsmith.runtime.http.exchange import Exchange
+from capsmith.runtime.limits import Limits
+from capsmith.runtime.portable.errors import InvalidInput, TooLarge
+from capsmith.runtime.portable.operation import Operation, Parameter
+from capsmith.runtime.portable.responses import read_headers
+from capsmith.runtime.portable.text import file_document, from_text
+from capsmith.source.diagnostics import suggest
+
+MAX_FORM_FIELDS = 10_000
+
+_multipart = falcon.media.MultipartFormHandler()
+_multipart.parse_options.max_body_part_count = MAX_FORM_FIELDS
+
+
+class Reader:
+    def __init__(self, operation: Operation, limits: Limits) -> None:
+        self._operation = operation
+        self._limits = limits
+        self._path, self._query, self._headers, self._parts = (
+            {one.name: one for one in operation.parameters if one.location == location}
+            for location in ("path", "query", "header", "part")
+        )
+        self._outside_body = {one.key: one.location for one in operation.parameters if one.location != "part"}
+        self._open = operation.input.model_config["extra"] == "allow"
+        required = {
+            field.alias or name for name, field in operation.input.model_fields.items() if field.is_required()
+        }
+        # Text has no way to spell an empty list but to leave it out.
+        self._required_lists = [one.key for one in operation.parameters if one.many and one.key in required]
+        self._holds_json = any("json" in one.reads for one in operation.parameters)
+
+    def read(self, exchange: Exchange, path_values: list[bytes], content: bytes | None) -> dict[str, Any]:
+        if content is None:
+            raise self._limits.too_large()
+        document = self._body(exchange, content) if content or self._operation.body == "file" else {}
+        for parameter, value in zip(self._path.values(), path_values, strict=True):
+            document[parameter.key] = from_text(
+                _decoded(value, parameter.key), parameter.reads, parameter.key
+            )
+        if query := exchange.scope["query_string"]:
+            takes_unknown = self._open and self._operation.body is None
+            document |= self._gather(_pairs(query), self._query, "query", takes_unknown=takes_unknown)
+        if self._headers:
+            texts = {
+                name.decode("latin-1"): text.decode("latin-1") for name, text in exchange.headers.items()
+            }
+            document |= read_headers(self._headers.values(), texts)
+        for key in self._required_lists:
+            document.setdefault(key, [])
+        if self._holds_json:
+            self._limits.check_depth(document)
+        return document
+
+    def _body(self, exchange: Exchange, content: bytes) -> dict[str, Any]:
+        operation = self._operation
+        body: Any
+        if operation.body == "file":
+            media_type = exchange.header("content-type")
+            if not content and media_type is None:
+                return {}
+            body = file_document(content, media_type, exchange.header("content-disposition"))
+        elif operation.body in ("form", "multipart"):
+            fields = _form_fields(exchange.header("content-type") or "", content)
+            body = self._gather(fields, self._parts, "part", takes_unknown=True)
+        else:
+            body = self._limits.parse(content)
+        if operation.body_key is not None:
+            return {operation.body_key: body}
+        if not isinstance(body, dict):
+            raise InvalidInput.at("", "The body should be a JSON object")
+        for key, location in self._outside_body.items():
+            if key in body:
+                raise InvalidInput.at(key, f"This field goes in the {location}, not in the body")
+        return body
+
+    def _gather(
+        self,
+        given: Iterable[tuple[str, Any]],
+        declared: dict[str, Parameter],
+        location: Any,
+        *,
+        takes_unknown: bool,
+    ) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for name, value in given:
+            parameter = declared.get(name)
+            if parameter is None:
+                if not takes_unknown or name in self._outside_body:
+                    hint = suggest(name, declared)
+                    raise InvalidInput.at(
+                        name[:200], f"Unknown {location} field" + (f"; {hint}" if hint else "")
+                    )
+                parameter = Parameter(name, location)
+            key = parameter.key
+            if parameter.many:
+                items = (
+                    [value] if parameter.explode or not isinstance(value, str) else value and value.split(",")
+                )
+                found.setdefault(key, []).extend(_value(parameter, item) for item in items)
+            elif key in found:
+                raise InvalidInput.at(key[:200], "This field is given twice, but is not a list")
+            else:
+                found[key] = _value(parameter, value)
+        return found
+
+
+def _value(parameter: Parameter, given: str | dict[str, Any]) -> Any:
+    if isinstance(given, dict):  # A part, which is a file or text by what the spec declares.
+        if "file" in parameter.reads:
+            return given
+        given = _text(given["data"], parameter.key)
+    return from_text(given, parameter.reads, parameter.key)
+
+
+def _text(data: bytes, field: str) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        raise InvalidInput.at(field[:200], "Input should be UTF-8 text") from None
+
+
+def _decoded(encoded: bytes, field: str) -> str:
+    return _text(unquote_to_bytes(encoded) if b"%" in encoded else encoded, field)
+
+
+def _pairs(encoded: bytes) -> Iterator[tuple[str, str]]:
+    if encoded.count(b"&") >= MAX_FORM_FIELDS:
+        raise TooLarge(f"The request has more than {MAX_FORM_FIELDS:,} fields.")
+    for pair in filter(None, encoded.replace(b"+", b" ").split(b"&")):
+        raw_name, _, value = pair.partition(b"=")
+        name = _decoded(raw_name, "")
+        yield name, _decoded(value, name)
+
+
+def _form_fields(media_type: str, content: bytes) -> Iterator[tuple[str, Any]]:
+    """Either kind of form is read, whichever the spec names: browsers choose between them unasked."""
+    if media_type.lower().startswith("application/x-www-form-urlencoded"):
+        yield from _pairs(content)
+        return
+    if not media_type.lower().startswith("multipart/form-data"):
+        raise InvalidInput.at(
+            "", "The body should be application/x-www-form-urlencoded or multipart/form-data"
+        )
+    try:
+        for part in _multipart.deserialize(io.BytesIO(content), media_type, len(content)):
+            data = part.stream.read()
+            # A browser's file input with nothing chosen sends an empty part with an empty name.
+            if data or part.filename != "":
+                described = {"name": part.filename, "media_type": part.content_type}
+                yield part.name or "", {key: text for key, text in described.items() if text} | {"data": data}
+    except (falcon.HTTPError, ValueError) as error:
+        cause = getattr(error, "description", None) or "it is malformed"
+        raise InvalidInput.at("", f"The multipart body cannot be read: {cause}") from None

@@ -1,0 +1,79 @@
+"""Finding a capability by method and path.
+
+Paths are matched as they were sent, still percent-encoded, so that `%2F` in a value is never a slash.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from urllib.parse import unquote_to_bytes
+
+_PLACEHOLDER = re.compile(rb"\{[^{}]*\}")
+_WHOLE_SEGMENT = (b"", b"")
+
+
+@dataclass(slots=True)
+class _Node:
+    capability: str | None = None
+    literals: dict[bytes, "_Node"] = field(default_factory=dict)
+    # By the text round a segment's placeholders, with the most text first.
+    patterns: dict[tuple[bytes, ...], "_Node"] = field(default_factory=dict)
+
+
+class Router:
+    def __init__(self, routes: Mapping[str, tuple[str, str]]) -> None:
+        self.fixed: dict[tuple[str, bytes], str] = {}  # The routes without a placeholder.
+        self._roots: dict[str, _Node] = {}
+        for capability, (method, path) in routes.items():
+            node = self._roots.setdefault(method, _Node())
+            for segment in path.encode().split(b"/"):
+                node = _child(node, segment)
+            node.capability = capability
+            if "{" not in path:
+                self.fixed[method, path.encode()] = capability
+
+    def find(self, method: str, path: bytes) -> tuple[str, list[bytes]] | None:
+        """The capability, and the still encoded values of its placeholders, in order."""
+        root = self._roots.get(method)
+        found = root and _descend(root, path.split(b"/"), 0)
+        return self.find("GET", path) if found is None and method == "HEAD" else found
+
+    def methods(self, path: bytes) -> list[str]:
+        return sorted(method for method in {*self._roots, "HEAD"} if self.find(method, path))
+
+
+def _child(node: _Node, segment: bytes) -> _Node:
+    texts = tuple(_PLACEHOLDER.split(segment))
+    if len(texts) == 1:
+        return node.literals.setdefault(unquote_to_bytes(segment), _Node())
+    if texts not in node.patterns:
+        patterns = [*node.patterns.items(), (texts, _Node())]
+        node.patterns = dict(sorted(patterns, key=lambda entry: -sum(map(len, entry[0]))))
+    return node.patterns[texts]
+
+
+def _descend(node: _Node, segments: list[bytes], depth: int) -> tuple[str, list[bytes]] | None:
+    if depth == len(segments):
+        return None if node.capability is None else (node.capability, [])
+    segment = segments[depth]
+    literal = node.literals.get(unquote_to_bytes(segment) if b"%" in segment else segment)
+    if literal and (found := _descend(literal, segments, depth + 1)):
+        return found
+    for texts, child in node.patterns.items():
+        values = [segment] if texts == _WHOLE_SEGMENT else _between(texts, segment)
+        if values and (found := _descend(child, segments, depth + 1)):
+            return found[0], values + found[1]
+    return None
+
+
+def _between(texts: tuple[bytes, ...], segment: bytes) -> list[bytes] | None:
+    first, *separators, last = texts
+    if not segment.startswith(first) or not segment[len(first) :].endswith(last):
+        return None
+    rest, values = segment[len(first) : len(segment) - len(last)], []
+    for separator in separators:
+        if not separator or separator not in rest:
+            return None
+        value, _, rest = rest.partition(separator)
+        values.append(value)
+    return [*values, rest]
