@@ -1,6 +1,7 @@
 """JSON Schema's constraints: which types take them, and how they narrow what an alias already has."""
 
 import math
+import operator
 import re
 import warnings
 from collections.abc import Callable, Mapping
@@ -54,6 +55,26 @@ def matcher(pattern: str) -> Callable[[str], bool]:
     except (SchemaError, re.error, OverflowError) as error:
         raise ValueError(str(error).splitlines()[-1].strip().removeprefix("error: ")) from None
     return validator.isinstance_python
+
+
+def _identity(value: Any) -> Any:
+    if isinstance(value, dict):
+        return frozenset((key, _identity(item)) for key, item in value.items())
+    return tuple(map(_identity, value)) if isinstance(value, list) else (type(value) is bool, value)
+
+
+MEETS: Mapping[str, Callable[[Any, Any], object]] = {
+    "minimum": operator.ge,
+    "maximum": operator.le,
+    "exclusiveMinimum": operator.gt,
+    "exclusiveMaximum": operator.lt,
+    "multipleOf": is_multiple,
+    **dict.fromkeys(("minLength", "minItems"), lambda value, bound: len(value) >= bound),
+    **dict.fromkeys(("maxLength", "maxItems"), lambda value, bound: len(value) <= bound),
+    "pattern": lambda value, pattern: matcher(pattern)(value),
+    "uniqueItems": lambda value, _: len(set(map(_identity, value))) == len(value),
+    "format": lambda value, _: True,
+}
 
 
 def narrow(reader: Reader, ref: Primitive | ListOf, given: Mapping[str, Any], node: YamlMap) -> TypeRef:

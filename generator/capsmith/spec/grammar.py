@@ -42,7 +42,7 @@ class Form:
         self.required = tuple(name for name, key in self.keys.items() if key.required)
 
 
-def _ref(name: str) -> dict[str, Any]:
+def reference(name: str) -> dict[str, Any]:
     return {"$ref": f"#/$defs/{name}"}
 
 
@@ -61,7 +61,7 @@ def _between(low: int, high: int) -> Kind:
 
 
 def _section(form: str) -> Kind:
-    return Kind("a mapping", (YamlMap,), _ref(form))
+    return Kind("a mapping", (YamlMap,), reference(form))
 
 
 def _entries(value: Mapping[str, Any]) -> Kind:
@@ -90,13 +90,13 @@ NUMBER = Kind(
     bounds=(-1.7976931348623157e308, 1.7976931348623157e308),
 )
 COUNT = _between(0, 2**63 - 1)
-EXPRESSION = Kind("a type, such as 'string' or 'list<Book>'", (str,), _ref("expression"))
+EXPRESSION = Kind("a type, such as 'string' or 'list<Book>'", (str,), reference("expression"))
 SURFACE = _choice(*get_args(Surface))
 TONE = _choice(*get_args(Tone))
 AUTH_SCHEME = _choice("bearer", "basic")
 HEADER_NAME = _matching("a header's name, such as X-API-Key", "[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 NAMES = _list(NAME.schema)
-FIELDS = _entries(_ref("any_field"))
+FIELDS = _entries(reference("any_field"))
 
 TYPE_NAME = _matching("letters, digits and '_', starting with a letter", "[A-Za-z][A-Za-z0-9_]*")
 ERROR_CODE = _matching("snake case, such as book_not_found", names.SNAKE_CASE)
@@ -104,6 +104,7 @@ CAPABILITY_NAME = _matching(
     "'group.name' in snake case, such as books.get", rf"{names.SNAKE_CASE}(?:\.{names.SNAKE_CASE})+"
 )
 PERMISSION_NAME = _matching("letters, digits and . : / _ -", "[A-Za-z0-9][A-Za-z0-9.:/_-]*")
+FINDING_ID = _matching("an id that 'capsmith diff' printed", "[A-Z_]+-[0-9a-f]{10}")
 ROLE_NAME = _matching("letters, digits and . : _ -", "[A-Za-z0-9][A-Za-z0-9.:_-]*")
 
 _TENANT = _choice("optional", "required")
@@ -216,7 +217,9 @@ CAPABILITY = Form(
             ),
             "Another name for its tool.",
         ),
-        "examples": Key(_list(_ref("example")), "Calls with their answers, for docs, the mock and verify."),
+        "examples": Key(
+            _list(reference("example")), "Calls with their answers, for docs, the mock and verify."
+        ),
     }
     | _DESCRIBED,
 )
@@ -271,9 +274,14 @@ SPEC = Form(
         "groups": Key(_entries(LINE.schema), "Each group's summary."),
         "permissions": Key(_entries(TEXT.schema), "Each permission, with one sentence."),
         "roles": Key(_entries(NAMES.schema), "Each role, with its permissions."),
-        "types": Key(_entries(_ref("any_type")), "Records, enums, tagged unions and aliases."),
-        "errors": Key(_entries(_ref("error")), "The errors that capabilities may raise."),
-        "capabilities": Key(_entries(_ref("capability")), "Each operation, as group.name.", required=True),
+        "types": Key(_entries(reference("any_type")), "Records, enums, tagged unions and aliases."),
+        "errors": Key(_entries(reference("error")), "The errors that capabilities may raise."),
+        "accept": Key(
+            _entries(TEXT.schema), "Findings of 'capsmith diff' that are meant: id, and the reason."
+        ),
+        "capabilities": Key(
+            _entries(reference("capability")), "Each operation, as group.name.", required=True
+        ),
     },
 )
 FORMS = (

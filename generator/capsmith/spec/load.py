@@ -13,7 +13,7 @@ from capsmith.spec.clashes import check_clashes
 from capsmith.spec.definitions import Definitions
 from capsmith.spec.graph import assign_modules, check_finite
 from capsmith.spec.hooks import check_hooks
-from capsmith.spec.model import Capability, Group, Spec
+from capsmith.spec.model import Acceptance, Capability, Group, Spec
 from capsmith.spec.reader import Reader
 from capsmith.spec.routes import Binder
 from capsmith.spec.scope import Scope
@@ -70,6 +70,7 @@ def _read(source: Source) -> Spec:
         )
     }
     groups = _groups(reader, root.get("groups"), capabilities)
+    acceptances = _acceptances(reader, root.get("accept"))
 
     values = Values(reader, definitions)
     for ref, node in definitions.defaults:
@@ -94,8 +95,22 @@ def _read(source: Source) -> Spec:
         errors=errors,
         capabilities=capabilities,
         groups=groups,
+        acceptances=acceptances,
         warnings=tuple(source.diagnostics),
+        positions=root.key_positions,
     )
+
+
+def _acceptances(reader: Reader, node: YamlMap | None) -> dict[str, Acceptance]:
+    acceptances = {}
+    for finding, reason, position in reader.entries(node, "finding", grammar.FINDING_ID):
+        words = reason.split() if isinstance(reason, str) else []
+        if not words:
+            reader.error(
+                position, "bad-value", "an accepted finding needs a reason", "say why the change is meant"
+            )
+        acceptances[finding] = Acceptance(finding, " ".join(words), position)
+    return acceptances
 
 
 def _groups(reader: Reader, node: YamlMap | None, capabilities: Mapping[str, Capability]) -> dict[str, Group]:

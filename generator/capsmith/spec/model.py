@@ -303,6 +303,15 @@ class Role:
     position: Position = _position()
 
 
+@dataclass(frozen=True, slots=True)
+class Acceptance:
+    """A finding of `capsmith diff` that the spec's author means."""
+
+    finding: str
+    reason: str
+    position: Position = _position()
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Spec:
     """All mappings keep the file's order. `errors` starts with the built-in ones."""
@@ -315,7 +324,9 @@ class Spec:
     errors: Mapping[str, Error]
     capabilities: Mapping[str, Capability]
     groups: Mapping[str, Group]
+    acceptances: Mapping[str, Acceptance] = field(default_factory=dict, compare=False)
     warnings: tuple[Diagnostic, ...] = field(default=(), compare=False)
+    positions: Mapping[str, Position] = _key_positions()
 
     def record(self, name: str) -> Record:
         record = self.types[name]

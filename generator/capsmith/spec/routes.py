@@ -109,6 +109,7 @@ class Binder:
         whole = self._whole_body(rest)
         body = []
         for field in rest:
+            paging = whole and shape == "page" and field.name in ("cursor", "limit")
             if field.location == "header":
                 parameters.append(Parameter(field, "header", field.wire))
             elif (

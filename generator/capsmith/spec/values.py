@@ -2,7 +2,6 @@
 
 import base64
 import math
-import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime
@@ -70,26 +69,6 @@ _PRIMITIVES: Mapping[str, tuple[str, Callable[[Any], object]]] = {
     ),
     "uuid": ("a UUID", _text(_UUID.fullmatch)),
     "bytes": ("standard base64", _text(lambda t: _parses(lambda t: base64.b64decode(t, validate=True), t))),
-}
-
-
-def _identity(value: Any) -> Any:
-    if isinstance(value, dict):
-        return frozenset((key, _identity(item)) for key, item in value.items())
-    return tuple(map(_identity, value)) if isinstance(value, list) else (type(value) is bool, value)
-
-
-_MEETS: Mapping[str, Callable[[Any, Any], object]] = {
-    "minimum": operator.ge,
-    "maximum": operator.le,
-    "exclusiveMinimum": operator.gt,
-    "exclusiveMaximum": operator.lt,
-    "multipleOf": constraints.is_multiple,
-    **dict.fromkeys(("minLength", "minItems"), lambda value, bound: len(value) >= bound),
-    **dict.fromkeys(("maxLength", "maxItems"), lambda value, bound: len(value) <= bound),
-    "pattern": lambda value, pattern: constraints.matcher(pattern)(value),
-    "uniqueItems": lambda value, _: len(set(map(_identity, value))) == len(value),
-    "format": lambda value, _: True,
 }
 
 
@@ -213,5 +192,5 @@ def _expected(expected: str, value: Any, at: Position, primitive: str = "") -> M
 
 def _unmet(value: Any, limits: Constraints, at: Position) -> Iterator[Mismatch]:
     for keyword, bound in limits:
-        if not _MEETS[keyword](value, bound):
+        if not constraints.MEETS[keyword](value, bound):
             yield Mismatch(at, f"{describe(value)} does not meet {keyword} {describe(bound)}")
