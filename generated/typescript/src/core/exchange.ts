@@ -1,0 +1,112 @@
+// One attempt at a request: its redirects, its timeout and its connection.
+import { TimedOut, TransportError, UnexpectedResponse, Unreachable } from "./errors.js";
+import type { Outgoing } from "./request.js";
+
+export interface Limits {
+  timeoutMs: number;
+  signal: AbortSignal | undefined;
+}
+
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+
+const MAX_REDIRECTS = 5;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH", "ENETUNREACH"];
+const MAX_TIMER_MS = 2 ** 31 - 1;
+// `fetch` does not tell how an upload is going, so one gets the time that a slow line would need.
+const SLOW_BYTES_PER_MS = 50;
+
+export class Exchange {
+  readonly #controller = new AbortController();
+  readonly #limits: Limits;
+  readonly #origin: string;
+  readonly #cancel = () => this.#controller.abort(this.#limits.signal?.reason);
+
+  constructor(origin: string, limits: Limits) {
+    limits.signal?.throwIfAborted();
+    limits.signal?.addEventListener("abort", this.#cancel);
+    this.#origin = origin;
+    this.#limits = limits;
+  }
+
+  /** Drops the connection, unless the answer was read to its end. */
+  close(): void {
+    this.#limits.signal?.removeEventListener("abort", this.#cancel);
+    this.#controller.abort();
+  }
+
+  /** Redirects are followed here, since `fetch` would take a token in a custom header to any origin. */
+  async send(fetch: Fetch, address: string, request: Outgoing): Promise<Response> {
+    const { method, body } = request;
+    let { headers } = request;
+    let url = address;
+    const ask = (redirect: "manual" | "follow") =>
+      this.#wait(
+        () => fetch(url, { method, headers, body, redirect, signal: this.#controller.signal }),
+        this.#limits.timeoutMs + request.size / SLOW_BYTES_PER_MS,
+      );
+
+    for (let redirects = 0; ; redirects++) {
+      const response = await ask("manual");
+      if (response.type === "opaqueredirect") {
+        // A browser hides the target. Across origins it drops Authorization, and no other header.
+        let safe = method === "GET";
+        headers.forEach((_, name) => (safe &&= name === "accept" || name === "authorization"));
+        if (safe) return ask("follow");
+        throw new UnexpectedResponse(response, "The server redirects, and a browser cannot follow that safely");
+      }
+      const location = response.headers.get("location");
+      if (location === null || !REDIRECTS.includes(response.status)) return response;
+      await response.body?.cancel();
+      const next = URL.canParse(location, url) ? new URL(location, url) : undefined;
+      const foreign = next?.origin !== this.#origin;
+      // Only 307 and 308 promise that a write has not happened.
+      const safe = method === "GET" || (!foreign && response.status >= 307);
+      if (!next || !/^https?:$/.test(next.protocol) || !safe || redirects === MAX_REDIRECTS) {
+        throw new UnexpectedResponse(response, `The server redirects to ${location}`);
+      }
+      // Any header may be a credential, so none goes to another origin.
+      if (foreign) headers = new Headers();
+      url = next.href;
+    }
+  }
+
+  /** The body as it arrives. The timeout applies to each wait, so a long download does not run into it. */
+  async *chunks(response: Response, timeoutMs = this.#limits.timeoutMs) {
+    const reader = response.body?.getReader();
+    while (reader) {
+      const { done, value } = await this.#wait(() => reader.read(), timeoutMs);
+      if (done) return;
+      yield value;
+    }
+  }
+
+  async text(response: Response, maxLength = Infinity): Promise<string> {
+    const decoder = new TextDecoder();
+    let text = "";
+    for await (const chunk of this.chunks(response)) {
+      text += decoder.decode(chunk, { stream: true });
+      if (text.length > maxLength) break;
+    }
+    return text + decoder.decode();
+  }
+
+  async #wait<T>(start: () => Promise<T>, timeoutMs: number): Promise<T> {
+    const expire = () =>
+      this.#controller.abort(new TimedOut(`${this.#origin} did not answer within ${Math.round(timeoutMs)} ms`));
+    const timer = timeoutMs > MAX_TIMER_MS ? undefined : setTimeout(expire, timeoutMs);
+    try {
+      return await start();
+    } catch (error) {
+      this.#controller.signal.throwIfAborted();
+      // Node says only "fetch failed", and keeps the reason in `cause`.
+      const { message, code } = ((error as Error).cause ?? error) as Error & { code?: string };
+      if (NEVER_CONNECTED.includes(code ?? "")) {
+        throw new Unreachable(`Cannot connect to ${this.#origin}: ${message || code}`, { cause: error });
+      }
+      throw new TransportError(`The connection to ${this.#origin} failed: ${message || code}`, { cause: error });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+"""The spec's text and values as TypeScript source."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from capsmith.source.diagnostics import printable
+
+MAX_SAFE_INTEGER = 2**53 - 1
+
+_IDENTIFIER = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
+# At the start of a word it would be a tag, or an order to the compiler.
+_TAG = re.compile(r"(?<!\w)@")
+
+
+class Code(str):
+    """Source that `literal` leaves as it is."""
+
+
+def key(name: str) -> str:
+    # Written plainly, one sets an object's prototype and the other is refused as a class's field.
+    if name in ("__proto__", "constructor"):
+        return f'["{name}"]'
+    return name if _IDENTIFIER.fullmatch(name) else literal(name)
+
+
+def literal(value: Any) -> str:
+    match value:
+        case Code():
+            return value
+        case Mapping() if value:
+            return "{ " + ", ".join(f"{key(name)}: {literal(item)}" for name, item in value.items()) + " }"
+        case list() | tuple():
+            return "[" + ", ".join(map(literal, value)) + "]"
+        case int() if abs(value) > MAX_SAFE_INTEGER:
+            return f"{value}n"
+    return json.dumps(value, ensure_ascii=isinstance(value, str) and not value.isprintable())
+
+
+def comment(text: str, deprecated: str | None = None, indent: int = 0, tags: tuple[str, ...] = ()) -> str:
+    """A doc comment with its line break, or nothing if there is nothing to say."""
+    lines = [*_TAG.sub(r"\\@", text).strip().splitlines(), *tags]
+    if deprecated is not None:
+        lines += ("@deprecated " + _TAG.sub(r"\\@", deprecated)).strip().splitlines()
+    lines = [printable(line).replace("*/", r"*\/") for line in lines]
+    margin = " " * indent
+    if len(lines) < 2:
+        return "".join(f"{margin}/** {line} */\n" for line in lines)
+    body = "".join(f"{margin} * {line}".rstrip() + "\n" for line in lines)
+    return f"{margin}/**\n{body}{margin} */\n"

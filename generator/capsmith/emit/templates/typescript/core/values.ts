@@ -1,0 +1,227 @@
+// Values on their way to and from JSON. Nothing here validates: that is the server's job, and what a
+// newer server adds passes through untouched.
+import { BadValue } from "./errors.js";
+import { isObject, own } from "./json.js";
+
+/** An enum value that the server has gained since this client was generated. */
+export type Unlisted<T = string> = T & { readonly __unlisted: true };
+
+/** As much of a type as conversion needs. A string is a primitive or a key of `Shapes`. */
+export type Shape =
+  | string
+  | { list: Shape }
+  | { map: Shape }
+  | { oneOf: Shape[] }
+  | { values: unknown[] }
+  | { tag: string; variants: Shapes }
+  | RecordShape;
+export type Shapes = Readonly<Record<string, Shape>>;
+
+interface RecordShape {
+  /** Only the fields that need converting. */
+  fields: Shapes;
+  /** What an answer that lacks the field means. Never sent. */
+  defaults?: Record<string, unknown>;
+  /** Stated where a union has to tell records apart. */
+  required?: string[];
+}
+
+const OCTETS = "application/octet-stream";
+const SENT_AS_LEAVES = [Date, Uint8Array, Blob, Map, Set, ArrayBuffer];
+// Well under any engine's limit on a call's arguments.
+const CHARACTERS_AT_ONCE = 8192;
+
+const isBase64 = (text: string) => text.length % 4 === 0 && !/[^A-Za-z0-9+/=]|=[^=]|===/.test(text);
+
+export function toBase64(bytes: Uint8Array): string {
+  let binary = "";
+  for (let start = 0; start < bytes.length; start += CHARACTERS_AT_ONCE) {
+    binary += String.fromCharCode(...bytes.subarray(start, start + CHARACTERS_AT_ONCE));
+  }
+  return btoa(binary);
+}
+
+function fromBase64(text: string, path: string) {
+  if (!isBase64(text)) throw new BadValue(path, "Input should be standard base64");
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
+  return bytes;
+}
+
+export const fileName = (file: Blob): string => (file as Partial<File>).name ?? "file";
+export const mediaType = (file: Blob): string => file.type || OCTETS;
+
+const isNumeric = (value: unknown) => typeof value === "number" || typeof value === "bigint";
+const below = (path: string, key: string | number) => (path ? `${path}.${key}` : String(key));
+
+abstract class Conversion {
+  readonly #shapes: Shapes;
+
+  constructor(shapes: Shapes) {
+    this.#shapes = shapes;
+  }
+
+  /** Whether to look inside values that no shape describes. */
+  protected abstract readonly visitsAll: boolean;
+  protected abstract isLeaf(value: unknown): boolean;
+  protected abstract leaf(value: unknown, primitive: Shape, path: string): unknown;
+  protected abstract finish(record: Record<string, unknown>, shape: RecordShape, path: string): unknown;
+
+  convert(value: unknown, declared: Shape = "json", path = ""): unknown {
+    const shape = this.narrow(value, declared);
+    if (shape === "json" && !this.visitsAll) return value;
+    if (shape === "file" || this.isLeaf(value)) return this.leaf(value, shape, path);
+    const parts: { list?: Shape; map?: Shape; fields?: Shapes; values?: unknown; oneOf?: unknown; tag?: unknown } =
+      typeof shape === "string" ? {} : shape;
+    if (Array.isArray(value)) {
+      return value.map((item, index) => this.convert(item, parts.list, below(path, index)));
+    }
+    const members = Object.fromEntries(
+      Object.entries(value as object)
+        .filter(([, member]) => member !== undefined)
+        .map(([key, member]) => [key, this.convert(member, parts.map ?? own(parts.fields, key), below(path, key))]),
+    );
+    return parts.fields ? this.finish(members, parts as RecordShape, path) : members;
+  }
+
+  /** Follow names and unions to the one shape that describes this value. */
+  narrow(value: unknown, shape: Shape): Shape {
+    if (typeof shape === "string") {
+      const named = own(this.#shapes, shape);
+      return named === undefined ? shape : this.narrow(value, named);
+    }
+    if ("oneOf" in shape) {
+      const [first = "json", second] = shape.oneOf;
+      if (second === "null" && value !== null) return this.narrow(value, first);
+      return this.narrow(value, shape.oneOf.find((one) => this.fits(value, one)) ?? "json");
+    }
+    if (!("tag" in shape)) return shape;
+    const variant = isObject(value) ? own(shape.variants, String(value[shape.tag])) : undefined;
+    return this.narrow(value, variant ?? "json");
+  }
+
+  /** Whether a union's member matches, judged by what can be seen without validating. */
+  fits(value: unknown, shape: Shape): boolean {
+    const named = typeof shape === "string" ? own(this.#shapes, shape) : undefined;
+    if (named !== undefined) return this.fits(value, named);
+    if (typeof shape !== "string") {
+      if ("oneOf" in shape) return shape.oneOf.some((one) => this.fits(value, one));
+      if ("tag" in shape) return isObject(value) && Object.hasOwn(shape.variants, String(value[shape.tag]));
+      if ("values" in shape) return shape.values.includes(value);
+      if ("list" in shape) return Array.isArray(value) && value.every((item) => this.fits(item, shape.list));
+      if (!isObject(value) || this.isLeaf(value)) return false;
+      if ("map" in shape) return Object.values(value).every((item) => this.fits(item, shape.map));
+      const { fields, required = [] } = shape;
+      return (
+        required.every((key) => own(value, key) !== undefined) &&
+        Object.entries(fields).every(([key, field]) => own(value, key) == null || this.fits(value[key], field))
+      );
+    }
+    switch (shape) {
+      case "string":
+        return typeof value === "string" || value instanceof Date;
+      case "boolean":
+        return typeof value === "boolean";
+      case "integer":
+      case "int64":
+        return typeof value === "bigint" || Number.isInteger(value);
+      case "number":
+        return isNumeric(value);
+      case "bytes":
+        return value instanceof Uint8Array || (typeof value === "string" && isBase64(value));
+      case "file":
+        return value instanceof Blob || (isObject(value) && typeof value["data"] === "string");
+      case "null":
+        return value === null;
+      default:
+        return true;
+    }
+  }
+}
+
+/** Makes JSON of an input. Its files are filled in once `filesRead` settles. */
+export class Encoder extends Conversion {
+  protected readonly visitsAll = true;
+  readonly #reading: Promise<unknown>[] = [];
+
+  async filesRead(): Promise<void> {
+    await Promise.all(this.#reading.splice(0));
+  }
+
+  protected isLeaf(value: unknown): boolean {
+    return typeof value !== "object" || value === null || SENT_AS_LEAVES.some((kind) => value instanceof kind);
+  }
+
+  protected finish(record: Record<string, unknown>): unknown {
+    return record;
+  }
+
+  protected leaf(value: unknown, primitive: Shape, path: string): unknown {
+    if (value instanceof Map || value instanceof Set || value instanceof ArrayBuffer) {
+      // JSON.stringify would send it as {}.
+      throw new BadValue(path, `A ${value.constructor.name} cannot be sent: pass an object, an array or a Uint8Array`);
+    }
+    if (value instanceof Uint8Array) return toBase64(value);
+    if (value instanceof Date) {
+      if (Number.isNaN(value.getTime())) throw new BadValue(path, "The date is invalid");
+      return value.toISOString();
+    }
+    if (value instanceof Blob) {
+      const record = { name: fileName(value), media_type: mediaType(value), data: "" };
+      this.#reading.push(value.arrayBuffer().then((bytes) => (record.data = toBase64(new Uint8Array(bytes)))));
+      return record;
+    }
+    if (typeof value === "function" || typeof value === "symbol") {
+      throw new BadValue(path, `JSON cannot hold a ${typeof value}`);
+    }
+    if (typeof value !== "number") return value;
+    if (!Number.isFinite(value)) throw new BadValue(path, `JSON cannot hold ${value}`);
+    if ((primitive === "integer" || primitive === "int64") && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+      throw new BadValue(path, "A number beyond 2**53 may have lost digits: pass a bigint");
+    }
+    return value;
+  }
+}
+
+/** Makes an answer of JSON. */
+export class Decoder extends Conversion {
+  protected readonly visitsAll = false;
+
+  /** Converts a whole answer, which must at least be the right kind of container. */
+  whole(value: unknown, declared: Shape): unknown {
+    const shape = this.narrow(value, declared);
+    if (typeof shape === "object" && !("values" in shape)) {
+      if ("list" in shape && !Array.isArray(value)) throw new BadValue("", "Input should be a list");
+      if (!("list" in shape) && !isObject(value)) throw new BadValue("", "Input should be an object");
+    }
+    return this.convert(value, shape);
+  }
+
+  protected isLeaf(value: unknown): boolean {
+    return typeof value !== "object" || value === null;
+  }
+
+  protected finish(record: Record<string, unknown>, { fields, defaults }: RecordShape, path: string): unknown {
+    const absent = Object.entries(defaults ?? {})
+      .filter(([key]) => !Object.hasOwn(record, key))
+      .map(([key, value]) => [key, this.convert(structuredClone(value), own(fields, key), below(path, key))]);
+    return absent.length ? { ...record, ...Object.fromEntries(absent) } : record;
+  }
+
+  protected leaf(value: unknown, primitive: Shape, path: string): unknown {
+    if (primitive === "bytes" && typeof value === "string") return fromBase64(value, path);
+    if (primitive === "file" && isObject(value)) {
+      const { name = "file", media_type: type = OCTETS, data = "" } = value as Record<string, string>;
+      return new File([fromBase64(data, path)], name, { type });
+    }
+    if (!isNumeric(value)) return value;
+    if (primitive === "number") return Number(value);
+    // Written with a fraction or an exponent, even an int64 has been rounded by now.
+    const inexact = primitive === "integer" || (primitive === "int64" && typeof value === "number");
+    if (inexact && Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER) {
+      throw new BadValue(path, `${value} is too large for a number: with "format: int64" in the spec it is a bigint`);
+    }
+    return value;
+  }
+}
