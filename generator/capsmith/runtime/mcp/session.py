@@ -63,4 +63,7 @@ def protocol_error(problem: dict[str, Any]) -> MCPError:
     """For requests whose result has no `isError`. The problem document is the error's data."""
     status = problem["status"]
     code = INTERNAL_ERROR if status >= 500 else INVALID_REQUEST if status in (401, 403) else INVALID_PARAMS
-    return MCPError(code, str(problem["detail"]), problem)
+    # Clients show only the message.
+    wrong = problem.get("errors", ()) if problem["code"] == "invalid_input" else ()
+    causes = "; ".join(f"{error['field'] or 'input'}: {error['message']}" for error in wrong)
+    return MCPError(code, f"{problem['detail']} {causes}".strip(), problem)
