@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.paths import ROOT, outside
+from tests.support.project import Project
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -16,3 +19,24 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"Nothing may skip in CI. {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(scope="session")
+def bookshop(tmp_path_factory):
+    """Each token is its role's name."""
+    tokens = {"BOOKSHOP_TOKENS": "clerk=clerk,customer=customer"}
+    handlers = ROOT / "tests/services/bookshop"
+    return Project(tmp_path_factory.mktemp("bookshop"), outside("examples/bookshop.yaml"), handlers, tokens)
+
+
+@pytest.fixture(scope="session")
+def workshop(tmp_path_factory):
+    tokens = {"WORKSHOP_TOKENS": "master=master,apprentice=apprentice,lodger=apprentice@north"}
+    source = ROOT / "tests/services/workshop"
+    return Project(tmp_path_factory.mktemp("workshop"), source / "spec.yaml", source / "handlers", tokens)
+
+
+@pytest.fixture(scope="session")
+def workshop_url(workshop):
+    with workshop.serve() as url:
+        yield url

@@ -72,7 +72,7 @@ class OutputFolder:
         return sorted(path for path in found if path not in known)
 
     def update(self) -> Drift:
-        """Each step leaves a tree that the next run can repair: the manifest always lists all that is ours."""
+        """The next run can repair any interruption, since the manifest always lists all that is ours."""
         self._root.mkdir(parents=True, exist_ok=True)
         with self._locked():
             drift = self.drift()

@@ -109,7 +109,7 @@ class ConfigCalls(Group):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return self._call(OPERATIONS["config.remove"], key=key, scope=scope, tenant=tenant)
+        self._call(OPERATIONS["config.remove"], key=key, scope=scope, tenant=tenant)
 
 
 class ConfigCallsAsync(AsyncGroup):
@@ -213,4 +213,4 @@ class ConfigCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._call(OPERATIONS["config.remove"], key=key, scope=scope, tenant=tenant)
+        await self._call(OPERATIONS["config.remove"], key=key, scope=scope, tenant=tenant)

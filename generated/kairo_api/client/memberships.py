@@ -69,7 +69,7 @@ class MembershipsCalls(Group):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return self._call(OPERATIONS["memberships.remove"], email=email, tenant=tenant)
+        self._call(OPERATIONS["memberships.remove"], email=email, tenant=tenant)
 
 
 class MembershipsCallsAsync(AsyncGroup):
@@ -140,4 +140,4 @@ class MembershipsCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._call(OPERATIONS["memberships.remove"], email=email, tenant=tenant)
+        await self._call(OPERATIONS["memberships.remove"], email=email, tenant=tenant)

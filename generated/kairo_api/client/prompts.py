@@ -301,7 +301,7 @@ class PromptsLabelsCalls(Group):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return self._call(OPERATIONS["prompts.labels.remove"], key=key, label=label)
+        self._call(OPERATIONS["prompts.labels.remove"], key=key, label=label)
 
 
 class PromptsPinsCalls(Group):
@@ -368,7 +368,7 @@ class PromptsPinsCalls(Group):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return self._call(OPERATIONS["prompts.pins.remove"], key=key, tenant=tenant)
+        self._call(OPERATIONS["prompts.pins.remove"], key=key, tenant=tenant)
 
 
 class PromptsMcpCalls(Group):
@@ -716,7 +716,7 @@ class PromptsLabelsCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._call(OPERATIONS["prompts.labels.remove"], key=key, label=label)
+        await self._call(OPERATIONS["prompts.labels.remove"], key=key, label=label)
 
 
 class PromptsPinsCallsAsync(AsyncGroup):
@@ -788,7 +788,7 @@ class PromptsPinsCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._call(OPERATIONS["prompts.pins.remove"], key=key, tenant=tenant)
+        await self._call(OPERATIONS["prompts.pins.remove"], key=key, tenant=tenant)
 
 
 class PromptsMcpCallsAsync(AsyncGroup):

@@ -86,7 +86,7 @@ class SessionsCalls(Group):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return self._call(OPERATIONS["sessions.revoke"], id=id)
+        self._call(OPERATIONS["sessions.revoke"], id=id)
 
     def sign_in(self, *, code: str) -> models.NewSession:
         """Trade the code of a sign-in link for a token.
@@ -104,7 +104,7 @@ class SessionsCalls(Group):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return self._call(OPERATIONS["sessions.sign_out"])
+        self._call(OPERATIONS["sessions.sign_out"])
 
 
 class SessionsCallsAsync(AsyncGroup):
@@ -187,7 +187,7 @@ class SessionsCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._call(OPERATIONS["sessions.revoke"], id=id)
+        await self._call(OPERATIONS["sessions.revoke"], id=id)
 
     async def sign_in(self, *, code: str) -> models.NewSession:
         """Trade the code of a sign-in link for a token.
@@ -205,4 +205,4 @@ class SessionsCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._call(OPERATIONS["sessions.sign_out"])
+        await self._call(OPERATIONS["sessions.sign_out"])

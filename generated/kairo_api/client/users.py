@@ -90,7 +90,7 @@ class UsersCalls(Group):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return self._call(OPERATIONS["users.remove"], email=email)
+        self._call(OPERATIONS["users.remove"], email=email)
 
 
 class UsersCallsAsync(AsyncGroup):
@@ -177,4 +177,4 @@ class UsersCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._call(OPERATIONS["users.remove"], email=email)
+        await self._call(OPERATIONS["users.remove"], email=email)

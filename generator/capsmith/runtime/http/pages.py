@@ -1,7 +1,9 @@
 """What every service serves beside its capabilities: its health, its OpenAPI document and the Cockpit."""
 
+from typing import Any
+
 import falcon
-import falcon.asgi
+from falcon.asgi import App, Request, Response
 from pydantic_core import from_json, to_json
 
 from capsmith.runtime.executor import Executor
@@ -14,7 +16,7 @@ class _Health:
     def __init__(self, executor: Executor) -> None:
         self._executor = executor
 
-    async def on_get(self, request: falcon.asgi.Request, response: falcon.asgi.Response) -> None:
+    async def on_get(self, request: Request, response: Response) -> None:
         await self._executor.start()
         response.media = {"status": "ok"}
 
@@ -25,7 +27,7 @@ class _OpenApi:
     def __init__(self, service: Service) -> None:
         self._file = service.file("openapi.json")
 
-    async def on_get(self, request: falcon.asgi.Request, response: falcon.asgi.Response) -> None:
+    async def on_get(self, request: Request, response: Response) -> None:
         response.data = self._file.read_bytes()
         if request.root_path:
             response.data = to_json(from_json(response.data) | {"servers": [{"url": request.root_path}]})
@@ -33,23 +35,18 @@ class _OpenApi:
     on_head = on_get
 
 
-async def _as_problem(
-    request: falcon.asgi.Request,
-    response: falcon.asgi.Response | None,
-    error: Exception,
-    params: object,
-    **_: object,
-) -> None:
-    if response is None or not isinstance(error, falcon.HTTPError):
+async def _as_problem(request: Request, response: Response, error: Exception, params: dict[str, Any]) -> None:
+    if not isinstance(error, falcon.HTTPError):
         raise error  # The app logs it, and answers `internal`.
     problem = problem_of(MethodNotAllowed() if error.status_code == 405 else NotFound())
     response.set_headers(error.headers or {})
     response.status, response.content_type, response.data = problem["status"], MEDIA_TYPE, to_json(problem)
 
 
-def create_pages(executor: Executor, *, cockpit: bool) -> falcon.asgi.App:
-    app = falcon.asgi.App()
-    app.add_error_handler((Exception, falcon.HTTPError), _as_problem)
+def create_pages(executor: Executor, *, cockpit: bool) -> App[Request, Response]:
+    app = App()
+    app.add_error_handler(Exception, _as_problem)
+    app.add_error_handler(falcon.HTTPError, _as_problem)
     app.add_route("/healthz", _Health(executor))
     app.add_route("/openapi.json", _OpenApi(executor.service))
     if cockpit:

@@ -35,7 +35,7 @@ class Router:
     def find(self, method: str, path: bytes) -> tuple[str, list[bytes]] | None:
         """The capability, and the still encoded values of its placeholders, in order."""
         root = self._roots.get(method)
-        found = root and _descend(root, path.split(b"/"), 0)
+        found = _descend(root, path.split(b"/"), 0) if root else None
         return self.find("GET", path) if found is None and method == "HEAD" else found
 
     def methods(self, path: bytes) -> list[str]:

@@ -13,13 +13,13 @@ from typing import BinaryIO
 
 from anyio import EndOfStream
 from anyio.abc import ObjectStream
-from mcp import types
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 from pydantic_core import from_json
 
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.problems import problem_of
+from mcp import types
 
 _EDGE = 256
 _ID = rb'"id"\s*:\s*(-?(?:0|[1-9][0-9]{0,18})|"[ !#-\[\]-~]*")\s*'

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from mcp import MCPError
 from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST
 from pydantic_core import to_json
 
@@ -17,6 +16,7 @@ from capsmith.runtime.mcp.table import Tool
 from capsmith.runtime.portable.errors import Internal, Unauthenticated
 from capsmith.runtime.problems import problem_of
 from capsmith.runtime.secrets import hide
+from mcp import MCPError
 
 
 @dataclass(slots=True)

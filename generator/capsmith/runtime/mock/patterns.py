@@ -58,7 +58,11 @@ class _Writer:
 def _member(members: list[tuple[Any, Any]]) -> str:
     """A character of a set in square brackets."""
     negated = str(members[0][0]) == "NEGATE"
-    listed = [chr(one[0] if isinstance(one, tuple) else one) for kind, one in members if str(kind) in ("LITERAL", "RANGE")]
+    listed = [
+        chr(one[0] if isinstance(one, tuple) else one)
+        for kind, one in members
+        if str(kind) in ("LITERAL", "RANGE")
+    ]
     for character in (*_ALPHABET, *listed, "é"):
         if any(_holds(str(kind), argument, character) for kind, argument in members) != negated:
             return character

@@ -54,7 +54,9 @@ class Samples:
     def _fits(self, schema: Schema, value: Any) -> bool:
         return self._validator.evolve(schema=schema).is_valid(value)
 
-    def _value(self, schema: Schema, stated: Any, hints: Hints, inside: tuple[int, ...], number: int = 1) -> Any:
+    def _value(
+        self, schema: Schema, stated: Any, hints: Hints, inside: tuple[int, ...], number: int = 1
+    ) -> Any:
         """`inside` has the records being made up round this value; `number` tells a list's items apart."""
         if stated is not ... and not isinstance(stated, dict | list):
             return stated
@@ -74,7 +76,9 @@ class Samples:
             return self._list(schema, hints, inside)
         return _scalar(schema, number)
 
-    def _choose(self, members: list[Schema], stated: Any, hints: Hints, inside: tuple[int, ...], number: int) -> Any:
+    def _choose(
+        self, members: list[Schema], stated: Any, hints: Hints, inside: tuple[int, ...], number: int
+    ) -> Any:
         if stated is ... and len(inside) >= _DETAILED_DEPTH and {"type": "null"} in members:
             return None
         for member in members:

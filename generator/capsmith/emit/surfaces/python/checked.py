@@ -44,6 +44,5 @@ class CheckedAnnotations(Annotations):
             nullable=False,
             use_annotated=True,
             use_field_description=True,
-            use_single_line_docstring=True,
             **options,
         )

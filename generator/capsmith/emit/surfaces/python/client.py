@@ -101,7 +101,7 @@ def _methods(annotations: Annotations, capability: Capability) -> dict[str, str]
         signature = wrapped(
             f"{'async ' * awaits}def {capability.python[-1]}(", declared, f") -> {result}:", 4
         )
-        body = wrapped(f"return {'await ' * awaits}self.{call}(", passed, ")", 8)
+        body = wrapped(f"{'return ' * (result != 'None')}{'await ' * awaits}self.{call}(", passed, ")", 8)
         return f"{signature}\n        {doc}\n        {body}"
 
     return {prefix: method(prefix) for prefix in ("", "Async")}

@@ -34,7 +34,9 @@ def emit(spec: Spec) -> dict[str, str]:
         f"src/{name}.ts": environment.get_template(f"{name}.ts.jinja").render(context)
         for name in ("index", "client", "models", "errors", "service")
     }
-    files |= {f"src/core/{path.name}": path.read_text("utf-8") for path in (TEMPLATES / FOLDER).glob("core/*.ts")}
+    files |= {
+        f"src/core/{path.name}": path.read_text("utf-8") for path in (TEMPLATES / FOLDER).glob("core/*.ts")
+    }
     files["tsconfig.json"] = (TEMPLATES / FOLDER / "tsconfig.json").read_text("utf-8")
     files["package.json"] = json_text(_package(spec.service))
     files[".gitignore"] = "dist/\nnode_modules/\n"

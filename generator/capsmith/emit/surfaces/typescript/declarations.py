@@ -99,7 +99,9 @@ class Declarations:
         self._sent = reach((capability.input for capability in offered), uses.__getitem__)
         # A type that the spec names is declared even if no capability uses it.
         unused = [name for name in types if not types[name].inline and name not in self._sent]
-        self._received = reach([*unused, *(name for ref in answers for name in names_in(ref))], uses.__getitem__)
+        self._received = reach(
+            [*unused, *(name for ref in answers for name in names_in(ref))], uses.__getitem__
+        )
         differing = reach((name for name in types if _differs_when_sent(types[name])), users.__getitem__)
 
         self._taken = {named.typescript for named in types.values()}
@@ -192,4 +194,6 @@ class Declarations:
             case MapOf(value):
                 return [f"{{ [key: string]: {' | '.join(self._members(value, sent, prefix))} }}"]
             case OneOf(members):
-                return list(dict.fromkeys(text for one in members for text in self._members(one, sent, prefix)))
+                return list(
+                    dict.fromkeys(text for one in members for text in self._members(one, sent, prefix))
+                )

@@ -107,7 +107,10 @@ class Tables:
         if http.encoding == "json":
             return []
         whole = self._spec.alternatives(http.whole_body.type) if http.whole_body else []
-        return [*http.body_fields, *(field for one in whole if isinstance(one, Record) for field in one.fields)]
+        return [
+            *http.body_fields,
+            *(field for one in whole if isinstance(one, Record) for field in one.fields),
+        ]
 
     def _raw(self, answer: TypeRef, streams: bool) -> str | None:
         shapes = [found for found in self._spec.alternatives(answer) if found != NULL]
@@ -130,7 +133,9 @@ class Tables:
         for field in fields:
             found = self._spec.alternatives(field.type)[0]
             item = self._spec.alternatives(found.item)[0] if isinstance(found, ListOf) else found
-            headers[field.key] = _stated(name=field.wire, json=not self._is_text(item), list=item is not found)
+            headers[field.key] = _stated(
+                name=field.wire, json=not self._is_text(item), list=item is not found
+            )
         return headers
 
     def _error(self, error: Error) -> dict[str, Any]:
