@@ -38,6 +38,12 @@ class Api(NamedTuple):
     auth: Literal["bearer", "basic", "header"] = "bearer"
     auth_header: str = "authorization"
 
+    def credential(self, token: str) -> str:
+        """The value of `auth_header`."""
+        if self.auth == "basic":
+            return "Basic " + base64.b64encode(token.encode()).decode()
+        return header_text("token", f"Bearer {token}" if self.auth == "bearer" else token)
+
 
 class BlockingConnection:
     def __init__(self, http: httpx2.Client) -> None:
@@ -137,7 +143,7 @@ class Transport:
         request = build_request(operation, document)
         headers = {name.lower(): value for name, value in self.headers.items()} | request.headers
         if self.token:
-            headers[self.api.auth_header] = self._credential(self.token.strip())
+            headers[self.api.auth_header] = self.api.credential(self.token.strip())
         with self._typed_failures():
             return self.connection.http.build_request(
                 operation.method,
@@ -147,11 +153,6 @@ class Transport:
                 files=request.parts or None,
                 timeout=self.timeout,
             )
-
-    def _credential(self, token: str) -> str:
-        if self.api.auth == "basic":
-            return "Basic " + base64.b64encode(token.encode()).decode()
-        return header_text("token", f"Bearer {token}" if self.api.auth == "bearer" else token)
 
     async def _send(self, request: httpx2.Request, *, streams: bool) -> httpx2.Response:
         with self._typed_failures():

@@ -4,40 +4,5 @@ export { ApiError, TimedOut, TransportError, UnexpectedResponse, Unreachable, ty
 export type { Page, PagePromise } from "./core/pages.js";
 export type { CallOptions, ClientOptions } from "./core/transport.js";
 export type { Unlisted } from "./core/values.js";
-export {
-  InvalidInput,
-  Unauthenticated,
-  Forbidden,
-  NotFound,
-  MethodNotAllowed,
-  TooLarge,
-  Internal,
-  CatalogueInvalid,
-  UnknownModel,
-  UnknownVendor,
-  AmbiguousModel,
-  DatabaseUnavailable,
-  ShareInvalid,
-  PromptNotFound,
-  PromptArchived,
-  VersionNotFound,
-  LabelNotFound,
-  PinNotFound,
-  PlaceholderValidationFailed,
-  RenderTooLarge,
-  ModeNotImplemented,
-  NothingToRun,
-  NoOutputSchema,
-  ConfigNotFound,
-  TenantNotFound,
-  TenantExists,
-  UserNotFound,
-  UserExists,
-  MembershipNotFound,
-  SessionNotFound,
-} from "./errors.js";
+export * from "./errors.js";
 export type * from "./models.js";
-
-// These also reach whatever a name above hides.
-export * as errors from "./errors.js";
-export type * as models from "./models.js";

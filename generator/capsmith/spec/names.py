@@ -37,8 +37,8 @@ _CLIENT_ERRORS = _set("ApiError UnexpectedResponse TransportError Unreachable Ti
 _PYTHON_ERRORS = _PYTHON_TYPES | _CLIENT_ERRORS | {"Exception", "Parameter"}
 _PYTHON_GROUPS = _KEYWORDS | _set("lifespan authenticate observe close aclose with_options")
 _TYPESCRIPT_TYPES = _CLIENT_ERRORS | _set("""
-    Array AsyncIterable AsyncIterableIterator Blob Error File Object Omit Partial Promise Record Uint8Array
-    CallOptions Client ClientOptions Json Page Problem
+    Blob Date Error File Promise Record Uint8Array
+    CallOptions Client ClientOptions FieldError Page PagePromise Unlisted
     InvalidInput Unauthenticated Forbidden NotFound MethodNotAllowed TooLarge Internal
 """)
 # A client with a `then` would be taken for a promise.

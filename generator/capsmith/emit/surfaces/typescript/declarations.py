@@ -145,7 +145,7 @@ class Declarations:
             case Record():
                 return f"{doc}export interface {name} {self._body(definition, sent)}"
             case Enum(values=values):
-                unlisted = "core.Unlisted" if isinstance(values[0], str) else "core.Unlisted<number>"
+                unlisted = "Unlisted" if isinstance(values[0], str) else "Unlisted<number>"
                 members = [*map(syntax.literal, values), unlisted]
             case TaggedUnion():
                 members = [self._name(variant.tagged, sent) for variant in definition.variants]
@@ -182,8 +182,7 @@ class Declarations:
             case Primitive() if is_wide(ref):
                 return ["number", "bigint"]
             case Primitive(name):
-                words = (sent and _ONLY_SENT.get(name)) or _RECEIVED.get(name, [name])
-                return [f"globalThis.{word}" if word in self._taken else word for word in words]
+                return list((sent and _ONLY_SENT.get(name)) or _RECEIVED.get(name, [name]))
             case Named(name):
                 return [prefix + self._name(name, sent)]
             case Constant(value):

@@ -19,9 +19,8 @@ class Code(str):
 
 
 def key(name: str) -> str:
-    # Written plainly, one sets an object's prototype and the other is refused as a class's field.
-    if name in ("__proto__", "constructor"):
-        return f'["{name}"]'
+    if name == "__proto__":
+        return '["__proto__"]'  # Written plainly, it would set the object's prototype.
     return name if _IDENTIFIER.fullmatch(name) else literal(name)
 
 

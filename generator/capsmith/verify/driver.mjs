@@ -1,0 +1,43 @@
+// Calls the compiled TypeScript client: a step on each line of standard input, its answer on standard output.
+import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
+
+const [folder, url] = process.argv.slice(2);
+const load = (name) => import(pathToFileURL(`${folder}/${name}.js`));
+const [{ ApiError, Client }, tables, { Decoder, Encoder }, { parseJson, printJson }] = await Promise.all(
+  ["index", "service", "core/values", "core/json"].map(load),
+);
+
+/** Makes of an example's JSON what a caller would write: bytes and files, but no defaults. */
+class Arguments extends Decoder {
+  finish(record) {
+    return record;
+  }
+
+  leaf(value, primitive, path) {
+    return primitive === "bytes" || primitive === "file" ? super.leaf(value, primitive, path) : value;
+  }
+}
+
+async function call({ token, input, typescript, handler }) {
+  const { service, [handler]: operation } = tables;
+  const method = typescript.reduce((group, name) => group[name], new Client({ url, token, retries: 0, timeoutMs: Infinity }));
+  const result = await method(new Arguments(service.shapes).convert(input, operation.input));
+  const items = [];
+  if (operation.framing) for await (const item of result) items.push(item);
+  const encoder = new Encoder(service.shapes);
+  const output = encoder.convert(operation.framing ? items : result);
+  await encoder.filesRead();
+  return output;
+}
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const answer = await call(parseJson(line)).then(
+    (output) => ({ output }),
+    (error) =>
+      error instanceof ApiError
+        ? { problem: { code: error.code, detail: error.detail, errors: error.errors } }
+        : { fault: String(error) },
+  );
+  console.log(printJson(answer));
+}

@@ -1,0 +1,113 @@
+"""The service, inside the process of one surface."""
+
+import asyncio
+import inspect
+import secrets
+import socket
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import aclosing, asynccontextmanager, nullcontext
+from dataclasses import replace
+from typing import Any
+
+from anyio.from_thread import BlockingPortal
+from pydantic_core import from_json
+
+from capsmith.runtime.backend import Backend, Call, StreamFailed, local_caller
+from capsmith.runtime.context import Launch, Surface
+from capsmith.runtime.executor import Executor
+from capsmith.runtime.handlers import Handlers
+from capsmith.runtime.service import Service
+from capsmith.verify.steps import Answer, Plan, Step
+
+# Acted for where a capability requires a tenant and none was named.
+DEFAULT_TENANT = "example"
+
+
+class Host:
+    """Holds one lifespan open on the portal's event loop, so that each example sees what the last one did."""
+
+    def __init__(self, plan: Plan, portal: BlockingPortal) -> None:
+        self.plan = plan
+        self.portal = portal
+        self.service = Service.load(plan.package)
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        self._tokens = {
+            tenant: secrets.token_hex() + ":verify" for tenant in (plan.tenant, plan.tenant or DEFAULT_TENANT)
+        }
+        self._handlers = Handlers.of(self.service)
+        if plan.token is None:
+            callers = {
+                token: local_caller(self.service, tenant=tenant) for tenant, token in self._tokens.items()
+            }
+            self._handlers = replace(self._handlers, authenticate=lambda _, token: callers.get(token))
+        launch = Launch("cli") if plan.surface == "cli" else Launch("serve")
+        self.executor = Executor(self.service, launch, self._handlers)
+
+    def token(self, step: Step) -> str:
+        required = self.service.operation(step.capability).tenant_required
+        return self.plan.token or self._tokens[self.plan.tenant or (DEFAULT_TENANT if required else None)]
+
+    @asynccontextmanager
+    async def started(self) -> AsyncIterator[None]:
+        with self._listener:
+            await self.executor.start()
+            try:
+                yield
+            finally:
+                await self.executor.stop()
+
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator[None]:
+        import uvicorn
+
+        from capsmith.runtime.http import create_app
+
+        app = create_app(self.service, self._sharing_state(), cockpit=False)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
+        running = asyncio.create_task(server.serve([self._listener]))
+        try:
+            yield
+        finally:
+            server.should_exit = True
+            await running
+
+    def handlers_for_any_loop(self) -> Handlers:
+        """Each run of the CLI has an event loop of its own, but the state may be tied to the portal's."""
+        handlers = self._sharing_state()
+        return replace(
+            handlers,
+            find=lambda capability: self._on_portal(handlers.find(capability)),
+            authenticate=handlers.authenticate and self._on_portal(handlers.authenticate),
+            observe=handlers.observe and self._on_portal(handlers.observe),
+        )
+
+    async def execute(self, backend: Backend, surface: Surface, step: Step) -> Answer:
+        reply = await backend.execute(Call(step.capability, surface, lambda _: step.input, self.token(step)))
+        if reply.problem:
+            return Answer(problem=reply.problem)
+        if reply.items is None:
+            return Answer(output=from_json(reply.json() or b"null"))
+        try:
+            async with aclosing(reply.items) as items:
+                return Answer(output=[from_json(item) async for item in items])
+        except StreamFailed as failure:
+            return Answer(problem=failure.problem)
+
+    def _sharing_state(self) -> Handlers:
+        return replace(self._handlers, lifespan=lambda: nullcontext(self.executor.state))
+
+    def _on_portal(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any) -> Any:
+            result = function(*arguments)
+            if inspect.iscoroutine(result):
+                result = self.portal.call(lambda: result)
+            return self._items(result) if hasattr(result, "__aiter__") else result
+
+        return call
+
+    def _items(self, source: Any) -> Iterator[Any]:
+        async def collect() -> list[Any]:
+            return [item async for item in source]
+
+        yield from self.portal.call(collect)

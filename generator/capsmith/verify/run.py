@@ -1,0 +1,157 @@
+"""Starting a process for each surface, and judging what it reports."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+from pydantic_core import from_json, to_json
+
+from capsmith.spec.model import Capability, Example, Spec, Surface
+from capsmith.verify.compare import difference
+from capsmith.verify.report import SURFACES, CannotVerify, Failure, Report
+from capsmith.verify.steps import Answer, Plan, Step
+
+DEFAULT_TIMEOUT = 60.0
+_LOG_LINES = 40
+
+
+def verify(
+    spec: str | PathLike[str] = "spec/capabilities.yaml",
+    out: str | PathLike[str] = "generated",
+    *,
+    writes: bool = False,
+    surfaces: Iterable[str] = (),
+    tenant: str | None = None,
+    token: str | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Report:
+    """Run the examples in file order. Raises `InvalidSource` or `CannotVerify` if that is not possible.
+
+    Args:
+        spec: The spec's file.
+        out: The folder of generated files.
+        writes: Also run the capabilities whose effect is not `read`.
+        surfaces: Some of `SURFACES`. By default all, but TypeScript only if its tools are installed.
+        tenant: Whom the local operator acts for.
+        token: Call as this token's holder, in place of the local operator.
+        timeout: The seconds that starting, and each example, may take.
+    """
+    from capsmith.spec import load_spec  # Not at the top, since each surface's process imports this package.
+
+    asked = set(surfaces)
+    if unknown := asked - set(SURFACES):
+        raise CannotVerify(f"there is no surface {min(unknown)!r}; the surfaces are: {', '.join(SURFACES)}")
+    model, folder = load_spec(Path(spec)), Path(out).resolve()
+    if not (folder / model.service.package).is_dir():
+        raise CannotVerify(f"{out} has no {model.service.package}: run `capsmith generate`")
+    listed = [(capability, one) for capability in model.capabilities.values() for one in capability.examples]
+    chosen = [(capability, one) for capability, one in listed if writes or capability.effect == "read"]
+    if not chosen:
+        reason = "every example writes: add --writes" if listed else "no capability has `examples`"
+        raise CannotVerify(f"nothing to verify in {spec}: {reason}")
+
+    report = Report(skipped_writes=len(listed) - len(chosen))
+    with tempfile.TemporaryDirectory(prefix="capsmith-verify-") as scratch:
+        for surface in (one for one in SURFACES if one in asked or not asked):
+            if surface == "typescript" and (lack := _compile(folder / "typescript", Path(scratch))):
+                if asked:
+                    raise CannotVerify(f"the TypeScript client {lack}")
+                report.skipped_surfaces[surface] = lack
+                continue
+            cases = [
+                (one, example) for one, example in chosen if _offers(surface, one) or one.effect != "read"
+            ]
+            steps = [_step(model, surface, *case) for case in cases]
+            package = model.service.package
+            plan = Plan(
+                package=package,
+                surface=surface,
+                steps=steps,
+                tenant=tenant,
+                token=token,
+                timeout=timeout,
+                compiled=scratch,
+            )
+            _judge(model, plan, cases, _answers(model, folder, plan), report)
+    return report
+
+
+def _offers(surface: str, capability: Capability) -> bool:
+    underlying: dict[str, Surface] = {"cli": "cli", "mcp": "mcp"}
+    return underlying.get(surface, "http") in capability.surfaces
+
+
+def _step(spec: Spec, surface: str, capability: Capability, example: Example) -> Step:
+    return Step(
+        capability=capability.name,
+        input=dict(example.input),
+        offered=_offers(surface, capability),
+        command=list(capability.command),
+        tool=capability.tool,
+        python=list(capability.python),
+        python_names={field.key: field.python for field in spec.record(capability.input).fields},
+        typescript=list(capability.typescript),
+        handler=capability.handler,
+    )
+
+
+def _compile(package: Path, target: Path) -> str | None:
+    """Build the TypeScript client, or say which tools that needs."""
+    local = [str(folder / "node_modules" / ".bin") for folder in (package, *package.parents)]
+    compiler = shutil.which("tsc", path=os.pathsep.join([*local, *os.get_exec_path()]))
+    if not compiler or not shutil.which("node"):
+        return f"needs Node.js and tsc (`npm install --no-package-lock` in {os.path.relpath(package)})"
+    built = subprocess.run(
+        [compiler, "--project", package, "--outDir", target], capture_output=True, text=True
+    )
+    if built.returncode:
+        raise CannotVerify(f"the TypeScript client does not compile:\n{built.stdout}{built.stderr}")
+    shutil.copy(package / "package.json", target)
+    return None
+
+
+def _answers(spec: Spec, folder: Path, plan: Plan) -> list[Answer]:
+    """One for each step. If the process ends early, the last one says so and the rest are missing."""
+    # These would send the CLI to a real server, or make it someone else.
+    ignored = {f"{spec.service.env_prefix}_{name}" for name in ("URL", "TOKEN", "TENANT")}
+    environment = {name: value for name, value in os.environ.items() if name not in ignored}
+    paths = [str(folder), str(folder.parent), os.environ.get("PYTHONPATH")]
+    unproxied = ",".join(
+        filter(None, ["127.0.0.1", os.environ.get("no_proxy") or os.environ.get("NO_PROXY")])
+    )
+    environment |= {
+        "CAPSMITH_VERIFY": "1",
+        "PYTHONPATH": os.pathsep.join(filter(None, paths)),
+        "no_proxy": unproxied,
+    }
+    process = subprocess.run(
+        [sys.executable, "-m", "capsmith.verify.worker"],
+        input=to_json(plan),
+        capture_output=True,
+        env=environment,
+    )
+    log = "\n".join(process.stderr.decode(errors="replace").splitlines()[-_LOG_LINES:])
+    started, *lines = process.stdout.splitlines() or [b""]
+    if not started:
+        raise CannotVerify(f"{spec.service.name} did not start for the surface {plan.surface}:\n{log}")
+    answers = [Answer(**from_json(line)) for line in lines]
+    if len(answers) < len(plan.steps):
+        answers.append(Answer(fault=f"the process ended, and the later examples did not run:\n{log}"))
+    return answers
+
+
+def _judge(
+    spec: Spec, plan: Plan, cases: list[tuple[Capability, Example]], answers: list[Answer], report: Report
+) -> None:
+    report.passed[plan.surface] = 0
+    for step, (capability, example), answer in zip(plan.steps, cases, answers, strict=False):
+        if found := difference(spec, capability, example, answer):
+            name = f"{capability.name} ({example.name})" if example.name else capability.name
+            report.failures.append(Failure(plan.surface, spec.path, example.position.line, name, found))
+        elif step.offered:
+            report.passed[plan.surface] += 1
