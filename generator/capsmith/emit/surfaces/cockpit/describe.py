@@ -1,0 +1,150 @@
+"""Types and capabilities as the browser reads them. Whatever has its usual value is left out."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from capsmith.emit.surfaces.cockpit import nouns
+from capsmith.emit.surfaces.cockpit.links import Source
+from capsmith.spec.model import (
+    Alias,
+    Capability,
+    Constant,
+    Enum,
+    Field,
+    ListOf,
+    MapOf,
+    Named,
+    NamedType,
+    OneOf,
+    Primitive,
+    Record,
+    Spec,
+    TaggedUnion,
+    TypeRef,
+)
+
+
+def sparse(**members: Any) -> dict[str, Any]:
+    return {name: value for name, value in members.items() if value}
+
+
+def gate(capability: Capability) -> dict[str, Any]:
+    """What a caller needs."""
+    return sparse(access=capability.access, tenant=capability.tenant_required)
+
+
+def describe_ref(ref: TypeRef) -> Any:
+    match ref:
+        case Primitive(name, constraints):
+            return {"kind": name, **dict(constraints)} if constraints else name
+        case Named(name):
+            return {"ref": name}
+        case ListOf(item, constraints):
+            return {"kind": "list", "item": describe_ref(item), **dict(constraints)}
+        case MapOf(value):
+            return {"kind": "map", "item": describe_ref(value)}
+        case OneOf(members):
+            return {"kind": "one_of", "members": [describe_ref(member) for member in members]}
+        case Constant(value):
+            return {"kind": "constant", "value": value}
+
+
+def describe_type(definition: NamedType, key: Field | None) -> dict[str, Any]:
+    match definition:
+        case Record():
+            keys = {field.name: field.key for field in definition.fields}
+            return {
+                "kind": "record",
+                **sparse(
+                    key=key and key.key,
+                    columns=[keys[name] for name in definition.columns],
+                    open=definition.open,
+                ),
+                "fields": [_field(field) for field in definition.fields],
+            }
+        case Enum():
+            return {"kind": "enum", "values": definition.values, **sparse(tones=dict(definition.tones))}
+        case TaggedUnion():
+            variants = [[variant.value, variant.tagged] for variant in definition.variants]
+            return {"kind": "union", "tag": definition.tag, "variants": variants}
+        case Alias():
+            return {"kind": "alias", "type": describe_ref(definition.type)}
+
+
+def describe_capability(spec: Spec, capability: Capability, sources: Mapping[str, Source]) -> dict[str, Any]:
+    http = capability.http
+    words = tuple(capability.name.split("."))
+    return {
+        "summary": capability.summary,
+        **_notes(capability),
+        **gate(capability),
+        "effect": capability.effect,
+        "method": http.method,
+        "path": http.path,
+        "shape": capability.shape,
+        **sparse(
+            creates=capability.effect == "write" and nouns.creates(capability),
+            encoding=http.encoding != "json" and http.encoding,
+            input=_inputs(spec, capability, sources),
+            open=spec.record(capability.input).open,
+            output=capability.output and describe_ref(capability.output),
+            output_headers={field.key: field.wire for field in http.output_headers},
+            output_body=http.whole_output and http.whole_output.key,
+            no_cli="cli" not in capability.surfaces,
+            command=capability.command != words and capability.command,
+            python=capability.python != words and capability.python,
+            typescript=capability.typescript != words and capability.typescript,
+            examples=[
+                {"input": dict(example.input), **sparse(name=example.name)}
+                for example in capability.examples
+                if example.input and not example.error
+            ],
+        ),
+    }
+
+
+def _inputs(spec: Spec, capability: Capability, sources: Mapping[str, Source]) -> list[dict[str, Any]]:
+    http = capability.http
+    places: dict[str, dict[str, Any]] = {
+        parameter.field.name: {
+            "in": parameter.location,
+            **sparse(
+                wire=parameter.name != parameter.field.key and parameter.name,
+                joined=not parameter.field.explode,
+            ),
+        }
+        for parameter in http.parameters
+    }
+    if http.whole_body:
+        places[http.whole_body.name] = {"in": "body"}
+
+    def described(field: Field) -> dict[str, Any]:
+        source = sources.get(field.key)
+        return {
+            **_field(field),
+            **places.get(field.name, {}),
+            **sparse(
+                flag=field.flag != field.name.replace("_", "-") and field.flag,
+                python=field.python != field.name and field.python,
+                suggest=source
+                and {"from": source.lister.name, **gate(source.lister), "at": source.at, "key": source.key},
+            ),
+        }
+
+    return [described(field) for field in spec.record(capability.input).fields]
+
+
+def _field(field: Field) -> dict[str, Any]:
+    return {
+        "name": field.name,
+        **sparse(key=field.key != field.name and field.key),
+        "type": describe_ref(field.type),
+        **({"default": field.default.value} if field.default else {}),
+        **sparse(optional=not field.required, secret=field.secret, display=field.display),
+        **_notes(field),
+    }
+
+
+def _notes(declared: Field | Capability) -> dict[str, Any]:
+    deprecation = {} if declared.deprecated is None else {"deprecated": declared.deprecated}
+    return sparse(doc=declared.doc) | deprecation

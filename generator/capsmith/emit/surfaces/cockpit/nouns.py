@@ -1,0 +1,59 @@
+"""What a capability is about, read from its name and its route: `books.get` is about a `book`."""
+
+import re
+from functools import lru_cache
+
+from capsmith.spec.model import Capability
+
+_CREATING = frozenset({"add", "create", "invite", "new", "register"})
+LISTING = frozenset({"all", "find", "index", "list", "search"})
+SHOWING = frozenset({"describe", "get", "retrieve", "show"})
+_PLAIN_VERBS = (
+    _CREATING | LISTING | SHOWING | {"delete", "patch", "put", "remove", "replace", "set", "update"}
+)
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
+_PLURALS = re.compile(r"(?:ies|(?<=ss|ch|sh|us|as)es|(?<=x)es|(?<!s)s|e|y)$")
+
+
+def words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+@lru_cache(maxsize=4096)
+def noun(name: str) -> str:
+    """A stem that the singular and the plural share: `ModelPolicy` and `model-policies` give one."""
+    stem = "_".join(words(name))
+    # Twice, so that `status` meets `statuses`.
+    return _PLURALS.sub("", _PLURALS.sub("", stem))
+
+
+def verb(capability: Capability) -> str:
+    return capability.name.rpartition(".")[2]
+
+
+def creates(capability: Capability) -> bool:
+    return capability.http.status == 201 or verb(capability) in _CREATING
+
+
+def owner(capability: Capability, placeholder: str) -> str:
+    """Whose key a route's placeholder is: in `/shelves/{id}/books`, a shelf's."""
+    before = capability.http.path.partition(f"{{{placeholder}}}")[0].split("/")[:-1]
+    return noun(before[-1]) if before and "{" not in before[-1] else ""
+
+
+def taken(capability: Capability) -> set[str]:
+    """What the inputs outside the route describe."""
+    segments = capability.http.path.split("/")
+    literals = [segment for segment in segments if segment and "{" not in segment]
+    last = "_".join(word for word in words(literals[-1]) if word not in _PLAIN_VERBS) if literals else ""
+    parent = noun(capability.name.split(".")[-2])
+    # In `shelves.list` at `/shelves/{id}/books`, the group's name says nothing of the subject.
+    enclosing = {owner(capability, name) for name in re.findall(r"\{([^}]*)\}[^/]*/[^{]", "/".join(segments))}
+    return {noun(last), "" if parent in enclosing else parent} - {""}
+
+
+def given(capability: Capability) -> set[str]:
+    """What the answer is. `books.statistics` takes a book, but does not give one."""
+    nouns = taken(capability)
+    parent = noun(capability.name.split(".")[-2])
+    return nouns if verb(capability) in _PLAIN_VERBS or len(nouns) == 1 else nouns - {parent}

@@ -1,0 +1,56 @@
+// A page's address, all of it in the fragment so that no server or proxy logs it:
+// `#/books`, `#/books.list?format=paper&tags[]=sea&limit:=5`, or `#/books.get/form?…` to fill in and not run.
+
+import { holdsFile } from "./files.js";
+import { mapValues, parseOr } from "./json.js";
+import { inputType, withoutSecrets } from "./types.js";
+
+const encode = (text) => encodeURIComponent(text.toWellFormed());
+
+function decode(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+function pairs([key, value]) {
+  if (typeof value === "string") return `${encode(key)}=${encode(value)}`;
+  const strings = Array.isArray(value) && value.length && value.every((item) => typeof item === "string");
+  if (strings) return value.map((item) => `${encode(key)}[]=${encode(item)}`);
+  return `${encode(key)}:=${encode(JSON.stringify(value))}`;
+}
+
+/** The input must hold no secret. */
+export function address(name, input = {}, { run = true } = {}) {
+  const query = Object.entries(input).flatMap(pairs).join("&");
+  return `#/${name}${run ? "" : "/form"}${query && "?"}${query}`;
+}
+
+/** The address of a call. One that loses a secret or a file is not the same call, so it does not run. */
+export function addressOfCall(capability, input) {
+  const open = withoutSecrets(inputType(capability), input, () => undefined);
+  const shared = mapValues(open, (value) => (holdsFile(value) ? undefined : value));
+  return address(capability.name, shared, { run: JSON.stringify(shared) === JSON.stringify(input) });
+}
+
+export function currentAddress() {
+  const [, name, form, query] = /^#?\/?([^/?]*)(\/form)?[^?]*\??(.*)$/s.exec(location.hash);
+  const input = new Map();
+  for (const pair of query.split("&").filter(Boolean)) {
+    const [, written, mark, encoded] = /^(.*?)(\[\]|:|)(?:=(.*))?$/s.exec(pair);
+    const [key, text] = [decode(written), decode(encoded ?? "")];
+    if (mark === "[]") input.set(key, [input.get(key) ?? [], text].flat());
+    else input.set(key, mark ? parseOr(text, text) : text);
+  }
+  return { name: decode(name), input: Object.fromEntries(input), run: !form };
+}
+
+/** A sign-in link's code, which leaves the address bar and the history at once. */
+export function takeCode() {
+  const code = /^#code=([^&]*)/.exec(location.hash)?.[1];
+  if (code === undefined) return undefined;
+  history.replaceState(null, "", "#/");
+  return decode(code);
+}

@@ -1,0 +1,36 @@
+// JSON whose numbers keep their digits. One that a double would change stays raw JSON text.
+
+export const parse = (text) =>
+  JSON.parse(text, (_, value, { source }) =>
+    typeof value === "number" && String(value) !== source ? JSON.rawJSON(source) : value,
+  );
+
+export const pretty = (value) => JSON.stringify(value, null, 2);
+
+export const isNumber = (value) => typeof value === "number" || JSON.isRawJSON(value);
+
+export const isObject = (value) =>
+  typeof value === "object" &&
+  value !== null &&
+  !Array.isArray(value) &&
+  !isNumber(value) &&
+  !(value instanceof File);
+
+/** Never a member of the prototype: a field may be called `constructor`. */
+export const own = (object, key) => (isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined);
+
+export const toText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+
+/** An object of the entries that have a value. */
+export const objectOf = (entries) => Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+
+export const mapValues = (object, change) =>
+  objectOf(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+
+export function parseOr(text, fallback) {
+  try {
+    return parse(text);
+  } catch {
+    return fallback;
+  }
+}

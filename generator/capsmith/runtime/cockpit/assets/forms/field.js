@@ -1,0 +1,130 @@
+// A control with its label, its docs and its error, and the choice between absent, null and empty.
+
+import { isObject, toText } from "../core/json.js";
+import { choices, nullable, sole } from "../core/types.js";
+import { button, fill, h, newId } from "../ui/dom.js";
+import { inline } from "../ui/markdown.js";
+import { badge } from "../ui/parts.js";
+import { label } from "../ui/words.js";
+import { controlFor } from "./compounds.js";
+import { Invalid } from "./scalars.js";
+
+const MISSING = "This is required.";
+const LIMITS = {
+  minimum: "At least %",
+  exclusiveMinimum: "Above %",
+  maximum: "At most %",
+  exclusiveMaximum: "Below %",
+  multipleOf: "A multiple of %",
+  maxLength: "Up to % characters",
+  minItems: "% or more items",
+  maxItems: "Up to % items",
+};
+
+/** The values that a blank control cannot stand for, by the caption of their switch. */
+function specialValues(field) {
+  const specials = new Map();
+  const type = sole(field.type);
+  if (nullable(field.type) && (!field.in || field.in === "body")) specials.set("null", null);
+  const text = choices(field.type).find((each) => each.kind === "string");
+  if (text && !text.minLength && !text.pattern && field.in !== "path") specials.set("empty", "");
+  if (field.optional && !field.in && !type.minItems) {
+    if (type.kind === "list" && field.default?.length !== 0) specials.set("empty", []);
+    if (type.kind === "map" && toText(field.default) !== "{}") specials.set("empty", {});
+  }
+  return specials;
+}
+
+function notes(field) {
+  const type = sole(field.type);
+  const limits = Object.entries(LIMITS).filter(([name]) => name in type && !field.brief);
+  return [
+    field.deprecated !== undefined && [badge("deprecated", "warning"), " ", inline(field.deprecated), " "],
+    inline(field.doc),
+    limits.map(([name, text]) => ` ${text.replace("%", toText(type[name]))}.`),
+    type.kind === "boolean" && field.default !== undefined && ` ${field.default ? "Yes" : "No"} by default.`,
+  ];
+}
+
+/** Gives `{element, read, report}`. `caption` is for an item or a value, whose label is not shown. */
+export function fieldView(field, initial, caption) {
+  const specials = specialValues(field);
+  const alike = (value) => JSON.stringify(value) === JSON.stringify(initial);
+  let special = [...specials.keys()].find((name) => alike(specials.get(name)));
+  const unusable = special || (initial === null && sole(field.type).kind !== "json");
+  const control = controlFor(field, unusable ? undefined : initial);
+
+  const [id, labelId, notesId, errorId] = [newId(), newId(), newId(), newId()];
+  const name = caption ?? label(field.name);
+  const error = h("p.field-error", { id: errorId });
+  const body = h("div.field-control", control.element);
+  const standIn = h("div.stand-in");
+  const switches = [...specials.keys()].map((each) => {
+    const onclick = () => choose(special === each ? undefined : each);
+    return button("switch", { onclick, "aria-label": `Send ${each} for ${name}` }, each);
+  });
+  const element = h(
+    `div.field.${sole(field.type).kind}-field${caption ? ".unlabelled" : ""}`,
+    { "data-field": field.key },
+    h(
+      "div.field-head",
+      h(control.input ? "label" : "span", { id: labelId, for: control.input && id, class: "field-name" }, name),
+      !field.optional && h("span.required", { "aria-hidden": "true" }, "required"),
+      h("span.switches", switches),
+    ),
+    body,
+    standIn,
+    error,
+    h("p.field-notes", { id: notesId }, notes(field)),
+  );
+  const described = control.input ?? body;
+  described.id = id;
+  described.setAttribute("aria-describedby", `${errorId} ${notesId}`);
+  if (control.input) control.input.ariaRequired = String(!field.optional);
+  else Object.assign(body, { role: "group" }).setAttribute("aria-labelledby", labelId);
+  element.addEventListener("input", () => complain(""));
+
+  function choose(chosen) {
+    special = chosen;
+    switches.forEach((each) => each.setAttribute("aria-pressed", each.textContent === special));
+    [body.hidden, standIn.hidden] = [Boolean(special), !special];
+    fill(standIn, special && ["Sent as ", h("code", JSON.stringify(specials.get(special)))]);
+  }
+  choose(special);
+
+  function complain(message) {
+    error.textContent = message;
+    element.classList.toggle("invalid", Boolean(message));
+    element.classList.toggle("missing", message === MISSING);
+    if (control.input) control.input.ariaInvalid = String(Boolean(message));
+  }
+
+  function read() {
+    complain("");
+    if (special) return specials.get(special);
+    try {
+      const value = control.read();
+      if (value === undefined && !field.optional) throw new Invalid(MISSING);
+      const blank = (Array.isArray(value) || isObject(value)) && control.blank?.();
+      return blank && field.optional ? undefined : value;
+    } catch (failure) {
+      if (!(failure instanceof Invalid)) throw failure;
+      return void complain(failure.message);
+    }
+  }
+
+  /** Shows a message at the deepest field on a dotted path. */
+  function report(path, message) {
+    if (path && !special && control.report?.(path, message)) return true;
+    complain([error.textContent, path ? `${path}: ${message}` : message].filter(Boolean).join(" "));
+    return true;
+  }
+
+  return { element, read, report };
+}
+
+/** Hands a message to the view whose key begins the path. A key may itself hold dots. */
+export function reportAmong(views, path, message) {
+  const [key, view] = views.find(([each]) => each === path) ?? views.find(([each]) => path.startsWith(`${each}.`)) ?? [];
+  return Boolean(view) && view.report(path.slice(key.length + 1), message);
+}

@@ -1,0 +1,71 @@
+// A capability's whole input: as fields, or as one JSON document.
+
+import { holdsFile } from "../core/files.js";
+import { isObject, own } from "../core/json.js";
+import { inputType, sole } from "../core/types.js";
+import { fill, h } from "../ui/dom.js";
+import { record } from "./compounds.js";
+import { fieldView } from "./field.js";
+
+/** A page's cursor is the pager's business. */
+export const askedFields = ({ input, shape }) => input.filter((field) => shape !== "page" || field.key !== "cursor");
+
+export function inputForm(capability, initial, { brief }) {
+  const type = { ...inputType(capability), fields: askedFields(capability) };
+  const element = h("div.input");
+  let control;
+
+  function showFields(values) {
+    control = record(type, values, { brief });
+    fill(element, control.element);
+  }
+
+  function showJson(values) {
+    control = fieldView({ name: "input_as_JSON", type: "json" }, values);
+    fill(element, control.element);
+  }
+
+  const complaints = () => [...element.querySelectorAll(".invalid")];
+
+  function focusComplaint() {
+    complaints()[0]?.querySelector(":is(input, select, textarea, button.button):not([hidden] *)")?.focus();
+  }
+
+  /** Gives undefined, and shows why, if the input cannot be sent. */
+  function read() {
+    const values = control.read();
+    if (values !== undefined && !isObject(values)) control.report("", "The input must be a JSON object.");
+    focusComplaint();
+    return complaints().length ? undefined : values;
+  }
+
+  /** Changes between fields and JSON, unless that would lose what was entered. Says whether it did. */
+  function switchEditor() {
+    if (!control.views) {
+      const values = read();
+      const unknown = Object.keys(values ?? {}).find((key) => !type.open && !type.fields.some((field) => field.key === key));
+      if (unknown) control.report("", `There is no field ${unknown}.`);
+      else if (values) showFields(values);
+      return Boolean(control.views);
+    }
+    const values = control.read();
+    if (complaints().some((each) => !each.classList.contains("missing"))) return false;
+    const file = control.views.find(([key]) => holdsFile(own(values, key)));
+    if (file) file[1].report("", "A chosen file cannot be edited as JSON.");
+    else showJson(values);
+    return !file;
+  }
+
+  /** Puts each `{field, message}` at its field. Gives back those that have none. */
+  function report(errors) {
+    // An error may name a key of the input's only map without naming the map.
+    const maps = type.fields.filter((field) => sole(field.type).kind === "map");
+    const inMap = ({ field, message }) => field && maps.length === 1 && control.views && control.report(`${maps[0].key}.${field}`, message);
+    const unplaced = errors.filter((error) => !control.report(error.field, error.message) && !(error.declared && inMap(error)));
+    focusComplaint();
+    return unplaced;
+  }
+
+  showFields(initial);
+  return { element, read, report, switchEditor, isJson: () => !control.views, reset: showFields };
+}

@@ -1,0 +1,133 @@
+// One capability's form with its answer. A page holds one, and so does the dialog of a change.
+
+import { addressOfCall } from "../core/address.js";
+import { call } from "../core/client.js";
+import { isObject, own } from "../core/json.js";
+import { Problem } from "../core/problem.js";
+import { inputType, isFlat, withoutSecrets } from "../core/types.js";
+import { askedFields, inputForm } from "../forms/form.js";
+import { answerView } from "../results/answer.js";
+import { complaintsIn, problemView } from "../results/problem.js";
+import { valueView } from "../results/values.js";
+import { showSnippets } from "../snippets/dialog.js";
+import { button, fill, h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { inline, markdown } from "../ui/markdown.js";
+import { confirmed, withMenu } from "../ui/overlays.js";
+import { copyButton, loading, notice } from "../ui/parts.js";
+import { label, title } from "../ui/words.js";
+
+const MOST_FILTERS = 8;
+
+/** Whether the inputs are few and small enough to stand in a row above the answer. */
+function fitsInRow(capability) {
+  const fields = askedFields(capability);
+  return capability.effect === "read" && fields.length <= MOST_FILTERS && fields.every((field) => isFlat(field.type) && !field.display?.startsWith("long"));
+}
+
+export function about(capability) {
+  const { deprecated, doc } = capability;
+  return [deprecated !== undefined && notice("warning", h("p", h("strong", "Deprecated. "), inline(deprecated))), doc && markdown(doc)];
+}
+
+function consent(capability, input) {
+  const fields = capability.input.filter((field) => own(input, field.key) !== undefined);
+  const open = withoutSecrets(inputType(capability), input, () => "********");
+  const facts = fields.map((field) => {
+    const value = open[field.key];
+    return h("div.wide", h("dt", label(field.name)), h("dd", valueView(isObject(value) || !isFlat(field.type) ? { type: "json" } : { ...field, secret: false }, value)));
+  });
+  return confirmed(
+    `${title(capability.name)}?`,
+    title(capability.name),
+    h("p", inline(capability.summary), " This may not be undone."),
+    facts.length > 0 && h("dl.card.facts", facts),
+  );
+}
+
+/**
+ * Gives `{element, run}`. `signal` ends whatever is under way, and `links(input)` gives the answer's
+ * links. `onsend(input)` and `ondone(input)` are optional.
+ */
+export function callPanel(capability, initial, { signal, links, level, onsend, ondone }) {
+  const reads = capability.effect === "read";
+  const inRow = fitsInRow(capability);
+  const form = inputForm(capability, initial, { brief: inRow });
+  const outcome = h("div.outcome");
+  const verb = reads ? (capability.shape === "stream" ? "Start" : askedFields(capability).length ? "Run" : "Refresh") : title(capability.name);
+  const submit = h(`button.button.${capability.effect === "destroy" ? "danger" : "primary"}`, { type: "submit" }, verb);
+  let underWay;
+
+  async function run() {
+    // A second click must not make a change twice.
+    if (!reads && submit.ariaBusy === "true") return;
+    const input = form.read();
+    if (!input || (capability.effect === "destroy" && !(await consent(capability, input)))) return;
+    underWay?.abort();
+    const mine = (underWay = new AbortController());
+    // A change goes on when its page is left: breaking off would not undo it.
+    const ending = reads || capability.shape === "stream" ? AbortSignal.any([signal, mine.signal]) : undefined;
+    onsend?.(input);
+    outcome.ariaBusy = submit.ariaBusy = "true";
+    if (!outcome.firstChild || !reads) fill(outcome, reads && loading());
+    try {
+      const answer = await call(capability, input, ending);
+      const scope = {
+        level,
+        links: links(input),
+        filtered: Object.keys(input).some((key) => capability.input.find((field) => field.key === key)?.optional),
+        fetchPage: async (cursor) => (await call(capability, { ...input, cursor }, ending)).value,
+        stop: () => mine.abort(),
+      };
+      fill(outcome, answerView(capability, answer, scope));
+      ondone?.(input);
+    } catch (error) {
+      if (ending?.aborted) return;
+      const problem = Problem.of(error);
+      fill(outcome, problemView(problem, form.report(complaintsIn(problem))));
+    }
+    outcome.ariaBusy = submit.ariaBusy = null;
+    if (outcome.getBoundingClientRect().top > innerHeight - 100) outcome.scrollIntoView({ block: "nearest" });
+  }
+
+  function withInput(use) {
+    const input = form.read();
+    return input && use(input);
+  }
+
+  function refill(input) {
+    form.reset(input);
+    if (reads && capability.method === "GET" && !askedFields(capability).some((field) => !field.optional && own(input, field.key) === undefined)) run();
+  }
+
+  const kept = () => Object.fromEntries(capability.input.filter((field) => field.in === "path").map((field) => [field.key, own(initial, field.key)]));
+  const entry = (caption, onclick) => button("menu-item", { onclick }, caption);
+  const entries = () => [
+    entry("Reset", () => refill(kept())),
+    entry(form.isJson() ? "Edit as fields" : "Edit as JSON", form.switchEditor),
+    (capability.examples ?? []).map(({ name, input }, index) => entry(`Example: ${name ?? index + 1}`, () => refill(input))),
+  ];
+  const link = () => withInput((input) => new URL(addressOfCall(capability, input), location.href).href);
+  const asks = askedFields(capability).length > 0 || capability.open;
+  const controls = h(
+    "div.buttons.form-buttons",
+    submit,
+    h("span.route", { title: capability.name }, h("b", capability.method), " ", capability.path),
+    reads && copyButton("Copy link", () => link() ?? location.href, "link"),
+    button("button.quiet", { onclick: () => withInput((input) => showSnippets(capability, input)) }, icon("code"), "Copy as code"),
+    asks && withMenu(button("icon-button", { "aria-label": "More for this form" }, icon("more")), entries),
+  );
+  function onsubmit(event) {
+    event.preventDefault();
+    run();
+  }
+  const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onsubmit(event);
+  // Choosing from a filter's list is as good as pressing Run, once there is an answer to narrow.
+  const onchange = ({ target }) => inRow && capability.method === "GET" && capability.shape !== "stream" && outcome.firstChild && target.matches("select, [type=radio], [type=checkbox]") && run();
+  const element = h(
+    inRow ? "div.panel.in-row" : "div.panel.in-column",
+    h("form.card", { novalidate: true, onsubmit, onkeydown, onchange, "aria-label": title(capability.name) }, asks && form.element, controls),
+    outcome,
+  );
+  return { element, run };
+}

@@ -1,0 +1,84 @@
+import { call } from "../core/client.js";
+import { description } from "../core/description.js";
+import { Problem } from "../core/problem.js";
+import { forgetToken, signIn } from "../core/session.js";
+import { problemView } from "../results/problem.js";
+import { fill, h, newId } from "../ui/dom.js";
+import { inline } from "../ui/markdown.js";
+import { openDialog } from "../ui/overlays.js";
+import { label } from "../ui/words.js";
+
+export const brand = () => h("span.logo", { "aria-hidden": "true" }, label(description.service.name)[0]);
+
+function entry(caption, attributes) {
+  const input = h("input", { id: newId(), required: true, autocapitalize: "off", spellcheck: "false", ...attributes });
+  return [input, h("div.field", h("div.field-head", h("label.field-name", { for: input.id }, caption)), input)];
+}
+
+function signInForm(problem, ondone) {
+  const { scheme, header } = description.service.auth;
+  const entries =
+    scheme === "basic"
+      ? [entry("User name", { autocomplete: "username" }), entry("Password", { type: "password", autocomplete: "current-password", required: false })]
+      : [entry(scheme === "header" ? header : "Token", { type: "password", autocomplete: "off" })];
+  const failure = h("div", problem && problemView(problem));
+  const submit = h("button.button.primary", { type: "submit" }, "Sign in");
+  async function onsubmit(event) {
+    event.preventDefault();
+    const typed = entries.map(([input]) => input.value).join(":");
+    submit.ariaBusy = "true";
+    try {
+      await signIn(scheme === "basic" ? typed : typed.trim().replace(scheme === "bearer" ? /^bearer +/i : /^/, ""));
+      ondone?.();
+    } catch (error) {
+      fill(failure, problemView(Problem.of(error)));
+      entries.at(-1)[0].select();
+    }
+    submit.ariaBusy = null;
+  }
+  return h("form.stack.stretched", { onsubmit }, entries.map(([, field]) => field), failure, submit);
+}
+
+export function signInPage(problem) {
+  const { service, session } = description;
+  document.title = `Sign in · ${label(service.name)}`;
+  return h(
+    "div.sign-in",
+    brand(),
+    h("h1", { tabindex: -1 }, `Sign in to ${label(service.name)}`),
+    h("p.lead", inline(service.summary)),
+    h("div.card.padded", signInForm(problem)),
+    h("p.field-notes", session.sign_in && "A one-time sign-in link works too. ", "You stay signed in until you close the last tab."),
+  );
+}
+
+/** Over the page, so that what was typed there is still there afterwards. */
+export function signInAgain() {
+  if (document.querySelector("dialog[data-sign-in]")) return;
+  const form = signInForm(undefined, () => dialog.close("again"));
+  const dialog = openDialog("small", "Your session has ended", h("p", "Sign in again to go on where you are."), form);
+  dialog.dataset.signIn = "";
+  form.querySelector("input").focus();
+  dialog.addEventListener("close", () => dialog.returnValue || forgetToken());
+}
+
+export async function signInWithCode(code) {
+  const capability = description.session.sign_in;
+  if (!capability) throw new Problem({ title: "Not signed in", detail: "This service has no sign-in links." });
+  const { value } = await call(capability, { code });
+  await signIn(value.token);
+}
+
+/** The token is forgotten even if the service cannot be told; then this throws. */
+export async function signOut() {
+  const capability = description.session.sign_out;
+  try {
+    if (capability) await call(capability, {});
+  } catch (error) {
+    if (error.document?.status === 401) return;
+    const detail = `This browser has forgotten the token, but the service has not revoked it. ${error.message}`;
+    throw new Problem({ title: "The token may still be valid", detail });
+  } finally {
+    forgetToken();
+  }
+}

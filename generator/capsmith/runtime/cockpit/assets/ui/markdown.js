@@ -1,0 +1,32 @@
+// The Markdown that doc strings use: paragraphs, lists, headings, code, bold text and web links.
+
+import { h } from "./dom.js";
+
+const INLINE = /(`[^`]+`|\*\*[^*]+\*\*|\[[^[\]]+\]\(https?:\/\/[^\s()]+\))/;
+const ITEM = /^ *(?:[-*]|\d+\.) +/m;
+
+export const webLink = (href, text) => h("a", { href, target: "_blank", rel: "noreferrer" }, text);
+
+export const inline = (text = "") =>
+  text.split(INLINE).map((piece, index) => {
+    if (index % 2 === 0) return piece;
+    if (piece.startsWith("`")) return h("code", piece.slice(1, -1));
+    if (piece.startsWith("*")) return h("strong", piece.slice(2, -2));
+    const middle = piece.indexOf("](");
+    return webLink(piece.slice(middle + 2, -1), piece.slice(1, middle));
+  });
+
+function block(text) {
+  if (/^#+ [^\n]*$/.test(text)) return h("p", h("strong", inline(text.replace(/^#+ /, ""))));
+  const [lead, ...items] = text.split(ITEM);
+  const list = /^ *\d+\. /m.test(text) ? "ol" : "ul";
+  return [lead && h("p", inline(lead)), items.length > 0 && h(list, items.map((item) => h("li", inline(item))))];
+}
+
+export const markdown = (text) =>
+  h(
+    "div.prose",
+    text
+      .split(/^```.*\n?/m)
+      .map((part, index) => (index % 2 ? h("pre", part) : part.trim().split(/\n\s*\n/).map(block))),
+  );
