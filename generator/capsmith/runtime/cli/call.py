@@ -3,10 +3,10 @@
 import asyncio
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from contextlib import aclosing, nullcontext, redirect_stdout
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -26,6 +26,10 @@ from capsmith.runtime.problems import declared_problem, problem_of
 from capsmith.source.diagnostics import printable
 
 DECLINED = 1
+# After Ctrl-C, how long a stream's handler may take to close. One that is blocked never would.
+GRACE_SECONDS = 1
+
+_T = TypeVar("_T")
 
 
 def perform(invocation: Invocation, words: str, command: Command, given: Sequence[Given]) -> int:
@@ -50,7 +54,8 @@ def perform(invocation: Invocation, words: str, command: Command, given: Sequenc
             call = Call(command.capability, "cli", lambda _: document, connection.token, caller)
             # What a handler prints must not get into the answer.
             with redirect_stdout(sys.stderr):
-                problem = asyncio.run(_exchange(connection.backend("cli"), call, output, invocation.all))
+                backend = connection.backend("cli")
+                problem = asyncio.run(_then_stop(backend, _exchange(backend, call, output, invocation.all)))
     except Exception as error:
         if not isinstance(error, ApiError | service.module("errors").ApiError):
             raise
@@ -79,6 +84,16 @@ def _confirm(words: str, command: Command, document: dict[str, Any], connection:
     return agreed
 
 
+async def _then_stop(backend: Backend, exchange: Coroutine[Any, Any, _T]) -> _T:
+    task = asyncio.create_task(exchange)
+    try:
+        return await asyncio.shield(task)
+    finally:
+        if task.cancel():
+            await asyncio.wait([task], timeout=GRACE_SECONDS)
+        await backend.stop()
+
+
 async def _exchange(backend: Backend, call: Call, output: Output, every_page: bool) -> dict[str, Any] | None:
     """Returns the problem, if there is one."""
     watched: Any = nullcontext()
@@ -98,8 +113,6 @@ async def _exchange(backend: Backend, call: Call, output: Output, every_page: bo
         return reply.problem
     except StreamFailed as failure:
         return failure.problem
-    finally:
-        await backend.stop()
 
 
 async def _all_pages(backend: Backend, call: Call) -> Reply:

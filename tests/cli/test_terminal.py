@@ -1,0 +1,99 @@
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from capsmith.runtime.cli.cells import Looks
+from capsmith.runtime.cli.grid import Column, grid
+from capsmith.runtime.cli.layout import Layout
+from capsmith.runtime.cli.tables import Record
+from tests.cli.screen import shown
+
+AWKWARD = "[red]x[/] :smile: \x1b]0;title\x07\x9b2J\u202e"
+SPELLED_OUT = r"[red]x[/] :smile: \x1b]0;title\x07\x9b2J\u202e"
+
+
+def test_a_page_is_a_table_of_the_hinted_columns(depot):
+    screen = shown(depot, "parcels", "list", "--limit", "2", columns=130)
+    heading, _, first, second, _, more = screen.text.splitlines()
+    assert re.split(r"\s\s+", heading) == ["ID", "State", "Grams", "Note", "Seen at"]
+    assert re.split(r"\s\s+", second)[1:3] == ["shipped", "12,500"]
+    assert first.endswith("3 hours ago")
+    assert more == "There is more: add --all, or --cursor 2"
+    assert "\x1b[32mshipped" in screen.raw
+
+
+@pytest.mark.parametrize("columns", [50, 80])
+def test_a_narrow_window_loses_nothing(depot, columns):
+    text = shown(depot, "parcels", "list", "--limit", "1", columns=columns).text
+    assert max(map(len, text.splitlines())) <= columns
+    assert {"parcel-000-0123456789abcdef", "waiting", "neighbours", "door.", "ago"} <= set(text.split())
+
+
+def test_a_record_is_a_card_with_a_section_for_each_part(depot):
+    screen = shown(depot, "parcels", "report", columns=120)
+    for pattern in (
+        r"Heaviest  parcel-007-\w+\n  State +shipped",
+        r"Warnings +• Keep dry.\n +• The scales are old.",
+        r"Others \(2\)\n  ID +State",
+        r"By shelf\n  Key +Width +Height\n.*\n  top_left +3 +-",
+        r"raw_key",
+        r"deeper +123456",
+    ):
+        assert re.search(pattern, screen.text), screen.text
+    assert "\x1b[31m-before" in screen.raw
+
+
+def test_a_value_stays_text(depot):
+    screen = shown(depot, "parcels", "report", "--note", AWKWARD, columns=200)
+    assert screen.text.count(SPELLED_OUT) == 6
+    as_json = shown(depot, "parcels", "report", "--note", AWKWARD, "--json")
+    assert json.loads(as_json.raw)["warnings"][0] == AWKWARD
+    mistake = shown(depot, "parcels", "list", "--input", json.dumps({AWKWARD: 1}))
+    assert SPELLED_OUT in mistake.text
+    assert not re.search("[\x1b\x07\x9b\u202e]", screen.text + as_json.raw + mistake.text)
+
+
+def test_an_error_shows_its_fields(depot):
+    screen = shown(depot, "parcels", "find", "--how", "lost", env={"NO_COLOR": "1"})
+    assert screen.text.startswith("Error: Nobody knows where it is. (parcel_lost)\n")
+    assert re.search(r"Last seen \(1\)\n +ID +State", screen.text)
+    assert not re.search(r"\x1b\[(\d+;)*3\d", screen.raw)
+
+
+keys = st.sampled_from(["id", "data", "at", "", "_"]) | st.text(max_size=5)
+values = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.text()
+    | st.just("0001-01-01T00:00:00+09:00"),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(keys, inner, max_size=4),
+    max_leaves=12,
+)
+looks = st.sampled_from(["", "json", "file", "bytes", "age", "diff", "Row", "*Row", "State"])
+
+
+@given(values, looks, st.integers(10, 100))
+def test_any_answer_can_be_shown_whatever_was_declared(value, look, width):
+    hints = Looks({"Row": Record({"at": "age", "data": "Row"}, ("id", "at"), "id")}, {"State": {"0": "good"}})
+    lines = Layout(Console(width=width), hints).lines(value, look, width)
+    assert lines
+    assert not re.search("[\x00-\x1f\x7f-\x9f]", "".join(line.plain for line in lines))
+
+
+@given(
+    st.lists(st.tuples(*[st.text("ab 語", max_size=60)] * 4), min_size=1, max_size=3), st.integers(20, 120)
+)
+def test_a_table_fits_and_keeps_every_character(rows, width):
+    columns = [Column("Head", [Text(cell) for cell in cells]) for cells in zip(*rows, strict=True)]
+    lines = [line.plain for line in grid(Console(), columns, width)]
+    assert max(map(cell_len, lines)) <= width
+    for character in "b語":
+        assert "".join(lines).count(character) == "".join(map("".join, rows)).count(character)
