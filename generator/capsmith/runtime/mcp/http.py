@@ -35,5 +35,6 @@ class Endpoint:
         return self._manager.run()
 
     def _session(self, context: ServerRequestContext[Any]) -> Session:
-        assert context.request is not None
-        return Session(self._executor, self._executor.service.token_from(context.request.headers.get))
+        request: Any = context.request
+        token = self._executor.service.token_from(request.headers.get)
+        return Session(self._executor, token, request_id=request.scope["request_id"])

@@ -25,6 +25,7 @@ class Session:
     token: str | None = field(default=None, repr=False)
     caller: Caller | None = None  # In place of a token.
     withheld: Collection[str] = ()  # Tools that the command's options leave out.
+    request_id: str = ""
 
     async def visible(self, tools: Collection[Tool]) -> list[Tool]:
         caller = self.caller or await self.identify()
@@ -42,10 +43,9 @@ class Session:
             document = self.backend.limits.parse(to_json(arguments))
             return with_real_keys(tool, document) if tool.real_keys else document
 
-        offered = not self.withheld or tool.name not in self.withheld
-        return await self.backend.execute(
-            Call(tool.capability, "mcp", read, self.token, self.caller, offered)
-        )
+        offered = tool.name not in self.withheld
+        call = Call(tool.capability, "mcp", read, self.token, self.caller, offered, self.request_id)
+        return await self.backend.execute(call)
 
     async def identify(self) -> Caller:
         service, secrets = self.backend.service, [self.token or ""]

@@ -1,0 +1,158 @@
+"""`studio mcp`, mostly through raw pipes, where every byte shows."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+
+from tests.support.mcp import over_stdio
+from tests.support.project import Project
+from tests.support.servers import free_port, wait_for
+
+HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+ABOUT = {"about_hours", "about_me", "about_local"}
+LOOKING = {"sketches_echo", "sketches_copy", "sketches_strokes", "briefs_list", "briefs_get"}
+
+
+def request(id, method, **params):
+    return json.dumps({"jsonrpc": "2.0", "id": id, "method": method, "params": params}) + "\n"
+
+
+def call(id, tool, **arguments):
+    return request(id, "tools/call", name=tool, arguments=arguments)
+
+
+def converse(project, options, *lines):
+    """Send everything and close the input. Gives the answers by id, and standard error."""
+    done = project.run("mcp", *options, input=request(0, "initialize", **HELLO) + "".join(lines))
+    assert done.returncode == 0, done.stderr
+    return {answer["id"]: answer for answer in map(json.loads, done.stdout.splitlines())}, done.stderr
+
+
+def names(answer):
+    return {tool["name"] for tool in answer["result"]["tools"]}
+
+
+def problem(answer):
+    assert answer["result"]["isError"]
+    return json.loads(answer["result"]["content"][0]["text"])
+
+
+@pytest.mark.parametrize(
+    ("options", "tools"),
+    [
+        ([], ABOUT | LOOKING),
+        (["--role", "courier"], ABOUT),
+        (["--role", "artist", "--read-only"], ABOUT | LOOKING),
+        (["--token", "artist", "--role", "courier"], ABOUT),
+        (["--writes", "--only", "About", "--only", "sketches.save"], ABOUT | {"sketches_save"}),
+    ],
+)
+def test_what_is_not_offered_is_refused_and_observed(studio, events, options, tools):
+    answers, _ = converse(studio, options, request(1, "tools/list"), call(2, "sketches_burn"))
+    assert names(answers[1]) == tools
+    assert problem(answers[2])["code"] == "forbidden"
+    assert (events()[0]["capability"], events()[0]["code"]) == ("sketches.burn", "forbidden")
+
+
+def test_stray_output_misses_the_protocol(studio):
+    lines = call(1, "sketches_save", name="a", seconds=0.1), call(2, "about_me")
+    answers, errors = converse(studio, ["--role", "artist", "--tenant", "loft"], *lines)
+    assert answers[1]["result"]["structuredContent"] == {"name": "a"}
+    assert answers[2]["result"]["structuredContent"]["tenant"] == "loft"
+    assert errors.count("noise") == 7
+    assert "tools are offered" not in errors
+
+
+def test_bad_lines_are_answered_and_the_session_goes_on(studio):
+    large = {"name": "sketches_echo", "arguments": {"extra": {"id": 99}, "note": "x" * 300_000}}
+    answers, _ = converse(
+        studio,
+        [],
+        "\r\nnot json\n",
+        request(1, "tools/call", **large),
+        json.dumps({"method": "tools/call", "params": large, "jsonrpc": "2.0", "id": "two"}) + "\n",
+        '{"jsonrpc": "2.0", "id": 3, "method": "ping", "params": {"a": ' + "[" * 5000 + "\n",
+        '{"jsonrpc": "2.0", "id": 4, "method": 5}\n',
+        call(5, "sketches_echo", extra=float("nan")),
+        "\ufeff" + call(6, "about_hours").replace("\n", "\r\n"),
+        call(7, "about_hours").strip(),
+    )
+    assert [answers[id]["error"]["code"] for id in (None, 3, 4)] == [-32700, -32700, -32600]
+    assert answers[1]["error"]["data"]["code"] == answers["two"]["error"]["data"]["code"] == "too_large"
+    assert problem(answers[5])["code"] == "invalid_input"
+    assert answers[6]["result"] == answers[7]["result"] and not answers[7]["result"]["isError"]
+
+
+def test_cancelled_and_interrupted_calls_end_and_are_observed(studio, events):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(
+        [*studio.command, "mcp", "--writes"], env=studio.env, text=True, **pipes
+    ) as process:
+
+        def send(line):
+            print(line, file=process.stdin, flush=True)
+
+        send(request(0, "initialize", **HELLO) + call(1, "sketches_save", name="first", seconds=0.5))
+        wait_for(lambda: {"saving": "first"} in events())
+        send(json.dumps({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}}))
+        send(call(2, "sketches_save", name="second", seconds=0.5))
+        wait_for(lambda: {"saving": "second"} in events())
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(60) == 0
+        assert json.loads(process.stdout.readlines()[-1])["result"]["structuredContent"] == {"name": "second"}
+    assert [event["code"] for event in events() if "code" in event] == [None, None]
+    assert events()[-1] == {"lifespan": "ended"}
+
+
+def test_it_fronts_a_server(studio, server, events):
+    env = studio.env | {"STUDIO_TOKEN": "visitor", "STUDIO_URL": server}
+    with over_stdio([*studio.command, "mcp"], env) as client:
+        assert client.tool_names() == (ABOUT | LOOKING) - {"about_local"}
+        assert client.output("about_me")["surface"] == "http"
+        assert client.output("sketches_echo", size=2) == {"result": {"page[size]": 2}}
+        assert client.output("sketches_strokes", count=10**12)["truncated"]
+        assert client.output("sketches_copy", file={"data": "AP8="})["data"] == "AP8="
+        assert client.get_prompt("portrait", {"sitter": "me"}).messages[1].content.text == "Draw me."
+        assert client.problem("sketches_burn")["code"] == "forbidden"
+    assert {
+        "capability": "sketches.burn",
+        "surface": "http",
+        "subject": "visitor",
+        "code": "forbidden",
+    } in events()
+
+
+def test_a_server_that_is_down_fails_the_call_and_not_the_session(studio):
+    options = ["--url", f"http://127.0.0.1:{free_port()}", "--token", "artist"]
+    answers, _ = converse(studio, options, call(1, "sketches_burn"), request(2, "tools/list"))
+    assert problem(answers[1])["code"] == "unreachable"
+    assert "sketches_burn" in names(answers[2])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--role", "owner"], "'visitor', 'artist', 'courier'"),
+        (["--only", "sketch"], "The groups are: about, sketches, briefs"),
+        (["--writes", "--read-only"], "contradict"),
+        (["--token", "stolen"], "the token is not valid"),
+    ],
+)
+def test_a_wrong_option_stops_it_at_once(studio, options, message):
+    done = studio.run("mcp", *options)
+    assert done.returncode and not done.stdout
+    assert message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_many_tools_get_a_warning_and_load_no_models(tmp_path):
+    capabilities = {f"g{n}.get": {"summary": "Get.", "access": "public", "effect": "read"} for n in range(41)}
+    service = {"name": "many", "version": "1", "summary": "Many.", "handlers": "many"}
+    spec = json.dumps({"capsmith": 1, "service": service, "capabilities": capabilities})
+    project = Project(tmp_path, spec, {}, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    answers, errors = converse(project, [], request(1, "tools/list"))
+    assert len(names(answers[1])) == 41
+    assert "41 tools are offered" in errors
+    assert "many_api.models" not in errors
+    assert "prompts" not in answers[0]["result"]["capabilities"]
