@@ -24,7 +24,7 @@ def emit(spec: Spec) -> dict[str, str]:
     linker = Linker(spec, offered)
     types: dict[str, dict[str, Any]] = defaultdict(dict)
     for name in _reached(spec, spec.on("http")):
-        types[spec.types[name].module][name] = describe_type(spec.types[name], linker.keys.get(name))
+        types[spec.types[name].module][name] = describe_type(spec.types[name], linker.keys.of.get(name))
 
     own = [spec.capabilities[name] for name in session if name and "http" in spec.capabilities[name].surfaces]
     shared = types[SHARED_MODULE]
@@ -84,7 +84,7 @@ def _link(link: Link) -> dict[str, Any]:
         "effect": target.effect,
         "method": target.http.method,
         **gate(target),
-    } | sparse(fill=link.fill, carry=link.carry, opens=link.opens)
+    } | sparse(fill=link.fill, carry=link.carry, narrows=link.narrows, opens=link.opens)
 
 
 def _reached(spec: Spec, capabilities: list[Capability]) -> list[str]:

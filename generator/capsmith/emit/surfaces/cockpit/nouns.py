@@ -35,20 +35,20 @@ def creates(capability: Capability) -> bool:
     return capability.http.status == 201 or verb(capability) in _CREATING
 
 
-def owner(capability: Capability, placeholder: str) -> str:
-    """Whose key a route's placeholder is: in `/shelves/{id}/books`, a shelf's."""
-    before = capability.http.path.partition(f"{{{placeholder}}}")[0].split("/")[:-1]
+def owner(route: str) -> str:
+    """Whose key the placeholder is that follows this much of a route: after `/shelves/`, a shelf's."""
+    before = route.split("/")[:-1]
     return noun(before[-1]) if before and "{" not in before[-1] else ""
 
 
 def taken(capability: Capability) -> set[str]:
     """What the inputs outside the route describe."""
-    segments = capability.http.path.split("/")
-    literals = [segment for segment in segments if segment and "{" not in segment]
+    path = capability.http.path
+    literals = [segment for segment in path.split("/") if segment and "{" not in segment]
     last = "_".join(word for word in words(literals[-1]) if word not in _PLAIN_VERBS) if literals else ""
     parent = noun(capability.name.split(".")[-2])
     # In `shelves.list` at `/shelves/{id}/books`, the group's name says nothing of the subject.
-    enclosing = {owner(capability, name) for name in re.findall(r"\{([^}]*)\}[^/]*/[^{]", "/".join(segments))}
+    enclosing = {owner(path[: found.start()]) for found in re.finditer(r"\{[^/]*/(?=[^{])", path)}
     return {noun(last), "" if parent in enclosing else parent} - {""}
 
 

@@ -1,10 +1,14 @@
 """The records in a capability's answer, and the list that a group opens on."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from capsmith.emit.surfaces.cockpit import nouns
 from capsmith.spec.model import NULL, Capability, Field, ListOf, Record, Spec, TypeRef
+
+# Keeps the work in step with the spec where one record answers everything.
+_MOST_NOUNS = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +18,45 @@ class Rows:
     at: tuple[str, ...]  # Keys from the answer to the record or its list.
     many: bool
     nouns: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A record, with every place where one group's answers hold it."""
+
+    group: str
+    record: Record
+    sightings: list[Rows]
+    about: list[str]  # The nouns that it goes by.
+
+    @property
+    def listed(self) -> bool:
+        return any(rows.many for rows in self.sightings)
+
+    @property
+    def nested(self) -> bool:
+        """A row of `/shelves/{id}/books` is known only within its shelf."""
+        return any(rows.many and "{" in rows.capability.http.path for rows in self.sightings)
+
+
+def listings(spec: Spec, capabilities: list[Capability]) -> list[Listing]:
+    seen: dict[tuple[str, str], list[Rows]] = defaultdict(list)
+    for capability in capabilities:
+        for rows in rows_of(spec, capability):
+            seen[capability.group, rows.record.name].append(rows)
+
+    def listing(group: str, sightings: list[Rows]) -> Listing:
+        record = sightings[0].record
+        # Where a record is listed says more of what it is than a change that answers with it.
+        telling = [rows for rows in sightings if rows.many or rows.capability.effect == "read"]
+        about = {noun for rows in telling for noun in rows.nouns}
+        if record.inline:
+            about = {noun for rows in sightings for noun in rows.nouns}
+        else:
+            about.add(nouns.noun(record.name))
+        return Listing(group, record, sightings, sorted(about)[:_MOST_NOUNS])
+
+    return [listing(group, sightings) for (group, _), sightings in seen.items()]
 
 
 def required(spec: Spec, capability: Capability) -> list[Field]:

@@ -25,13 +25,13 @@ const LIMITS = {
 function specialValues(field) {
   const specials = new Map();
   const type = sole(field.type);
-  if (nullable(field.type) && (!field.in || field.in === "body")) specials.set("null", null);
   const text = choices(field.type).find((each) => each.kind === "string");
   if (text && !text.minLength && !text.pattern && field.in !== "path") specials.set("empty", "");
   if (field.optional && !field.in && !type.minItems) {
     if (type.kind === "list" && field.default?.length !== 0) specials.set("empty", []);
     if (type.kind === "map" && toText(field.default) !== "{}") specials.set("empty", {});
   }
+  if (nullable(field.type) && (!field.in || field.in === "body")) specials.set("null", null);
   return specials;
 }
 

@@ -5,28 +5,27 @@ import { groupOf, loadCapability } from "../core/description.js";
 import { objectOf, own } from "../core/json.js";
 import { Problem } from "../core/problem.js";
 import { may } from "../core/session.js";
-import { withoutSecrets } from "../core/types.js";
+import { inputType, withoutSecrets } from "../core/types.js";
 import { problemView } from "../results/problem.js";
 import { button, fill, h } from "../ui/dom.js";
-import { inline } from "../ui/markdown.js";
 import { openDialog } from "../ui/overlays.js";
 import { loading } from "../ui/parts.js";
-import { label, title } from "../ui/words.js";
-import { about, callPanel } from "./panel.js";
+import { fullTitle, label, phrase, title } from "../ui/words.js";
+import { callPanel } from "./panel.js";
 
 /** Fires `change`, with the capability as its `detail`, after a dialog has changed something. */
 export const changes = new EventTarget();
 
 export async function openChange(name, input) {
   const content = h("div.stack.stretched", loading());
-  const dialog = openDialog("drawer", `${label(groupOf(name))}: ${title(name)}`, content);
+  const dialog = openDialog("drawer", fullTitle(name), content);
   const closed = new AbortController();
   dialog.addEventListener("close", () => closed.abort());
   try {
     const capability = await loadCapability(name);
     function ondone() {
       changes.dispatchEvent(new CustomEvent("change", { detail: capability }));
-      const [form, outcome] = panel.element.children;
+      const { form, outcome } = panel;
       form.hidden = true;
       const edit = () => ((form.hidden = false), after.remove(), form.querySelector("input, select, textarea, button").focus());
       const after = h("div.buttons", button("button.primary", { onclick: () => dialog.close() }, "Close"), button("button", { onclick: edit }, "Back to the form"));
@@ -34,7 +33,7 @@ export async function openChange(name, input) {
       after.firstChild.focus();
     }
     const panel = callPanel(capability, input, { signal: closed.signal, links: () => () => ({}), level: 3, ondone });
-    fill(content, h("p.lead", inline(capability.summary)), about(capability), panel.element);
+    fill(content, panel.element);
     const fields = [...content.querySelectorAll("form :is(input, select, textarea, [type=submit])")];
     fields.find((each) => !each.value)?.focus();
   } catch (error) {
@@ -56,12 +55,15 @@ export const linksIn = (group, capability) => (input) => (type, row) => {
   const links = (group.links.get(type.name) ?? []).filter(may);
   function inputFor(link) {
     const open = withoutSecrets(type, row, () => undefined);
-    const carried = (link.carry ?? []).filter((key) => !capability.input.find((field) => field.key === key)?.secret);
+    const given = withoutSecrets(inputType(capability), input, () => undefined);
     const filled = Object.entries(link.fill).map(([key, member]) => [key, own(open, member)]);
-    return objectOf([...carried.map((key) => [key, own(input, key)]), ...filled]);
+    return objectOf([...(link.carry ?? []).map((key) => [key, own(given, key)]), ...filled]);
   }
   const opener = links.find((link) => link.opens && link.to !== capability.name);
-  const caption = ({ to }) => (groupOf(to) === group.name ? title(to) : `${label(groupOf(to))}: ${title(to)}`);
+  function caption({ to, narrows }) {
+    if (groupOf(to) !== group.name) return to === `${groupOf(to)}.list` ? label(groupOf(to)) : fullTitle(to);
+    return narrows ? `${title(to)} with this ${phrase(narrows.replace(/^(from|to)_/, ""))}` : title(to);
+  }
   const others = links.filter((link) => !(link.opens && link.to === capability.name));
   return {
     open: opener && addressFor(opener.to, opener, inputFor(opener)),

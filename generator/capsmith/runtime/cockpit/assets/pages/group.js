@@ -5,19 +5,19 @@ import { answersWithFile } from "../core/client.js";
 import { own } from "../core/json.js";
 import { may } from "../core/session.js";
 import { fill, h } from "../ui/dom.js";
-import { inline } from "../ui/markdown.js";
 import { changes, linksIn } from "./actions.js";
 import { heading } from "./heading.js";
-import { about, callPanel } from "./panel.js";
+import { callPanel } from "./panel.js";
 
 /** The list that the group opens on, if the caller may see one. */
 export const openerOf = (group) => group.opensOn.map((name) => group.capabilities.get(name)).find(may);
 
 /** Opening an address never changes anything, nor starts a stream or a download. */
-function runsOnArrival(capability, { input, run }) {
+function runsOnArrival(capability, opener, { input, run }) {
   const complete = capability.input.every((field) => field.optional || own(input, field.key) !== undefined);
   const answers = ["value", "page"].includes(capability.shape) && !answersWithFile(capability);
-  return run && complete && answers && capability.effect === "read";
+  const meant = capability.method === "GET" || capability === opener || Object.keys(input).length > 0;
+  return run && meant && complete && answers && capability.effect === "read";
 }
 
 export function groupPage(group, capability, place, signal) {
@@ -41,6 +41,6 @@ export function groupPage(group, capability, place, signal) {
   }
   changes.addEventListener("change", refresh, { signal });
 
-  if (runsOnArrival(capability, place)) panel.run();
-  return [head, h("div.about", h("p.summary", inline(capability.summary)), about(capability)), panel.element];
+  if (runsOnArrival(capability, opener, place)) panel.run();
+  return [head, panel.element];
 }

@@ -25,10 +25,13 @@ function fitsInRow(capability) {
   return capability.effect === "read" && fields.length <= MOST_FILTERS && fields.every((field) => isFlat(field.type) && !field.display?.startsWith("long"));
 }
 
-export function about(capability) {
-  const { deprecated, doc } = capability;
-  return [deprecated !== undefined && notice("warning", h("p", h("strong", "Deprecated. "), inline(deprecated))), doc && markdown(doc)];
-}
+const about = ({ name, summary, method, path, deprecated, doc }) =>
+  h(
+    "div.about",
+    h("p", h("strong", inline(summary)), " ", h("span.route", { title: name }, `${method} ${path}`)),
+    doc && markdown(doc),
+    deprecated !== undefined && notice("warning", h("p", h("strong", "Deprecated. "), inline(deprecated))),
+  );
 
 function consent(capability, input) {
   const fields = capability.input.filter((field) => own(input, field.key) !== undefined);
@@ -46,7 +49,7 @@ function consent(capability, input) {
 }
 
 /**
- * Gives `{element, run}`. `signal` ends whatever is under way, and `links(input)` gives the answer's
+ * Gives `{element, form, outcome, run}`. `signal` ends whatever is under way, and `links(input)` gives the answer's
  * links. `onsend(input)` and `ondone(input)` are optional.
  */
 export function callPanel(capability, initial, { signal, links, level, onsend, ondone }) {
@@ -109,10 +112,8 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
   ];
   const link = () => withInput((input) => new URL(addressOfCall(capability, input), location.href).href);
   const asks = askedFields(capability).length > 0 || capability.open;
-  const controls = h(
-    "div.buttons.form-buttons",
-    submit,
-    h("span.route", { title: capability.name }, h("b", capability.method), " ", capability.path),
+  const tools = h(
+    "div.buttons.tools",
     reads && copyButton("Copy link", () => link() ?? location.href, "link"),
     button("button.quiet", { onclick: () => withInput((input) => showSnippets(capability, input)) }, icon("code"), "Copy as code"),
     asks && withMenu(button("icon-button", { "aria-label": "More for this form" }, icon("more")), entries),
@@ -124,10 +125,15 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onsubmit(event);
   // Choosing from a filter's list is as good as pressing Run, once there is an answer to narrow.
   const onchange = ({ target }) => inRow && capability.method === "GET" && capability.shape !== "stream" && outcome.firstChild && target.matches("select, [type=radio], [type=checkbox]") && run();
-  const element = h(
-    inRow ? "div.panel.in-row" : "div.panel.in-column",
-    h("form.card", { novalidate: true, onsubmit, onkeydown, onchange, "aria-label": title(capability.name) }, asks && form.element, controls),
-    outcome,
+  const formElement = h(
+    asks ? "form.card" : "form",
+    { novalidate: true, onsubmit, onkeydown, onchange, "aria-label": title(capability.name) },
+    asks && form.element,
+    h("div.buttons.form-buttons", submit, !inRow && tools),
   );
-  return { element, run };
+  // On a phone, filters that nobody has set stay out of the data's way.
+  const folded = inRow && asks && capability.shape !== "stream" && askedFields(capability).every((field) => field.optional) && !Object.keys(initial).length;
+  const unfold = folded && button("button.unfold", { onclick: () => (unfold.remove(), form.element.querySelector("input, select, button").focus()) }, "Show the inputs", icon("down"));
+  const element = h(inRow ? "div.panel.in-row" : "div.panel.in-column", h("div.panel-head", about(capability), inRow && tools), unfold, formElement, outcome);
+  return { element, form: formElement, outcome, run };
 }

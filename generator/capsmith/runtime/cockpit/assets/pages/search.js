@@ -1,7 +1,7 @@
 // Finds a capability by its name or its summary. The list of them all is fetched on first use.
 
 import { address } from "../core/address.js";
-import { groupOf, loadSearch } from "../core/description.js";
+import { loadSearch } from "../core/description.js";
 import { Problem } from "../core/problem.js";
 import { may } from "../core/session.js";
 import { problemView } from "../results/problem.js";
@@ -10,7 +10,7 @@ import { icon } from "../ui/icons.js";
 import { inline } from "../ui/markdown.js";
 import { arrowKeys, openDialog } from "../ui/overlays.js";
 import { emptyState, loading } from "../ui/parts.js";
-import { label, title } from "../ui/words.js";
+import { fullTitle, title } from "../ui/words.js";
 
 const MOST = 50;
 
@@ -29,7 +29,7 @@ export function openSearch() {
   const everything = loadSearch().then((all) => Object.entries(all).filter(([, each]) => may(each)));
 
   const hit = ([name, { summary }]) =>
-    h("a.menu-item", { href: address(name) }, h("span", h("strong", `${label(groupOf(name))}: ${title(name)}`), h("code", name)), h("span.lead", inline(summary)));
+    h("a.menu-item", { href: address(name) }, h("span", h("strong", fullTitle(name)), h("code", name)), h("span.lead", inline(summary)));
   async function update() {
     try {
       const hits = matches(await everything, input.value);

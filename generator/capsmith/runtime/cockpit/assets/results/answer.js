@@ -54,7 +54,7 @@ const nothingFound = ({ filtered }) =>
 
 function single({ name, output, effect }, { value }, scope, tally) {
   const listed = Array.isArray(value);
-  fill(tally, listed ? counted(value.length, "item") : effect === "read" ? "Answer" : [icon("check"), "Done"]);
+  fill(tally, listed ? counted(value.length, "item") : effect === "read" ? "" : [icon("check"), "Done"]);
   const view = listed && !value.length ? nothingFound(scope) : fullView({ name, type: output }, value, scope);
   return { view: h("div", view), data: () => value, type: output };
 }

@@ -51,7 +51,7 @@ function time(field, type, text) {
   const wholeDays = type.kind === "date";
   if (Number.isNaN(date.getTime())) return text;
   const shown = field.display === "age" ? age(date, { wholeDays }) : wholeDays ? text : moment(date);
-  return h("time", { datetime: text, title: text }, shown);
+  return h("time", { datetime: text, title: wholeDays ? text : `${text} (${moment(date)} in your time zone)` }, shown);
 }
 
 function items(field, values, brief) {
@@ -69,7 +69,7 @@ function items(field, values, brief) {
 /** A record by its key, or else by its size; the whole of it is in the row's details. */
 function glimpse(type, value) {
   const key = type.fields?.find((field) => field.key === type.key);
-  if (key) return valueView(key, own(value, key.key), true);
+  if (key && own(value, key.key) !== undefined) return valueView(key, own(value, key.key), true);
   const count = Object.keys(value).length;
   return nothing(count ? counted(count, type.kind === "map" ? "key" : "field") : "none");
 }

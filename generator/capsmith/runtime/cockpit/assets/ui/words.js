@@ -2,13 +2,16 @@
 
 const ACRONYMS = /\b(ai|api|cli|csv|db|html|http|id|ip|isbn|json|llm|mcp|pdf|sid|sms|ttl|uri|url|uuid)(s?)\b/g;
 
-export function label(name) {
-  const words = name
+export const phrase = (name) =>
+  name
     .replace(/([a-z0-9])([A-Z])/g, "$1 $2")
     .replace(/[_.\s-]+/g, " ")
     .trim()
     .toLowerCase()
     .replace(ACRONYMS, (_, acronym, plural) => acronym.toUpperCase() + plural);
+
+export function label(name) {
+  const words = phrase(name);
   return words.charAt(0).toUpperCase() + words.slice(1) || name;
 }
 
@@ -20,6 +23,8 @@ export function title(capabilityName) {
   return label([verb === "list" ? "" : verb, ...subjects].join(" "));
 }
 
+export const fullTitle = (capabilityName) => `${label(capabilityName.split(".")[0])}: ${title(capabilityName)}`;
+
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 export function size(bytes) {
@@ -30,7 +35,7 @@ export function size(bytes) {
 const DAY = 86400;
 const UNITS = [["year", 365 * DAY], ["month", 30 * DAY], ["day", DAY], ["hour", 3600], ["minute", 60]];
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "always" });
-const absolute = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
+const absolute = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 export const moment = (date) => absolute.format(date);
 
