@@ -18,6 +18,10 @@ def reads(spec: Spec, ref: TypeRef) -> tuple[str, bool]:
         if item != NULL
     ]
     kinds = sorted(map(_kind, items), key=lambda kind: kind == _FORMED)
+    lists_only = all(isinstance(found, ListOf) for found in alternatives if found != NULL)
+    if many and not lists_only and "json" in kinds:
+        # One text of JSON could be an item or the whole value, so it is always the whole.
+        return "json", False
     return " ".join(dict.fromkeys("string" if kind == _FORMED else kind for kind in kinds)) or "string", many
 
 

@@ -203,33 +203,28 @@ class Executor:
 
     async def _fail(self, run: _Run, error: BaseException, invoke: _Invoke) -> dict[str, Any]:
         secrets = sorted({*secrets_in(run.request), run.token or ""}, key=len, reverse=True)
-        cause = None
-        try:
-            problem = self._declared(run.operation, error)
-        except Exception as undeclared:
-            cause = hide(_describe(undeclared), secrets)
-        if cause is not None:
-            problem = internal_problem(run.ctx.request_id)
+        answer = self._declared(run.operation, error)
+        if isinstance(answer, BaseException):
+            problem, cause = internal_problem(run.ctx.request_id), hide(_describe(answer), secrets)
         else:
-            problem |= {
-                key: hide(problem[key], secrets) for key in problem.keys() - {"type", "title", "code"}
-            }
+            shown = answer.keys() - {"type", "title", "code"}
+            problem, cause = answer | {key: hide(answer[key], secrets) for key in shown}, None
         await self._report(run, problem, cause, invoke)
         return problem
 
-    def _declared(self, operation: Operation, error: Any) -> dict[str, Any]:
-        """The error's problem document. Raises if the capability does not declare the error."""
-        # The generated package has its own copy of the base class.
-        if not isinstance(error, ApiError | self.service.module("errors").ApiError):
-            raise (
-                error if isinstance(error, Exception) else BrokenDeclaration(f"the handler raised {error!r}")
-            )
-        # One that a client raised is another service's answer to this one, not this one's to its caller.
-        if error.body is not None:
-            raise error
+    def _declared(self, operation: Operation, error: Any) -> dict[str, Any] | BaseException:
+        """The error's problem document, or else why the capability may not answer with it."""
+        # The generated package has its own copy of the base class. One with a body came from a
+        # client: it is another service's answer to this one, not this one's to its caller.
+        if not isinstance(error, ApiError | self.service.module("errors").ApiError) or error.body is not None:
+            unexpected: BaseException = error
+            return unexpected
         if error.code not in (*BUILT_IN, *operation.errors, *self.service.errors):
-            raise BrokenDeclaration(f"{operation.name} does not list {error.code} in its errors") from error
-        return declared_problem(self.service, error)
+            return BrokenDeclaration(f"{operation.name} does not list {error.code} in its errors")
+        try:
+            return declared_problem(self.service, error)
+        except Exception as broken:
+            return broken
 
     async def _report(
         self, run: _Run, problem: dict[str, Any] | None, cause: str | None, invoke: _Invoke
@@ -283,4 +278,7 @@ def _with_raw_file(operation: Operation, output: Any) -> dict[str, Any]:
 def _describe(error: BaseException) -> str:
     if isinstance(error, BrokenDeclaration | SetupError):
         return str(error)
-    return "".join(traceback.format_exception(error)).rstrip()
+    frames = error.__traceback__
+    while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") == __package__:
+        frames = frames.tb_next  # The way to the handler is always the same.
+    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()

@@ -1,0 +1,33 @@
+import ast
+
+import pytest
+
+from tests.support.paths import ROOT
+
+BUILD_TIME = tuple(f"capsmith.{name}" for name in ("spec", "emit", "diff", "importer", "commands", "output"))
+RULES = {
+    "generator/capsmith": ("kairo", "kairo_api"),
+    "generator/capsmith/runtime": (*BUILD_TIME, "jinja2", "datamodel_code_generator"),
+    "generator/capsmith/runtime/portable": ("capsmith", "falcon", "click", "mcp", "yaml"),
+    "generator/capsmith/source": (*BUILD_TIME, "capsmith.runtime"),
+    "generator/capsmith/spec": ("capsmith.emit", "capsmith.diff", "capsmith.importer"),
+    "generator/capsmith/emit": ("yaml", "capsmith.source.yaml"),
+}
+
+
+def imported(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize(("folder", "forbidden"), RULES.items())
+def test_a_layer_imports_nothing_from_above(folder, forbidden):
+    modules = list((ROOT / folder).rglob("*.py"))
+    prefixes = tuple(f"{name}." for name in forbidden)
+    assert modules
+    assert [
+        (path.name, name) for path in modules for name in imported(path) if f"{name}.".startswith(prefixes)
+    ] == []
