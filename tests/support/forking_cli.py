@@ -17,11 +17,7 @@ for line in sys.stdin:
         if (child := os.fork()) == 0:
             os.dup2(out.fileno(), 1)
             os.dup2(err.fileno(), 2)
-            status = 0
-            try:
-                run(sys.argv[1], args=json.loads(line))
-            except SystemExit as stop:
-                status = stop.code or 0
+            status = run(sys.argv[1], args=json.loads(line))
             sys.stdout.flush()
             sys.stderr.flush()
             os._exit(status)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic_core import ValidationError
+from pydantic_core import PydanticCustomError, ValidationError, from_json, to_json
 
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.shape import Schema, Shape, exact, field_errors, invalid
@@ -22,9 +22,25 @@ def _incoming(schema: Schema) -> Schema:
         return inner
     if schema["type"] == "uuid":
         return {"type": "chain", "steps": [_UUID_TEXT, schema]}
+    if schema["type"] == "any":
+        return _FINITE_JSON
+    if schema["type"] == "model" and schema["config"]["extra_fields_behavior"] == "allow":
+        return schema | {"schema": schema["schema"] | {"extras_schema": _FINITE_JSON}}
     return exact(schema)
 
 
+def _finite(value: Any) -> Any:
+    """JSON parsers read 1e999 as infinity, which would later be written as null."""
+    written = to_json(value) if isinstance(value, float | list | dict) else b""
+    if b"Infinity" in written or b"NaN" in written:
+        try:
+            from_json(written, allow_inf_nan=False)
+        except ValueError:
+            raise PydanticCustomError("finite_number", "Input should hold only finite numbers") from None
+    return value
+
+
+_FINITE_JSON = {"type": "function-plain", "function": {"type": "no-info", "function": _finite}}
 _UUID_TEXT = {
     "type": "custom-error",
     "schema": {

@@ -42,6 +42,7 @@ def command(service: Service) -> click.Command:
 
 def _serve(service: Service, host: str, port: int, workers: int, **options: Any) -> None:
     import uvicorn
+    from uvicorn.config import STARTUP_FAILURE
     from uvicorn.supervisors import Multiprocess
 
     from capsmith.runtime.http.guard import is_loopback
@@ -73,7 +74,10 @@ def _serve(service: Service, host: str, port: int, workers: int, **options: Any)
         if workers == 1:
             uvicorn.Server(config).run([listener])
         else:
-            Multiprocess(config, sockets=[listener]).run()
+            supervisor = Multiprocess(config, sockets=[listener])
+            supervisor.run()
+            if any(worker.exitcode == STARTUP_FAILURE for worker in supervisor.processes):
+                raise SystemExit(STARTUP_FAILURE)
 
 
 def _listen(host: str, port: int) -> socket.socket:
