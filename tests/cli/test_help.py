@@ -10,11 +10,11 @@ def test_help_lists_commands_flags_and_choices(depot):
     root = depot.run("--help").stdout
     assert re.search(r"parcels +Track parcels.\n +files +copy\n\nBuilt in:\n +serve", root)
     assert re.search(r"whoami +Say who calls.", root)
-    assert re.search(r"scans +watch", depot.run("parcels", "-h").stdout)
+    assert re.search(r"scans watch +Tick", depot.run("parcels", "-h").stdout)
     command = " ".join(depot.run("echo", "fields", "--help").stdout.split())
     for part in (
         "Usage: python -m depot_api echo fields [OPTIONS] ID",
-        "--fragile / --no-fragile",
+        "--[no-]fragile",
         "--states CHOICE One of: waiting, shipped, lost. [repeatable]",
         "--size JSON Keys: {width, height?}.",
         "--letter-file PATH",

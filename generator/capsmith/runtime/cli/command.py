@@ -1,17 +1,19 @@
 """A capability as a Click command, with its help and completion."""
 
+import gc
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import click
 
 from capsmith.runtime.cli import options
-from capsmith.runtime.cli.groups import write_sections
+from capsmith.runtime.cli.groups import help_rows, write_sections
 from capsmith.runtime.cli.tables import Command, Flag
 from capsmith.runtime.service import Service
 
 _METAVARS = {"string": "TEXT", "file": "PATH", "long_text": "TEXT", "bytes": "BASE64", "record": "JSON"}
 _CHOICES_IN_HELP = 30
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 class Given(NamedTuple):
@@ -50,8 +52,12 @@ class CapabilityCommand(click.Command):
         )
 
     def invoke(self, ctx: click.Context) -> int:
+        # Nearly all that a short command allocates is modules, which stay.
+        if self.table.answer != "stream":
+            gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
         from capsmith.runtime.cli.call import perform
 
+        gc.freeze()  # Before any handler's objects exist, since those may need finalising.
         given = []
         for number, flag in enumerate(self.table.flags):
             value = ctx.params[f"value_{number}"]
@@ -103,7 +109,7 @@ class CapabilityCommand(click.Command):
         sections = {
             "Arguments": [(flag.label, _describe(flag)) for flag in flags if flag.positional],
             "Options": [row for flag in flags for row in self._rows(flag)],
-            "Global options": [record for param in general if (record := param.get_help_record(ctx))],
+            "Global options": help_rows(ctx, general),
         }
         write_sections(formatter, sections)
         if self.table.examples:
@@ -114,7 +120,7 @@ class CapabilityCommand(click.Command):
     def _rows(self, flag: Flag) -> list[tuple[str, str]]:
         rows = []
         if flag.switch:
-            rows.append((" / ".join(filter(None, (flag.label, self._negation(flag)))), _describe(flag)))
+            rows.append((f"--[no-]{flag.name}" if self._negation(flag) else flag.label, _describe(flag)))
         elif not flag.positional:
             rows.append((f"{flag.label} {_metavar(flag)}", _describe(flag)))
         if from_file := self._from_file(flag):

@@ -1,7 +1,7 @@
 """The tree of commands. Only the words that are typed load anything."""
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
@@ -17,14 +17,27 @@ BUILT_IN = {
     "mcp": "Serve MCP on standard input and output.",
     "completion": "Set up tab completion for bash, zsh or fish.",
 }
+# Up to this many, a group's help lists the commands of its subgroups too.
+_MOST_SPELLED_OUT = 40
+_WIDEST_TERM = 26
+
+Rows: TypeAlias = list[tuple[str, str]]
 
 
 class LazyGroup(click.Group):
+    """`summaries` has the words that may come next, and `sections` what help lists."""
+
     def __init__(
-        self, name: str, summaries: Mapping[str, str], load: Callable[[str], click.Command], **settings: Any
+        self,
+        name: str,
+        summaries: Mapping[str, str],
+        sections: Mapping[str, Rows],
+        load: Callable[[str], click.Command],
+        **settings: Any,
     ) -> None:
         super().__init__(name, **settings)
         self._summaries = summaries
+        self._sections = sections
         self._load = load
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -38,14 +51,7 @@ class LazyGroup(click.Group):
         raise click.NoSuchCommand(cmd_name, possibilities=self._summaries, ctx=ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        rows = list(self._summaries.items())
-        built_in = [row for row in rows if BUILT_IN.get(row[0]) == row[1]]
-        sections = {
-            "Commands": [row for row in rows if row not in built_in],
-            "Built in": built_in,
-            "Options": [record for param in self.get_params(ctx) if (record := param.get_help_record(ctx))],
-        }
-        write_sections(formatter, sections)
+        write_sections(formatter, {**self._sections, "Options": help_rows(ctx, self.get_params(ctx))})
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
         from click.shell_completion import CompletionItem
@@ -58,17 +64,21 @@ class LazyGroup(click.Group):
         return words + click.Command.shell_complete(self, ctx, incomplete)
 
 
-def write_sections(formatter: click.HelpFormatter, sections: Mapping[str, list[tuple[str, str]]]) -> None:
+def help_rows(ctx: click.Context, params: Iterable[click.Parameter]) -> Rows:
+    return [record for param in params if (record := param.get_help_record(ctx))]
+
+
+def write_sections(formatter: click.HelpFormatter, sections: Mapping[str, Rows]) -> None:
     for title, rows in sections.items():
         if rows:
             with formatter.section(title):
-                formatter.write_dl(rows)
+                formatter.write_dl(rows, col_max=_WIDEST_TERM)
 
 
 def root_group(service: Service) -> LazyGroup:
     index: Mapping[str, tuple[str, str]] = service.module("cli").WORDS
     summaries = {word: summary for word, (_, summary) in index.items()}
-    summaries |= {word: summary for word, summary in BUILT_IN.items() if word not in index}
+    built_in = {word: summary for word, summary in BUILT_IN.items() if word not in index}
 
     def load(word: str) -> click.Command:
         if word not in index:
@@ -78,11 +88,12 @@ def root_group(service: Service) -> LazyGroup:
 
     root = LazyGroup(
         service.name,
-        summaries,
+        summaries | built_in,
+        {"Commands": list(summaries.items()), "Built in": list(built_in.items())},
         load,
         help=service.summary,
         params=options.global_options(service, options.ALL),
-        epilog="Exit status: 0 done, 1 a declared error, 2 bad input, 3 denied, 4 unreachable or internal.",
+        epilog="Exit status: 1 declared error, 2 bad input, 3 denied, 4 failed.",
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     return click.version_option(service.version, prog_name=service.name, message="%(prog)s %(version)s")(root)
@@ -94,11 +105,15 @@ def _node(service: Service, commands: Mapping[str, Command], path: str, summary:
         from capsmith.runtime.cli.command import CapabilityCommand
 
         return CapabilityCommand(service, path, commands[path])
+    leaves = [
+        (words[len(path) + 1 :], command.summary)
+        for words, command in commands.items()
+        if words.startswith(f"{path} ")
+    ]
     below: dict[str, dict[str, None]] = {}
-    for words in commands:
-        if words.startswith(f"{path} "):
-            word, *rest = words[len(path) :].split()
-            below.setdefault(word, {}).update(dict.fromkeys(rest[:1]))
+    for words, _ in leaves:
+        word, *rest = words.split()
+        below.setdefault(word, {}).update(dict.fromkeys(rest[:1]))
     summaries = {
         word: summary_of(list(deeper)) if deeper else commands[f"{path} {word}"].summary
         for word, deeper in below.items()
@@ -106,6 +121,7 @@ def _node(service: Service, commands: Mapping[str, Command], path: str, summary:
     return LazyGroup(
         path.rpartition(" ")[2],
         summaries,
+        {"Commands": leaves if len(leaves) <= _MOST_SPELLED_OUT else list(summaries.items())},
         lambda word: _node(service, commands, f"{path} {word}", summaries[word]),
         help=None if summary == summary_of(list(below)) else summary,
         params=options.global_options(

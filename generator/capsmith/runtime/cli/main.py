@@ -1,5 +1,6 @@
 """Runs one command line, and turns however it ends into an exit status."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ PIPE_CLOSED = 141
 
 def run(package: str, handlers: "Handlers | None" = None, args: Sequence[str] | None = None) -> int:
     """Run the command line of a generated package, and return its exit status."""
+    gc.freeze()  # Looking through the modules for garbage at exit would take a fifth of help's time.
     words = list(sys.argv[1:] if args is None else args)
     invocation = None
     try:
