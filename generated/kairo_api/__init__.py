@@ -3,27 +3,27 @@
 
 FORMAT = 1
 
-PERMISSIONS: tuple[str, ...] = (
-    "kairo.models.read",
-    "kairo.feature.registry.read",
-    "kairo.prompt.registry.read",
-    "kairo.prompt.render",
-    "kairo.prompt.preview",
-    "kairo.prompt.pin",
-    "kairo.prompt.release",
-    "kairo.config.registry.read",
-    "kairo.config.registry.manage",
-    "kairo.config.global.manage",
-    "kairo.audit.read",
-    "kairo.execution.read",
-    "kairo.execution.prune",
-    "kairo.membership.manage",
-    "kairo.session.manage",
-    "kairo.tenant.manage",
-    "kairo.user.manage",
-    "kairo.registry.check",
-    "kairo.operate",
-)
+PERMISSIONS: dict[str, str] = {
+    "kairo.models.read": "See the model catalogue and route against it.",
+    "kairo.feature.registry.read": "See features.",
+    "kairo.prompt.registry.read": "See prompts, their versions and placeholders.",
+    "kairo.prompt.render": "Render and run prompts.",
+    "kairo.prompt.preview": "Supply by hand the values that normally come from the caller.",
+    "kairo.prompt.pin": "Hold a tenant on one version of a prompt.",
+    "kairo.prompt.release": "Activate and label versions, for every tenant.",
+    "kairo.config.registry.read": "See settings.",
+    "kairo.config.registry.manage": "Change a tenant's settings.",
+    "kairo.config.global.manage": "Change the settings that apply to every tenant.",
+    "kairo.audit.read": "See a tenant's audit log.",
+    "kairo.execution.read": "See a tenant's execution log.",
+    "kairo.execution.prune": "Delete old rows of the execution log.",
+    "kairo.membership.manage": "See and change who belongs to a tenant.",
+    "kairo.session.manage": "Issue, see and revoke the sessions of a tenant's members.",
+    "kairo.tenant.manage": "Create and change tenants and, when acting for none, reach into any of them.",
+    "kairo.user.manage": "See, create, change and remove users.",
+    "kairo.registry.check": "Check the files that the server reads.",
+    "kairo.operate": "Migrate and sync the database. No role has it, only the local operator.",
+}
 
 ROLES: dict[str, frozenset[str]] = {
     "portal_admin": frozenset([
