@@ -60,6 +60,11 @@ def test_deep_arguments_are_refused(artist):
     assert artist.problem("sketches_echo", extra=json.loads("[" * 120 + "]" * 120))["code"] == "too_large"
 
 
+def test_large_arguments_are_refused(artist):
+    with pytest.raises(MCPError, match="larger than 100,000 bytes"):
+        artist.call_tool("sketches_echo", {"note": "x" * 100_000})
+
+
 def test_a_crash_tells_nothing(artist):
     problem = artist.problem("sketches_crash", key="hunter2")
     assert problem["code"] == "internal"

@@ -2,14 +2,21 @@
 
 from typing import Any
 
+from mcp import types
 from mcp.server import ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from pydantic_core import to_json
 
 from capsmith.runtime.executor import Executor
+from capsmith.runtime.http.exchange import JSON, Exchange, Message
 from capsmith.runtime.lifespan import Holder
 from capsmith.runtime.mcp.server import create_server
-from capsmith.runtime.mcp.session import Session
+from capsmith.runtime.mcp.session import Session, protocol_error
+from capsmith.runtime.mcp.shortcut import answer_call
 from capsmith.runtime.mcp.table import load_table
+from capsmith.runtime.problems import problem_of
+
+_SESSION = "capsmith.session"
 
 
 class Endpoint:
@@ -17,12 +24,28 @@ class Endpoint:
 
     def __init__(self, executor: Executor) -> None:
         self._executor = executor
-        self._server = create_server(executor.service, load_table(executor.service), self._session)
+        self._server = create_server(executor.service, load_table(executor.service), _session)
         self._running = Holder(self._run)
 
-    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+    async def answer(self, exchange: Exchange) -> None:
+        limits = self._executor.limits
+        body = await exchange.body(limits.body)
+        if body is None:
+            error = protocol_error(problem_of(limits.too_large())).error
+            refusal = types.JSONRPCError(jsonrpc="2.0", id=None, error=error)
+            return await exchange.respond(413, JSON, to_json(refusal))
+        exchange.scope[_SESSION] = Session(
+            self._executor, self._executor.service.token_from(exchange.header), request_id=exchange.request_id
+        )
+        if response := await answer_call(self._server, exchange, body):
+            return await exchange.respond(200, JSON, response)
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def receive() -> Message:
+            return unread.pop() if unread else await exchange.receive()
+
         await self._running.enter()
-        await self._manager.handle_request(scope, receive, send)
+        await self._manager.handle_request(exchange.scope, receive, exchange.forward)
 
     async def stop(self) -> None:
         await self._running.leave()
@@ -34,7 +57,8 @@ class Endpoint:
         )
         return self._manager.run()
 
-    def _session(self, context: ServerRequestContext[Any]) -> Session:
-        request: Any = context.request
-        token = self._executor.service.token_from(request.headers.get)
-        return Session(self._executor, token, request_id=request.scope["request_id"])
+
+def _session(context: ServerRequestContext[Any]) -> Session:
+    request: Any = context.request
+    session: Session = request.scope[_SESSION]
+    return session

@@ -13,13 +13,14 @@ from typing import BinaryIO
 
 from anyio import EndOfStream
 from anyio.abc import ObjectStream
+from mcp import types
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 from pydantic_core import from_json
 
 from capsmith.runtime.limits import Limits
+from capsmith.runtime.mcp.session import protocol_error
 from capsmith.runtime.problems import problem_of
-from mcp import types
 
 _EDGE = 256
 _ID = rb'"id"\s*:\s*(-?(?:0|[1-9][0-9]{0,18})|"[ !#-\[\]-~]*")\s*'
@@ -73,10 +74,7 @@ class Pipes(ObjectStream[SessionMessage]):
 
     def _accept(self, line: bytes, whole: bool) -> types.JSONRPCMessage | None:
         if not whole:
-            problem = problem_of(self._limits.too_large())
-            self._refuse(
-                line, types.ErrorData(code=types.INVALID_REQUEST, message=problem["detail"], data=problem)
-            )
+            self._refuse(line, protocol_error(problem_of(self._limits.too_large())).error)
             return None
         try:
             message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)

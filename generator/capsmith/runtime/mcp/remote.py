@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from mcp import MCPError
 from pydantic_core import from_json
 
 from capsmith.runtime.mcp.session import Session
@@ -10,7 +11,6 @@ from capsmith.runtime.mcp.table import Tool
 from capsmith.runtime.portable.errors import ApiError, TransportError
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.remote import Remote
-from mcp import MCPError
 
 _ASK = Operation("tools/list", "POST", "/mcp", access="public", effect="write", input=None, body="json")
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 
 from capsmith.runtime.mcp.prompts import get_prompt, list_prompts
@@ -10,7 +11,6 @@ from capsmith.runtime.mcp.results import call_tool
 from capsmith.runtime.mcp.session import Session
 from capsmith.runtime.mcp.table import PromptSources, Table
 from capsmith.runtime.service import Service
-from mcp import MCPError, types
 
 _Request: TypeAlias = ServerRequestContext[Any]
 _Result: TypeAlias = dict[str, Any]

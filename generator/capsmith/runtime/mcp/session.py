@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from mcp import MCPError
 from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST
 from pydantic_core import to_json
 
@@ -16,7 +17,6 @@ from capsmith.runtime.mcp.table import Tool
 from capsmith.runtime.portable.errors import Internal, Unauthenticated
 from capsmith.runtime.problems import problem_of
 from capsmith.runtime.secrets import hide
-from mcp import MCPError
 
 
 @dataclass(slots=True)
@@ -62,7 +62,9 @@ class Session:
 def protocol_error(problem: dict[str, Any]) -> MCPError:
     """For requests whose result has no `isError`. The problem document is the error's data."""
     status = problem["status"]
-    code = INTERNAL_ERROR if status >= 500 else INVALID_REQUEST if status in (401, 403) else INVALID_PARAMS
+    code = (
+        INTERNAL_ERROR if status >= 500 else INVALID_REQUEST if status in (401, 403, 413) else INVALID_PARAMS
+    )
     # Clients show only the message.
     wrong = problem.get("errors", ()) if problem["code"] == "invalid_input" else ()
     causes = "; ".join(f"{error['field'] or 'input'}: {error['message']}" for error in wrong)

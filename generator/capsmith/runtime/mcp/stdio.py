@@ -4,6 +4,8 @@ import signal
 from collections.abc import Collection
 from typing import BinaryIO
 
+from mcp import MCPError
+
 from capsmith.runtime.backend import Backend
 from capsmith.runtime.context import Caller
 from capsmith.runtime.log import logger
@@ -14,7 +16,6 @@ from capsmith.runtime.mcp.session import Session
 from capsmith.runtime.mcp.table import Table
 from capsmith.runtime.remote import Remote
 from capsmith.runtime.service import SetupError
-from mcp import MCPError
 
 MANY_TOOLS = 40
 
