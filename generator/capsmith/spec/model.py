@@ -345,6 +345,15 @@ class Spec:
         definition = self.types[ref.name]
         return self.alternatives(definition.type) if isinstance(definition, Alias) else [definition]
 
+    def is_file(self, ref: TypeRef | None) -> bool:
+        """Whether it is always a file, and so travels raw as a whole body."""
+        return ref is not None and self.alternatives(ref) == [FILE]
+
+    def is_object(self, ref: TypeRef) -> bool:
+        """Whether it is one kind of JSON object. MCP wraps any other output in `result`."""
+        first, *others = self.alternatives(ref)
+        return not others and (isinstance(first, Record | MapOf) or first == FILE)
+
     def nullable(self, ref: TypeRef) -> bool:
         return any(found in (NULL, JSON) for found in self.alternatives(ref))
 

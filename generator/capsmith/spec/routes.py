@@ -112,13 +112,7 @@ class Binder:
             paging = whole and shape == "page" and field.name in ("cursor", "limit")
             if field.location == "header":
                 parameters.append(Parameter(field, "header", field.wire))
-            elif (
-                field.location == "query"
-                or (field.location is None and not route.has_body)
-                or (
-                    field.location is None and whole and shape == "page" and field.name in ("cursor", "limit")
-                )
-            ):
+            elif field.location == "query" or (field.location is None and (not route.has_body or paging)):
                 parameters.append(Parameter(field, "query", field.wire))
             elif field.location is None:
                 body.append(field)
