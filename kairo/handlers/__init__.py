@@ -1,1 +1,62 @@
-"""The functions behind Kairo's capabilities, one module for each group."""
+"""Kairo's handlers, one module for each group of capabilities, and the hooks round every call.
+
+The hooks import storage only when they need it: a local `models` command has no database.
+"""
+
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from capsmith.runtime import Caller, Context, Launch, Outcome, SetupError
+from kairo.installation import Installation, installation_of
+from kairo_api.errors import ApiError
+
+logger = logging.getLogger("kairo")
+
+
+@contextmanager
+def lifespan(launch: Launch) -> Iterator[Installation]:
+    with ExitStack() as stack:
+        scratch = None
+        if os.environ.get("CAPSMITH_VERIFY") == "1":
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kairo-verify-")))
+        installation = Installation(scratch)
+        stack.callback(installation.close)
+        if launch.mode == "serve":
+            try:
+                installation.prepare(serving=True)
+                if launch.url and not installation.configured and not scratch:
+                    _welcome(installation, launch.url)
+            except ApiError as error:
+                raise SetupError(str(error.__cause__ or error.detail)) from None
+        yield installation
+
+
+def _welcome(installation: Installation, url: str) -> None:
+    from kairo.identity.links import first_link
+
+    if link := first_link(installation.database, url):
+        # Printed, not logged: a log is kept and shipped, and this is for the person at the terminal.
+        print(
+            f"Sign in to the Cockpit with this link. It works once, within an hour:\n  {link}",
+            file=sys.stderr,
+        )
+
+
+def authenticate(installation: Installation, token: str) -> Caller | None:
+    from kairo.identity.tokens import holder_of
+
+    return holder_of(installation.database, token)
+
+
+def observe(ctx: Context, outcome: Outcome) -> None:
+    """Audit each denial. Changes and renders write their own records, which say more."""
+    if outcome.denied:
+        try:
+            installation_of(ctx).logs.denied(ctx, outcome)
+        except ApiError as error:
+            logger.error("A denial of %s could not be audited: %s", ctx.capability, error.detail)

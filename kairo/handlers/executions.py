@@ -1,0 +1,46 @@
+from datetime import timedelta
+
+from sqlalchemy import delete, select
+
+from capsmith.runtime import Context
+from kairo.identity.actors import acting_tenant, visible
+from kairo.installation import database_of
+from kairo.logs.audit import change_by
+from kairo.logs.filters import conditions
+from kairo.storage.columns import now
+from kairo.storage.paging import Order
+from kairo.storage.tables import executions
+from kairo_api.models import (
+    ExecutionsListInput,
+    ExecutionsListOutput,
+    ExecutionsPruneInput,
+    ExecutionsPruneOutput,
+)
+
+# Rows to a transaction, so that renders are not held up while millions go.
+PRUNED_AT_ONCE = 20_000
+
+_ORDER = Order("executions", executions.c.at, executions.c.id, descending=True)
+
+
+def executions_list(ctx: Context, request: ExecutionsListInput) -> ExecutionsListOutput:
+    query = select(executions).where(
+        *conditions(ctx, executions, request, key=request.key, outcome=request.outcome)
+    )
+    return ExecutionsListOutput.model_validate(_ORDER.page(database_of(ctx), query, request))
+
+
+def executions_prune(ctx: Context, request: ExecutionsPruneInput) -> ExecutionsPruneOutput:
+    tenant = acting_tenant(ctx, request.tenant)
+    before = now() - timedelta(days=request.older_than_days)
+    old = select(executions.c.id).where(visible(ctx, executions.c.tenant, tenant), executions.c.at < before)
+    total, deleted = 0, PRUNED_AT_ONCE
+    while deleted == PRUNED_AT_ONCE:
+        with change_by(ctx) as change:
+            deleted = change.execute(delete(executions).where(executions.c.id.in_(old.limit(PRUNED_AT_ONCE))))
+            if deleted:
+                change.record(
+                    "execution.log.pruned", "executions", tenant, deleted=deleted, before=before.isoformat()
+                )
+        total += deleted
+    return ExecutionsPruneOutput(deleted=total, before=before)

@@ -1,0 +1,34 @@
+from capsmith.runtime import Context
+from kairo.identity.actors import actor_of
+from kairo.installation import database_of
+from kairo.registry.declared import declared
+from kairo.registry.features import with_state
+from kairo.storage.database import Row
+from kairo_api import ROLES
+from kairo_api.models import Entitlements, FeatureState, MeEntitlementsInput
+
+
+def me_entitlements(ctx: Context, request: MeEntitlementsInput) -> Entitlements:
+    actor, database = actor_of(ctx), database_of(ctx)
+    features = declared(database, "feature")
+
+    def entitlement(role: str | None, tenant: str | None) -> Row:
+        """Without a role, everything that the caller holds."""
+        states = with_state(database, features, tenant)
+        return {
+            "capabilities": sorted(ROLES[role] if role else actor.permissions),
+            "features": {
+                state["key"]: {name: state[name] for name in FeatureState.model_fields} for state in states
+            },
+        }
+
+    account = {"id": actor.id, "email": actor.subject, "name": actor.name, "role": actor.portal_role}
+    tenant = {"id": actor.tenant, "name": actor.tenant_name, "role": actor.tenant_role}
+    return Entitlements.model_validate(
+        {
+            **entitlement(None, actor.tenant),
+            "enforcement": "probe",
+            "account": account | entitlement(actor.portal_role, None),
+            "tenant": tenant | entitlement(actor.tenant_role, actor.tenant) if actor.tenant else None,
+        }
+    )

@@ -1,0 +1,29 @@
+from kairo.handlers.prompts.browsing import prompts_compare, prompts_get, prompts_list, prompts_versions_list
+from kairo.handlers.prompts.mcp import prompts_mcp_get, prompts_mcp_list
+from kairo.handlers.prompts.releasing import (
+    prompts_activate,
+    prompts_labels_remove,
+    prompts_labels_set,
+    prompts_pins_list,
+    prompts_pins_remove,
+    prompts_pins_set,
+)
+from kairo.handlers.prompts.rendering import prompts_check_output, prompts_render, prompts_run
+
+__all__ = [
+    "prompts_activate",
+    "prompts_check_output",
+    "prompts_compare",
+    "prompts_get",
+    "prompts_labels_remove",
+    "prompts_labels_set",
+    "prompts_list",
+    "prompts_mcp_get",
+    "prompts_mcp_list",
+    "prompts_pins_list",
+    "prompts_pins_remove",
+    "prompts_pins_set",
+    "prompts_render",
+    "prompts_run",
+    "prompts_versions_list",
+]

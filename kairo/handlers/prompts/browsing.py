@@ -1,0 +1,107 @@
+from typing import Any
+
+from sqlalchemy import Select, and_, func, select
+
+from capsmith.runtime import Context
+from kairo import kernel
+from kairo.identity.actors import acting_tenant
+from kairo.installation import database_of
+from kairo.registry.declared import placeholder_fields
+from kairo.registry.settings import DEFAULT_MODE, value_of
+from kairo.registry.versions import choose, definition
+from kairo.storage.database import Reader
+from kairo.storage.paging import Order
+from kairo.storage.search import matches
+from kairo.storage.tables import prompt_labels, prompt_pins, prompt_versions, prompts
+from kairo_api.models import (
+    PromptDetail,
+    PromptsCompareInput,
+    PromptsCompareOutput,
+    PromptsGetInput,
+    PromptsListInput,
+    PromptsListOutput,
+    PromptsVersionsListInput,
+    PromptsVersionsListOutput,
+    Step,
+    VersionChange,
+)
+
+_DESCRIBING = ("key", "name", "description", "status", "active_version", "updated_at")
+_BY_KEY = Order("prompts", prompts.c.key)
+_NEWEST_FIRST = Order("versions", prompt_versions.c.version, descending=True)
+
+
+def prompts_list(ctx: Context, request: PromptsListInput) -> PromptsListOutput:
+    database = database_of(ctx)
+    mode = func.coalesce(
+        prompt_versions.c.execution_mode, value_of(database, DEFAULT_MODE, acting_tenant(ctx))
+    )
+    active = and_(
+        prompt_versions.c.key == prompts.c.key, prompt_versions.c.version == prompts.c.active_version
+    )
+    query: Select[Any] = (
+        select(*prompts.c[_DESCRIBING], mode.label("execution_mode"), prompt_versions.c.context_kind)
+        .join(prompt_versions, active)
+        .where(prompts.c.status == request.status)
+    )
+    if request.search:
+        query = query.where(matches(prompts, request.search))
+    return PromptsListOutput.model_validate(_BY_KEY.page(database, query, request))
+
+
+def prompts_get(ctx: Context, request: PromptsGetInput) -> PromptDetail:
+    database = database_of(ctx)
+    choice = choose(database, request.key, acting_tenant(ctx), request.version, request.label)
+    prompt, described = choice.prompt, definition(database, request.key)
+    return PromptDetail.model_validate(
+        {
+            **{name: described[name] for name in _DESCRIBING},
+            "version": choice.version,
+            "selected_by": choice.selected_by,
+            "content_hash": choice.content_hash,
+            "labels": _labels(database, request.key),
+            "execution_mode": prompt.execution_mode,
+            "context_kind": prompt.context_kind,
+            "placeholders": [placeholder_fields(placeholder) for placeholder in prompt.placeholders],
+            "body": prompt.body,
+            "messages": prompt.messages
+            and [{"role": role, "template": text} for role, text in prompt.messages],
+            "steps": [{name: getattr(step, name) for name in Step.model_fields} for step in prompt.steps],
+            "input_schema": prompt.input_schema,
+            "output_schema": prompt.output_schema,
+            "model_policy_key": prompt.model_policy_key,
+            "source": prompt.source,
+        }
+    )
+
+
+def prompts_versions_list(ctx: Context, request: PromptsVersionsListInput) -> PromptsVersionsListOutput:
+    database, key = database_of(ctx), request.key
+    active, labels = definition(database, key)["active_version"], _labels(database, key)
+    pin = database.first(select(prompt_pins.c.version).filter_by(key=key, tenant=acting_tenant(ctx)))
+    query = select(prompt_versions.c["version", "content_hash", "created_at"]).filter_by(key=key)
+    page = _NEWEST_FIRST.page(database, query, request)
+    for row in page["items"]:
+        row["active"] = row["version"] == active
+        row["pinned"] = pin is not None and row["version"] == pin["version"]
+        row["labels"] = [label for label, version in labels.items() if version == row["version"]]
+    return PromptsVersionsListOutput.model_validate(page)
+
+
+def prompts_compare(ctx: Context, request: PromptsCompareInput) -> PromptsCompareOutput:
+    database = database_of(ctx)
+    new = choose(database, request.key, None, request.to_version)
+    old = choose(database, request.key, None, request.from_version or max(1, new.version - 1))
+    comparison = kernel.compare(old.prompt, new.prompt, f"version {old.version}", f"version {new.version}")
+    return PromptsCompareOutput(
+        key=request.key,
+        from_version=old.version,
+        to_version=new.version,
+        changes=[VersionChange(**vars(change)) for change in comparison.changes],
+        diff=comparison.diff,
+    )
+
+
+def _labels(reader: Reader, key: str) -> dict[str, int]:
+    rows = reader.rows(select(prompt_labels).filter_by(key=key).order_by(prompt_labels.c.label))
+    return {row["label"]: row["version"] for row in rows}

@@ -1,0 +1,80 @@
+"""Prompts as MCP clients list and get them."""
+
+from typing import Any
+
+from sqlalchemy import and_, func, select
+
+from capsmith.runtime import Context
+from kairo.identity.actors import acting_tenant
+from kairo.installation import database_of
+from kairo.registry.execution import CONTEXT_KEYS, Execution
+from kairo.registry.settings import DEFAULT_MODE, value_of
+from kairo.registry.versions import Choice, compiled, definition
+from kairo.storage.paging import Order
+from kairo.storage.tables import prompt_pins, prompt_versions, prompts
+from kairo_api.models import (
+    McpPrompt,
+    McpPromptArgument,
+    Message,
+    PromptsMcpGetInput,
+    PromptsMcpGetOutput,
+    PromptsMcpListInput,
+    PromptsMcpListOutput,
+)
+
+_ORDER = Order("mcp prompts", prompts.c.key)
+
+
+def prompts_mcp_list(ctx: Context, request: PromptsMcpListInput) -> PromptsMcpListOutput:
+    database, tenant = database_of(ctx), acting_tenant(ctx)
+    default_mode = value_of(database, DEFAULT_MODE, tenant)
+    version = func.coalesce(prompt_pins.c.version, prompts.c.active_version)
+    query = (
+        select(*prompts.c["key", "name", "description"], prompt_versions.c.content_hash)
+        .select_from(prompts)
+        .outerjoin(prompt_pins, and_(prompt_pins.c.key == prompts.c.key, prompt_pins.c.tenant == tenant))
+        .join(
+            prompt_versions,
+            and_(prompt_versions.c.key == prompts.c.key, prompt_versions.c.version == version),
+        )
+        .where(
+            prompts.c.status == "active",
+            func.coalesce(prompt_versions.c.execution_mode, default_mode) == "single",
+        )
+    )
+    page = _ORDER.page(database, query, request)
+    items = [
+        McpPrompt(
+            name=row["key"],
+            title=row["name"],
+            description=row["description"] or row["name"],
+            arguments=[
+                _argument(placeholder)
+                for placeholder in compiled(
+                    database, row["key"], row["content_hash"], default_mode
+                ).placeholders
+                if placeholder.context_kind is None or placeholder.key not in CONTEXT_KEYS
+            ],
+        )
+        for row in page["items"]
+    ]
+    return PromptsMcpListOutput(items=items, next_cursor=page["next_cursor"])
+
+
+def prompts_mcp_get(ctx: Context, request: PromptsMcpGetInput) -> PromptsMcpGetOutput:
+    def render(choice: Choice, context: dict[str, Any]) -> list[Message]:
+        rendered = choice.prompt.render(choice.prompt.values_from_text(request.arguments), context)
+        if rendered.messages is None:
+            return [Message(role="user", content=rendered.text)]
+        return [Message(**vars(message)) for message in rendered.messages]
+
+    messages = Execution(ctx, "render", request.name).perform(render)
+    described = definition(database_of(ctx), request.name)
+    return PromptsMcpGetOutput(description=described["description"] or described["name"], messages=messages)
+
+
+def _argument(placeholder: Any) -> McpPromptArgument:
+    """Arguments are all text, so the description says how to write any other type."""
+    form = "" if placeholder.type == "string" else f" ({placeholder.type}, written as JSON)"
+    description = (placeholder.description or placeholder.key) + form
+    return McpPromptArgument(name=placeholder.key, description=description, required=placeholder.required)

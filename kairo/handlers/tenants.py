@@ -1,0 +1,46 @@
+from sqlalchemy import insert, select, update
+
+from capsmith.runtime import Context
+from kairo.identity.actors import visible
+from kairo.installation import database_of
+from kairo.logs.audit import change_by, differences
+from kairo.storage.columns import now
+from kairo.storage.paging import Order
+from kairo.storage.tables import tenants
+from kairo_api.errors import TenantExists, TenantNotFound
+from kairo_api.models import (
+    Tenant,
+    TenantsCreateInput,
+    TenantsListInput,
+    TenantsListOutput,
+    TenantsUpdateInput,
+)
+
+_ORDER = Order("tenants", tenants.c.id)
+
+
+def tenants_list(ctx: Context, request: TenantsListInput) -> TenantsListOutput:
+    query = select(tenants).where(visible(ctx, tenants.c.id))
+    return TenantsListOutput.model_validate(_ORDER.page(database_of(ctx), query, request))
+
+
+def tenants_create(ctx: Context, request: TenantsCreateInput) -> Tenant:
+    tenant = Tenant(id=request.id, name=request.name or request.id, status="active", created_at=now())
+    with change_by(ctx) as change:
+        if change.first(select(tenants).where(tenants.c.id == tenant.id)):
+            raise TenantExists(f"The tenant {tenant.id} exists already.")
+        change.execute(insert(tenants).values(dict(tenant)))
+        change.record("tenant.created", tenant.id, tenant.id, name=tenant.name)
+    return tenant
+
+
+def tenants_update(ctx: Context, request: TenantsUpdateInput) -> Tenant:
+    with change_by(ctx) as change:
+        tenant = change.first(select(tenants).where(tenants.c.id == request.id))
+        if tenant is None:
+            raise TenantNotFound(f"No tenant has the id {request.id}.")
+        if changes := differences(tenant, name=request.name, status=request.status):
+            change.execute(update(tenants).where(tenants.c.id == request.id).values(changes))
+            previous = {name: tenant[name] for name in changes}
+            change.record("tenant.changed", request.id, request.id, previous=previous, **changes)
+    return Tenant.model_validate(tenant | changes)

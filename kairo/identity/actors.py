@@ -1,0 +1,106 @@
+"""Callers as Kairo knows them, and the rules that keep them to their tenant and their rights."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, false, select, true
+
+from capsmith.runtime import Caller, Context
+from kairo.installation import database_of
+from kairo.storage.tables import tenants
+from kairo_api import ROLES
+from kairo_api.errors import Forbidden, InvalidInput
+
+ACROSS_TENANTS = "kairo.tenant.manage"
+LONGEST_EMAIL = 254
+
+
+@dataclass(frozen=True, kw_only=True)
+class Actor(Caller):
+    """The holder of a session, whose `subject` is an email address, or else the local operator."""
+
+    id: str
+    name: str
+    session_id: str | None = None
+    portal_role: str | None = None
+    tenant_role: str | None = None
+    tenant_name: str | None = None
+
+
+@cache
+def permissions_of(portal_role: str, tenant_role: str | None) -> frozenset[str]:
+    return ROLES[portal_role] | (ROLES[tenant_role] if tenant_role else frozenset())
+
+
+def name_in_logs(caller: Caller) -> str:
+    """The system user is marked, so that one named `system` cannot pass for Kairo itself."""
+    return caller.subject if isinstance(caller, Actor) or caller.anonymous else f"local:{caller.subject}"
+
+
+def actor_of(ctx: Context) -> Actor:
+    caller = ctx.caller
+    if isinstance(caller, Actor):
+        return caller
+    subject = name_in_logs(caller)
+    return Actor(
+        subject,
+        caller.tenant,
+        caller.permissions,
+        local=caller.local,
+        id=subject,
+        name=caller.subject,
+        tenant_name=_tenant_name(ctx, caller.tenant) if caller.tenant else None,
+    )
+
+
+def acting_tenant(ctx: Context, asked: str | None = None) -> str | None:
+    """The tenant that a call is for. Every handler that touches a tenant's data gets it here."""
+    own = actor_of(ctx).tenant
+    if asked is None or asked == own:
+        return own
+    if own is not None:
+        raise Forbidden(f"You act for the tenant {own}, and cannot reach another.")
+    require(ctx, ACROSS_TENANTS, "Naming a tenant")
+    _tenant_name(ctx, asked)
+    return asked
+
+
+def required_tenant(ctx: Context, asked: str | None) -> str:
+    tenant = acting_tenant(ctx, asked)
+    if tenant is None:
+        raise InvalidInput.at("tenant", "Name a tenant, since you act for none.")
+    return tenant
+
+
+def visible(ctx: Context, column: ColumnElement[Any], asked: str | None = None) -> ColumnElement[bool]:
+    """The condition on a tenant column for the rows that the caller may see."""
+    tenant = acting_tenant(ctx, asked)
+    if tenant is not None:
+        return column == tenant
+    return true() if ACROSS_TENANTS in ctx.caller.permissions else false()
+
+
+def require(ctx: Context, permission: str, what: str) -> None:
+    if permission not in ctx.caller.permissions:
+        raise Forbidden(f"{what} needs the permission {permission}.")
+
+
+def require_holding(ctx: Context, granted: frozenset[str]) -> None:
+    if not granted <= ctx.caller.permissions:
+        raise Forbidden("You cannot grant more than you hold.")
+
+
+def normal_email(text: str) -> str:
+    email = unicodedata.normalize("NFC", text.lower())
+    if len(email) > LONGEST_EMAIL:
+        raise InvalidInput.at("email", f"In lower case, this is longer than {LONGEST_EMAIL} characters.")
+    return email
+
+
+def _tenant_name(ctx: Context, tenant: str) -> str:
+    row = database_of(ctx).first(select(tenants.c.name).where(tenants.c.id == tenant))
+    if row is None:
+        raise InvalidInput.at("tenant", f"No tenant has the id {tenant!r}. `kairo tenants list` shows them.")
+    return str(row["name"])

@@ -1,0 +1,38 @@
+"""Finding and adding users."""
+
+import uuid
+
+from sqlalchemy import insert, select
+
+from kairo.logs.audit import Change
+from kairo.storage.columns import now
+from kairo.storage.database import Reader, Row
+from kairo.storage.search import search_text
+from kairo.storage.tables import users
+from kairo_api.errors import UserNotFound
+
+USERS = select(users.c["email", "name", "portal_role", "id", "created_at"])
+
+
+def find_user(reader: Reader, email: str) -> Row | None:
+    return reader.first(USERS.where(users.c.email == email))
+
+
+def existing_user(reader: Reader, email: str) -> Row:
+    user = find_user(reader, email)
+    if user is None:
+        raise UserNotFound(f"No user has the address {email}.")
+    return user
+
+
+def add_user(change: Change, email: str, name: str, portal_role: str) -> Row:
+    user = {
+        "email": email,
+        "name": name,
+        "portal_role": portal_role,
+        "id": str(uuid.uuid4()),
+        "created_at": now(),
+    }
+    change.execute(insert(users).values(search_text=search_text(email, name), **user))
+    change.record("user.created", email, portal_role=portal_role)
+    return user

@@ -1,0 +1,76 @@
+"""What one process knows of its Kairo. This is `ctx.state`.
+
+Storage is imported on first use, since `models` commands and `registry check` need none.
+"""
+
+import os
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from capsmith.runtime import Context
+
+if TYPE_CHECKING:
+    from kairo.logs.writer import LogWriter
+    from kairo.storage.database import Database
+
+
+class Installation:
+    def __init__(self, scratch: Path | None = None) -> None:
+        """With `scratch`, the database is a file in that folder, whatever is configured."""
+        self._scratch = scratch
+        self._url = "" if scratch else os.environ.get("KAIRO_DATABASE_URL", "").strip()
+        self._lock = threading.RLock()
+        self._untouched: Database | None = None
+        self._logs: LogWriter | None = None
+
+    @property
+    def configured(self) -> bool:
+        """Whether KAIRO_DATABASE_URL names the database, which others may then share."""
+        return bool(self._url)
+
+    @property
+    def untouched_database(self) -> "Database":
+        """The database as it is, which may be empty or out of date."""
+        from kairo.storage import address
+        from kairo.storage.sqlite import Sqlite
+
+        with self._lock:
+            if self._untouched is None:
+                if self._url:
+                    self._untouched = address.database_at(self._url)
+                else:
+                    self._untouched = Sqlite((self._scratch or address.data_folder()) / "kairo.db")
+            return self._untouched
+
+    @property
+    def database(self) -> "Database":
+        return self.logs.database
+
+    @property
+    def logs(self) -> "LogWriter":
+        return self._logs or self.prepare(serving=False)
+
+    def prepare(self, *, serving: bool) -> "LogWriter":
+        """Make the database ready for calls. After a failure, the next call tries again."""
+        from kairo.logs.writer import LogWriter
+        from kairo.registry.startup import prepare
+
+        with self._lock:
+            if self._logs is None:
+                prepare(self.untouched_database, configured=self.configured, serving=serving)
+                self._logs = LogWriter(self.untouched_database)
+            return self._logs
+
+    def close(self) -> None:
+        if self._untouched is not None:
+            self._untouched.close()
+
+
+def installation_of(ctx: Context) -> Installation:
+    installation: Installation = ctx.state
+    return installation
+
+
+def database_of(ctx: Context) -> "Database":
+    return installation_of(ctx).database

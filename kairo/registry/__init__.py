@@ -1,0 +1,1 @@
+"""What sync loads from share/ into the database, and how calls read it."""

@@ -1,0 +1,115 @@
+"""Carrying out a sync's plan, with a few statements however long it is."""
+
+from collections import Counter
+
+from sqlalchemy import Delete, Table, Update, bindparam, delete, insert, update
+
+from kairo.logs.audit import Change
+from kairo.registry.plan import Step
+from kairo.registry.settings import EVERYONE, Layer
+from kairo.storage.columns import now
+from kairo.storage.database import Database, Row
+from kairo.storage.search import search_text
+from kairo.storage.tables import config_entries, declarations, prompt_versions, prompts, sync_history
+
+_KIND, _KEY = bindparam("its_kind"), bindparam("its_key")
+
+
+def apply(database: Database, change: Change, steps: list[Step]) -> None:
+    writer = _Writer(database, change)
+    writer.prompts([step for step in steps if step.kind == "prompt"])
+    writer.defaults([step for step in steps if step.kind == "config"])
+    writer.others([step for step in steps if step.kind not in ("prompt", "config")])
+    writer.history(steps)
+    change.record(
+        "registry.sync.completed",
+        "registry",
+        prompts=Counter(step.action for step in steps if step.kind == "prompt"),
+        others={f"{step.kind} {step.key}": step.action for step in steps if step.kind != "prompt"},
+    )
+
+
+class _Writer:
+    def __init__(self, database: Database, change: Change) -> None:
+        self._database = database
+        self._change = change
+        self._now = now()
+
+    def prompts(self, steps: list[Step]) -> None:
+        definitions, versions = [], []
+        for step in steps:
+            self._change.record(f"prompt.file.{step.action}", step.key, version=step.version)
+            if not (file := step.declared and step.declared.file):
+                continue
+            definitions.append(
+                {
+                    "key": file.key,
+                    "name": file.name,
+                    "description": file.description,
+                    "search_text": search_text(file.key, file.name),
+                    "status": "active",
+                    "active_version": step.version,
+                    "synced_version": step.file_version,
+                    "updated_at": self._now,
+                }
+            )
+            if step.is_new_version:
+                versions.append(
+                    {
+                        "key": file.key,
+                        "version": step.file_version,
+                        "content": file.content,
+                        "content_hash": file.content_hash,
+                        "execution_mode": file.execution_mode,
+                        "context_kind": file.context_kind,
+                        "created_at": self._now,
+                    }
+                )
+        self._upsert(prompts, definitions)
+        self._change.execute_for_each(insert(prompt_versions), versions)
+        archive = update(prompts).where(prompts.c.key == _KEY).values(status="archived", updated_at=self._now)
+        self._for_each(archive, _gone(steps))
+
+    def defaults(self, steps: list[Step]) -> None:
+        place = {"tenant": EVERYONE, "layer": Layer.DEFAULT.value}
+        stamp = {"updated_at": self._now, "updated_by": None}
+        rows = [
+            {"key": step.key, **step.declared.document, **place, **stamp} for step in steps if step.declared
+        ]
+        self._upsert(config_entries, rows)
+        self._for_each(delete(config_entries).filter_by(key=_KEY, **place), _gone(steps))
+
+    def others(self, steps: list[Step]) -> None:
+        rows = [
+            {"kind": step.kind, "key": step.key, "document": step.declared.document}
+            for step in steps
+            if step.declared
+        ]
+        self._upsert(declarations, rows)
+        self._for_each(delete(declarations).filter_by(kind=_KIND, key=_KEY), _gone(steps))
+
+    def history(self, steps: list[Step]) -> None:
+        self._for_each(update(sync_history).filter_by(kind=_KIND, key=_KEY).values(latest=False), steps)
+        rows = [
+            {"kind": step.kind, "key": step.key, "hash": step.declared.hash, "latest": True}
+            for step in steps
+            if step.declared
+        ]
+        self._upsert(sync_history, rows)
+
+    def _upsert(self, table: Table, rows: list[Row]) -> None:
+        statement = self._database.insert(table)
+        others = {
+            column.name: statement.excluded[column.name] for column in table.c if not column.primary_key
+        }
+        upsert = statement.on_conflict_do_update(index_elements=table.primary_key.columns, set_=others)
+        self._change.execute_for_each(upsert, rows)
+
+    def _for_each(self, statement: Update | Delete, steps: list[Step]) -> None:
+        self._change.execute_for_each(
+            statement, [{_KIND.key: step.kind, _KEY.key: step.key} for step in steps]
+        )
+
+
+def _gone(steps: list[Step]) -> list[Step]:
+    return [step for step in steps if step.declared is None]

@@ -1,0 +1,28 @@
+"""Reading the permissions, roles, features and placeholders that sync stored."""
+
+from sqlalchemy import select
+
+from kairo.storage.database import Reader, Row
+from kairo.storage.paging import Order, Page, PageRequest
+from kairo.storage.search import begins_with
+from kairo.storage.tables import declarations
+
+_ALL = select(declarations.c["key", "document"])
+
+
+def declared(reader: Reader, kind: str) -> list[Row]:
+    rows = reader.rows(_ALL.where(declarations.c.kind == kind).order_by(declarations.c.key))
+    return [row["document"] for row in rows]
+
+
+def page_of(reader: Reader, kind: str, request: PageRequest, key_prefix: str = "") -> Page:
+    query = _ALL.where(declarations.c.kind == kind, begins_with(declarations.c.key, key_prefix))
+    page = Order(kind, declarations.c.key).page(reader, query, request)
+    return {"items": [row["document"] for row in page["items"]], "next_cursor": page["next_cursor"]}
+
+
+def placeholder_fields(placeholder: object) -> Row:
+    return {
+        name: getattr(placeholder, name)
+        for name in ("key", "type", "required", "context_kind", "description")
+    }

@@ -1,0 +1,1 @@
+"""Kairo's database, on SQLite or PostgreSQL."""

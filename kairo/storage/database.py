@@ -1,0 +1,116 @@
+"""Reads, transactions, and what happens when the database is away."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, TypeAlias, TypeVar
+
+from sqlalchemy import Connection, Engine, Executable, Table, exc
+
+from kairo_api.errors import DatabaseUnavailable
+
+Row: TypeAlias = dict[str, Any]
+_T = TypeVar("_T")
+
+logger = logging.getLogger("kairo")
+
+
+class Reader(ABC):
+    @abstractmethod
+    def rows(self, query: Executable, /, **parameters: Any) -> list[Row]: ...
+
+    def first(self, query: Executable, /, **parameters: Any) -> Row | None:
+        rows = self.rows(query, **parameters)
+        return rows[0] if rows else None
+
+
+class Transaction(Reader):
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def rows(self, query: Executable, /, **parameters: Any) -> list[Row]:
+        result = self.connection.execute(query, parameters)
+        names = tuple(result.keys())
+        return [dict(zip(names, row, strict=True)) for row in result.all()]
+
+    def execute(self, statement: Executable) -> int:
+        """Return the number of rows changed."""
+        return self.connection.execute(statement).rowcount
+
+    def execute_for_each(self, statement: Executable, rows: Sequence[Mapping[str, Any]]) -> None:
+        if rows:
+            self.connection.execute(statement, rows)
+
+
+class Database(Reader):
+    """The engine commits each statement by itself, so a read is one round trip and is never stale."""
+
+    location: str  # Without credentials.
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+
+    @abstractmethod
+    def insert(self, table: Table) -> Any:
+        """An INSERT that knows ON CONFLICT."""
+
+    @abstractmethod
+    def _begin(self, connection: Connection, exclusive: bool) -> None: ...
+
+    @abstractmethod
+    def _turn(self, exclusive: bool) -> AbstractContextManager[object]:
+        """Where one process's writers queue, holding no connection."""
+
+    def require_file(self, *, create: bool) -> None:
+        """For a database that is a file: make it, or raise if it is missing."""
+        return
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def rows(self, query: Executable, /, **parameters: Any) -> list[Row]:
+        return self.read(lambda connection: Transaction(connection).rows(query, **parameters))
+
+    def read(self, work: Callable[[Connection], _T]) -> _T:
+        with self._reporting():
+            connection, result = self._connect(work)
+            connection.close()
+            return result
+
+    @contextmanager
+    def transaction(self, *, exclusive: bool = True) -> Iterator[Transaction]:
+        """Exclusive ones take turns, across replicas too: what one reads stays true until it commits."""
+        with self._reporting(), self._turn(exclusive):
+            connection, _ = self._connect(lambda connection: self._begin(connection, exclusive))
+            with connection:
+                yield Transaction(connection)
+                connection.commit()
+
+    def _connect(self, first_use: Callable[[Connection], _T], retry: bool = True) -> tuple[Connection, _T]:
+        connection = self.engine.connect()
+        try:
+            return connection, first_use(connection)
+        except BaseException as error:
+            connection.close()
+            if not (retry and isinstance(error, exc.DBAPIError) and error.connection_invalidated):
+                raise
+        # The connection died while it lay in the pool, which has now dropped all of its age.
+        return self._connect(first_use, retry=False)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            if not self._is_outage(error):
+                raise
+            # The cause names hosts and files, so it goes to the operator and not to the caller.
+            cause = str(getattr(error, "orig", "no connection came free")).strip().partition("\n")[0]
+            logger.error("The database at %s is unavailable: %s", self.location, cause)
+            raise DatabaseUnavailable("The database is unavailable. Kairo's log says why.") from None
+
+    def _is_outage(self, error: Exception) -> bool:
+        # A bare DatabaseError is SQLite's word for a damaged file.
+        outages = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+        return isinstance(error, outages) or type(error) is exc.DatabaseError

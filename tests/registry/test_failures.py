@@ -1,0 +1,115 @@
+"""Crashes, contention and outages."""
+
+import itertools
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2
+
+from tests.support.postgres import PASSWORD
+from tests.support.servers import wait_for
+from tests.support.site import Site, http
+
+RENDER = "/api/prompts/note/render"
+
+
+def test_a_killed_server_loses_nothing_that_it_acknowledged(site):
+    site.release("note", "one")
+    token = site.member("chief", portal_role="portal_admin")
+    site.restart()  # No other connection may tidy up after the server.
+    keys, renders = [], []
+
+    def write(session, name):
+        try:
+            for number in itertools.count():
+                key = f"k.{name}.{number}"
+                session.post("/api/config", json={"key": key, "value": number}).raise_for_status()
+                keys.append(key)
+                renders.append(session.post(RENDER, json={}).raise_for_status().headers["x-request-id"])
+        except httpx2.TransportError:
+            return
+
+    for crash in (1, 2):
+        with site.serve() as server, http(server, token) as session, ThreadPoolExecutor(8) as threads:
+            writers = [threads.submit(write, session, f"{crash}.{name}") for name in range(8)]
+            try:
+                wait_for(lambda enough=60 * crash: len(keys) >= enough)
+            finally:
+                server.process.kill()
+            for writer in writers:
+                writer.result()
+
+    stored = {entry["key"] for entry in site.items("config.list", prefix="k.")}
+    assert stored >= set(keys)
+    assert sorted(
+        event["target"] for event in site.items("audit.list", action="config.entry.changed")
+    ) == sorted(stored)
+    assert {row["request_id"] for row in site.items("executions.list")} >= set(renders)
+
+
+def test_32_writers_in_two_processes_all_succeed(site):
+    site.release("note", "one")
+    token = site.member("chief", portal_role="portal_admin")
+    with (
+        site.serve() as first,
+        site.serve() as second,
+        http(first, token) as left,
+        http(second, token) as right,
+    ):
+
+        def write(name):
+            session = (left, right)[name % 2]
+            for number in range(4):
+                session.post("/api/config", json={"key": f"k.{name}.{number}", "value": 1}).raise_for_status()
+                session.post(RENDER, json={}).raise_for_status()
+                assert session.get("/api/users", headers={"Authorization": "Bearer x"}).status_code == 401
+
+        with ThreadPoolExecutor(32) as threads:
+            list(threads.map(write, range(32)))
+        assert "locked" not in first.log() + second.log()
+    assert len(site.items("config.list", prefix="k.")) == len(site.items("executions.list")) == 128
+    assert sum(event["count"] for event in site.items("audit.list", action="capability.denied")) == 128
+
+
+def test_while_postgresql_is_away_requests_get_503_and_then_recover(cluster, tmp_path):
+    with Site(tmp_path, cluster.new_database()) as site:
+        site.release("note", "one")
+        token = site.member("chief", portal_role="portal_admin")
+        site.restart()
+        with site.serve() as server, http(server, token) as session:
+
+            def answers():
+                calls = [(RENDER, {}), ("/api/config", {"key": "a", "value": 1})] * 3
+                with ThreadPoolExecutor(len(calls)) as threads:
+                    responses = list(threads.map(lambda call: session.post(call[0], json=call[1]), calls))
+                return {(response.status_code, response.json().get("code")) for response in responses}
+
+            served, away = {(200, None)}, {(503, "database_unavailable")}
+            assert answers() == served
+
+            cluster.stop()
+            try:
+                assert answers() == away
+                refusal = site.run("serve", "--port", "0")
+            finally:
+                cluster.start()
+            assert answers() == served
+            assert refusal.returncode != 0
+            assert "Traceback" not in refusal.stderr
+
+            # A restart between two requests leaves dead connections in the pool.
+            cluster.stop()
+            cluster.start()
+            assert answers() == served
+
+            frozen = cluster.processes()
+            try:
+                for process in frozen:
+                    os.kill(process, signal.SIGSTOP)
+                assert answers() == away
+            finally:
+                for process in frozen:
+                    os.kill(process, signal.SIGCONT)
+            assert answers() == served
+            assert PASSWORD not in server.log() + refusal.stderr

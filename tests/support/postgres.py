@@ -1,0 +1,87 @@
+"""A throwaway PostgreSQL cluster on loopback."""
+
+import itertools
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from tests.support.servers import free_port
+
+PASSWORD = "throwaway-password"
+
+
+def _binaries():
+    installed = sorted(
+        Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3])
+    )
+    initdb = installed[-1] if installed else shutil.which("initdb")
+    if initdb is None:
+        pytest.skip("PostgreSQL's initdb is absent: install the package postgresql")
+    return Path(initdb).parent
+
+
+class Cluster:
+    """Its collation and time zone are unlike SQLite's, so that code which leans on either fails."""
+
+    def __init__(self, durable=False):
+        self._binaries = _binaries()
+        self._durable = durable
+        self._numbers = itertools.count(1)
+        self.port = free_port()
+
+    def __enter__(self):
+        self._folder = Path(tempfile.mkdtemp(prefix="kairo-postgres-"))
+        self._data = self._folder / "data"
+        # PostgreSQL refuses to run as root.
+        self._user = "nobody" if os.getuid() == 0 else None
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        locale = ("--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en-US")
+        self._run("initdb", "--username=kairo", "--auth=trust", "--no-sync", *locale)
+        with (self._data / "postgresql.conf").open("a") as settings:
+            settings.write(
+                f"port = {self.port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\n"
+                f"timezone = 'Asia/Kolkata'\nfsync = {self._durable}\n"
+            )
+        self.start()
+        return self
+
+    def __exit__(self, *exception):
+        if (self._data / "postmaster.pid").exists():
+            self.stop()
+        shutil.rmtree(self._folder)
+
+    def start(self):
+        self._run("pg_ctl", "start", "--wait", "--log", self._folder / "log")
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def url(self, database):
+        return f"postgresql://kairo:{PASSWORD}@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        """Return the URL of an empty database."""
+        name = f"kairo{next(self._numbers)}"
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def processes(self):
+        """The server, and the backends that serve Kairo."""
+        with psycopg.connect(self.url("postgres")) as connection:
+            backends = connection.execute("SELECT pid FROM pg_stat_activity WHERE application_name = 'kairo'")
+            return [
+                int((self._data / "postmaster.pid").read_text().split()[0]),
+                *(pid for (pid,) in backends),
+            ]
+
+    def _run(self, program, *arguments):
+        command = [self._binaries / program, "--pgdata", self._data, *arguments]
+        result = subprocess.run(command, user=self._user, cwd=self._folder, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
