@@ -268,6 +268,9 @@ class McpPrompts:
     list: str
     get: str
 
+    def __str__(self) -> str:
+        return f"{self.list} and {self.get}"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Service:

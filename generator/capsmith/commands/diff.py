@@ -1,0 +1,54 @@
+import gc
+from pathlib import Path
+
+import click
+
+from capsmith.commands import FINDINGS, Unusable, spec_option
+
+
+@click.command("diff")
+@click.argument("old")
+@click.argument("new", required=False)
+@spec_option
+@click.option(
+    "--merge-base", is_flag=True, help="OLD is a branch: compare with the commit where HEAD left it."
+)
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["text", "markdown", "json", "github"], case_sensitive=False),
+    default="text",
+    show_default=True,
+    help="markdown is for a comment or a job summary; github prints annotations.",
+)
+def command(old: str, new: str | None, spec_path: Path, merge_base: bool, format_name: str) -> None:
+    """Say what a change to the spec breaks, and who gains access.
+
+    OLD and NEW are each a file, a git revision, or REVISION:PATH. NEW defaults to the working spec.
+    Exits with 1 on a breaking or access finding that the spec does not accept.
+    """
+    gc.disable()  # Both specs live until the end, and the collector would walk them again and again.
+    from capsmith.diff import review
+    from capsmith.diff.formats import FORMATS
+    from capsmith.diff.revisions import NoSuchSide, read_merge_base, read_side
+    from capsmith.source.diagnostics import InvalidSource, Source, printable
+    from capsmith.spec.load import read_spec
+
+    try:
+        before = (read_merge_base if merge_base else read_side)(old, spec_path)
+        after = Source.read(spec_path) if new is None else read_side(new, spec_path)
+    except NoSuchSide as error:
+        raise Unusable(printable(str(error))) from None
+    specs, invalid = [], []
+    for side, source in (("old", before), ("new", after)):
+        try:
+            specs.append(read_spec(source))
+        except InvalidSource as error:
+            click.echo(str(error), err=True)
+            invalid.append(f"the {side} spec ({source.path}) is invalid")
+    if invalid:
+        raise Unusable(printable(f"{' and '.join(invalid)}, so nothing was compared"))
+    result = review(*specs)
+    click.echo(FORMATS[format_name](result))
+    if not result.passed:
+        raise click.exceptions.Exit(FINDINGS)

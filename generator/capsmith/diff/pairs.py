@@ -1,0 +1,160 @@
+"""Which thing in the new spec stands for which in the old one."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
+
+from capsmith.spec.model import Capability, Constant, Field, NamedType, Record, Spec, dependencies, names_in
+from capsmith.spec.routes import PLACEHOLDER
+
+T = TypeVar("T")
+
+
+class Matching(NamedTuple, Generic[T]):
+    pairs: list[tuple[T, T]]
+    removed: list[T]
+    added: list[T]
+
+
+def match(old: Iterable[T], new: Iterable[T], *identities: Callable[[T], Hashable]) -> Matching[T]:
+    """Pair things by the first identity, what is left by the next, and so on. None identifies nothing."""
+    pairs: list[tuple[T, T]] = []
+    removed, added = list(old), dict(enumerate(new))
+    for identity in identities:
+        if not removed or not added:
+            break
+        candidates: dict[Hashable, list[int]] = {}
+        for index, item in reversed(added.items()):
+            candidates.setdefault(identity(item), []).append(index)
+        candidates.pop(None, None)
+        unmatched = []
+        for item in removed:
+            if indexes := candidates.get(identity(item)):
+                pairs.append((item, added.pop(indexes.pop())))
+            else:
+                unmatched.append(item)
+        removed = unmatched
+    return Matching(pairs, removed, list(added.values()))
+
+
+def match_fields(old: Record, new: Record) -> Matching[Field]:
+    """A union's tag is left out: it is compared as part of the union."""
+    sides = ([field for field in record.fields if type(field.type) is not Constant] for record in (old, new))
+    return match(next(sides), next(sides), lambda field: field.key, lambda field: field.name)
+
+
+def route(capability: Capability) -> str:
+    """The route as a caller knows it: without the names of its parameters."""
+    return f"{capability.http.method} {PLACEHOLDER.sub('{}', capability.http.path)}"
+
+
+class Users:
+    """What leads to each type of one spec."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._holders: dict[str, list[str]] = {}
+        self._capabilities: dict[str, list[str]] = {}
+        for definition in spec.types.values():
+            for name in dependencies(definition):
+                self._holders.setdefault(name, []).append(definition.name)
+        for capability in spec.capabilities.values():
+            output = names_in(capability.output) if capability.output else ()
+            raised = filter(None, (spec.errors[code].record for code in capability.errors))
+            for name in (capability.input, *output, *raised):
+                self._capabilities.setdefault(name, []).append(capability.name)
+
+    def types(self, names: Iterable[str]) -> set[str]:
+        """These types, and all that hold one, however indirectly."""
+        found = set(names)
+        waiting = list(found)
+        while waiting:
+            fresh = set(self._holders.get(waiting.pop(), ())) - found
+            found |= fresh
+            waiting += fresh
+        return found
+
+    def capabilities(self, names: Iterable[str]) -> set[str]:
+        return {user for name in self.types(names) for user in self._capabilities.get(name, ())}
+
+
+class Specs:
+    """The two sides of a comparison."""
+
+    def __init__(self, old: Spec, new: Spec) -> None:
+        self.old, self.new = old, new
+        self.capabilities = match(
+            old.capabilities.values(),
+            new.capabilities.values(),
+            lambda capability: capability.name,
+            lambda capability: route(capability) if "http" in capability.surfaces else None,
+            lambda capability: capability.tool if "mcp" in capability.surfaces else None,
+            lambda capability: capability.command if "cli" in capability.surfaces else None,
+        )
+        self.new_names = {before.name: after.name for before, after in self.capabilities.pairs}
+        self.old_users = Users(old)
+        # The types, by their old names, that differ or hold one that does. Nothing else needs a look.
+        self.touched = self.old_users.types(
+            name for name in old.types if old.types[name] != new.types.get(name)
+        )
+        # The new type that stands where each old one stood, if it has another name. The walk fills this.
+        self.successors: dict[str, NamedType] = {}
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        labels = {
+            error.record: f"the error {code}" for code, error in self.new.errors.items() if error.record
+        }
+        for name, capability in self.new.capabilities.items():
+            labels[capability.input_python] = f"the input of {name}"
+            labels[capability.input_python.removesuffix("Input") + "Output"] = f"the output of {name}"
+        return labels
+
+    def label(self, definition: NamedType) -> str:
+        """How a sentence names a type of the new spec."""
+        return self._labels.get(definition.name, definition.name) if definition.inline else definition.name
+
+
+@dataclass(frozen=True)
+class Pair(Generic[T]):
+    specs: Specs
+    old: T
+    new: T
+    subject: str  # How a sentence names it.
+
+    def differ(self, *attributes: str) -> bool:
+        return any(getattr(self.old, name) != getattr(self.new, name) for name in attributes)
+
+
+class CapabilityPair(Pair[Capability]):
+    @cached_property
+    def inputs(self) -> Matching[Field]:
+        return match_fields(self.specs.old.record(self.old.input), self.specs.new.record(self.new.input))
+
+
+class TypePair(Pair[NamedType]):
+    @cached_property
+    def fields(self) -> Matching[Field]:
+        if isinstance(self.old, Record) and isinstance(self.new, Record):
+            return match_fields(self.old, self.new)
+        return Matching([], [], [])
+
+    def owner(self, old: Field | None, new: Field | None) -> str:
+        """The furthest base record that shows this change to a field, so that it is reported once."""
+        field, label = new or old, self.subject
+        assert field is not None
+        for old_base, new_base in self.bases():
+            if (_find(old_base, old or field), _find(new_base, field)) != (old, new):
+                break
+            label = new_base.name
+        return label
+
+    def bases(self) -> Iterator[tuple[Record, Record]]:
+        old, new = self.old, self.new
+        while isinstance(old, Record) and isinstance(new, Record) and old.extends and new.extends:
+            old, new = self.specs.old.record(old.extends), self.specs.new.record(new.extends)
+            yield old, new
+
+
+def _find(record: Record, wanted: Field) -> Field | None:
+    return next((field for field in record.fields if field.name == wanted.name), None)

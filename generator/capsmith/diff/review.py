@@ -1,0 +1,135 @@
+"""Turns what the rules saw into findings, and those into a verdict."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from capsmith.diff.grants import Grant, grants
+from capsmith.diff.pairs import Specs
+from capsmith.diff.rule import NOWHERE, SURFACES, VERDICTS, Direction, Rule, Verdict, offered
+from capsmith.diff.walk import Sighting, walk
+from capsmith.source.diagnostics import Position
+from capsmith.spec.model import Acceptance, Spec
+
+_VERSION = re.compile(r"(v?)([0-9]{1,3}(?:\.[0-9]{1,9}){0,2})([-+].*)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    id: str  # The rule's, and a digest of all that the finding says but its line.
+    rule: Rule
+    verdict: Verdict
+    message: str
+    position: Position  # In the new spec. For what is gone, that of whatever held it.
+    old_position: Position | None  # For what is gone, where it stood in the old spec.
+    surfaces: tuple[str, ...]
+    capabilities: tuple[str, ...]
+    directions: tuple[Direction, ...]  # For a type's change, those in which the verdict holds.
+    accepted: str | None  # The reason.
+
+    @property
+    def blocks(self) -> bool:
+        return self.verdict != "safe" and self.accepted is None
+
+
+class Version(NamedTuple):
+    old: str
+    new: str
+    step: str | None  # major, minor or patch; None if nothing changes.
+    suggested: str | None  # None also where the old version is not made of numbers.
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    old_path: str
+    new_path: str
+    findings: tuple[Finding, ...]
+    grants: tuple[Grant, ...]
+    unmatched: tuple[Acceptance, ...]  # New acceptances that fit no finding.
+    version: Version
+
+    @property
+    def passed(self) -> bool:
+        return not any(finding.blocks for finding in self.findings)
+
+
+def review(old: Spec, new: Spec) -> Review:
+    specs = Specs(old, new)
+    # An acceptance is spent once it is merged: it must not hide the same change if that is made again.
+    fresh = {key: entry for key, entry in new.acceptances.items() if old.acceptances.get(key) != entry}
+    merged: dict[tuple[Rule, str], list[Sighting]] = {}
+    for sighting in walk(specs):
+        merged.setdefault((sighting.rule, sighting.note.message), []).append(sighting)
+    reach = {c.name: offered(c.surfaces) for c in (*specs.capabilities.removed, *specs.capabilities.added)}
+    reach |= {
+        after.name: offered(before.surfaces & after.surfaces) for before, after in specs.capabilities.pairs
+    }
+    findings = sorted(
+        (_finding(sightings, reach, fresh) for sightings in merged.values()),
+        key=lambda found: (VERDICTS.index(found.verdict), found.position, found.rule.id, found.message),
+    )
+    ids = {finding.id for finding in findings}
+    return Review(
+        old_path=old.path,
+        new_path=new.path,
+        findings=tuple(findings),
+        grants=grants(specs),
+        unmatched=tuple(entry for key, entry in fresh.items() if key not in ids),
+        version=_version(old.service.version, new.service.version, findings),
+    )
+
+
+def _finding(
+    sightings: list[Sighting], reach: Mapping[str, frozenset[str]], acceptances: Mapping[str, Acceptance]
+) -> Finding:
+    rule, note, first_uses = min(sightings, key=lambda sighting: sighting.note.position or Position())
+    uses = {use for sighting in sightings for use in sighting.uses or ()}
+    # A change counts only where some capability is offered on a surface that it touches.
+    felt = [(rule.verdict(way), note.surfaces or rule.surfaces & reach[name], way) for name, way in uses]
+    if first_uses is None:
+        felt = [(rule.on_input, note.surfaces or rule.surfaces, None)]
+    verdict = min([VERDICTS[-1], *(found for found, where, _ in felt if where)], key=VERDICTS.index)
+    decisive = [(where, way) for found, where, way in felt if found == verdict and where]
+    touched = NOWHERE.union(*(where for where, _ in decisive))
+    surfaces = tuple(surface for surface in SURFACES if surface in touched)
+    directions = tuple(sorted({way for _, way in decisive if way}))
+    capabilities = tuple(sorted({name for name, _ in uses}))
+    message = re.sub("^(the|each) ", lambda start: start[0].capitalize(), note.message)
+    digest = hashlib.sha256(
+        ascii((message, note.hidden, verdict, surfaces, directions, capabilities)).encode()
+    ).hexdigest()
+    identity = f"{rule.id}-{digest[:10]}"
+    return Finding(
+        id=identity,
+        rule=rule,
+        verdict=verdict,
+        message=message,
+        position=note.position or Position(),
+        old_position=note.old_position,
+        surfaces=surfaces,
+        capabilities=capabilities,
+        directions=directions,
+        accepted=acceptances[identity].reason if identity in acceptances else None,
+    )
+
+
+def _version(old: str, new: str, findings: Iterable[Finding]) -> Version:
+    levels = [
+        0 if finding.verdict == "breaking" else 2 if finding.rule.cosmetic else 1
+        for finding in findings
+        if "service.version" not in finding.rule.keys
+    ]
+    if not levels:
+        return Version(old, new, None, None)
+    level = min(levels)
+    step = ("major", "minor", "patch")[level]
+    if not (parsed := _VERSION.fullmatch(old)):
+        return Version(old, new, step, None)
+    numbers = [int(number) for number in parsed[2].split(".")]
+    if numbers[0] == 0 and level == 0 and len(numbers) > 1:
+        level = 1  # Before 1.0, a break needs only the next minor version.
+    if level < len(numbers):
+        numbers[level:] = [numbers[level] + 1] + [0] * (len(numbers) - level - 1)
+    return Version(old, new, step, parsed[1] + ".".join(map(str, numbers)))

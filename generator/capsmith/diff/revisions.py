@@ -1,0 +1,86 @@
+"""Finds each side of a comparison: a file, or the spec at a git revision."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from capsmith.source.diagnostics import Source
+
+_DEEPEN = "this clone is shallow: run 'git fetch --unshallow', or give actions/checkout 'fetch-depth: 0'"
+
+
+class NoSuchSide(Exception):
+    """A side of the comparison cannot be found. The message says why."""
+
+
+def read_side(side: str, spec_path: Path) -> Source:
+    """`side` is a file, a revision, or `revision:path`. A file wins."""
+    if os.path.lexists(side) and not os.path.isdir(side):
+        return Source.read(Path(side))
+    revision, _, path = side.partition(":")
+    repository = _Repository(spec_path, side)
+    return repository.read(repository.commit(revision), revision, path)
+
+
+def read_merge_base(branch: str, spec_path: Path) -> Source:
+    """The spec where the checked-out history left `branch`."""
+    repository = _Repository(spec_path, branch)
+    base = repository.ask("merge-base", repository.commit(branch), repository.commit("HEAD"))
+    if base is None:
+        raise NoSuchSide(repository.explain(f"HEAD and '{branch}' have no commit in common"))
+    return repository.read(base, base[:10], "")
+
+
+class _Repository:
+    def __init__(self, spec_path: Path, side: str) -> None:
+        self._spec = spec_path.resolve()
+        self._folder = next(folder for folder in self._spec.parents if folder.is_dir())
+        try:
+            found = self._git("rev-parse", "--show-toplevel")
+        except FileNotFoundError:
+            raise NoSuchSide(
+                f"'{side}' is not a file, and git is not installed to look for a revision"
+            ) from None
+        if found.returncode:
+            reason = found.stderr.decode(errors="replace").partition("\n")[0].removeprefix("fatal: ")
+            raise NoSuchSide(f"'{side}' is not a file, and git cannot look for a revision: {reason}")
+        self._root = Path(os.fsdecode(found.stdout.rstrip(b"\n"))).resolve()
+
+    def _git(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(
+            ["git", *arguments], cwd=self._folder, capture_output=True, stdin=subprocess.DEVNULL
+        )
+
+    def ask(self, *arguments: str) -> str | None:
+        answer = self._git(*arguments)
+        return None if answer.returncode else answer.stdout.decode().strip()
+
+    def explain(self, message: str) -> str:
+        return (
+            f"{message}; {_DEEPEN}" if self.ask("rev-parse", "--is-shallow-repository") == "true" else message
+        )
+
+    def _resolve(self, revision: str) -> str | None:
+        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def commit(self, revision: str) -> str:
+        if commit := self._resolve(revision):
+            return commit
+        message = f"'{revision}' is neither a file nor a git revision"
+        if self._resolve(f"origin/{revision}"):
+            raise NoSuchSide(f"{message}; did you mean 'origin/{revision}'?")
+        raise NoSuchSide(
+            self.explain(message) if self._resolve("HEAD") else f"{message}; there is no commit yet"
+        )
+
+    def read(self, commit: str, label: str, path: str) -> Source:
+        """As git has it, a path starts at the repository's root, unless it starts with `./` or `../`."""
+        file = Path(path).resolve() if path.startswith(("./", "../")) else self._root / (path or self._spec)
+        path = Path(os.path.relpath(file, self._root)).as_posix()
+        found = self._git("cat-file", "blob", f"{commit}:{path}")
+        if found.returncode:
+            raise NoSuchSide(
+                f"{path} does not exist at {label}, so there is nothing to compare; "
+                f"if the spec had another path then, write {label}:THAT/PATH"
+            )
+        return Source.decode(found.stdout, f"{label}:{path}")

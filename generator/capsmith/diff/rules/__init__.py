@@ -1,0 +1,18 @@
+"""One small rule for each kind of change, grouped by what it looks at."""
+
+from capsmith.diff.rules import (
+    access,
+    capabilities,
+    declarations,
+    errors,
+    fields,
+    routes,
+    service,
+    types,
+    values,
+)
+
+OF_THE_SPEC = (service.rule, access.role_rule, declarations.rule, routes.table_rule)
+OF_A_CAPABILITY = (access.rule, capabilities.rule, routes.rule)
+GROUPS = (*OF_THE_SPEC, *OF_A_CAPABILITY, errors.rule, types.rule, types.class_rule, fields.rule, values.rule)
+RULES = {rule.id: rule for group in GROUPS for rule in group}

@@ -1,0 +1,133 @@
+"""Rules for a capability's names, output and description."""
+
+from capsmith.diff.pairs import CapabilityPair
+from capsmith.diff.rule import CLI, CLIENTS, MCP, NOWHERE, Note, Notes, Rules
+from capsmith.emit.command_line import positionals
+from capsmith.emit.text_kinds import reads
+from capsmith.runtime.cli import options
+from capsmith.spec.expressions import spell
+from capsmith.spec.model import Capability, Field, MapOf, Spec
+
+rule = Rules("A capability")
+
+
+@rule("breaking", "spec.capabilities", CLIENTS)
+def capability_renamed(pair: CapabilityPair) -> Notes:
+    """A capability that keeps its route, tool or command has another name, and so another client method."""
+    if pair.differ("name"):
+        yield f"{pair.old.name} is renamed to {pair.new.name}."
+
+
+@rule("breaking", "capability.cli", CLI)
+def command_changed(pair: CapabilityPair) -> Notes:
+    """A capability's command has other words."""
+    if pair.differ("command"):
+        old, new = " ".join(pair.old.command), " ".join(pair.new.command)
+        yield f"The command of {pair.subject} changes from '{old}' to '{new}'."
+
+
+def _usage(spec: Spec, capability: Capability, field: Field) -> str:
+    in_path = [found.name for found in positionals(capability)]
+    if field.name in in_path:
+        return f"argument {in_path.index(field.name) + 1}"
+    kinds, many = reads(spec, field.type)
+    if kinds == "boolean" and not many:
+        return f"the switch --{field.flag}"
+    is_map = any(isinstance(found, MapOf) for found in spec.alternatives(field.type))
+    value = "FILE" if kinds == "file" else "KEY=VALUE" if is_map and not many else "VALUE"
+    return f"--{field.flag} {value}" + ", repeated" * many
+
+
+@rule("breaking", "capability.input type.fields", CLI)
+def argument_changed(pair: CapabilityPair) -> Notes:
+    """An input is typed in another way: another flag or position, or a switch that now takes a value."""
+    for old, new in pair.inputs.pairs:
+        before, after = _usage(pair.specs.old, pair.old, old), _usage(pair.specs.new, pair.new, new)
+        if before != after and before.replace(" VALUE", " KEY=VALUE") != after:
+            yield f"'{new.name}' of {pair.subject} is typed as {after} in place of {before}."
+
+
+@rule("breaking", "capability.input type.fields", CLI)
+def option_shadowed(pair: CapabilityPair) -> Notes:
+    """A new flag takes the name of a global option, which then no longer works after the command."""
+    in_path = positionals(pair.new)
+    for field in pair.inputs.added:
+        if field.flag in ("json", "input", *options.CONNECTION) and field not in in_path:
+            yield f"--{field.flag} is now a field of {pair.subject}, and hides the global option."
+
+
+@rule("breaking", "capability.mcp", MCP)
+def tool_changed(pair: CapabilityPair) -> Notes:
+    """A capability's MCP tool has another name."""
+    if pair.differ("tool"):
+        yield f"The tool of {pair.subject} is renamed from {pair.old.tool} to {pair.new.tool}."
+
+
+def _output(capability: Capability) -> str:
+    if capability.item:
+        return f"{capability.shape}<{spell(capability.item)}>"
+    return spell(capability.output) if capability.output else "nothing"
+
+
+@rule("breaking", "capability.output")
+def output_reshaped(pair: CapabilityPair) -> Notes:
+    """An output goes, or changes between a value, a page and a stream."""
+    if pair.differ("shape") and (pair.old.shape, pair.new.shape) != ("none", "value"):
+        yield f"{pair.subject} gives {_output(pair.new)} in place of {_output(pair.old)}."
+
+
+@rule("safe", "capability.output")
+def output_added(pair: CapabilityPair) -> Notes:
+    """A capability that gave nothing gives a value. A change of status has its own rule."""
+    if (pair.old.shape, pair.new.shape) == ("none", "value"):
+        yield f"{pair.subject} now gives {_output(pair.new)}."
+
+
+@rule("breaking", "capability.output", MCP)
+def result_rewrapped(pair: CapabilityPair) -> Notes:
+    """MCP wraps an output that is not a plain object in `result`, and this output changes sides."""
+    old, new = pair.old.output, pair.new.output
+    if old and new and pair.old.shape == pair.new.shape == "value":
+        plain = pair.specs.new.is_object(new)
+        if plain != pair.specs.old.is_object(old):
+            yield f"MCP {'no longer' if plain else 'now'} wraps the output of {pair.subject} in 'result'."
+
+
+@rule("safe", "capability.errors service.errors")
+def raised_errors_changed(pair: CapabilityPair) -> Notes:
+    """A capability may raise another declared error, or one fewer. Callers must expect unknown codes."""
+    services = pair.specs.old.service, pair.specs.new.service
+    for code in set(pair.old.errors) ^ set(pair.new.errors):
+        verb = "may now raise" if code in pair.new.errors else "no longer raises"
+        if (code in services[0].errors) != (code in services[1].errors):
+            yield Note(
+                f"The service {verb} {code}.", services[1].positions.get("errors", services[1].position)
+            )
+        else:
+            yield f"{pair.subject} {verb} {code}."
+
+
+@rule("safe", "capability.deprecated")
+def capability_deprecated(pair: CapabilityPair) -> Notes:
+    """A capability is deprecated, or no longer, or the advice changes."""
+    if pair.differ("deprecated"):
+        yield f"{pair.subject} is {'no longer ' * (pair.new.deprecated is None)}deprecated."
+
+
+@rule("safe", "capability.summary capability.doc", NOWHERE, cosmetic=True)
+def capability_described(pair: CapabilityPair) -> Notes:
+    """A capability's summary or description changes."""
+    if pair.differ("summary", "doc"):
+        yield f"The description of {pair.subject} changes."
+
+
+@rule(
+    "safe",
+    "capability.examples example.name example.input example.output example.error",
+    NOWHERE,
+    cosmetic=True,
+)
+def examples_changed(pair: CapabilityPair) -> Notes:
+    """A capability's examples change, and with them the mock's answers."""
+    if pair.differ("examples"):
+        yield f"The examples of {pair.subject} change."

@@ -1,0 +1,110 @@
+"""Rules for capabilities, types and errors that come, go or change their names."""
+
+from collections.abc import Iterator
+
+from capsmith.diff.pairs import Specs
+from capsmith.diff.rule import CLIENTS, NOWHERE, Note, Notes, Rules, offered
+from capsmith.spec import names
+from capsmith.spec.model import Alias, Capability, NamedType
+
+rule = Rules("What is declared")
+
+
+@rule("breaking", "spec.capabilities")
+def capability_removed(specs: Specs) -> Notes:
+    """A capability is gone."""
+    for old in specs.capabilities.removed:
+        place = specs.new.positions["capabilities"]
+        yield Note(f"{old.name} is removed.", place, old.position, offered(old.surfaces), [old.name])
+
+
+def _added(capability: Capability, message: str) -> Note:
+    return Note(message, capability.position, capabilities=[capability.name])
+
+
+@rule("access", "spec.capabilities capability.access")
+def public_capability_added(specs: Specs) -> Notes:
+    """A new capability needs no token."""
+    for new in specs.capabilities.added:
+        if new.access == "public":
+            yield _added(new, f"{new.name} is added, with the effect {new.effect}, and is public.")
+
+
+@rule("safe", "spec.capabilities")
+def capability_added(specs: Specs) -> Notes:
+    """A new capability needs a token or a permission. The report lists the roles that gain it."""
+    for new in specs.capabilities.added:
+        if new.access != "public":
+            yield _added(new, f"{new.name} is added, with effect {new.effect} and access {new.access}.")
+
+
+def _gone(specs: Specs) -> Iterator[tuple[NamedType, NamedType | None, list[str]]]:
+    """Each type that clients can no longer import, its successor, and the remaining capabilities it served."""
+    kept = {capability.input_python for capability in specs.new.capabilities.values()}
+    kept |= {definition.python for definition in specs.new.types.values()}
+    for name in specs.touched:
+        if (old := specs.old.types[name]).python not in kept:
+            users = specs.old_users.capabilities([name]) & specs.new_names.keys()
+            yield old, specs.successors.get(name), [specs.new_names[user] for user in users]
+
+
+@rule("breaking", "spec.types", CLIENTS)
+def type_renamed(specs: Specs) -> Notes:
+    """A type that clients import has another name. Nothing changes on the wire."""
+    owners = [(names.pascal(old), names.pascal(new)) for old, new in specs.new_names.items() if old != new]
+    owners += [(old, new.name) for old, new in specs.successors.items() if not new.inline]
+    for old, new, users in _gone(specs):
+        # A name that is derived from a renamed one follows it, and needs no finding of its own.
+        follows = (
+            new
+            and old.inline
+            and any(old.name.replace(a, b, 1) == new.name for a, b in owners if a != old.name)
+        )
+        if new and not follows:
+            yield Note(f"The type {old.name} is renamed to {new.name}.", new.position, capabilities=users)
+
+
+@rule("breaking", "spec.types type.extends", CLIENTS)
+def type_removed(specs: Specs) -> Notes:
+    """A record, enum or union that clients import for a remaining capability is gone."""
+    for old, new, users in _gone(specs):
+        if users and not (new or old.inline or isinstance(old, Alias)):
+            place = specs.new.positions.get("types")
+            yield Note(f"The type {old.name} is removed.", place, old.position, capabilities=users)
+
+
+@rule("safe", "spec.types", NOWHERE)
+def type_retired(specs: Specs) -> Notes:
+    """An alias is written out where it was used, or a type that no remaining capability used is gone."""
+    for old, new, users in _gone(specs):
+        if not (new or old.inline) and (isinstance(old, Alias) or not users):
+            yield Note(
+                f"The type {old.name} is no longer declared.", specs.new.positions.get("types"), old.position
+            )
+
+
+@rule("safe", "spec.types", CLIENTS)
+def type_added(specs: Specs) -> Notes:
+    """There is a new named type."""
+    renamed = {new.name for old, new in specs.successors.items() if old not in specs.new.types}
+    for name, new in specs.new.types.items():
+        if not (new.inline or name in specs.old.types or name in renamed):
+            yield Note(f"The type {name} is added.", new.position)
+
+
+@rule("breaking", "spec.errors")
+def error_removed(specs: Specs) -> Notes:
+    """An error that a remaining capability raised is gone, with the code and class that callers catch."""
+    for code in specs.old.errors.keys() - specs.new.errors.keys():
+        raisers = [new.name for old, new in specs.capabilities.pairs if code in old.errors]
+        place = specs.new.positions.get("errors")
+        yield Note(
+            f"The error {code} is removed.", place, specs.old.errors[code].position, capabilities=raisers
+        )
+
+
+@rule("safe", "spec.errors", CLIENTS)
+def error_added(specs: Specs) -> Notes:
+    """There is a new error. An older client raises it as a plain `ApiError`."""
+    for code in specs.new.errors.keys() - specs.old.errors.keys():
+        yield Note(f"The error {code} is added.", specs.new.errors[code].position)

@@ -1,0 +1,39 @@
+"""Rules for an error that both specs declare. Its fields are compared as an output's are."""
+
+from capsmith.diff.pairs import Pair, match_fields
+from capsmith.diff.rule import NOWHERE, WIRE, Notes, Rules
+from capsmith.diff.rules.routes import output_place
+from capsmith.spec.model import Error
+
+rule = Rules("An error")
+
+
+@rule("breaking", "error.status")
+def error_status_changed(pair: Pair[Error]) -> Notes:
+    """An error has another status."""
+    if pair.differ("status"):
+        yield f"The status of {pair.subject} changes from {pair.old.status} to {pair.new.status}."
+
+
+@rule("breaking", "error.fields type.in", WIRE)
+def error_field_moved(pair: Pair[Error]) -> Notes:
+    """An error's field moves between the problem document and a header."""
+    if pair.old.record and pair.new.record:
+        records = pair.specs.old.record(pair.old.record), pair.specs.new.record(pair.new.record)
+        for old, new in match_fields(*records).pairs:
+            if old.location != new.location:
+                yield f"'{new.name}' in {pair.subject} moves from {output_place(old)} to {output_place(new)}."
+
+
+@rule("breaking", "spec.errors", frozenset({"TypeScript"}))
+def error_class_renamed(pair: Pair[Error]) -> Notes:
+    """An error's TypeScript class changes its name, because a type takes that name or gives it up."""
+    if pair.differ("typescript"):
+        yield f"The class of {pair.subject} is renamed from {pair.old.typescript} to {pair.new.typescript}."
+
+
+@rule("safe", "error.doc", NOWHERE, cosmetic=True)
+def error_described(pair: Pair[Error]) -> Notes:
+    """An error's description changes."""
+    if pair.differ("doc"):
+        yield f"The description of {pair.subject} changes."

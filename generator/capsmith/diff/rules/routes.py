@@ -1,0 +1,202 @@
+"""Rules for how a capability travels over HTTP."""
+
+import re
+from collections.abc import Iterator
+
+from capsmith.diff.pairs import CapabilityPair, Specs, match_fields, route
+from capsmith.diff.rule import HTTP, WIRE, Note, Notes, Rules
+from capsmith.emit.text_kinds import reads
+from capsmith.spec.constraints import MEETS
+from capsmith.spec.model import Alternative, Capability, Enum, Field, Primitive, Record, Spec
+
+rule = Rules("A capability over HTTP")
+table_rule = Rules("Routes together")
+
+
+def _shown(capability: Capability) -> str:
+    return f"{capability.http.method} {capability.http.path}"
+
+
+def _only_prefix_differs(specs: Specs, old: Capability, new: Capability) -> bool:
+    before = route(old).replace(f" {specs.old.service.prefix}", " ", 1)
+    return route(old) != route(new) and before == route(new).replace(f" {specs.new.service.prefix}", " ", 1)
+
+
+@table_rule("breaking", "service.prefix", WIRE)
+def prefix_changed(specs: Specs) -> Notes:
+    """The routes have another prefix."""
+    old, new = specs.old.service.prefix, specs.new.service.prefix
+    pairs = specs.capabilities.pairs if old != new else []
+    if moved := [after.name for before, after in pairs if _only_prefix_differs(specs, before, after)]:
+        yield Note(f"The routes' prefix changes from {old or '/'} to {new or '/'}.", capabilities=moved)
+
+
+@table_rule("breaking", "capability.http", WIRE)
+def route_shadowed(specs: Specs) -> Notes:
+    """A new route takes requests that an old one answered: `/books/top`, where `top` was a valid `{id}`."""
+    known = {route(capability) for capability in specs.old.on("http")}
+    fresh: dict[tuple[str, int], list[Capability]] = {}
+    for capability in specs.new.on("http"):
+        if route(capability) not in known:
+            fresh.setdefault((capability.http.method, capability.http.path.count("/")), []).append(capability)
+    for old, kept in specs.capabilities.pairs:
+        rivals = fresh.get((old.http.method, old.http.path.count("/")))
+        if rivals and "{" in old.http.path and route(old) == route(kept):
+            for new in rivals:
+                if _takes_from(specs.old, old, new):
+                    message = f"{_shown(new)} takes requests that went to {kept.name}, at {_shown(old)}."
+                    yield Note(message, new.positions.get("http", new.position), capabilities=[kept.name])
+
+
+def _takes_from(spec: Spec, old: Capability, new: Capability) -> bool:
+    """Whether some valid path of the old route fits the new one, which the router then prefers."""
+    fields = {f"{{{p.name}}}": p.field for p in old.http.parameters if p.location == "path"}
+    wins = None
+    for before, after in zip(old.http.path.split("/"), new.http.path.split("/"), strict=True):
+        old_texts, new_texts = (re.split(r"\{[^{}]*\}", segment) for segment in (before, after))
+        if old_texts == new_texts:
+            continue
+        if len(new_texts) == 1 and before in fields:
+            overlap = any(_could_be(found, after) for found in spec.alternatives(fields[before].type))
+        elif len(old_texts) == 1 or len(new_texts) == 1:
+            texts, literal = (new_texts, before) if len(old_texts) == 1 else (old_texts, after)
+            overlap = literal.startswith(texts[0]) and literal.endswith(texts[-1]) and len(texts) > 1
+        else:
+            starts, ends = (sorted((old_texts[end], new_texts[end]), key=len) for end in (0, -1))
+            overlap = starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])
+        if not overlap:
+            return False
+        if wins is None:
+            wins = _rank(new_texts) >= _rank(old_texts)
+    return bool(wins)
+
+
+def _rank(texts: list[str]) -> tuple[bool, int]:
+    return len(texts) == 1, sum(map(len, texts))
+
+
+def _could_be(found: Alternative, text: str) -> bool:
+    match found:
+        case Enum(values=values):
+            return text in map(str, values)
+        case Primitive("string", limits):
+            return bool(text) and all(MEETS[keyword](text, bound) for keyword, bound in limits)
+        case Primitive("boolean"):
+            return text.lower() in ("true", "false")
+        case Primitive("bytes"):
+            return len(text) % 4 == 0
+    return text.lstrip("+-")[:1].isdigit()
+
+
+@rule("breaking", "capability.http", WIRE)
+def route_changed(pair: CapabilityPair) -> Notes:
+    """A capability has another method or path. The name of a path parameter does not count."""
+    if route(pair.old) != route(pair.new) and not _only_prefix_differs(pair.specs, pair.old, pair.new):
+        yield f"{pair.subject} moves from {_shown(pair.old)} to {_shown(pair.new)}."
+
+
+@rule("breaking", "capability.status", HTTP)
+def status_changed(pair: CapabilityPair) -> Notes:
+    """A capability answers with another status. The generated clients take any success."""
+    if (old := pair.old.http.status) != (new := pair.new.http.status):
+        yield f"{pair.subject} answers with the status {new} in place of {old}."
+
+
+def _request_format(spec: Spec, capability: Capability) -> str | None:
+    http = capability.http
+    if http.whole_body:
+        return "a raw file" if spec.is_file(http.whole_body.type) else http.encoding
+    return http.encoding if http.body_fields or spec.record(capability.input).open else None
+
+
+@rule("breaking", "capability.encoding", WIRE)
+def encoding_changed(pair: CapabilityPair) -> Notes:
+    """A request's body is encoded in another way."""
+    old, new = _request_format(pair.specs.old, pair.old), _request_format(pair.specs.new, pair.new)
+    if old and new and old != new:
+        yield f"{pair.subject} takes its body as {new} in place of {old}."
+
+
+def _answer_format(spec: Spec, capability: Capability) -> str:
+    whole = capability.http.whole_output
+    if capability.shape == "stream":
+        return capability.http.framing
+    return "a raw file" if spec.is_file(whole.type if whole else capability.output) else "json"
+
+
+@rule("breaking", "capability.framing capability.output", WIRE)
+def framing_changed(pair: CapabilityPair) -> Notes:
+    """A stream is framed in another way, or an answer changes between JSON and a raw file."""
+    old, new = _answer_format(pair.specs.old, pair.old), _answer_format(pair.specs.new, pair.new)
+    if old != new and pair.old.shape == pair.new.shape:
+        yield f"{pair.subject} answers with {new} in place of {old}."
+
+
+def _input_place(spec: Spec, capability: Capability, field: Field) -> str:
+    kinds, many = reads(spec, field.type)
+    for index, parameter in enumerate(capability.http.parameters):
+        if parameter.field.name != field.name:
+            continue
+        if parameter.location == "path":
+            return f"parameter {index + 1} of the path"
+        if parameter.location == "header":
+            return f"the header {parameter.name.lower()}" + " (a list)" * many
+        return (
+            f"the query key {parameter.name}" + (" (repeated)" if field.explode else " (comma-joined)") * many
+        )
+    if field.location == "body":
+        return "the whole body"
+    if capability.http.encoding == "json":
+        return "a member of the body"
+    holds = "JSON " if "json" in kinds else "file " if "file" in kinds else ""
+    return f"a {'repeated ' * many}{holds}form field"
+
+
+def output_place(field: Field) -> str:
+    if field.location == "header":
+        return f"the header {field.wire.lower()}"
+    return "the whole body" if field.location == "body" else "a member of the body"
+
+
+def _answer_record(spec: Spec, capability: Capability) -> Record | None:
+    found = spec.alternatives(capability.output) if capability.output and capability.shape == "value" else []
+    return found[0] if len(found) == 1 and isinstance(found[0], Record) else None
+
+
+def _places(pair: CapabilityPair) -> Iterator[tuple[str, Field, str, str]]:
+    specs = pair.specs
+    # Another encoding or another key moves fields too, and has a rule of its own.
+    same_encoding = pair.old.http.encoding == pair.new.http.encoding
+    for old, new in pair.inputs.pairs:
+        in_body = old in pair.old.http.body_fields and new in pair.new.http.body_fields
+        if old.key == new.key and (same_encoding or not in_body):
+            yield "input", new, _input_place(specs.old, pair.old, old), _input_place(specs.new, pair.new, new)
+    before, after = _answer_record(specs.old, pair.old), _answer_record(specs.new, pair.new)
+    if before and after:
+        for old, new in match_fields(before, after).pairs:
+            if old.key == new.key:
+                yield "output", new, output_place(old), output_place(new)
+    elif pair.old.shape == pair.new.shape:
+        # `Book | null` travels as plain JSON, whatever `in` says of Book's fields.
+        for field in (before or after or Record(name="")).fields:
+            places = (output_place(field), "a member of the body")
+            yield "output", field, *(places if before else (places[1], places[0]))
+
+
+@rule("breaking", "type.in type.explode capability.input", WIRE)
+def field_moved(pair: CapabilityPair) -> Notes:
+    """A field travels in another part of the request or the answer, or is written there in another way."""
+    for side, field, old, new in _places(pair):
+        if old != new:
+            message = f"'{field.name}' in the {side} of {pair.subject} moves from {old} to {new}."
+            yield Note(message, pair.new.positions.get(side))
+
+
+@rule("breaking", "type.in capability.input", WIRE)
+def body_taken(pair: CapabilityPair) -> Notes:
+    """A new field is the whole body of a request or an answer that had another body."""
+    if pair.new.http.whole_body in pair.inputs.added and _request_format(pair.specs.old, pair.old):
+        yield f"A new field is now the whole body of a request to {pair.subject}."
+    before = _answer_record(pair.specs.old, pair.old)
+    if before and before.open and pair.new.http.whole_output and not pair.old.http.whole_output:
+        yield f"A new field is now the whole body of the answer of {pair.subject}."

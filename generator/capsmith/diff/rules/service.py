@@ -1,0 +1,88 @@
+"""Rules for the service's own settings."""
+
+from capsmith.diff.pairs import Specs
+from capsmith.diff.rule import CLIENTS, MCP, NOWHERE, WIRE, Note, Notes, Rules, shown
+from capsmith.spec.model import Auth
+
+rule = Rules("The service")
+
+_HOOKS = {"sign_in": WIRE, "sign_out": WIRE, "mcp_prompts": MCP}
+
+
+@rule("breaking", "service.name")
+def service_renamed(specs: Specs) -> Notes:
+    """The service has another name, and so have its command, packages and environment variables."""
+    if (old := specs.old.service.name) != (new := specs.new.service.name):
+        yield Note(f"The service is renamed from {old} to {new}.", surfaces=CLIENTS | MCP | {"CLI"})
+
+
+@rule("breaking", "service.auth header_auth.header", WIRE | MCP)
+def auth_changed(specs: Specs) -> Notes:
+    """The token travels in another way."""
+    old, new = _carrier(specs.old.service.auth), _carrier(specs.new.service.auth)
+    if old != new:
+        yield f"The token now travels as {new}, not as {old}."
+
+
+def _carrier(auth: Auth) -> str:
+    return f"the header {auth.header.lower()}" if auth.scheme == "header" else f"{auth.scheme} authorization"
+
+
+@rule("breaking", "service.url", CLIENTS)
+def url_changed(specs: Specs) -> Notes:
+    """Clients that rely on the default URL call another server, or none."""
+    old, new = specs.old.service.url, specs.new.service.url
+    if old and old.rstrip("/") != (new or "").rstrip("/"):
+        yield f"The clients' default URL changes from {old} to {new or 'none'}."
+
+
+@rule(
+    "breaking",
+    "service.sign_in service.sign_out service.mcp_prompts mcp_prompts.list mcp_prompts.get",
+    WIRE | MCP,
+)
+def hook_changed(specs: Specs) -> Notes:
+    """Signing in, signing out or MCP prompts are no longer served, or by another capability."""
+    for key, surfaces in _HOOKS.items():
+        old, new = getattr(specs.old.service, key), getattr(specs.new.service, key)
+        if old and old != new:
+            message = f"The service's {key} changes from {old} to {new or 'none'}."
+            yield Note(message, specs.new.service.positions.get(key), surfaces=surfaces)
+
+
+@rule("safe", "service.url service.sign_in service.sign_out service.mcp_prompts", NOWHERE)
+def setting_added(specs: Specs) -> Notes:
+    """The service gains a default URL, a way to sign in or out, or MCP prompts."""
+    for key, surfaces in {"url": CLIENTS, **_HOOKS}.items():
+        if not getattr(specs.old.service, key) and (new := getattr(specs.new.service, key)):
+            yield Note(
+                f"The service's {key} is now {new}.", specs.new.service.positions[key], surfaces=surfaces
+            )
+
+
+@rule("safe", "service.handlers", NOWHERE, cosmetic=True)
+def handlers_moved(specs: Specs) -> Notes:
+    """The handlers are in another package. No caller can tell."""
+    if (old := specs.old.service.handlers) != (new := specs.new.service.handlers):
+        yield f"The handlers move from {old or 'nowhere'} to {new or 'nowhere'}."
+
+
+@rule("safe", "service.version", NOWHERE, cosmetic=True)
+def version_changed(specs: Specs) -> Notes:
+    """The service's version is another."""
+    if (old := specs.old.service.version) != (new := specs.new.service.version):
+        yield f"The version changes from {shown(old)} to {shown(new)}."
+
+
+@rule("safe", "service.summary service.doc spec.groups spec.permissions", NOWHERE, cosmetic=True)
+def service_described(specs: Specs) -> Notes:
+    """The description of the service, a group or a permission changes."""
+    old, new = specs.old, specs.new
+    if (old.service.summary, old.service.doc) != (new.service.summary, new.service.doc):
+        yield "The description of the service changes."
+    for name, group in new.groups.items():
+        if old.groups.get(name, group).summary != group.summary:
+            yield Note(f"The summary of the group {name} changes.", new.positions.get("groups"))
+    for name, permission in new.permissions.items():
+        if old.permissions.get(name, permission).doc != permission.doc:
+            yield Note(f"The description of the permission {name} changes.", permission.position)

@@ -1,0 +1,199 @@
+"""Walks both specs side by side, shows each pair to its rules, and works out what each note reaches."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from capsmith.diff import rules
+from capsmith.diff.alignment import DeclaredValuePair, ValuePair
+from capsmith.diff.pairs import CapabilityPair, Pair, Specs, TypePair
+from capsmith.diff.rule import Direction, Note, Rule, Rules, Uses
+from capsmith.spec.model import (
+    Alias,
+    Capability,
+    Definition,
+    Enum,
+    Error,
+    Field,
+    ListOf,
+    MapOf,
+    Named,
+    NamedType,
+    Record,
+    TaggedUnion,
+    TypeRef,
+    names_in,
+)
+
+
+class Sighting(NamedTuple):
+    rule: Rule
+    note: Note
+    uses: Uses | None  # None for a change to the service as a whole.
+
+
+@dataclass(eq=False)
+class _Node:
+    """A pair that is compared once, however many ways lead to it."""
+
+    uses: set[tuple[str, Direction | None]] = field(default_factory=set)
+    parents: set["_Node"] = field(default_factory=set)
+    notes: list[tuple[Rule, Note]] = field(default_factory=list)
+
+    def all_uses(self) -> Uses:
+        seen, waiting = {self}, [self]
+        while waiting:
+            fresh = waiting.pop().parents - seen
+            seen |= fresh
+            waiting += fresh
+        return frozenset().union(*(node.uses for node in seen))
+
+
+def walk(specs: Specs) -> Iterator[Sighting]:
+    return _Walk(specs).sightings()
+
+
+class _Walk:
+    def __init__(self, specs: Specs) -> None:
+        self._specs = specs
+        self._nodes: list[_Node] = []
+        self._types: dict[Hashable, _Node] = {}
+        self._waiting: list[tuple[_Node, NamedType, NamedType, bool]] = []
+
+    def sightings(self) -> Iterator[Sighting]:
+        specs = self._specs
+        touched = specs.old_users.capabilities(specs.touched)
+        raisers: dict[str, list[str]] = {}
+        for old, new in specs.capabilities.pairs:
+            for code in set(old.errors) & set(new.errors):
+                raisers.setdefault(code, []).append(new.name)
+            if old.name in touched or old != new:
+                self._capability(old, new)
+        for code in specs.old.errors.keys() & specs.new.errors.keys():
+            self._error(specs.old.errors[code], specs.new.errors[code], raisers.get(code, []))
+        for name in sorted(specs.touched & specs.new.types.keys()):
+            if not specs.new.types[name].inline:
+                self._link(self._node(), specs.old.types[name], specs.new.types[name])
+        while self._waiting:
+            self._definition(*self._waiting.pop())
+        whole = _Node()
+        for group in rules.OF_THE_SPEC:
+            self._apply(whole, group, specs, specs.new.service)
+        uses: Uses | None
+        for rule, note in whole.notes:
+            uses = (
+                None if note.capabilities is None else frozenset((name, None) for name in note.capabilities)
+            )
+            yield Sighting(rule, note, uses)
+        for node in self._nodes:
+            if node.notes:
+                uses = node.all_uses()
+                yield from (Sighting(rule, note, uses) for rule, note in node.notes)
+
+    def _node(self, *uses: tuple[str, Direction | None]) -> _Node:
+        self._nodes.append(_Node(set(uses)))
+        return self._nodes[-1]
+
+    def _apply(self, node: _Node, group: Rules, pair: Any, declaration: Any) -> None:
+        for rule in group:
+            for found in rule.check(pair):
+                note = Note(found) if isinstance(found, str) else found
+                position = note.position or rule.place(declaration.positions, declaration.position)
+                node.notes.append((rule, note._replace(position=position)))
+
+    def _capability(self, old: Capability, new: Capability) -> None:
+        specs = self._specs
+        node = self._node((new.name, None))
+        for group in rules.OF_A_CAPABILITY:
+            self._apply(node, group, CapabilityPair(specs, old, new, new.name), new)
+        inputs = specs.old.record(old.input), specs.new.record(new.input)
+        self._link(self._node((new.name, "input")), *inputs, is_input=True)
+        if old.output and new.output and old.shape == new.shape:
+            pair = ValuePair(specs, old.output, new.output, f"the output of {new.name}")
+            at_output = replace(new, position=new.positions["output"], positions={})
+            self._value(self._node((new.name, "output")), pair, at_output)
+
+    def _error(self, old: Error, new: Error, raisers: list[str]) -> None:
+        if old == new and old.record not in self._specs.touched:
+            return
+        node = self._node(*((name, "output") for name in raisers))
+        subject = f"the error {new.code}"
+        self._apply(node, rules.errors.rule, Pair(self._specs, old, new, subject), new)
+        empty = Record(name=subject, inline=True, position=new.position)
+        before = self._specs.old.record(old.record) if old.record else empty
+        self._link(node, before, self._specs.new.record(new.record) if new.record else empty, is_input=True)
+
+    def _link(self, parent: _Node, old: NamedType, new: NamedType, *, is_input: bool = False) -> None:
+        """`is_input` marks a record that callers never see as a class: its fields are arguments."""
+        if old.name == new.name and old.name not in self._specs.touched:
+            return
+        key = (old.name, new.name, is_input and old.name != new.name)
+        if key not in self._types:
+            self._types[key] = self._node()
+            self._waiting.append((self._types[key], old, new, is_input))
+        self._types[key].parents.add(parent)
+
+    def _definition(self, node: _Node, old: NamedType, new: NamedType, is_input: bool) -> None:
+        specs = self._specs
+        pair = TypePair(specs, old, new, specs.label(new))
+        for before, after in ((old, new), *pair.bases()):
+            if before.name != after.name:
+                specs.successors.setdefault(before.name, after)
+        if not is_input:
+            self._apply(node, rules.types.class_rule, pair, new)
+        self._apply(node, rules.types.rule, pair, new)
+        match old, new:
+            case Record(), Record():
+                for old_field, new_field in pair.fields.pairs:
+                    self._field(node, pair, old_field, new_field)
+            case TaggedUnion(), TaggedUnion():
+                tagged = {variant.value: variant.tagged for variant in new.variants}
+                for variant in old.variants:
+                    if variant.value in tagged:
+                        self._link(
+                            node, specs.old.types[variant.tagged], specs.new.types[tagged[variant.value]]
+                        )
+            case Alias(), Alias():
+                self._value(node, ValuePair(specs, old.type, new.type, pair.subject), new)
+            case Enum(), Enum():
+                pass
+            case _:
+                self._value(
+                    node, DeclaredValuePair(specs, Named(old.name), Named(new.name), pair.subject), new
+                )
+
+    def _field(self, node: _Node, record: TypePair, old: Field, new: Field) -> None:
+        subject = f"'{new.name}' in {record.subject if old == new else record.owner(old, new)}"
+        if old != new:
+            self._apply(node, rules.fields.rule, Pair(self._specs, old, new, subject), new)
+        self._value(node, ValuePair(self._specs, old.type, new.type, subject), new)
+
+    def _value(self, node: _Node, first: ValuePair, declaration: Field | Definition | Capability) -> None:
+        specs = self._specs
+        if first.old == first.new and first.defers:
+            for name in names_in(first.old):
+                self._link(node, specs.old.types[name], specs.new.types[name])
+            return
+        waiting, seen = [first], set()
+        while waiting:
+            pair = waiting.pop()
+            # An alias that holds itself in a list may meet another that does so at a different depth.
+            if (pair.old, pair.new, pair.defers) in seen:
+                continue
+            seen.add((pair.old, pair.new, pair.defers))
+            self._apply(node, rules.values.rule, pair, declaration)
+            for old, new in pair.named.pairs:
+                assert isinstance(old, Named) and isinstance(new, Named)
+                self._link(node, specs.old.types[old.name], specs.new.types[new.name])
+            for alternatives in pair.alternatives.pairs:
+                match alternatives:
+                    case (ListOf(before), ListOf(after)) | (MapOf(before), MapOf(after)):
+                        waiting.append(self._inside(pair, before, after))
+                    case (
+                        Record() | Enum() | TaggedUnion() as one,
+                        Record() | Enum() | TaggedUnion() as other,
+                    ):
+                        self._link(node, one, other)
+
+    def _inside(self, outer: ValuePair, old: TypeRef, new: TypeRef) -> ValuePair:
+        return ValuePair(self._specs, old, new, f"each item of {outer.subject.removeprefix('each item of ')}")
