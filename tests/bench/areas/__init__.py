@@ -1,0 +1,1 @@
+"""Each module has `rows(folder)`, which measures and yields its rows."""

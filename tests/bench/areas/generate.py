@@ -1,0 +1,77 @@
+import itertools
+import shutil
+
+from tests.bench.depot import spec_text
+from tests.bench.measuring import Row, medians, run, sizes
+from tests.bench.peers import openapi_python_client
+from tests.support.paths import BIN, ROOT
+
+PEER = "openapi-python-client"
+ONE_EDIT_TARGETS = {200: 4, 1000: 8}
+
+
+def rows(folder):
+    for count in sizes(20, 200, 1000, large=10_000):
+        yield from _generating(folder / str(count), count)
+    yield _importing(folder / "import")
+
+
+def _generating(folder, count):
+    spec, text, edits, peaks = folder / "spec/capabilities.yaml", spec_text(count), itertools.count(201), []
+    spec.parent.mkdir(parents=True)
+    (folder / "old.yaml").write_text(text)
+    spec.write_text(text)
+
+    def capsmith(*arguments):
+        return run(BIN / "capsmith", *arguments, cwd=folder, statuses=(0, 1) if "diff" in arguments else (0,))
+
+    def cold():
+        for made in ("generated", ".capsmith-cache"):
+            shutil.rmtree(folder / made, ignore_errors=True)
+        result = capsmith("generate")
+        peaks.append(result.peak)
+        return result.seconds
+
+    def after_an_edit():
+        spec.write_text(text.replace("maxLength: 200", f"maxLength: {next(edits)}", 1))
+        return capsmith("generate").seconds
+
+    def peer():
+        shutil.rmtree(folder / "peer", ignore_errors=True)
+        return run(*openapi_python_client("generated/openapi.json", "peer"), cwd=folder).seconds
+
+    whole, edited, check, diff, theirs = medians(
+        cold,
+        after_an_edit,
+        lambda: capsmith("check").seconds,
+        lambda: capsmith("diff", "old.yaml").seconds,
+        peer,
+        slow=count > 1000,
+    )
+    yield Row(f"Generate everything, cold, {count:,} capabilities", PEER, [whole, theirs], "s", 2)
+    if count >= 200:
+        yield Row(
+            f"Generate after one edit, {count:,}", PEER, [edited, theirs], "s", ONE_EDIT_TARGETS.get(count)
+        )
+        yield Row(f"`check`, {count:,}", PEER, [check, theirs], "s")
+    if count >= 1000:
+        yield Row(f"`diff`, {count:,}", "our cold generate", [diff, whole], "s", ceiling=0.25)
+        budget = 500e6 * count / 1000
+        yield Row(f"Peak memory of generate, {count:,}", "the budget", [max(peaks), budget], "MB", ceiling=1)
+
+
+def _importing(folder):
+    document = ROOT.parent / "shared/data/openapi/langfuse.yaml"
+
+    def afresh(*commands):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        return sum(run(*command, cwd=folder).seconds for command in commands)
+
+    costs = medians(
+        lambda: afresh(
+            (BIN / "capsmith", "import", document, "--name", "langfuse"), (BIN / "capsmith", "generate")
+        ),
+        lambda: afresh(openapi_python_client(document, "peer")),
+    )
+    return Row("Import and generate langfuse.yaml", PEER, costs, "s", 1)

@@ -1,0 +1,104 @@
+import contextlib
+import json
+import subprocess
+import sys
+from functools import partial
+
+from tests.bench.depot import ITEM, PER_GROUP, depot, middle
+from tests.bench.load import request, seconds_per_request
+from tests.bench.measuring import Row, medians, resident, seconds_of, sizes
+from tests.bench.peers import add_peers, serve_peer
+
+REVISION = "2026-07-28"
+META = {
+    "io.modelcontextprotocol/protocolVersion": REVISION,
+    "io.modelcontextprotocol/clientInfo": {"name": "bench", "version": "1"},
+    "io.modelcontextprotocol/clientCapabilities": {},
+}
+STDIO = (("depot_api", "--token", "secret", "mcp"), ("peer.tools",))
+CALLS = 500
+
+
+def message(method, **params):
+    return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params | {"_meta": META}}
+
+
+def tool_request(name):
+    headers = (
+        "Accept: application/json, text/event-stream",
+        f"MCP-Protocol-Version: {REVISION}",
+        "Mcp-Method: tools/call",
+        f"Mcp-Name: {name}",
+    )
+    return request("POST", "/mcp", message("tools/call", name=name, arguments=ITEM), headers=headers)
+
+
+@contextlib.contextmanager
+def session(project, words):
+    """Gives a function that sends one line and returns the answer's."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(
+        [sys.executable, "-m", *words], env=project.env, cwd=project.folder, **pipes
+    ) as process:
+
+        def ask(sent):
+            process.stdin.write(json.dumps(sent).encode() + b"\n")
+            process.stdin.flush()
+            return process.stdout.readline()
+
+        yield ask
+        process.kill()
+
+
+def rows(folder):
+    yield from _calls(add_peers(depot(folder, 20)), f"{middle(20)}_add")
+    for count in sizes(500, large=5000):
+        project = add_peers(depot(folder, count))
+
+        def listing(words, project=project, count=count):
+            with session(project, words) as ask:
+                assert len(json.loads(ask(message("tools/list")))["result"]["tools"]) == count
+
+        costs = medians(*(partial(seconds_of, listing, words) for words in STDIO), slow=count > 500)
+        yield Row(f"MCP start to tool list, {count:,} tools", "FastMCP", costs, "s", 3)
+        yield _memory(project, count)
+
+
+def _calls(project, tool):
+    sent = message("tools/call", name=tool, arguments=ITEM)
+
+    def calling(ask):
+        assert all(b'"structuredContent"' in ask(sent) for _ in range(CALLS))
+
+    with session(project, STDIO[0]) as ours, session(project, STDIO[1]) as theirs:
+        costs = medians(*(partial(seconds_of, calling, ask) for ask in (ours, theirs)))
+    yield Row("MCP calls, stdio", "FastMCP", [cost / CALLS for cost in costs], "/s", 2)
+    with project.serve() as ours, serve_peer(project, "peer.tools") as theirs:
+        rates = (
+            partial(seconds_per_request, url, tool_request(tool), b'"structuredContent"')
+            for url in (ours, theirs)
+        )
+        yield Row("MCP calls, HTTP", "FastMCP", medians(*rates), "/s", 2)
+
+
+def _memory(project, count):
+    """After every group has been called over both HTTP and MCP, so that nothing is left unloaded."""
+    with project.serve() as ours, serve_peer(project, "peer.both") as theirs:
+        for url in (ours, theirs):
+            for group in (f"aisle{number}" for number in range(count // PER_GROUP)):
+                item = f"/{group}/items/a1"
+                reads = (
+                    request("GET", item),
+                    request("GET", f"/{group}/items"),
+                    request("PATCH", item, {"name": "x"}),
+                )
+                for sent in (*reads, tool_request(f"{group}_add")):
+                    seconds_per_request(url, sent, b"Oak shelf", connections=1, seconds=0)
+        costs = [resident(url.process) for url in (ours, theirs)]
+    return Row(
+        f"Server memory, {count:,} capabilities, every group used",
+        "FastAPI with FastMCP",
+        costs,
+        "MB",
+        ceiling=0.5,
+    )
