@@ -18,7 +18,7 @@ def test_each_kind_of_flag_reaches_the_handler(depot):
     (depot.folder / "letter.txt").write_bytes("\ufeffChère Ada,\r\n\r\n".encode())
     (depot.folder / "seal.bin").write_bytes(b"\xff\x00")
     line = """echo fields 'a/b?c' --note @size.yaml --count 9223372036854775807 --ratio=-0.5 --no-fragile
-        --day 2027-01-31 --states lost,waiting --states shipped --tags a,b --tags 007 --size @size.yaml
+        --day 2027-01-31 --states lost,WAITING --states shipped --tags a,b --tags 007 --size @size.yaml
         --sizes '{"width": 1}' --sizes @sizes.json --values '{"a": 1, "b": 1}' --values b=2=x --values c:=[3]
         --stock pens=4 --anything plain --letter-file letter.txt --seal-file seal.bin --post-code 01234"""
     assert answer(depot.run(*shlex.split(line))) == {
@@ -39,6 +39,20 @@ def test_each_kind_of_flag_reaches_the_handler(depot):
         "seal": "/wA=",
         "postCode": "01234",
     }
+
+
+@pytest.mark.parametrize(
+    ("texts", "content"),
+    [
+        (["@12"], "@12"),
+        (["[draft]"], "[draft]"),
+        (['[{"width": 1}]'], [{"width": 1}]),
+        (['{"width": 1}', '{"width": 2}'], [{"width": 1}, {"width": 2}]),
+    ],
+)
+def test_each_member_of_a_union_can_be_given(depot, texts, content):
+    result = depot.run("echo", "fields", "x", *(f"--content={text}" for text in texts))
+    assert answer(result)["content"] == content
 
 
 def test_null_empty_and_absent_differ(depot):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from capsmith.emit.text_kinds import reads
-from capsmith.spec.model import Capability, Field, Spec
+from capsmith.spec.model import NULL, Capability, Field, Spec
 
 
 def positionals(capability: Capability) -> list[Field]:
@@ -18,28 +18,33 @@ def example_words(spec: Spec, capability: Capability, document: Mapping[str, Any
     arguments = [_text(document[key]) for key in in_path] if document.keys() >= set(in_path) else []
     rest = {key: value for key, value in document.items() if not (arguments and key in in_path)}
     options: list[str] = []
-    for field in spec.record(capability.input).fields:
+    fields = spec.record(capability.input).fields
+    flags = {field.flag for field in fields}
+    for field in fields:
         if (
             field.key in rest
             and field.key not in in_path
-            and (words := _option(spec, field, rest[field.key]))
+            and (words := _option(spec, field, rest[field.key], flags))
         ):
             options += words
             del rest[field.key]
     whole = ["--input", _text(rest)] if rest else []
     dashed = any(argument.startswith("-") for argument in arguments)
     after = [*options, "--", *arguments] if dashed else [*arguments, *options]
-    if any(field.flag == "input" for field in spec.record(capability.input).fields):
+    if "input" in flags:
         return [*whole, *capability.command, *after]
     return [*capability.command, *(whole + after if dashed else after + whole)]
 
 
-def _option(spec: Spec, field: Field, value: Any) -> list[str]:
+def _option(spec: Spec, field: Field, value: Any, flags: set[str]) -> list[str]:
     kinds, many = reads(spec, field.type)
+    is_union = sum(found != NULL for found in spec.alternatives(field.type)) > 1
+    if value is False and f"no-{field.flag}" in flags:
+        return []
     if kinds == "boolean" and isinstance(value, bool) and not many:
         return [f"--{field.flag}" if value else f"--no-{field.flag}"]
     items = value if many else [value]
-    if kinds == "file" or " " in kinds or not isinstance(items, list) or None in items:
+    if kinds == "file" or " " in kinds or is_union or not isinstance(items, list) or None in items:
         return []
     texts = [json.dumps(item, ensure_ascii=False) if kinds == "json" else _text(item) for item in items]
     return (

@@ -64,6 +64,7 @@ capabilities:
       seal: optional bytes
       old: {type: optional string, deprecated: Use --note.}
       postCode: optional string
+      content: optional string | list<Size>
     output: json
     examples:
       - input: {id: '-1', note: it's, fragile: false, tags: [a, b], size: {width: 2}, anything: '3', states: []}

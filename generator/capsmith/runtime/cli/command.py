@@ -150,7 +150,7 @@ def _describe(flag: Flag) -> str:
         more = ", ..." if len(flag.choices) > _CHOICES_IN_HELP else "."
         sentences.append(f"One of: {', '.join(flag.choices[:_CHOICES_IN_HELP])}{more}")
     if flag.takes == "map":
-        sentences.append(f"Also {'KEY:=JSON, ' * (flag.entries == 'string')}a JSON object or @FILE.")
+        sentences.append(f"KEY=VALUE, {'KEY:=JSON, ' * (flag.entries == 'string')}a JSON object or @FILE.")
     elif flag.reads == "json":
         sentences.append("JSON or @FILE.")
     notes = {

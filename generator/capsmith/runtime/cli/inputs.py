@@ -83,7 +83,7 @@ def _value(given: Given, limits: Limits) -> Any:
         return [] if flag.many else False
     if given.path is not None:
         texts = (_file_text(flag, given.path, limits),)
-    if flag.many:
+    if flag.many and not (flag.or_one and len(texts) == 1):
         return [item for text in texts for item in _items(flag, text, limits)]
     if flag.takes == "map":
         return _entries(flag, texts, limits)
@@ -101,13 +101,25 @@ def _file_text(flag: Flag, path: str, limits: Limits) -> str:
 
 
 def _one(flag: Flag, text: str, limits: Limits) -> Any:
-    if flag.reads == "file":
+    kinds = flag.reads.split()
+    if kinds == ["file"] or ("file" in kinds and text.startswith("@")):
         return _upload(text)
-    if text.startswith("@") and "json" in flag.reads and "string" not in flag.reads:
+    if "json" in kinds and "string" in kinds:
+        # Beside text in a union, only an object or an array is taken for JSON.
+        kinds = (
+            ["json", "string"] if text.startswith(("{", "[")) else [kind for kind in kinds if kind != "json"]
+        )
+    elif "json" in kinds and text.startswith("@"):
         return reading.read_document(text[1:], limits)
-    value = from_text(_unicode(text), flag.reads, flag.field)
+    value = from_text(_as_declared(_unicode(text), flag.choices), " ".join(kinds), flag.field)
     limits.check_depth(value)
     return value
+
+
+def _as_declared(text: str, choices: Sequence[str]) -> str:
+    """A choice may be typed in any letter case, unless that is all that tells two apart."""
+    alike = [choice for choice in choices if choice.casefold() == text.casefold()]
+    return alike[0] if len(alike) == 1 else text
 
 
 def _items(flag: Flag, text: str, limits: Limits) -> list[Any]:

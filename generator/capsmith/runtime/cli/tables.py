@@ -16,6 +16,7 @@ class Flag(NamedTuple):
     positional: bool = False
     required: bool = False
     many: bool = False
+    or_one: bool = False  # A union of a list and something else, which the flag stands for if given once.
     nullable: bool = False
     secret: bool = False
     choices: tuple[str, ...] = ()

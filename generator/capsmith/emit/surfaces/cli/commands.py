@@ -83,6 +83,7 @@ def _flag(spec: Spec, field: Field, positional: bool) -> str:
         positional=positional,
         required=field.required and field.default is None,
         many=many,
+        or_one=many and _has_single(spec, field.type),
         nullable=spec.nullable(field.type),
         secret=field.secret,
         choices=tuple(dict.fromkeys(choices)),
@@ -101,6 +102,13 @@ def _items(spec: Spec, ref: TypeRef) -> list[Alternative]:
         for item in (spec.alternatives(found.item) if isinstance(found, ListOf) else [found])
         if item != NULL
     ]
+
+
+def _has_single(spec: Spec, ref: TypeRef) -> bool:
+    """Whether a union has a member that a list of one item could not stand in for."""
+    members = [found for found in spec.alternatives(ref) if found != NULL]
+    items = [item for found in members if isinstance(found, ListOf) for item in spec.alternatives(found.item)]
+    return any(not isinstance(found, ListOf) and found not in items for found in members)
 
 
 def _takes(field: Field, items: list[Alternative], many: bool) -> str:
