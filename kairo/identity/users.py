@@ -11,7 +11,7 @@ from kairo.storage.search import search_text
 from kairo.storage.tables import users
 from kairo_api.errors import UserNotFound
 
-USERS = select(users.c["email", "name", "portal_role", "id", "created_at"])
+USERS = select(*users.c["email", "name", "portal_role", "id", "created_at"])
 
 
 def find_user(reader: Reader, email: str) -> Row | None:

@@ -7,7 +7,7 @@ from kairo.storage.paging import Order, Page, PageRequest
 from kairo.storage.search import begins_with
 from kairo.storage.tables import declarations
 
-_ALL = select(declarations.c["key", "document"])
+_ALL = select(*declarations.c["key", "document"])
 
 
 def declared(reader: Reader, kind: str) -> list[Row]:

@@ -98,10 +98,10 @@ def _number_versions(reader: Reader, steps: Iterable[Step]) -> None:
         return
     stored = {
         row["key"]: row
-        for row in reader.rows(select(prompts.c["key", "status", "active_version", "synced_version"]))
+        for row in reader.rows(select(*prompts.c["key", "status", "active_version", "synced_version"]))
     }
     numbers: dict[str, dict[str, int]] = defaultdict(dict)
-    for row in reader.rows(select(prompt_versions.c["key", "content_hash", "version"])):
+    for row in reader.rows(select(*prompt_versions.c["key", "content_hash", "version"])):
         numbers[row["key"]][row["content_hash"]] = row["version"]
     for step in steps:
         assert step.declared

@@ -25,7 +25,7 @@ class Layer(IntEnum):
     TENANT = 2
 
 
-def applying(tenant: str | None) -> Select[Any]:
+def applying(tenant: str | None) -> Select[*tuple[Any, ...]]:
     """For each key, the entry that wins, with its default's description."""
     higher, owners = config_entries.alias(), [EVERYONE, tenant or EVERYONE]
     overridden = exists().where(

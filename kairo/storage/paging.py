@@ -33,7 +33,7 @@ class Order:
         self._columns = columns
         self._descending = descending
 
-    def page(self, reader: Reader, query: Select[Any], request: PageRequest) -> Page:
+    def page(self, reader: Reader, query: Select[*tuple[Any, ...]], request: PageRequest) -> Page:
         if request.cursor:
             position, start = tuple_(*self._columns), tuple_(*self._read(request.cursor))
             query = query.where(position < start if self._descending else position > start)

@@ -1,15 +1,13 @@
 """Prompts as a caller gets them: from a file, through the database and a server."""
 
-import asyncio
 import json
 from types import SimpleNamespace
 
-import httpx2
 import pytest
-from mcp.client.streamable_http import streamable_http_client
+from mcp import MCPError
 
-import mcp
 from kairo_api import errors
+from tests.support.mcp import REVISIONS, over_http
 from tests.support.postgres import PASSWORD
 from tests.support.site import client, http, refused
 
@@ -137,21 +135,10 @@ def test_nothing_private_is_kept_or_repeated(world):
         assert secret not in kept
 
 
-def with_mcp_client(server, token, work):
-    async def connected():
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        async with (
-            httpx2.AsyncClient(headers=headers, trust_env=False) as session,
-            mcp.Client(streamable_http_client(f"{server}/mcp", http_client=session)) as connection,
-        ):
-            return await work(connection)
-
-    return asyncio.run(connected())
-
-
-def test_the_official_mcp_client_lists_and_gets_prompts(world):
-    async def member(connection):
-        listed = {prompt.name: prompt for prompt in (await connection.list_prompts()).prompts}
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_the_official_mcp_client_lists_and_gets_prompts(world, revision):
+    with over_http(world.server, world.member, revision) as member:
+        listed = {prompt.name: prompt for prompt in member.list_prompts().prompts}
         assert "example.ticket" not in listed
         assert listed["greeting"].arguments == []
         value, other = listed["echo"].arguments
@@ -161,19 +148,12 @@ def test_the_official_mcp_client_lists_and_gets_prompts(world):
             True,
             False,
         )
-        [message] = (await connection.get_prompt("greeting")).messages
+        [message] = member.get_prompt("greeting").messages
         assert (message.role, message.content.text) == ("user", "Acme/tenant_member")
-        assert (
-            "007"
-            in (await connection.get_prompt("echo", {"value": "007", "other": "1"})).messages[0].content.text
-        )
-        with pytest.raises(mcp.MCPError, match="value"):
-            await connection.get_prompt("echo")
-
-    async def stranger(connection):
-        assert (await connection.list_prompts()).prompts == []
-        with pytest.raises(mcp.MCPError, match="token"):
-            await connection.get_prompt("plain")
-
-    with_mcp_client(world.server, world.member, member)
-    with_mcp_client(world.server, None, stranger)
+        assert "007" in member.get_prompt("echo", {"value": "007", "other": "1"}).messages[0].content.text
+        with pytest.raises(MCPError, match="value"):
+            member.get_prompt("echo")
+    with over_http(world.server, None, revision) as stranger:
+        assert stranger.list_prompts().prompts == []
+        with pytest.raises(MCPError, match="token"):
+            stranger.get_prompt("plain")

@@ -39,7 +39,7 @@ def prompts_list(ctx: Context, request: PromptsListInput) -> PromptsListOutput:
     active = and_(
         prompt_versions.c.key == prompts.c.key, prompt_versions.c.version == prompts.c.active_version
     )
-    query: Select[Any] = (
+    query: Select[*tuple[Any, ...]] = (
         select(*prompts.c[_DESCRIBING], mode.label("execution_mode"), prompt_versions.c.context_kind)
         .join(prompt_versions, active)
         .where(prompts.c.status == request.status)
@@ -79,7 +79,7 @@ def prompts_versions_list(ctx: Context, request: PromptsVersionsListInput) -> Pr
     database, key = database_of(ctx), request.key
     active, labels = definition(database, key)["active_version"], _labels(database, key)
     pin = database.first(select(prompt_pins.c.version).filter_by(key=key, tenant=acting_tenant(ctx)))
-    query = select(prompt_versions.c["version", "content_hash", "created_at"]).filter_by(key=key)
+    query = select(*prompt_versions.c["version", "content_hash", "created_at"]).filter_by(key=key)
     page = _NEWEST_FIRST.page(database, query, request)
     for row in page["items"]:
         row["active"] = row["version"] == active

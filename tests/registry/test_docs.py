@@ -1,0 +1,13 @@
+import pytest
+
+from tests.support.docs import follow
+
+AUTHOR = {"NAME": "Reader", "EMAIL": "reader@example.com"}
+
+
+@pytest.mark.parametrize("page", ["tutorial", "identity", "configuration", "releases", "operating"])
+def test_the_page_can_be_followed(page, tmp_path):
+    (tmp_path / "work").mkdir()
+    env = {f"GIT_{role}_{name}": value for role in ("AUTHOR", "COMMITTER") for name, value in AUTHOR.items()}
+    env |= {"XDG_DATA_HOME": str(tmp_path / "data"), "KAIRO_DATABASE_URL": "", "KAIRO_SHARE": ""}
+    assert follow(f"docs/kairo/{page}.md", tmp_path / "work", env)
