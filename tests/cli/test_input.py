@@ -42,17 +42,19 @@ def test_each_kind_of_flag_reaches_the_handler(depot):
 
 
 @pytest.mark.parametrize(
-    ("texts", "content"),
+    ("name", "texts", "value"),
     [
-        (["@12"], "@12"),
-        (["[draft]"], "[draft]"),
-        (['[{"width": 1}]'], [{"width": 1}]),
-        (['{"width": 1}', '{"width": 2}'], [{"width": 1}, {"width": 2}]),
+        ("content", ["@12"], "@12"),
+        ("content", ["[draft]"], "[draft]"),
+        ("content", ['[{"width": 1}]'], [{"width": 1}]),
+        ("floors", ["true"], True),
+        ("floors", ["1", "2"], [1, 2]),
+        ("floors", ["1"], [1]),
     ],
 )
-def test_each_member_of_a_union_can_be_given(depot, texts, content):
-    result = depot.run("echo", "fields", "x", *(f"--content={text}" for text in texts))
-    assert answer(result)["content"] == content
+def test_each_member_of_a_union_can_be_given(depot, name, texts, value):
+    result = depot.run("echo", "fields", "x", *(f"--{name}={text}" for text in texts))
+    assert answer(result)[name] == value
 
 
 def test_null_empty_and_absent_differ(depot):

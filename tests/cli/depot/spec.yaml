@@ -64,6 +64,7 @@ capabilities:
       seal: optional bytes
       old: {type: optional string, deprecated: Use --note.}
       postCode: optional string
+      floors: optional boolean | list<integer>
       content: optional string | list<Size>
     output: json
     examples:

@@ -18,6 +18,7 @@ from capsmith.runtime.portable.text import from_text
 from capsmith.runtime.portable.types import to_base64
 
 _ENTRY = re.compile(r'(?P<key>[^{@"=][^=]*?)(?P<json>:?)=(?P<value>.*)', re.DOTALL)
+_KINDS = {str: "string", int: "integer", float: "number", bool: "boolean"}
 
 
 def build_input(invocation: Invocation, given: Sequence[Given], limits: Limits) -> dict[str, Any]:
@@ -83,8 +84,9 @@ def _value(given: Given, limits: Limits) -> Any:
         return [] if flag.many else False
     if given.path is not None:
         texts = (_file_text(flag, given.path, limits),)
-    if flag.many and not (flag.or_one and len(texts) == 1):
-        return [item for text in texts for item in _items(flag, text, limits)]
+    if flag.many:
+        items = [item for text in texts for item in _items(flag, text, limits)]
+        return items[0] if len(items) == 1 and _stands_alone(flag, items[0]) else items
     if flag.takes == "map":
         return _entries(flag, texts, limits)
     if len(set(texts)) > 1:
@@ -131,6 +133,10 @@ def _items(flag: Flag, text: str, limits: Limits) -> list[Any]:
         parts = [text] if text in flag.choices else [part.strip() for part in text.split(",")]
         return [_one(flag, part, limits) for part in parts]
     return [_one(flag, text, limits)]
+
+
+def _stands_alone(flag: Flag, value: Any) -> bool:
+    return f"={value}" in flag.alone or _KINDS.get(type(value)) in flag.alone
 
 
 def _entries(flag: Flag, texts: Sequence[str], limits: Limits) -> Any:

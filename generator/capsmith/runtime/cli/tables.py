@@ -16,7 +16,8 @@ class Flag(NamedTuple):
     positional: bool = False
     required: bool = False
     many: bool = False
-    or_one: bool = False  # A union of a list and something else, which the flag stands for if given once.
+    # In a union beside a list: what the flag's text stands for by itself, as kinds or as `=choice`.
+    alone: tuple[str, ...] = ()
     nullable: bool = False
     secret: bool = False
     choices: tuple[str, ...] = ()

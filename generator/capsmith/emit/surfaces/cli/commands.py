@@ -64,6 +64,11 @@ def _answers_with_file(spec: Spec, capability: Capability) -> bool:
 
 def _flag(spec: Spec, field: Field, positional: bool) -> str:
     kinds, many = reads(spec, field.type)
+    members = spec.alternatives(field.type)
+    if kinds == "json" and any(
+        isinstance(member, Primitive) and member.name == "string" for member in members
+    ):
+        kinds = "json string"
     items = _items(spec, field.type)
     takes = _takes(field, items, many)
     entries = ""
@@ -83,7 +88,7 @@ def _flag(spec: Spec, field: Field, positional: bool) -> str:
         positional=positional,
         required=field.required and field.default is None,
         many=many,
-        or_one=many and _has_single(spec, field.type),
+        alone=many and _alone(spec, members),
         nullable=spec.nullable(field.type),
         secret=field.secret,
         choices=tuple(dict.fromkeys(choices)),
@@ -104,11 +109,16 @@ def _items(spec: Spec, ref: TypeRef) -> list[Alternative]:
     ]
 
 
-def _has_single(spec: Spec, ref: TypeRef) -> bool:
-    """Whether a union has a member that a list of one item could not stand in for."""
-    members = [found for found in spec.alternatives(ref) if found != NULL]
+def _alone(spec: Spec, members: list[Alternative]) -> tuple[str, ...]:
+    """The members of a union that a list of one item could not stand in for."""
     items = [item for found in members if isinstance(found, ListOf) for item in spec.alternatives(found.item)]
-    return any(not isinstance(found, ListOf) and found not in items for found in members)
+    alone = []
+    for member in members:
+        if isinstance(member, Enum) and member not in items:
+            alone += [f"={value}" for value in member.values]
+        elif isinstance(member, Primitive) and member not in (NULL, *items):
+            alone += reads(spec, member)[0].replace("number", "integer number").split()
+    return tuple(alone)
 
 
 def _takes(field: Field, items: list[Alternative], many: bool) -> str:
