@@ -35,7 +35,7 @@ def capability_added(specs: Specs) -> Notes:
     """A new capability needs a token or a permission. The report lists the roles that gain it."""
     for new in specs.capabilities.added:
         if new.access != "public":
-            yield _added(new, f"{new.name} is added, with effect {new.effect} and access {new.access}.")
+            yield _added(new, f"{new.name} is added (effect {new.effect}, access {new.access}).")
 
 
 def _gone(specs: Specs) -> Iterator[tuple[NamedType, NamedType | None, list[str]]]:
