@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from capsmith.emit.json_schema import Schema, Schemas
+from capsmith.emit.json_schema import Schema, Schemas, extensions
 from capsmith.spec.model import FILE, NULL, Enum, Field, ListOf, Primitive, Spec, TypeRef
 
 SCHEMAS = "#/components/schemas/"
@@ -28,15 +28,23 @@ def parameter(schemas: Schemas, field: Field) -> dict[str, Any]:
     lifted: Schema = {
         keyword: schema.pop(keyword) for keyword in ("description", "deprecated") if keyword in schema
     }
-    return {**lifted, "required": field.required, "schema": schema}
+    sent = always_sent(schemas.spec, field)
+    return {**lifted, "required": sent, "schema": schema | extensions(required=field.required and not sent)}
+
+
+def always_sent(spec: Spec, field: Field) -> bool:
+    """Outside JSON, an empty list is spelt by leaving the field out."""
+    first = spec.alternatives(field.type)[0]
+    return field.required and not (isinstance(first, ListOf) and not dict(first.constraints).get("minItems"))
 
 
 def headers(schemas: Schemas, fields: Iterable[Field]) -> dict[str, Any]:
     found = {}
     for field in fields:
-        found[field.wire] = parameter(schemas, field)
-        if schemas.spec.nullable(field.type):  # A null is sent as no header.
-            found[field.wire]["required"] = False
+        header = found[field.wire] = parameter(schemas, field)
+        if field.required and schemas.spec.nullable(field.type):  # A null is sent as no header.
+            header["required"] = False
+            header["schema"] |= extensions(required=True)
     return {"headers": found} if found else {}
 
 
@@ -57,6 +65,9 @@ def form(schemas: Schemas, fields: tuple[Field, ...], *, open: bool, multipart: 
             encoding[field.wire] = {"contentType": JSON}
         elif not field.explode:
             encoding[field.wire] = {"explode": False}
+        if field.required and not always_sent(spec, field):
+            schema["required"].remove(field.key)
+            schema["properties"][field.key] |= extensions(required=True)
     return {"schema": schema, "encoding": encoding} if encoding else {"schema": schema}
 
 

@@ -63,6 +63,8 @@ def _request_body(schemas: Schemas, capability: Capability) -> dict[str, Any] | 
         return None
     if http.encoding != "json":
         media = content.form(schemas, fields, open=record.open, multipart=http.encoding == "multipart")
+        if not whole:
+            found["required"] = bool(media["schema"].get("required"))
     elif record.inline or http.parameters:
         media = {"schema": schemas.of_fields(fields, open=record.open)}
     else:
