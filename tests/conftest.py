@@ -6,6 +6,9 @@ from hypothesis import HealthCheck, settings
 from tests.support.paths import ROOT, outside
 from tests.support.project import Project
 
+# The tests start hundreds of processes, and each would compile the whole source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

@@ -20,6 +20,7 @@ AREAS = [module.name for module in pkgutil.iter_modules(areas.__path__)]
 @click.option("--large", is_flag=True, help="Also run at ten times the usual sizes.")
 def main(chosen, rounds, large):
     """Print a Markdown table of medians. Run it on an otherwise idle machine."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Installed code is compiled, ours and the peers'.
     measuring.settings.rounds, measuring.settings.large = rounds, large
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {rounds} rounds\n")
     print("| Work | Ours | Peer | Peer's | Ratio | Target |\n|---|--:|---|--:|--:|---|", flush=True)

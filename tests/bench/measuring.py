@@ -41,7 +41,8 @@ class Row:
             ratio, goal = f"{theirs / ours:.2f}x", f"{self.target:g}x" if self.target else ""
             met = theirs / ours >= (self.target or 0)
         shown = UNITS[self.unit]
-        return f"| {self.work} | {shown(ours)} | {self.peer} | {shown(theirs)} | {ratio} | {goal}{'' if met else ' **missed**'} |"
+        cells = (self.work, shown(ours), self.peer, shown(theirs), ratio, goal + " **missed**" * (not met))
+        return f"| {' | '.join(cells)} |"
 
 
 def sizes(*usual, large):

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 State = Literal["draft", "active", "retired"]
 
 class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+    model_config = ConfigDict(extra="forbid", strict=True, revalidate_instances="always")
 
 class LineNN(Strict):
     sku: str
