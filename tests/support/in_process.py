@@ -1,0 +1,60 @@
+"""A generated service on a real socket, inside the test's process. Much quicker to start than a server."""
+
+import contextlib
+import socket
+import threading
+from functools import reduce
+
+import uvicorn
+
+from capsmith.runtime import Caller
+from capsmith.runtime.handlers import Handlers
+from capsmith.runtime.http import create_app
+from tests.support.servers import wait_for
+
+TOKEN = "user:password"
+
+
+class Script:
+    """Handlers that note each request, and give whatever `answer` is set to."""
+
+    def __init__(self, project):
+        self.service = project.module("service").SERVICE
+        self.requests, self.answer = [], None
+        owner = Caller("owner", "tenant", frozenset(project.spec.permissions))
+        self.handlers = Handlers(self.find, authenticate=lambda state, token: owner)
+
+    def find(self, capability):
+        operation = self.service.operation(capability)
+
+        def handler(ctx, request):
+            self.requests.append(operation.input_shape.to_document(request))
+            return self.answer
+
+        return handler
+
+    @contextlib.contextmanager
+    def serving(self):
+        app = create_app(self.service, self.handlers, cockpit=False)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            thread = threading.Thread(target=server.run, args=([listener],))
+            thread.start()
+            try:
+                wait_for(lambda: server.started or not thread.is_alive())
+                yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+            finally:
+                server.should_exit = True
+                thread.join()
+
+
+def call(project, client, capability, request):
+    """Call through the project's Python client, with JSON in and out."""
+    operation = project.module("service").SERVICE.operation(capability.name)
+    names = {field.key: field.python for field in project.spec.record(capability.input).fields}
+    result = reduce(getattr, capability.python, client)(**{names[key]: value for key, value in request.items()})
+    if capability.shape == "page":
+        result = operation.output.model_construct(items=result.items, next_cursor=result.next_cursor)
+    if capability.shape == "stream":
+        return [operation.output_shape.to_document(item) for item in result]
+    return None if capability.shape == "none" else operation.output_shape.to_document(result)
