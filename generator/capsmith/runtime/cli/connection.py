@@ -22,8 +22,8 @@ class Connection:
         self.token = invocation.token or service.setting("TOKEN")
         self.tenant = invocation.tenant
         if self.tenant and (self.token or self.url):
-            given = "token" if self.token else "url"
-            source = f"--{given}" if getattr(invocation, given) else f"{service.env_prefix}_{given.upper()}"
+            token = "--token" if invocation.token else f"{service.env_prefix}_TOKEN"
+            source = token if self.token else "a server"
             raise click.UsageError(
                 f"--tenant is for the local operator, so it cannot be used with {source}: "
                 "a token decides its own tenant."

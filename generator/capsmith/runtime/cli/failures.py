@@ -93,7 +93,8 @@ def _explain(
         Terminal(invocation.service, sys.stderr).show_error(fields, code)
     else:
         for key, value in fields.items():
-            _say(f"  {key}: {value if isinstance(value, str) else json_text(value)}")
+            for item in value if isinstance(value, list) else [value]:
+                _say(f"  {key}: {item if isinstance(item, str) else json_text(item)}")
     variable = f"{invocation.service.env_prefix}_TOKEN"
     if problem["status"] == 401 and not invocation.token:
         has_one = invocation.service.setting("TOKEN")

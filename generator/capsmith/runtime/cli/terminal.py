@@ -1,5 +1,6 @@
 """Answers, for a person at a terminal."""
 
+import io
 import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any, TextIO
@@ -16,6 +17,8 @@ from capsmith.runtime.service import Service
 
 class Terminal:
     def __init__(self, service: Service, stream: TextIO) -> None:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # A terminal that is not UTF-8 still gets its answer.
         views = service.module("cli._views")
         self._console = Console(file=stream, markup=False, highlight=False, emoji=False, soft_wrap=True)
         self._looks = Looks(views.RECORDS, views.TONES)

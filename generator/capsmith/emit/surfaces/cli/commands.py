@@ -52,7 +52,6 @@ def command_source(spec: Spec, capability: Capability, views: Views) -> str:
         arguments.append(wrapped_tuple(flags, 8, "flags="))
     if examples := _examples(spec, capability):
         arguments.append(wrapped_tuple(list(map(literal, examples)), 8, "examples="))
-    views.note_errors(capability.errors)
     return wrapped(f"{literal(' '.join(capability.command))}: Command(", arguments, ")", 4)
 
 

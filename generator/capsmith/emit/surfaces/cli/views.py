@@ -1,7 +1,5 @@
 """The presentation hints of every type that a command can print."""
 
-from collections.abc import Iterable
-
 from capsmith.emit.python_source import literal, wrapped
 from capsmith.spec.model import (
     NULL,
@@ -26,7 +24,12 @@ class Views:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._records: dict[str, list[Record]] = {}  # A tagged union has one for each variant.
+        # A tagged union has one for each variant.
+        self._records = {
+            f"error {error.code}": [spec.record(error.record)]
+            for error in spec.errors.values()
+            if error.record
+        }
         self._enums: dict[str, Enum] = {}
 
     def look(self, ref: TypeRef, depth: int = 0) -> str:
@@ -49,11 +52,6 @@ class Views:
                 self._records[union.python] = [self._spec.record(one.tagged) for one in union.variants]
                 return union.python
         return ""
-
-    def note_errors(self, codes: Iterable[str]) -> None:
-        for code in codes:
-            if record := self._spec.errors[code].record:
-                self._records[f"error {code}"] = [self._spec.record(record)]
 
     def sources(self) -> tuple[list[str], list[str]]:
         """The entries of `RECORDS` and of `TONES`."""
