@@ -12,8 +12,7 @@ from pathlib import PurePosixPath
 from string import Template
 
 import falcon
-import falcon.asgi
-from falcon.asgi import Request, Response
+from falcon.asgi import App, Request, Response
 from pydantic_core import to_json
 
 from capsmith.runtime.executor import Executor
@@ -48,7 +47,7 @@ _HEADERS = {
 }
 
 
-def add_routes(app: falcon.asgi.App, executor: Executor) -> None:
+def add_routes(app: App[Request, Response], executor: Executor) -> None:
     cockpit = _Cockpit(executor)
     app.add_route("/cockpit", cockpit, suffix="page")
     app.add_route("/cockpit/", cockpit, suffix="page")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from capsmith.emit.surfaces.cockpit import nouns
 from capsmith.emit.surfaces.cockpit.rows import Listing
-from capsmith.spec.model import NULL, Capability, Enum, Field, Named, Primitive, Spec
+from capsmith.spec.model import NULL, Alias, Capability, Enum, Field, Named, Primitive, Spec
 
 _USUAL_KEYS = ("id", "key", "uuid", "slug", "name")
 COMMON_WORDS = frozenset(
@@ -81,7 +81,14 @@ class Keys:
             if any(("route", listing.group, noun, name) in self._takers for noun in listing.about)
         ]
         own_ids = [name for name in fields if name.endswith("_id") and nouns.noun(name[:-3]) in listing.about]
-        preferred = (*routed, "id", *own_ids, *_USUAL_KEYS)
+        # A record that begins with a type of its own, such as `Isbn`, is usually known by it.
+        leading = [
+            member.name
+            for member in listing.record.fields[:1]
+            if member.required and isinstance(member.type, Named)
+            if isinstance(self._spec.types[member.type.name], Alias)
+        ]
+        preferred = (*routed, "id", *own_ids, *_USUAL_KEYS, *leading)
         return next((fields[name] for name in preferred if name in fields), None)
 
     def _distinctive(self, mark: _Claim, about: list[str]) -> bool:

@@ -48,7 +48,8 @@ class Linker:
         for match in self.keys.matches(listing):
             target, taken, member = match
             about_it = bool(nouns.taken(target).intersection(listing.about))
-            if about_it and nouns.creates(target):
+            asked_just_now = not listing.listed and all(rows.capability is target for rows in listing.sightings)
+            if asked_just_now or (about_it and nouns.creates(target)):
                 continue
             for rows in listers[:1]:
                 self.sources[target.name].setdefault(taken.key, Source(rows.capability, rows.at, member.key))

@@ -39,8 +39,10 @@ async function pageAt(place, signal) {
   if (!groupName) return refusal();
   const missing = () => deadEnd("search", "There is no such page", `This service has no group or capability ${name}.`);
   if (!description.groups.some((group) => group.name === groupName)) return missing();
+  const { hash } = location;
   const group = await loadGroup(groupName);
-  signal.throwIfAborted();
+  // The address may have moved on before its event has come, and a page that runs would write over it.
+  if (signal.aborted || location.hash !== hash) return loading();
   if (!name.includes(".")) {
     const opener = openerOf(group);
     const first = opener ?? [...group.capabilities.values()].find(may);

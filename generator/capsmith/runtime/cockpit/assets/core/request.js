@@ -87,7 +87,7 @@ export async function encodeBody(request) {
 // FormData would turn every line break in a text into CRLF.
 function multipart(parts) {
   const boundary = `cockpit${crypto.getRandomValues(new Uint32Array(4)).join("")}`;
-  const quoted = (name) => `"${name.replace(/["\r\n]/g, encodeURIComponent).replaceAll("\\", "\\\\")}"`;
+  const quoted = (name) => `"${name.replace(/[\r\n]/g, encodeURIComponent).replace(/["\\]/g, "\\$&")}"`;
   const chunks = parts.flatMap(([name, value]) => {
     const file = value instanceof File ? `; filename=${quoted(value.name)}\r\nContent-Type: ${value.type || BINARY}` : "";
     return [`--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}${file}\r\n\r\n`, value, "\r\n"];

@@ -43,8 +43,8 @@ export function record(type, initial, outer = {}) {
     read: () =>
       objectOf([
         ...constants.map((field) => [field.key, sole(field.type).value]),
+        ...views.map(([key, view]) => [key, view.read()]),
         ...Object.entries(others?.read() ?? {}),
-        ...views.map(([key, view]) => [key, view.read()]).filter(([, value]) => value !== undefined),
       ]),
     report: (path, message) => reportAmong(views, path, message),
     views,
