@@ -48,7 +48,9 @@ class Linker:
         for match in self.keys.matches(listing):
             target, taken, member = match
             about_it = bool(nouns.taken(target).intersection(listing.about))
-            asked_just_now = not listing.listed and all(rows.capability is target for rows in listing.sightings)
+            asked_just_now = not listing.listed and all(
+                rows.capability is target for rows in listing.sightings
+            )
             if asked_just_now or (about_it and nouns.creates(target)):
                 continue
             for rows in listers[:1]:

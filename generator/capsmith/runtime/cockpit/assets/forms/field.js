@@ -70,10 +70,10 @@ export function fieldView(field, initial, caption) {
       "div.field-head",
       h(control.input ? "label" : "span", { id: labelId, for: control.input && id, class: "field-name" }, name),
       !field.optional && h("span.required", { "aria-hidden": "true" }, "required"),
-      h("span.switches", switches),
     ),
     body,
     standIn,
+    h("span.switches", switches),
     error,
     h("p.field-notes", { id: notesId }, notes(field)),
   );
@@ -82,12 +82,18 @@ export function fieldView(field, initial, caption) {
   described.setAttribute("aria-describedby", `${errorId} ${notesId}`);
   if (control.input) control.input.ariaRequired = String(!field.optional);
   else Object.assign(body, { role: "group" }).setAttribute("aria-labelledby", labelId);
-  element.addEventListener("input", () => complain(""));
+  element.addEventListener("input", () => {
+    complain("");
+    // After typing, Tab goes straight on to the next field.
+    switches.forEach((each) => (each.tabIndex = control.input?.value ? -1 : 0));
+  });
 
   function choose(chosen) {
     special = chosen;
+    complain("");
     switches.forEach((each) => each.setAttribute("aria-pressed", each.textContent === special));
     [body.hidden, standIn.hidden] = [Boolean(special), !special];
+    switches.forEach((each) => (each.tabIndex = 0));
     fill(standIn, special && ["Sent as ", h("code", JSON.stringify(specials.get(special)))]);
   }
   choose(special);
