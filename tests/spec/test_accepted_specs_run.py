@@ -46,7 +46,9 @@ def exercise(folder, seed):
                     assert holds(script.requests.pop(), request), context
                     file = project.write("input.json", json.dumps(request))
                     options = ["--json", "--yes", "--input", str(file)]
-                    assert run(project.package, script.handlers, [*options, *capability.command]) == 0, context
+                    assert run(project.package, script.handlers, [*options, *capability.command]) == 0, (
+                        context
+                    )
                     assert holds(script.requests.pop(), request), context
 
 

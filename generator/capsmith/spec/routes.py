@@ -31,6 +31,7 @@ PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
 
 _WITHOUT_BODY = ("GET", "DELETE")
 _NOT_IN_PATH = re.compile(r"[^A-Za-z0-9._~!$&'()*+,;=:@/-]")
+_PART_NAME = re.compile(r'[^"\\\x00-\x1f]+')
 _SERVED = re.compile(r"/(openapi\.json|mcp|healthz|cockpit(/.*)?)")
 _FRAMING_HEADERS = frozenset({"connection", "content-length", "content-type", "host", "transfer-encoding"})
 
@@ -256,15 +257,29 @@ class Binder:
             self._reader.error(
                 node.at_key("encoding"), "bad-binding", message, "remove 'encoding', or use POST"
             )
-        for field in body if encoding == "form" else ():
-            members = self._members(field.type)
-            items = [
-                item for member in members if type(member) is ListOf for item in self._members(member.item)
-            ]
-            if FILE in members or FILE in items:
-                self._misplaced(
-                    field, f"a form cannot carry the file '{field.name}'", "use 'encoding: multipart'"
-                )
+        for field in body:
+            self._check_part(field, encoding)
+
+    def _check_part(self, field: Field, encoding: str) -> None:
+        """A form's field is a file or text, once or repeated. Only text that is JSON can spell null."""
+        members = self._members(field.type)
+        if len(members) == 1 and type(members[0]) is ListOf:
+            members = self._members(members[0].item)
+        elif any(type(member) is ListOf for member in members):
+            message = f"a form cannot tell which of {spell(field.type)} '{field.name}' is"
+            return self._misplaced(field, message, "make it a list alone; an optional one can be left out")
+        if FILE in members and encoding == "form":
+            self._misplaced(
+                field, f"a form cannot carry the file '{field.name}'", "use 'encoding: multipart'"
+            )
+        elif FILE in members and len(members) > 1:
+            self._misplaced(field, f"the part '{field.name}' must be a file alone, or no file")
+        elif NULL in members and any(map(self._is_scalar, members)):
+            hint = "remove '| null'; an optional field can still be left out"
+            self._misplaced(field, f"a form cannot say that '{field.name}' is null", hint)
+        if encoding == "multipart" and not _PART_NAME.fullmatch(field.wire):
+            message = f"a part's name cannot hold a quote, a backslash or a control character: {field.wire}"
+            self._misplaced(field, message, "give the field another 'wire'")
 
     def _output(self, output: TypeRef | None) -> tuple[tuple[Field, ...], Field | None, bool]:
         """The output's headers, its field that is the whole body, and whether there is a body."""
@@ -275,5 +290,8 @@ class Binder:
                 for field in others if whole else ():
                     message = f"'{field.name}' has no place, since another field is the whole answer"
                     self._misplaced(field, message, "give it 'in: header'")
+                if whole and not whole.required and self._members(whole.type) == [FILE]:
+                    message = f"no answer could tell an empty file from an absent '{whole.name}'"
+                    self._misplaced(whole, message, "make it required")
                 return self.headers(record.fields), whole, bool(whole or others or record.open)
         return (), None, output is not None and output is not UNKNOWN
