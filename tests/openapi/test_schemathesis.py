@@ -1,9 +1,13 @@
 """Schemathesis with all of its checks. For a longer run, set FUZZ_EXAMPLES and FUZZ_SEED."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+from tests.support.paths import ROOT
+from tests.support.site import Site
 
 
 def fuzz(url, token, folder, *options):
@@ -23,3 +27,24 @@ def fuzz(url, token, folder, *options):
 def test_the_bookshop(bookshop, tmp_path):
     with bookshop.serve() as url:
         fuzz(url, "clerk", tmp_path)
+
+
+def test_forms_files_headers_and_unions(workshop, tmp_path):
+    # Left out: handlers that fail, wait or never end on purpose, and a record in a URL-encoded form, which
+    # Schemathesis sends flattened although the document says that it is JSON.
+    chosen = r"echo\.(values|names|located|patch|list)|files\..*"
+    with workshop.serve() as url:
+        # `Allow` at /echo/list rightly includes the PATCH of /echo/{name}, which this check does not expect.
+        unchecked = ["--exclude-checks", "allow_header_conformance"]
+        fuzz(url, "master", tmp_path, "--include-operation-id-regex", chosen, *unchecked)
+
+
+def test_kairo(tmp_path):
+    with Site(tmp_path / "site") as site:
+        shutil.copytree(ROOT / "share", site.share, dirs_exist_ok=True)
+        site.sync()
+        token = site.member("owner", "north", role="tenant_admin", portal_role="portal_admin")
+        with site.serve() as url:
+            # Signing out would turn the rest of the run into refusals.
+            fuzz(url, token, tmp_path, "--exclude-operation-id", "sessions.sign_out")
+        assert site.call("me.get", token)

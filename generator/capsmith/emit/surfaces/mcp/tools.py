@@ -82,14 +82,14 @@ class Tools:
             return None, False
         if capability.shape == "stream":
             members = {"result": self._schemas.of(ListOf(capability.output)), "truncated": _TRUNCATED}
-        else:
+        elif self._spec.is_object(capability.output):
             match self._spec.alternatives(capability.output):
-                case [Record(name=name)]:
+                case [Record(name=name)]:  # Spelt out, since the root must be no reference.
                     return self._schemas.definition(name), False
                 case [MapOf() as only]:
                     return self._schemas.of(only), False
-                case [only] if only == FILE:
-                    return self._schemas.of(FILE), False
+            return self._schemas.of(FILE), False
+        else:
             members = {"result": self._schemas.of(capability.output)}
         return {"type": "object", "properties": members, "required": ["result"]}, True
 

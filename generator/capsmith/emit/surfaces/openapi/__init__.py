@@ -10,6 +10,7 @@ from capsmith.emit.surfaces.openapi.content import SCHEMAS
 from capsmith.emit.surfaces.openapi.operations import SECURITY_SCHEME, operation
 from capsmith.emit.surfaces.openapi.problems import Problems, possible_errors
 from capsmith.spec.model import Auth, Capability, Error, Named, Spec, TypeRef
+from capsmith.spec.routes import PLACEHOLDER
 
 
 def emit(spec: Spec) -> dict[str, str]:
@@ -24,9 +25,12 @@ def document(spec: Spec) -> dict[str, Any]:
     schemas = Schemas(spec, SCHEMAS)
     problems = Problems(schemas)
     paths: dict[str, dict[str, Any]] = {}
+    # OpenAPI allows no two paths that differ only in the names of their parameters, so the first one's stay.
+    spellings: dict[str, str] = {}
     for capability in capabilities:
-        methods = paths.setdefault(capability.http.path, {})
-        methods[capability.http.method.lower()] = operation(schemas, problems, capability)
+        http = capability.http
+        path = spellings.setdefault(PLACEHOLDER.sub("{}", http.path), http.path)
+        paths.setdefault(path, {})[http.method.lower()] = operation(schemas, problems, capability, path)
     codes = {error.code for capability in capabilities for error in possible_errors(spec, capability)}
     errors = [error for error in spec.errors.values() if error.code in codes]
     groups = {capability.group for capability in capabilities}

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from capsmith.emit.json_schema import Schema, Schemas, extensions
-from capsmith.spec.model import FILE, NULL, Enum, Field, ListOf, Primitive, Spec, TypeRef
+from capsmith.emit.text_kinds import reads
+from capsmith.spec.model import FILE, Field, ListOf, Spec, TypeRef
 
 SCHEMAS = "#/components/schemas/"
 JSON = "application/json"
@@ -19,7 +20,7 @@ PROBLEM_MEMBERS: Schema = {
 
 
 def is_file(spec: Spec, ref: TypeRef) -> bool:
-    return [found for found in spec.alternatives(ref) if found != NULL] == [FILE]
+    return spec.alternatives(ref) == [FILE]
 
 
 def parameter(schemas: Schemas, field: Field) -> dict[str, Any]:
@@ -48,22 +49,24 @@ def headers(schemas: Schemas, fields: Iterable[Field]) -> dict[str, Any]:
     return {"headers": found} if found else {}
 
 
-def form(schemas: Schemas, fields: tuple[Field, ...], *, open: bool, multipart: bool) -> dict[str, Any]:
-    """The media type object of a form, in which whatever is not a scalar or a part is JSON text."""
+def form(schemas: Schemas, fields: tuple[Field, ...], *, open: bool) -> dict[str, Any]:
+    """The media type object of a form, in which whatever is not a scalar or a file is JSON text."""
     spec = schemas.spec
     schema = schemas.of_fields(fields, open=open)
     encoding: dict[str, Any] = {}
     for field in fields:
-        first = spec.alternatives(field.type)[0]
-        value = first.item if isinstance(first, ListOf) else field.type
-        if multipart and is_file(spec, value):
-            part = schemas.of(first) | {"items": BINARY} if isinstance(first, ListOf) else BINARY
+        kinds, many = reads(spec, field.type)
+        if kinds == "file":
+            listed = next(
+                (found for found in spec.alternatives(field.type) if isinstance(found, ListOf)), None
+            )
+            part = schemas.of(listed) | {"items": BINARY} if listed else BINARY
             typed = schemas.of(field.type)
             notes = {k: v for k, v in schema["properties"][field.key].items() if k not in typed}
             schema["properties"][field.key] = part | notes
-        elif not all(map(_is_scalar, spec.alternatives(value))):
+        elif "json" in kinds:
             encoding[field.wire] = {"contentType": JSON}
-        elif not field.explode:
+        elif many and not field.explode:
             encoding[field.wire] = {"explode": False}
         if field.required and not always_sent(spec, field):
             schema["required"].remove(field.key)
@@ -89,9 +92,3 @@ def _event(name: str, data: Schema) -> Schema:
         },
         "required": ["data"] if name == "message" else ["event", "data"],
     }
-
-
-def _is_scalar(alternative: object) -> bool:
-    if isinstance(alternative, Primitive):
-        return alternative.name not in ("json", "file")
-    return isinstance(alternative, Enum)

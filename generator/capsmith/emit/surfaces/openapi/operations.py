@@ -6,12 +6,13 @@ from capsmith.emit.json_schema import Schemas, described, extensions
 from capsmith.emit.surfaces.openapi import content, examples
 from capsmith.emit.surfaces.openapi.problems import Problems
 from capsmith.spec.model import Capability, Named, Parameter, Record
+from capsmith.spec.routes import PLACEHOLDER
 
 SECURITY_SCHEME = "token"
 _FORMS = {"form": "application/x-www-form-urlencoded", "multipart": "multipart/form-data"}
 
 
-def operation(schemas: Schemas, problems: Problems, capability: Capability) -> dict[str, Any]:
+def operation(schemas: Schemas, problems: Problems, capability: Capability, path: str) -> dict[str, Any]:
     http = capability.http
     found: dict[str, Any] = {
         "operationId": capability.name,
@@ -22,6 +23,9 @@ def operation(schemas: Schemas, problems: Problems, capability: Capability) -> d
     }
     if http.parameters:
         found["parameters"] = [_parameter(schemas, capability, parameter) for parameter in http.parameters]
+        for parameter, name in zip(found["parameters"], PLACEHOLDER.findall(path), strict=False):
+            if parameter["name"] != name:
+                parameter |= extensions(placeholder=parameter["name"]) | {"name": name}
     if body := _request_body(schemas, capability):
         found["requestBody"] = body
     found["responses"] = {str(http.status): _response(schemas, capability), **problems.responses(capability)}
@@ -48,30 +52,29 @@ def _parameter(schemas: Schemas, capability: Capability, parameter: Parameter) -
 
 def _request_body(schemas: Schemas, capability: Capability) -> dict[str, Any] | None:
     spec, http = schemas.spec, capability.http
-    record, fields = spec.record(capability.input), http.body_fields
-    found: dict[str, Any] = {"required": any(field.required for field in fields)}
     if whole := http.whole_body:
-        found = {**described(whole.doc, None), "required": whole.required, **extensions(name=whole.name)}
         if content.is_file(spec, whole.type):
-            return found | {"content": {"application/octet-stream": {"schema": content.BINARY}}}
-        inner = spec.alternatives(whole.type)[0]
-        if http.encoding == "json" or not isinstance(inner, Record):
-            media = {"schema": schemas.of_field(whole), **examples.of_field(capability, whole)}
-            return found | {"content": {_FORMS.get(http.encoding, content.JSON): media}}
-        record, fields = inner, inner.fields
-    elif not fields and not (record.open and http.method not in ("GET", "DELETE")):
+            media = {"application/octet-stream": {"schema": content.BINARY}}
+        else:
+            media = {
+                content.JSON: {"schema": schemas.of_field(whole), **examples.of_field(capability, whole)}
+            }
+        about = {**described(whole.doc, None), "required": whole.required, **extensions(name=whole.name)}
+        return about | {"content": media}
+    record, fields = spec.record(capability.input), http.body_fields
+    if not fields and not (record.open and http.method not in ("GET", "DELETE")):
         return None
+    required = any(field.required for field in fields)
     if http.encoding != "json":
-        media = content.form(schemas, fields, open=record.open, multipart=http.encoding == "multipart")
-        if not whole:
-            found["required"] = bool(media["schema"].get("required"))
+        body = content.form(schemas, fields, open=record.open)
+        required = any(content.always_sent(spec, field) for field in fields)
     elif record.inline or http.parameters:
-        media = {"schema": schemas.of_fields(fields, open=record.open)}
+        body = {"schema": schemas.of_fields(fields, open=record.open)}
     else:
-        media = {"schema": schemas.of(Named(record.name))}
-    if http.encoding != "multipart" and not whole:
-        media |= examples.of_body(capability)
-    return found | {"content": {_FORMS.get(http.encoding, content.JSON): media}}
+        body = {"schema": schemas.of(Named(record.name))}
+    if http.encoding != "multipart":
+        body |= examples.of_body(capability)
+    return {"required": required, "content": {_FORMS.get(http.encoding, content.JSON): body}}
 
 
 def _response(schemas: Schemas, capability: Capability) -> dict[str, Any]:

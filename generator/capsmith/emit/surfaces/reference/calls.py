@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from capsmith.emit.command_line import positionals
 from capsmith.spec.model import Capability, Field, Primitive, Spec
 
 
@@ -22,7 +23,7 @@ def calls(spec: Spec, capability: Capability) -> Iterator[tuple[str, str]]:
 
 
 def _command(spec: Spec, capability: Capability, required: list[Field]) -> str:
-    positional = [parameter.field for parameter in capability.http.parameters if parameter.location == "path"]
+    positional = positionals(capability)
     words = [spec.service.name, *capability.command, *(field.name.upper() for field in positional)]
     for field in required:
         if field in positional:
