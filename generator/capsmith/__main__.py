@@ -1,5 +1,7 @@
 """The `capsmith` command. Each module in `commands` defines one `command`, loaded when it is needed."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 
@@ -42,6 +44,7 @@ def main() -> None:
 
     Exit status: 0 fine, 1 findings, 2 unusable input.
     """
+    atexit.register(gc.freeze)  # Or Python would look through the whole model for garbage as it exits.
 
 
 if __name__ == "__main__":

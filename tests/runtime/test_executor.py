@@ -81,7 +81,8 @@ def test_a_handler_that_blocks_stalls_no_other_request(workshop):
 
 HOOKED = """
     capsmith: 1
-    service: {name: hooked, version: '1', summary: Hooks., handlers: hooked.handlers, auth: {header: X-API-Key}}
+    service: {name: hooked, version: '1', summary: Hooks.,
+              handlers: hooked.handlers, auth: {header: X-API-Key}}
     permissions: {look: Look.}
     roles: {viewer: [look]}
     capabilities:

@@ -224,7 +224,11 @@ def test_an_admitted_origin_gets_cors_from_every_worker(workshop):
 def test_the_app_works_mounted_in_another(workshop):
     workshop.write(
         "outer.py",
-        "import fastapi, workshop_api.asgi\napp = fastapi.FastAPI()\napp.mount('/in/here', workshop_api.asgi.app)",
+        """
+        import fastapi, workshop_api.asgi
+        app = fastapi.FastAPI()
+        app.mount("/in/here", workshop_api.asgi.app)
+        """,
     )
     with serving([sys.executable, "-m", "uvicorn", "outer:app"], workshop.env, workshop.folder) as url:
         answer = httpx2.get(f"{url}/in/here/v1/echo/a%2Fb/1.json", headers={"authorization": "Bearer master"})

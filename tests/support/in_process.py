@@ -52,7 +52,9 @@ def call(project, client, capability, request):
     """Call through the project's Python client, with JSON in and out."""
     operation = project.module("service").SERVICE.operation(capability.name)
     names = {field.key: field.python for field in project.spec.record(capability.input).fields}
-    result = reduce(getattr, capability.python, client)(**{names[key]: value for key, value in request.items()})
+    result = reduce(getattr, capability.python, client)(
+        **{names[key]: value for key, value in request.items()}
+    )
     if capability.shape == "page":
         result = operation.output.model_construct(items=result.items, next_cursor=result.next_cursor)
     if capability.shape == "stream":

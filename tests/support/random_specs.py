@@ -34,10 +34,43 @@ VERBS = _words("""
 """)
 ERRORS = _words("gone api_error none exception timed_out value_error book error any field errors client")
 TEXTS = (
-    *('"""', "'''", "*/", "ends in \\", "{{ x }} {% y %} {#", "${x} `y`", "<b>&amp;</b>", 'a "quote"', "%s {0}"),
-    *("two\nlines\n\n  indented", "naïve ☃ 😀", "\\N{x} \\u12", "a\u2028b\x0cc", "\x00\x1b[2J", "# type: ignore"),
+    *(
+        '"""',
+        "'''",
+        "*/",
+        "ends in \\",
+        "{{ x }} {% y %} {#",
+        "${x} `y`",
+        "<b>&amp;</b>",
+        'a "quote"',
+        "%s {0}",
+    ),
+    *(
+        "two\nlines\n\n  indented",
+        "naïve ☃ 😀",
+        "\\N{x} \\u12",
+        "a\u2028b\x0cc",
+        "\x00\x1b[2J",
+        "# type: ignore",
+    ),
 )
-WORDS = ("YES", "NO", "on", "null", "1", "a b", "a-b", "a_b", "", "class", 'q"\\', "é", "mro", "*/", "__proto__")
+WORDS = (
+    "YES",
+    "NO",
+    "on",
+    "null",
+    "1",
+    "a b",
+    "a-b",
+    "a_b",
+    "",
+    "class",
+    'q"\\',
+    "é",
+    "mro",
+    "*/",
+    "__proto__",
+)
 WIRES = ("X-Thing", "from", "a b", "page[size]", "ü", 'q"', "user.id", "__class__")
 PATTERNS = {"^[a-z]+$": ["a", "abc", "abcdefgh"], r"^\d{3}/?$": ["123", "000/"], "['\"\\\\]": ['"', "a\\b"]}
 SCALARS = _words("string string string integer integer number boolean date datetime uuid bytes")
@@ -63,7 +96,11 @@ class Author:
     def __init__(self, random, name="sample"):
         self.random = random
         self.pick = random.choice
-        service = {"name": name, "version": self.pick([1.10, "1.0.0", "v2", "2027-01-02"]), "summary": self.line()}
+        service = {
+            "name": name,
+            "version": self.pick([1.10, "1.0.0", "v2", "2027-01-02"]),
+            "summary": self.line(),
+        }
         self.maybe(service, 0.3, "prefix", "/api/v1")
         self.maybe(service, 0.3, "auth", self.pick(["basic", {"header": "X-Key"}]))
         self.maybe(service, 0.5, "doc", self.pick(TEXTS))
@@ -108,15 +145,23 @@ class Author:
     def expression(self, depth=0):
         kind = self.random.randrange(12 if depth < 2 else 8)
         if kind < 8:
-            return self.pick(SCALARS) if kind < 4 else self.named() if kind < 7 else self.pick(["json", "file"])
+            return (
+                self.pick(SCALARS) if kind < 4 else self.named() if kind < 7 else self.pick(["json", "file"])
+            )
         inner = self.expression(depth + 1)
-        return (f"list<{inner}>", f"map<{inner}>", f"{inner} | null", f"{inner} | {self.expression(2)}")[kind - 8]
+        return (f"list<{inner}>", f"map<{inner}>", f"{inner} | null", f"{inner} | {self.expression(2)}")[
+            kind - 8
+        ]
 
     def constraints(self, expression):
         number = self.random.randrange
         choices = {
             "string": {"minLength": number(3), "maxLength": number(4, 9), "pattern": self.pick([*PATTERNS])},
-            "integer": {"minimum": number(-2, 3), "exclusiveMaximum": number(7, 12), "multipleOf": number(1, 4)},
+            "integer": {
+                "minimum": number(-2, 3),
+                "exclusiveMaximum": number(7, 12),
+                "multipleOf": number(1, 4),
+            },
             "number": {"exclusiveMinimum": number(-2, 2) / 2, "maximum": number(4, 9), "format": "double"},
             "list": {"minItems": number(2), "maxItems": number(2, 4), "uniqueItems": True},
         }.get(expression.partition("<")[0].partition(" ")[0], {})
@@ -133,8 +178,19 @@ class Author:
             field = self.enum()
         elif not scalar and depth < 2 and self.chance(0.1):
             field = {"fields": self.fields(depth + 1)}
-        defaults = {"string": self.pick(TEXTS), "integer": 6, "number": 2.5, "boolean": False, "json": {"a": [None]}}
-        defaults |= {"date": "2027-01-31", "bytes": "+/8=", "list<string>": ["a"], "datetime": "2027-01-31T09:30:00Z"}
+        defaults = {
+            "string": self.pick(TEXTS),
+            "integer": 6,
+            "number": 2.5,
+            "boolean": False,
+            "json": {"a": [None]},
+        }
+        defaults |= {
+            "date": "2027-01-31",
+            "bytes": "+/8=",
+            "list<string>": ["a"],
+            "datetime": "2027-01-31T09:30:00Z",
+        }
         if self.chance(0.25) and (field.get("type") in defaults or "enum" in field):
             field["default"] = field["enum"][0] if "enum" in field else defaults[field["type"]]
         self.maybe(field, 0.3, "optional", True)
@@ -205,7 +261,20 @@ class NoValue(Exception):
 
 
 _SAMPLES = {
-    "string": ["a", "a/b?c", "x y#%41", "naïve ☃", "abcdefghijklmnop", "12", "null", "-x", "@a", "a,b", '{"', ""],
+    "string": [
+        "a",
+        "a/b?c",
+        "x y#%41",
+        "naïve ☃",
+        "abcdefghijklmnop",
+        "12",
+        "null",
+        "-x",
+        "@a",
+        "a,b",
+        '{"',
+        "",
+    ],
     "integer": [*range(-3, 13), 2**63 - 1],
     "number": [-1, -0.5, 0, 0.25, 1, 2.5, 4, 8, 1e100],
     "boolean": [True, False],
@@ -235,7 +304,9 @@ class Values:
         self.random, self.spec = random, spec
 
     def request(self, capability):
-        plain = {parameter.field.key for parameter in capability.http.parameters if parameter.location != "query"}
+        plain = {
+            parameter.field.key for parameter in capability.http.parameters if parameter.location != "query"
+        }
         return self.record(self.spec.record(capability.input), 0, plain, keeps_unknown=False)
 
     def answer(self, capability):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from capsmith.collector import paused
 from capsmith.commands import FINDINGS, load_and_warn, out_option, spec_option
 from capsmith.source.diagnostics import printable
 
@@ -14,6 +15,7 @@ _CONTEXT = 2
 @click.command("check")
 @spec_option
 @out_option
+@paused()
 def command(spec_path: Path, out: Path) -> None:
     """Fail if the generated files are not what the spec gives.
 

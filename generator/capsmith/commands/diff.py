@@ -1,8 +1,8 @@
-import gc
 from pathlib import Path
 
 import click
 
+from capsmith.collector import paused
 from capsmith.commands import FINDINGS, Unusable, spec_option
 
 
@@ -21,13 +21,13 @@ from capsmith.commands import FINDINGS, Unusable, spec_option
     show_default=True,
     help="markdown is for a comment or a job summary; github prints annotations.",
 )
+@paused()
 def command(old: str, new: str | None, spec_path: Path, merge_base: bool, format_name: str) -> None:
     """Say what a change to the spec breaks, and who gains access.
 
     OLD and NEW are each a file, a git revision, or REVISION:PATH. NEW defaults to the working spec.
     Exits with 1 on a breaking or access finding that the spec does not accept.
     """
-    gc.disable()  # Both specs live until the end, and the collector would walk them again and again.
     from capsmith.diff import review
     from capsmith.diff.formats import FORMATS
     from capsmith.diff.revisions import NoSuchSide, read_merge_base, read_side

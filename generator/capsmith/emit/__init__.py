@@ -2,14 +2,27 @@
 
 import importlib
 import pkgutil
+from functools import partial
 
+from capsmith.collector import paused
 from capsmith.emit import surfaces
+from capsmith.emit.forking import side_by_side
 from capsmith.spec.model import Spec
+
+# It takes about as long as all the others together.
+_SLOWEST = "python"
 
 
 def emit_all(spec: Spec) -> dict[str, str]:
     """Return every generated file, by its path in the output folder."""
+    others = [surface.name for surface in pkgutil.iter_modules(surfaces.__path__) if surface.name != _SLOWEST]
+    with paused():
+        first, second = side_by_side(partial(_emit, spec, [_SLOWEST]), partial(_emit, spec, others))
+    return dict(sorted((first | second).items()))
+
+
+def _emit(spec: Spec, names: list[str]) -> dict[str, str]:
     files: dict[str, str] = {}
-    for surface in pkgutil.iter_modules(surfaces.__path__):
-        files |= importlib.import_module(f"{surfaces.__name__}.{surface.name}").emit(spec)
-    return dict(sorted(files.items()))
+    for name in names:
+        files |= importlib.import_module(f"{surfaces.__name__}.{name}").emit(spec)
+    return files

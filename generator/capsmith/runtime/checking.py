@@ -67,8 +67,9 @@ def _outgoing(schema: Schema) -> Schema:
         return schema
 
     def state_defaults(model: Any) -> Any:
-        # A new set, since revalidation shares the old one with the handler's own instance.
-        object.__setattr__(model, "__pydantic_fields_set__", model.__pydantic_fields_set__ | defaults)
+        if not defaults <= model.__pydantic_fields_set__:
+            # A new set, since revalidation shares the old one with the handler's own instance.
+            object.__setattr__(model, "__pydantic_fields_set__", model.__pydantic_fields_set__ | defaults)
         return model
 
     return {

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic_core import from_json
+from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from capsmith.runtime.portable.errors import InvalidInput, TooLarge
 from capsmith.runtime.service import Service, SetupError
 
 # The JSON parser's own limit.
 DEEPEST = 200
+
+_ONE_KIND_OF_BRACKET = bytes.maketrans(b"{}", b"[]")
+_ALL_BUT_MARKS = bytes(set(range(256)) - set(b'[]{}"'))
 
 
 @dataclass(frozen=True)
@@ -44,23 +47,28 @@ class Limits:
             if "recursion limit" in str(error):
                 raise self._too_deep() from None
             raise InvalidInput.at("", f"The input is not JSON: {error}") from None
-        if len(content) > self.depth and content.count(b"{") + content.count(b"[") > self.depth:
-            self.check_depth(document)
+        self._check_nesting(content)
         return document
 
     def check_depth(self, document: Any) -> None:
-        level = [document] if isinstance(document, dict | list) else []
+        try:
+            self._check_nesting(to_json(document, bytes_mode="base64", fallback=str))
+        except PydanticSerializationError as error:
+            if "depth exceeded" not in str(error):
+                raise InvalidInput.at("", "The input holds text that is not Unicode") from None
+            raise self._too_deep() from None
+
+    def _check_nesting(self, json: bytes) -> None:
+        """Works on the text, since walking a large document in Python would cost more than parsing it."""
+        if len(json) <= 2 * self.depth:
+            return
+        unescaped = json.replace(b"\\\\", b"").replace(b'\\"', b"") if b"\\" in json else json
+        marks = unescaped.translate(_ONE_KIND_OF_BRACKET, _ALL_BUT_MARKS).replace(b'""', b"")
+        brackets = b"".join(marks.split(b'"')[::2])
         for _ in range(self.depth):
-            if not level:
+            if not (brackets := brackets.replace(b"[]", b"")):
                 return
-            level = [
-                child
-                for parent in level
-                for child in (parent.values() if isinstance(parent, dict) else parent)
-                if isinstance(child, (dict, list))
-            ]
-        if level:
-            raise self._too_deep()
+        raise self._too_deep()
 
     def _too_deep(self) -> TooLarge:
         return TooLarge(f"The input is nested deeper than {self.depth} levels.")

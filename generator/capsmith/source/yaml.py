@@ -4,13 +4,13 @@ Values are built from the parser's events, without recursion, so the limits belo
 deep or exploding structure exists. Keys are always strings, as in JSON.
 """
 
-import gc
 import re
 from dataclasses import dataclass
 from typing import Any
 
 import yaml
 
+from capsmith.collector import paused
 from capsmith.source.diagnostics import Position, Source
 
 MAX_DEPTH = 100
@@ -65,14 +65,13 @@ class YamlList(list[Any]):
         return self.positions[index]
 
 
+@paused()
 def load_yaml(source: Source) -> Any:
     """Return the file's one document, or None if it is empty.
 
     A syntax error or a passed limit raises `InvalidSource`. Duplicate keys are recorded on the
     source and reading goes on, so the caller must end with `source.raise_if_failed()`.
     """
-    collecting = gc.isenabled()
-    gc.disable()  # Collections triggered by the many small objects would triple the time.
     try:
         return _Builder(source).build()
     except yaml.MarkedYAMLError as error:
@@ -85,9 +84,6 @@ def load_yaml(source: Source) -> Any:
     except yaml.reader.ReaderError as error:
         line = source.text.encode()[: error.position].count(b"\n") + 1
         raise source.fatal(Position(line), "yaml", str(error.reason), "remove that character") from None
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def plain(value: Any) -> Any:

@@ -1,10 +1,10 @@
 """The phases that turn a spec's text into its model. Each goes on past a mistake, to find the others."""
 
-import gc
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from capsmith.collector import paused
 from capsmith.source.diagnostics import Position, Source
 from capsmith.source.yaml import YamlMap, load_yaml
 from capsmith.spec import grammar, names
@@ -31,17 +31,8 @@ def parse_spec(text: str, path: Path | str = "spec.yaml") -> Spec:
     return read_spec(Source(text.removeprefix("\ufeff"), str(path)))
 
 
+@paused()
 def read_spec(source: Source) -> Spec:
-    collecting = gc.isenabled()
-    gc.disable()  # Nothing here is garbage, and looking for it would double the time.
-    try:
-        return _read(source)
-    finally:
-        if collecting:
-            gc.enable()
-
-
-def _read(source: Source) -> Spec:
     reader = Reader(source)
     document = load_yaml(source)
     if (

@@ -59,11 +59,11 @@ def _http(host: Host) -> Driver:
 @contextmanager
 def _mcp(host: Host) -> Driver:
     import httpx2
+    from mcp import Client
     from mcp.client.streamable_http import streamable_http_client
 
     from capsmith.runtime.mcp.table import load_table
     from capsmith.runtime.portable.transport import Api
-    from mcp import Client
 
     service, tools = host.service, load_table(host.service).tools
     api = Api(service.package, auth=service.auth, auth_header=service.auth_header)

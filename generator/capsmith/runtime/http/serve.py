@@ -104,4 +104,6 @@ def _make_app(package: str, *, mock: bool, **options: Any) -> Any:
     app = create_app(service, handlers, **options)
     # What is loaded by now lives as long as the process, so collections need not walk it.
     gc.freeze()
+    # A large body is a great many objects at once, none of them garbage.
+    gc.set_threshold(50_000)
     return app

@@ -9,7 +9,7 @@ from capsmith.emit.python_source import import_from, literal, wrapped, wrapped_t
 from capsmith.emit.surfaces.python.annotations import import_block
 from capsmith.emit.surfaces.python.checked import CheckedAnnotations
 from capsmith.emit.text_kinds import reads
-from capsmith.spec.model import FILE, Capability, Field, Record, Spec, TypeRef
+from capsmith.spec.model import Capability, Field, Record, Spec
 
 _ALL_SURFACES = {"cli", "http", "mcp"}
 
@@ -87,14 +87,10 @@ def _parameters(spec: Spec, capability: Capability) -> Iterator[str]:
         yield parameter(spec, field, "part", field.wire)
 
 
-def _is_file(spec: Spec, ref: TypeRef | None) -> bool:
-    return ref is not None and spec.alternatives(ref) == [FILE]
-
-
 def _body(spec: Spec, capability: Capability) -> str | None:
     http = capability.http
     if http.whole_body:
-        return "file" if _is_file(spec, http.whole_body.type) else http.encoding
+        return "file" if spec.is_file(http.whole_body.type) else http.encoding
     takes_unknown = spec.record(capability.input).open and http.method not in ("GET", "DELETE")
     return http.encoding if http.body_fields or takes_unknown else None
 
@@ -103,4 +99,4 @@ def _answer(spec: Spec, capability: Capability) -> str | None:
     if capability.shape != "value":
         return capability.http.framing if capability.shape == "stream" else capability.shape
     whole = capability.http.whole_output
-    return "file" if _is_file(spec, whole.type if whole else capability.output) else None
+    return "file" if spec.is_file(whole.type if whole else capability.output) else None
