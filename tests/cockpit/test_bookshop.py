@@ -121,6 +121,21 @@ def test_a_row_leads_to_another_group_and_a_secret_stays_out_of_sight(console, u
     assert "4111" not in console.page.url
 
 
+def test_a_change_is_sent_once_and_tells_of_its_failure_though_its_dialog_was_closed(console, url):
+    held = []
+    console.open(url, "customer").act(TIDES, "Orders: Place")
+    console.page.route("**/api/orders", lambda route: held.append(route))
+    console.control("payment").select_option("voucher")
+    console.fill(isbn="9789999999991", code="SPRING")
+    with console.page.expect_request("**/api/orders"):
+        console.front.locator("[type=submit]").dblclick()
+    console.press("Close")
+    expect(console.page.locator("dialog")).to_have_count(0)
+    (request,) = held
+    request.continue_()
+    expect(console.page.locator("dialog")).to_contain_text("No book has this ISBN.")
+
+
 def test_a_caller_sees_only_what_they_may_do(console, url):
     console.open(url, "customer")
     expect(console.page.locator(".who")).to_contain_text("customer")

@@ -98,6 +98,17 @@ def test_a_value_survives_json_the_fields_and_the_address(values):
     assert json.dumps(sent(values)) == json.dumps(EVERYTHING)
 
 
+def test_json_that_the_fields_cannot_hold_stays_json(values):
+    values.press("More for this form")
+    values.choose("Edit as JSON")
+    values.front.locator("textarea").fill('{"tree": {"label": "a", "colour": "red"}}')
+    values.press("More for this form")
+    values.choose("Edit as fields")
+    expect(values.front).to_contain_text("The fields cannot hold tree")
+    values.submit()
+    expect(values.front.locator(".field-error")).to_contain_text("tree.colour")
+
+
 def test_mistakes_are_shown_at_their_fields(values):
     values.fill(count="1,5", anything='{"a": }')
     for key in ("a", "a"):
@@ -107,8 +118,7 @@ def test_mistakes_are_shown_at_their_fields(values):
     for key, words in {"count": "whole number", "anything": "not valid JSON", "scores": "twice"}.items():
         expect(values.field(key)).to_contain_text(words)
 
-    tree = {"label": "a", "children": [{"label": "b"}, {"label": 5}]}
-    values.go(f"echo.values?code=X&id=7&tags[]=a&tags[]=a&answer=MAYBE&tree:={quote(json.dumps(tree))}")
+    values.go("echo.values?code=X&id=7&tags[]=a&tags[]=a&answer=MAYBE")
     for key in ("code", "id", "tags", "answer"):
         expect(values.field(key).locator("> .field-error")).not_to_be_empty()
 

@@ -34,6 +34,7 @@ capabilities:
     http: GET /notes
     input:
       mood: {type: optional Mood, doc: "MARKUP"}
+      after: {type: optional integer, minimum: -9223372036854775808}
     output: list<Note>
     errors: [torn]
   notes.unlock:

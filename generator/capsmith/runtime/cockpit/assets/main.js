@@ -70,7 +70,8 @@ async function show(problem) {
 function drawShell() {
   const skip = button("button.skip", { onclick: () => main.focus() }, "Skip to the page");
   const onsignout = () => signOut().catch(show);
-  fill(document.body, (signedIn() || visibleGroups().length > 0) && [skip, sidebar(onsignout)], main);
+  document.querySelectorAll("body > :not(main, dialog)").forEach((old) => old.remove());
+  document.body.prepend(...(signedIn() || visibleGroups().length ? [skip, sidebar(onsignout)] : []), main);
 }
 
 async function arrive(code = takeCode()) {
@@ -78,7 +79,7 @@ async function arrive(code = takeCode()) {
   if (!document.querySelector("dialog.drawer form[hidden]")) closeDialogs();
   if (code === undefined) return show();
   fill(main, loading());
-  await signInWithCode(code).then(() => show(), (error) => show(signedIn() ? undefined : Problem.of(error)));
+  await signInWithCode(code).then(() => show(), (error) => show(Problem.of(error)));
 }
 
 async function start() {
@@ -90,7 +91,11 @@ async function start() {
     return fill(document.body, fill(main, failurePage(error, () => location.reload())));
   }
   const failure = await resume().catch(Problem.of);
-  session.addEventListener("change", () => (drawShell(), show()));
+  session.addEventListener("change", () => {
+    if (!signedIn()) closeDialogs();
+    drawShell();
+    show();
+  });
   session.addEventListener("expired", signInAgain);
   addEventListener("hashchange", () => arrive());
   addEventListener("keydown", searchOnShortcut);

@@ -21,6 +21,8 @@ export const own = (object, key) => (isObject(object) && Object.hasOwn(object, k
 
 export const toText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 
+export const toNumber = (value) => Number(toText(value));
+
 /** An object of the entries that have a value. */
 export const objectOf = (entries) => Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 

@@ -1,6 +1,6 @@
 // Questions about the spec's types, and about values of them.
 
-import { isNumber, isObject, mapValues, own, toText } from "./json.js";
+import { isNumber, isObject, mapValues, own, toNumber } from "./json.js";
 
 const definitions = new Map();
 
@@ -50,7 +50,7 @@ export function fits(type, value) {
     case "boolean":
       return typeof value === "boolean";
     case "integer":
-      return isNumber(value) && Number.isInteger(Number(toText(value)));
+      return isNumber(value) && Number.isInteger(toNumber(value));
     case "number":
       return isNumber(value);
     case "enum":

@@ -10,6 +10,13 @@ import { fieldView } from "./field.js";
 /** A page's cursor is the pager's business. */
 export const askedFields = ({ input, shape }) => input.filter((field) => shape !== "page" || field.key !== "cursor");
 
+/** What a value says, whatever the order of its keys, and without its empty lists and maps. */
+function substance(value) {
+  if (!Array.isArray(value) && !isObject(value)) return JSON.stringify(value) ?? "";
+  const members = Object.entries(value).map(([key, member]) => [key, substance(member)]);
+  return members.filter(([, text]) => text).sort().map(([key, text]) => `(${key}=${text})`).join("");
+}
+
 export function inputForm(capability, initial, { brief }) {
   const type = { ...inputType(capability), fields: askedFields(capability) };
   const element = h("div.input");
@@ -39,22 +46,25 @@ export function inputForm(capability, initial, { brief }) {
     return complaints().length ? undefined : values;
   }
 
-  /** Changes between fields and JSON, unless that would lose what was entered. Says whether it did. */
-  function switchEditor() {
-    if (!control.views) {
-      const values = read();
-      const unknown = Object.keys(values ?? {}).find((key) => !type.open && !type.fields.some((field) => field.key === key));
-      if (unknown) control.report("", `There is no field ${unknown}.`);
-      else if (values) showFields(values);
-      return Boolean(control.views);
-    }
+  function toFields() {
+    const values = read();
+    if (!values) return;
+    const held = record(type, values).read();
+    const lost = Object.keys(values).find((key) => substance(values[key]) !== substance(own(held, key)));
+    if (lost) control.report("", `The fields cannot hold ${lost} as it is written here.`);
+    else showFields(values);
+  }
+
+  function toJson() {
     const values = control.read();
-    if (complaints().some((each) => !each.classList.contains("missing"))) return false;
+    if (complaints().some((each) => !each.classList.contains("missing"))) return;
     const file = control.views.find(([key]) => holdsFile(own(values, key)));
     if (file) file[1].report("", "A chosen file cannot be edited as JSON.");
     else showJson(values);
-    return !file;
   }
+
+  /** Changes between fields and JSON, unless that would lose what was entered. */
+  const switchEditor = () => (control.views ? toJson() : toFields());
 
   /** Puts each `{field, message}` at its field. Gives back those that have none. */
   function report(errors) {

@@ -2,7 +2,7 @@
 // `read` gives undefined while the control is blank, and throws `Invalid` for what it cannot send.
 
 import { toBase64, toFile } from "../core/files.js";
-import { isNumber, isObject, parse, parseOr, pretty, toText } from "../core/json.js";
+import { isNumber, isObject, parse, parseOr, pretty, toNumber, toText } from "../core/json.js";
 import { button, h, newId } from "../ui/dom.js";
 import { suggest } from "./suggestions.js";
 
@@ -34,7 +34,7 @@ const area = (classes, field, rows) =>
   h(`textarea.${classes}${field.secret ? ".masked" : ""}`, { ...PLAIN, rows, placeholder: fallback(field) });
 
 function string(type, initial, field) {
-  const long = ["long_text", "diff"].includes(field.display) || type.maxLength > 1000 || /[\r\n]/.test(initial ?? "");
+  const long = ["long_text", "diff"].includes(field.display) || toNumber(type.maxLength) > 1000 || (typeof initial === "string" && /[\r\n]/.test(initial));
   const input = long ? area("long", field, 5) : line(field);
   return suggest(textual(input, initial), field);
 }
@@ -47,7 +47,7 @@ function number(type, initial, field) {
     }
     return parse(sign.replace("+", "") + whole + fraction + exponent);
   }
-  const input = line(field, { inputmode: type.kind === "integer" && type.minimum >= 0 && "numeric" });
+  const input = line(field, { inputmode: type.kind === "integer" && toNumber(type.minimum) >= 0 && "numeric" });
   const control = textual(input, initial === undefined ? undefined : "", { show: () => toText(initial), convert });
   return suggest(control, field);
 }
@@ -78,7 +78,7 @@ function boolean(_, initial, field) {
   const name = newId();
   const options = [["Yes", true], ["No", false]];
   if (field.optional) options.unshift([field.default === undefined ? "Not set" : "Default", undefined]);
-  const inputs = options.map(([, value]) => h("input", { type: "radio", name, checked: String(value) === String(initial) }));
+  const inputs = options.map(([, value]) => h("input", { type: "radio", name, checked: toText(value) === toText(initial) }));
   const element = h("div.segments", options.map(([caption], index) => h("label.segment", inputs[index], caption)));
   return { element, read: () => options[inputs.findIndex((input) => input.checked)]?.[1] };
 }
@@ -96,6 +96,7 @@ function json(_, initial, field) {
   }
   const bare = (value) => typeof value === "string" && value && !/^\s*["[{]/.test(value) && parseOr(value) === undefined;
   const control = textual(area("mono", field, 1), initial, { show: (value) => (bare(value) ? value : pretty(value)), convert });
+  control.input.rows = Math.min(12, control.input.value.split("\n").length + 1);
   const reading = h("span.reading");
   function update() {
     try {
@@ -119,7 +120,7 @@ function kindOf(value) {
 function bytes(_, initial, field) {
   const control = textual(area("mono", field, 2), initial, { convert: (text) => text.replace(/\s/g, "") });
   control.input.placeholder = "Base64";
-  const chooser = h("input", { type: "file", onchange: async () => (control.input.value = await toBase64(chooser.files[0])) });
+  const chooser = h("input", { type: "file", onchange: async () => chooser.files[0] && (control.input.value = await toBase64(chooser.files[0])) });
   const load = button("button.quiet", { onclick: () => chooser.click() }, "Read from a file");
   return { ...control, element: h("div.stack", control.input, load) };
 }

@@ -8,7 +8,7 @@ import { may } from "../core/session.js";
 import { inputType, withoutSecrets } from "../core/types.js";
 import { problemView } from "../results/problem.js";
 import { button, fill, h } from "../ui/dom.js";
-import { openDialog } from "../ui/overlays.js";
+import { openDialog, reopen } from "../ui/overlays.js";
 import { loading } from "../ui/parts.js";
 import { fullTitle, label, phrase, title } from "../ui/words.js";
 import { callPanel } from "./panel.js";
@@ -16,6 +16,7 @@ import { callPanel } from "./panel.js";
 /** Fires `change`, with the capability as its `detail`, after a dialog has changed something. */
 export const changes = new EventTarget();
 
+/** Closing the dialog does not stop a change under way, so it comes back to say how that ended. */
 export async function openChange(name, input) {
   const content = h("div.stack.stretched", loading());
   const dialog = openDialog("drawer", fullTitle(name), content);
@@ -24,6 +25,7 @@ export async function openChange(name, input) {
   try {
     const capability = await loadCapability(name);
     function ondone() {
+      reopen(dialog);
       changes.dispatchEvent(new CustomEvent("change", { detail: capability }));
       const { form, outcome } = panel;
       form.hidden = true;
@@ -32,7 +34,7 @@ export async function openChange(name, input) {
       outcome.after(after);
       after.firstChild.focus();
     }
-    const panel = callPanel(capability, input, { signal: closed.signal, links: () => () => ({}), level: 3, ondone });
+    const panel = callPanel(capability, input, { signal: closed.signal, links: () => () => ({}), level: 3, ondone, onfail: () => reopen(dialog) });
     fill(content, panel.element);
     const fields = [...content.querySelectorAll("form :is(input, select, textarea, [type=submit])")];
     fields.find((each) => !each.value)?.focus();

@@ -50,9 +50,9 @@ function consent(capability, input) {
 
 /**
  * Gives `{element, form, outcome, run}`. `signal` ends whatever is under way, and `links(input)` gives the answer's
- * links. `onsend(input)` and `ondone(input)` are optional.
+ * links. `onsend(input)`, `ondone()` and `onfail()` are optional.
  */
-export function callPanel(capability, initial, { signal, links, level, onsend, ondone }) {
+export function callPanel(capability, initial, { signal, links, level, onsend, ondone, onfail }) {
   const reads = capability.effect === "read";
   const inRow = fitsInRow(capability);
   const form = inputForm(capability, initial, { brief: inRow });
@@ -83,11 +83,12 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
         stop: () => mine.abort(),
       };
       fill(outcome, answerView(capability, answer, scope));
-      ondone?.(input);
+      ondone?.();
     } catch (error) {
       if (ending?.aborted) return;
       const problem = Problem.of(error);
       fill(outcome, problemView(problem, form.report(complaintsIn(problem))));
+      onfail?.();
     }
     outcome.ariaBusy = submit.ariaBusy = null;
     if (outcome.getBoundingClientRect().top > innerHeight - 100) outcome.scrollIntoView({ block: "nearest" });

@@ -1,6 +1,6 @@
 // Records as rows. A row opens in place to show all of itself, and leads to what takes its key.
 
-import { isNumber, own, toText } from "../core/json.js";
+import { isNumber, own, toNumber, toText } from "../core/json.js";
 import { choices, isFlat, sole, typeOf, variantOf } from "../core/types.js";
 import { button, fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -36,7 +36,7 @@ function columnsOf(ref) {
 }
 
 function compare(a, b) {
-  if (isNumber(a) && isNumber(b)) return Number(toText(a)) - Number(toText(b)) || collator.compare(toText(a), toText(b));
+  if (isNumber(a) && isNumber(b)) return toNumber(a) - toNumber(b) || collator.compare(toText(a), toText(b));
   return collator.compare(toText(a ?? ""), toText(b ?? ""));
 }
 

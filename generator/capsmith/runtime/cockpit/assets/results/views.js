@@ -1,7 +1,7 @@
 // A value in full. A record's short fields make a card, and each larger one a section below it.
 
 import { isObject, own, pretty } from "../core/json.js";
-import { isFlat, sole, typeOf } from "../core/types.js";
+import { isFlat, nullable, sole, typeOf } from "../core/types.js";
 import { button, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { inline } from "../ui/markdown.js";
@@ -52,7 +52,7 @@ const tableOf = (field, rows, scope, options) =>
 export function listView(field, items, scope, partial = false) {
   const records = recordsOf(field.type);
   const prose = records.some((record) => !record.columns && record.fields.length <= 3 && record.fields.some((each) => each.display === "long_text"));
-  if (records.length && !prose && items.every(isObject)) return tableOf(field, items, scope, { partial });
+  if (records.length && !prose && items.every(isObject) && !(partial && nullable(field.type))) return tableOf(field, items, scope, { partial });
   const lines = isFlat(field.type) && !items.some((item) => isLongText(field, item));
   const element = h(lines ? "ol.card.item-lines" : "ol.item-cards");
   const draw = (item) => (lines ? valueView(field, item) : prose && isObject(item) ? passage(field, item) : fullView(field, item, scope));

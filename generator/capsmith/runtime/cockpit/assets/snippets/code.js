@@ -2,7 +2,7 @@
 
 import { description } from "../core/description.js";
 import { BINARY, holdsFile } from "../core/files.js";
-import { isNumber, isObject, own, toText } from "../core/json.js";
+import { isNumber, isObject, own, toNumber, toText } from "../core/json.js";
 
 const WIDTH = 60;
 const text = (value) => JSON.stringify(value);
@@ -44,7 +44,7 @@ function typescriptValue(value) {
     return `new File([await readFile(${text(value.name)})], ${text(value.name)}, { type: ${text(value.type || BINARY)} })`;
   }
   if (Array.isArray(value)) return bracketed("[", value.map(typescriptValue), "]", "  ");
-  if (isNumber(value) && /^-?\d+$/.test(toText(value)) && !Number.isSafeInteger(Number(toText(value)))) return `${toText(value)}n`;
+  if (isNumber(value) && /^-?\d+$/.test(toText(value)) && !Number.isSafeInteger(toNumber(value))) return `${toText(value)}n`;
   if (!isObject(value)) return text(value);
   const name = (key) => (key === "__proto__" ? `[${text(key)}]` : /^[A-Za-z_$][\w$]*$/.test(key) ? key : text(key));
   return bracketed("{", Object.entries(value).map(([key, each]) => `${name(key)}: ${typescriptValue(each)}`), "}", "  ", " ");

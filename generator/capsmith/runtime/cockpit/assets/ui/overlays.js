@@ -10,13 +10,17 @@ export function openDialog(kind, heading, ...content) {
   const close = button("icon-button", { "aria-label": "Close", onclick: () => dialog.close() }, icon("close"));
   const dialog = h(
     `dialog.${kind}`,
-    { "aria-labelledby": id, onclose: () => dialog.remove() },
+    { "aria-labelledby": id, onclose: () => dialog.open || dialog.remove() },
     h("div.dialog-head", h("h2", { id }, heading), close),
     h("div.dialog-body", content),
   );
-  document.body.append(dialog);
-  dialog.showModal();
+  reopen(dialog);
   return dialog;
+}
+
+export function reopen(dialog) {
+  if (!dialog.isConnected) document.body.append(dialog);
+  if (!dialog.open) dialog.showModal();
 }
 
 export const closeDialogs = () => document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
