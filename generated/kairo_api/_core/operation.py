@@ -16,6 +16,7 @@ class Parameter(NamedTuple):
     reads: str = "string"  # What its text may stand for; see `text.from_text`.
     many: bool = False
     explode: bool = True
+    brackets: bool = False  # Written as `a[b][0]=c`.
     wire: str = ""  # Only where it differs from the key.
     filled: bool = False  # A list whose default is not empty, so leaving it out does not mean "none".
 
@@ -28,13 +29,14 @@ class Parameter(NamedTuple):
 class Operation:
     name: str
     method: str
-    path: str
+    path: str  # With the query that the route fixes, if any.
     _: KW_ONLY
     access: str
     effect: Literal["read", "write", "destroy"]
     input: Any
     parameters: tuple[Parameter, ...] = ()
     body: Literal["json", "form", "multipart", "file"] | None = None
+    media_type: str | None = None  # Of a JSON or file body, if it is not the usual one.
     body_key: str | None = None  # The field that is the whole body.
     answer: Literal["none", "json", "file", "page", "sse", "ndjson"] = "json"
     output: Any = None  # For a stream, the type of one item.

@@ -2,6 +2,8 @@
 """An input, as a JSON document, laid out as an HTTP request."""
 
 import base64
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -27,7 +29,7 @@ class Request:
 def build_request(operation: Operation, document: dict[str, Any]) -> Request:
     rest = dict(document)
     accept = _ACCEPT.get(operation.answer, "application/json")
-    request = Request(operation.path, {"accept": f"{accept}, application/problem+json;q=0.9"})
+    request = Request(operation.path, {"accept": f"{accept}, application/problem+json;q=0.9, */*;q=0.1"})
     query: list[tuple[str, str]] = []
     for parameter in operation.parameters:
         if parameter.location == "part" or parameter.key not in rest:
@@ -37,15 +39,35 @@ def build_request(operation: Operation, document: dict[str, Any]) -> Request:
             check_path_value(parameter.key, value)
             request.target = request.target.replace(f"{{{parameter.name}}}", quote(to_text(value), safe=""))
         elif parameter.location == "query":
-            query += [(parameter.name, text) for text in texts(parameter, value)]
+            query += _pairs(parameter, value)
         else:
             for text in texts(parameter, value):
                 request.headers[parameter.name.lower()] = header_text(parameter.key, text)
     if query:
-        request.target += "?" + urlencode(query, safe=",", quote_via=quote)
+        request.target += ("&" if "?" in operation.path else "?") + urlencode(
+            query, safe=",", quote_via=quote
+        )
     if operation.body and (operation.body_key is None or operation.body_key in rest):
         _add_body(request, operation, rest if operation.body_key is None else rest[operation.body_key])
     return request
+
+
+def _pairs(parameter: Parameter, value: Any) -> list[tuple[str, str]]:
+    if parameter.brackets:
+        return list(_bracketed(parameter.name, value))
+    return [(parameter.name, text) for text in texts(parameter, value)]
+
+
+def _bracketed(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    if not isinstance(value, dict | list):
+        yield from [] if value is None else [(name, to_text(value))]
+    elif not value:
+        yield name, ""
+    else:
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if key == "" or "[" in str(key) or "]" in str(key):
+                raise InvalidInput.at(name, "This is sent in brackets, so no key may be empty or hold one")
+            yield from _bracketed(f"{name}[{key}]", item)
 
 
 def texts(parameter: Parameter, value: Any) -> list[str]:
@@ -74,10 +96,12 @@ def _values(parameter: Parameter, value: Any) -> list[Any]:
 def _add_body(request: Request, operation: Operation, body: Any) -> None:
     if operation.body == "json":
         request.content = to_json(body)
-        request.headers.setdefault("content-type", "application/json")
+        request.headers.setdefault("content-type", operation.media_type or "application/json")
         return
     if operation.body == "file":
         name, request.content, media_type = _file_part(body)
+        if operation.media_type and media_type == File.model_fields["media_type"].default:
+            media_type = operation.media_type
         request.headers = file_headers(name, media_type) | request.headers
         return
     declared = {
@@ -89,10 +113,15 @@ def _add_body(request: Request, operation: Operation, body: Any) -> None:
         if parameter.reads == "file":
             request.parts += [(parameter.name, _file_part(file)) for file in _values(parameter, value)]
         else:
-            pairs += [(parameter.name, text) for text in texts(parameter, value)]
+            pairs += _pairs(parameter, value)
     if operation.body == "form":
         request.content = urlencode(pairs).encode()
         request.headers["content-type"] = "application/x-www-form-urlencoded"
+    elif not pairs and not request.parts:
+        # The HTTP library would send no body at all.
+        boundary = os.urandom(16).hex()
+        request.content = f"--{boundary}--\r\n".encode()
+        request.headers["content-type"] = f"multipart/form-data; boundary={boundary}"
     else:
         request.parts[:0] = [(name, (None, text.encode(), None)) for name, text in pairs]
 

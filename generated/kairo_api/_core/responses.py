@@ -107,6 +107,15 @@ async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
         yield bytes(pending)
 
 
+async def _documents(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    """Servers call it JSON both when they send a document a line, and when they send one over many lines."""
+    lines = _lines(chunks)
+    async for line in lines:
+        if isinstance(parse_body(line), str) and line.lstrip().startswith((b"{", b"[")):
+            line = to_json(parse_body(b"\n".join([line, *[rest async for rest in lines]])))
+        yield line
+
+
 async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[tuple[bool, bytes]]:
     failed, data = False, []
     async for line in _lines(chunks):
@@ -125,8 +134,9 @@ async def read_items(
     package: str, status: int, headers: Mapping[str, str], chunks: AsyncIterator[bytes]
 ) -> AsyncIterator[bytes]:
     """Each item's JSON. The response's own media type decides the framing."""
-    if "event-stream" not in headers.get("content-type", ""):
-        async for line in _lines(chunks):
+    media_type = headers.get("content-type", "")
+    if "event-stream" not in media_type:
+        async for line in (_documents if media_type.startswith("application/json") else _lines)(chunks):
             if line.startswith(NDJSON_PROBLEM):
                 raise _failure(package, status, headers, line[len(NDJSON_PROBLEM) : -1])
             if line.strip():

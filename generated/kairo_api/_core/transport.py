@@ -142,7 +142,7 @@ class Transport:
     def _request(self, operation: Operation, document: dict[str, Any]) -> httpx2.Request:
         request = build_request(operation, document)
         headers = {name.lower(): value for name, value in self.headers.items()} | request.headers
-        if self.token:
+        if self.token and self.api.auth_header not in request.headers:
             headers[self.api.auth_header] = self.api.credential(self.token.strip())
         with self._typed_failures():
             return self.connection.http.build_request(

@@ -46,7 +46,7 @@ def match_fields(old: Record, new: Record) -> Matching[Field]:
 
 def route(capability: Capability) -> str:
     """The route as a caller knows it: without the names of its parameters."""
-    return f"{capability.http.method} {PLACEHOLDER.sub('{}', capability.http.path)}"
+    return f"{capability.http.method} {PLACEHOLDER.sub('{}', capability.http.target)}"
 
 
 class Users:

@@ -88,7 +88,7 @@ class Schemas:
     def of_fields(self, fields: Iterable[Field], *, open: bool = False) -> Schema:
         """An object whose members are these fields, each under its `key`."""
         fields = tuple(fields)
-        members = {field.key: self.of_field(field) | extensions(**{"in": field.location}) for field in fields}
+        members = {field.key: self.of_field(field) | _placement(field) for field in fields}
         schema: Schema = {"type": "object", "properties": members}
         if required := [field.key for field in fields if field.required]:
             schema["required"] = required
@@ -126,6 +126,11 @@ class Schemas:
                 }
             case Alias():
                 return self.of(definition.type) | extensions(secret=definition.secret)
+
+
+def _placement(field: Field) -> Schema:
+    placed = extensions(**{"in": field.location}, style=field.brackets and "brackets")
+    return placed if field.explode else placed | {f"{EXTENSION}explode": False}
 
 
 def described(doc: str, deprecated: str | None) -> Schema:

@@ -14,7 +14,7 @@ from capsmith.runtime.context import ANONYMOUS, Caller
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.portable.errors import ApiError, Forbidden, NotFound, TimedOut, TransportError
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.portable.responses import read_output, unexpected
+from capsmith.runtime.portable.responses import parse_body, read_output, unexpected
 from capsmith.runtime.portable.transport import DEFAULT_TIMEOUT, Api, AsyncConnection, Transport
 from capsmith.runtime.problems import problem_of
 from capsmith.runtime.service import Service, SetupError
@@ -84,7 +84,8 @@ def _reply(operation: Operation, response: httpx2.Response) -> Reply:
     """Passes on all that the server said, whether or not the spec declares it."""
     status = response.status_code
     if operation.answer == "none":
-        return Reply(status)
+        undeclared = parse_body(response.content)
+        return Reply(status, body=to_json(undeclared) if response.content.strip() else None)
     try:
         output = read_output(operation, response.headers, response.content)
         if isinstance(output, dict):

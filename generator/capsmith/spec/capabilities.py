@@ -37,7 +37,10 @@ MAX_PAGE_SIZE = 1000
 
 _Shape = Literal["none", "value", "page", "stream"]
 _EVERYWHERE: frozenset[Surface] = frozenset(get_args(Surface))
-_EFFECTS: Mapping[str, Effect] = {"GET": "read", "DELETE": "destroy"}
+EFFECTS: Mapping[str, Effect] = {
+    **dict.fromkeys(("GET", "HEAD", "OPTIONS", "TRACE"), "read"),
+    "DELETE": "destroy",
+}
 _COMMAND_WORD = re.compile("[A-Za-z0-9][A-Za-z0-9_-]*")
 
 
@@ -116,7 +119,7 @@ class Capabilities:
             deprecated=deprecation(node),
             access=access,
             tenant_required=node.get("tenant", self._tenant) == "required",
-            effect=node.get("effect") or _EFFECTS.get(route.method, "write"),
+            effect=node.get("effect") or EFFECTS.get(route.method, "write"),
             surfaces=surfaces,
             input=request.name,
             input_python=f"{stem}Input",

@@ -90,7 +90,7 @@ def narrow(reader: Reader, ref: Primitive | ListOf, given: Mapping[str, Any], no
         elif value is not False:
             merged[keyword] = value
     constraints: Constraints = tuple(sorted(merged.items()))
-    if _admits_nothing(merged, whole):
+    if admits_nothing(merged, whole):
         stated = ", ".join(f"{keyword} {value}" for keyword, value in constraints)
         reader.error(node.at(next(iter(given))), "bad-constraint", f"no value can meet {stated}")
         return ref
@@ -125,7 +125,7 @@ def narrows(keyword: str, old: Any, new: Any) -> bool:
     return is_multiple(new, old) if keyword == "multipleOf" else keyword == "format" or bool(new == old)
 
 
-def _admits_nothing(constraints: Mapping[str, Any], whole: bool) -> bool:
+def admits_nothing(constraints: Mapping[str, Any], whole: bool) -> bool:
     lows = [(v, k == "exclusiveMinimum") for k, v in constraints.items() if k in LOWER_BOUNDS]
     highs = [(v, k == "exclusiveMaximum") for k, v in constraints.items() if k in UPPER_BOUNDS]
     if not lows or not highs:

@@ -317,6 +317,7 @@ class Definitions:
             display=details.get("display"),
             location=node.get("in"),
             explode=node.get("explode", True),
+            brackets="style" in node,
             wire=wire,
             key=wire,
             python=names.python_field(name, in_error=in_error),

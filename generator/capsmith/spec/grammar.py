@@ -95,6 +95,10 @@ SURFACE = _choice(*get_args(Surface))
 TONE = _choice(*get_args(Tone))
 AUTH_SCHEME = _choice("bearer", "basic")
 HEADER_NAME = _matching("a header's name, such as X-API-Key", "[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+MEDIA_TYPE = _matching(
+    "a media type, such as application/merge-patch+json",
+    "[A-Za-z0-9.+_-]+/[A-Za-z0-9.+_-]+(?: ?;[ -~]*[!-~])?",
+)
 NAMES = _list(NAME.schema)
 FIELDS = _entries(reference("any_field"))
 
@@ -136,6 +140,7 @@ _PLACED = {
     "wire": Key(LINE, "The name in JSON, a query or a header, when it is not the field's own."),
     "in": Key(_choice(*get_args(Location)), "Where the field travels over HTTP. 'body' is the whole body."),
     "explode": Key(BOOLEAN, "False joins a list in a query with commas, and does not repeat its key."),
+    "style": Key(_choice("brackets"), "Write a record, map or list in a query or a form as a[b][0]=c."),
 }
 _TYPED = {"type": Key(EXPRESSION, "A type expression.", required=True)} | CONSTRAINTS
 _ENUM = {
@@ -199,6 +204,7 @@ CAPABILITY = Form(
         "http": Key(NAME, "The method and route, such as GET /books/{isbn}. By default POST /group/name."),
         "status": Key(_between(200, 299), "The status on success. By default 200, or 204 without output."),
         "encoding": Key(_choice("json", "form", "multipart"), "How the request's body is encoded."),
+        "media_type": Key(MEDIA_TYPE, "The Content-Type of a JSON or file body, if it is not the usual one."),
         "framing": Key(_choice("sse", "ndjson"), "How a stream's items are framed."),
         "effect": Key(
             _choice(*get_args(Effect)), "By default GET reads, DELETE destroys and the rest write."
@@ -235,7 +241,7 @@ SERVICE = Form(
     "service",
     {
         "name": Key(
-            _matching("lower-case words joined by '-' or '_'", "[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*"),
+            _matching("lower-case words joined by '-' or '_'", names.SERVICE_NAME),
             "The name of the command and of the generated packages.",
             required=True,
         ),

@@ -96,6 +96,7 @@ class Field:
     display: Display | None = None
     location: Location | None = None  # What `in` says. `Http` has where an input really travels.
     explode: bool = True
+    brackets: bool = False  # `style: brackets`
     wire: str = ""  # In an HTTP body, query or header.
     # In the record as one JSON object: MCP, `--input`, examples, TypeScript, validation errors. It is
     # `wire`, except that a parameter whose wire name another input has too goes by its own name.
@@ -193,7 +194,11 @@ class Http:
 
     method: str
     path: str  # With the service's prefix. A placeholder may fill part of a segment: `/calls/{id}.json`.
+    query: str = ""  # What the route fixes, still encoded: `beta=true`.
+    label: str = ""  # Tells apart capabilities that share a route. It is never sent.
     status: int
+    takes_body: bool = True  # Whether inputs go in the body unless they say otherwise.
+    media_type: str | None = None
     encoding: Literal["json", "form", "multipart"] = "json"
     framing: Literal["sse", "ndjson"] = "sse"
     parameters: tuple[Parameter, ...] = ()  # Path parameters first, in the route's order.
@@ -201,6 +206,14 @@ class Http:
     whole_body: Field | None = None  # The `in: body` field; then `body_fields` is empty.
     output_headers: tuple[Field, ...] = ()
     whole_output: Field | None = None  # An output field with `in: body`; the others are then headers.
+
+    @property
+    def target(self) -> str:
+        return f"{self.path}?{self.query}" if self.query else self.path
+
+    @property
+    def labelled_target(self) -> str:
+        return f"{self.target}#{self.label}" if self.label else self.target
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,6 +7,7 @@ from collections.abc import Container
 from functools import lru_cache
 
 SNAKE_CASE = "[a-z][a-z0-9]*(?:_[a-z0-9]+)*"
+SERVICE_NAME = "[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*"
 MAX_NAME_LENGTH = 200
 MAX_TOOL_LENGTH = 64
 BUILT_IN_COMMANDS = frozenset({"serve", "mcp"})

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
+from urllib.parse import parse_qsl
 
 from capsmith.source.diagnostics import Position
 from capsmith.source.yaml import YamlMap
@@ -26,14 +27,14 @@ from capsmith.spec.model import (
 from capsmith.spec.reader import Namespace, Reader, describe
 from capsmith.spec.scope import UNKNOWN
 
-METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
 PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
 
-_WITHOUT_BODY = ("GET", "DELETE")
-_NOT_IN_PATH = re.compile(r"[^A-Za-z0-9._~!$&'()*+,;=:@/-]")
-_PART_NAME = re.compile(r'[^"\\\x00-\x1f]+')
-_SERVED = re.compile(r"/(openapi\.json|mcp|healthz|cockpit(/.*)?)")
-_FRAMING_HEADERS = frozenset({"connection", "content-length", "content-type", "host", "transfer-encoding"})
+WITHOUT_BODY = ("GET", "DELETE", "HEAD", "OPTIONS", "TRACE")
+_NOT_IN_PATH = re.compile(r"[^A-Za-z0-9._~!$&'()*+,;=:@/%-]|%(?![0-9A-Fa-f]{2})")
+PART_NAME = re.compile(r'[^"\\\x00-\x1f]+')
+SERVED = re.compile(r"/(openapi\.json|mcp|healthz|cockpit(/.*)?)")
+FRAMING_HEADERS = frozenset({"connection", "content-length", "content-type", "host", "transfer-encoding"})
 
 
 class Route(NamedTuple):
@@ -41,10 +42,9 @@ class Route(NamedTuple):
     path: str
     placeholders: tuple[str, ...] = ()
     valid: bool = True
-
-    @property
-    def has_body(self) -> bool:
-        return self.method not in _WITHOUT_BODY
+    has_body: bool = True
+    query: str = ""
+    label: str = ""
 
 
 def path_fault(path: str) -> tuple[str, str | None] | None:
@@ -53,7 +53,7 @@ def path_fault(path: str) -> tuple[str, str | None] | None:
     if not path.startswith("/"):
         return "a path starts with '/'", f"write /{path}"
     if "?" in literal:
-        return "a route has no query", "declare each query parameter as an input field"
+        return "a path has no query", None
     if "/:" in literal or "<" in literal:
         return "a path parameter is written in braces", "write /books/{isbn}"
     if odd := _NOT_IN_PATH.search(literal):
@@ -80,7 +80,8 @@ class Binder:
         if "http" not in node:
             return default
         method, _, path = node["http"].strip().replace("\t", " ").partition(" ")
-        method, path = method.upper(), path.strip()
+        target, _, label = path.strip().partition("#")
+        method, (path, _, query) = method.upper(), target.partition("?")
         placeholders = tuple(PLACEHOLDER.findall(path))
         if not path:
             fault = "'http' is a method and a path", "write GET /books/{isbn}"
@@ -88,20 +89,28 @@ class Binder:
             fault = f"{describe(method)} is not a method", self._reader.suggest(method, METHODS) or ""
         elif len(set(placeholders)) < len(placeholders):
             fault = "the path names one parameter twice", ""
+        elif _NOT_IN_PATH.search(query) or query.endswith("="):
+            fault = (
+                "a route's query holds only fixed values",
+                "declare each query parameter as an input field",
+            )
         elif found := path_fault(path):
             fault = found[0], found[1] or ""
         else:
-            return Route(method, self._prefix + path if path != "/" else self._prefix or "/", placeholders)
+            path = self._prefix + path if path != "/" else self._prefix or "/"
+            has_body = method not in WITHOUT_BODY or "encoding" in node
+            return Route(method, path, placeholders, has_body=has_body, query=query, label=label)
         self._reader.error(node.at("http"), "bad-route", *fault)
         return default
 
     def offer(self, name: str, route: Route, position: Position) -> None:
         """Put a route on the server."""
-        if _SERVED.fullmatch(route.path):
+        if SERVED.fullmatch(route.path) and not route.label:
             hint = "choose another path with 'http', or give the service a 'prefix'"
             self._reader.error(position, "reserved-name", f"the server itself answers at {route.path}", hint)
         if route.valid:
-            self._routes.claim(f"{route.method} {PLACEHOLDER.sub('{}', route.path)}", name, position)
+            ending = (route.query and f"?{route.query}") + (route.label and f"#{route.label}")
+            self._routes.claim(f"{route.method} {PLACEHOLDER.sub('{}', route.path)}{ending}", name, position)
 
     def bind(self, node: YamlMap, route: Route, request: Record, output: TypeRef | None, shape: str) -> Http:
         parameters = self._path_parameters(node, route, request)
@@ -135,7 +144,11 @@ class Binder:
         return Http(
             method=route.method,
             path=route.path,
+            query=route.query,
+            label=route.label,
             status=status,
+            takes_body=route.has_body,
+            media_type=node.get("media_type"),
             encoding=node.get("encoding", "json"),
             framing=node.get("framing", "sse"),
             parameters=tuple(parameters),
@@ -216,13 +229,22 @@ class Binder:
 
     def _check_parameters(self, parameters: list[Parameter], route: Route) -> None:
         keys = Namespace(self._reader, "query key", "give one of them another 'wire'")
+        fixed = dict(parse_qsl(route.query, keep_blank_values=True))
         for parameter in parameters:
             field = parameter.field
-            if parameter.location != "header":
+            if field.brackets and parameter.location != "query":
+                self._misplaced(field, "only a query or a form has brackets", "remove 'style'")
+            elif parameter.location == "query" and parameter.name in fixed:
+                self._misplaced(field, f"the route already fixes '{parameter.name}'", "remove one of them")
+            elif parameter.location != "header" and not field.brackets:
                 self._check_text(field, parameter.location, f" ({route.method} {route.path})")
             if parameter.location == "query":
                 keys.claim(parameter.name, field.name, field.position)
-            elif parameter.location == "header" and parameter.name.lower() == self._token_header:
+            elif (
+                parameter.location == "header"
+                and parameter.name.lower() == self._token_header
+                and not field.secret
+            ):
                 self._misplaced(
                     field, f"the header {parameter.name} carries the token", "see the service's 'auth'"
                 )
@@ -236,14 +258,18 @@ class Binder:
             self._check_text(field, "header")
             self._reader.value(field.wire, grammar.HEADER_NAME, field.position, "'wire'")
             taken.claim(field.wire.lower(), field.name, field.position)
-            if field.wire.lower() in _FRAMING_HEADERS:
+            if field.wire.lower() in FRAMING_HEADERS:
                 self._misplaced(field, f"HTTP itself sets the header {field.wire}", "remove the field")
         return headers
 
     def _check_body(self, node: YamlMap, route: Route, body: list[Field], whole: Field | None) -> None:
         encoding = node.get("encoding", "json")
-        if whole and route.method == "GET":
-            self._misplaced(whole, f"GET {route.path} cannot have a body", "use POST, with 'effect: read'")
+        if whole and route.method == "GET" and "encoding" not in node:
+            hint = "use POST, with 'effect: read'; 'encoding: json' insists on it"
+            self._misplaced(whole, f"GET {route.path} cannot have a body", hint)
+        if "media_type" in node and (encoding != "json" or not (whole or route.has_body)):
+            message = "only a JSON or file body has a media type to choose"
+            self._reader.error(node.at_key("media_type"), "bad-binding", message, "remove 'media_type'")
         for field in body if whole else ():
             message = f"'{field.name}' has no place, since another field is the whole body"
             self._misplaced(field, message, "give it 'in: query' or 'in: header'")
@@ -252,17 +278,14 @@ class Binder:
         if whole:
             message = f"a {encoding} body is made of the input's fields, so none can be the whole body"
             self._misplaced(whole, message, "list its fields in the input, or remove 'encoding'")
-        elif not route.has_body:
-            message = f"{route.method} has no body to encode"
-            self._reader.error(
-                node.at_key("encoding"), "bad-binding", message, "remove 'encoding', or use POST"
-            )
         for field in body:
             self._check_part(field, encoding)
 
     def _check_part(self, field: Field, encoding: str) -> None:
         """A form's field is a file or text, once or repeated. Only text that is JSON can spell null."""
         members = self._members(field.type)
+        if field.brackets and FILE not in members:
+            return None
         if len(members) == 1 and type(members[0]) is ListOf:
             members = self._members(members[0].item)
         elif any(type(member) is ListOf for member in members):
@@ -277,7 +300,7 @@ class Binder:
         elif NULL in members and any(map(self._is_scalar, members)):
             hint = "remove '| null'; an optional field can still be left out"
             self._misplaced(field, f"a form cannot say that '{field.name}' is null", hint)
-        if encoding == "multipart" and not _PART_NAME.fullmatch(field.wire):
+        if encoding == "multipart" and not PART_NAME.fullmatch(field.wire):
             message = f"a part's name cannot hold a quote, a backslash or a control character: {field.wire}"
             self._misplaced(field, message, "give the field another 'wire'")
 

@@ -72,6 +72,13 @@ _PRIMITIVES: Mapping[str, tuple[str, Callable[[Any], object]]] = {
 }
 
 
+def meets(value: Any, ref: Primitive | ListOf) -> bool:
+    """Whether a scalar is of this type, or a list within these constraints."""
+    if isinstance(ref, Primitive) and not (ref.name in _PRIMITIVES and _PRIMITIVES[ref.name][1](value)):
+        return False
+    return not any(_unmet(value, ref.constraints, Position()))
+
+
 class Mismatch(NamedTuple):
     position: Position
     message: str

@@ -31,10 +31,14 @@ export interface Operation {
   parameters?: Readonly<Record<string, Location | { in: Location; name: string }>>;
   /** The lists that are sent once, joined by commas. */
   joined?: readonly string[];
+  /** The fields that are written as `a[b][0]=c`. */
+  bracketed?: readonly string[];
   /** The lists, sent as text, whose default is not empty: leaving one out does not mean "none". */
   filled?: readonly string[];
   /** How the other inputs travel. Without it there are none. */
   body?: "json" | "form" | "multipart" | "file";
+  /** Of a JSON or file body, if it is not the usual one. */
+  mediaType?: string;
   /** The input that is the whole body. */
   whole?: string;
   /** Of a stream, each item. */

@@ -14,7 +14,7 @@ table_rule = Rules("Routes together")
 
 
 def _shown(capability: Capability) -> str:
-    return f"{capability.http.method} {capability.http.path}"
+    return f"{capability.http.method} {capability.http.target}"
 
 
 def _only_prefix_differs(specs: Specs, old: Capability, new: Capability) -> bool:
@@ -104,12 +104,13 @@ def status_changed(pair: CapabilityPair) -> Notes:
 
 def _request_format(spec: Spec, capability: Capability) -> str | None:
     http = capability.http
+    encoding = http.media_type or http.encoding
     if http.whole_body:
-        return "a raw file" if spec.is_file(http.whole_body.type) else http.encoding
-    return http.encoding if http.body_fields or spec.record(capability.input).open else None
+        return f"a raw {http.media_type or 'file'}" if spec.is_file(http.whole_body.type) else encoding
+    return encoding if http.body_fields or spec.record(capability.input).open else None
 
 
-@rule("breaking", "capability.encoding", WIRE)
+@rule("breaking", "capability.encoding capability.media_type", WIRE)
 def encoding_changed(pair: CapabilityPair) -> Notes:
     """A request's body is encoded in another way."""
     old, new = _request_format(pair.specs.old, pair.old), _request_format(pair.specs.new, pair.new)
@@ -141,6 +142,8 @@ def _input_place(spec: Spec, capability: Capability, field: Field) -> str:
             return f"parameter {index + 1} of the path"
         if parameter.location == "header":
             return f"the header {parameter.name.lower()}" + " (a list)" * many
+        if field.brackets:
+            return f"the query key {parameter.name} (in brackets)"
         return (
             f"the query key {parameter.name}" + (" (repeated)" if field.explode else " (comma-joined)") * many
         )
@@ -148,6 +151,8 @@ def _input_place(spec: Spec, capability: Capability, field: Field) -> str:
         return "the whole body"
     if capability.http.encoding == "json":
         return "a member of the body"
+    if field.brackets:
+        return "a form field in brackets"
     holds = "JSON " if "json" in kinds else "file " if "file" in kinds else ""
     return f"a {'repeated ' * many}{holds}form field"
 
@@ -183,7 +188,7 @@ def _places(pair: CapabilityPair) -> Iterator[tuple[str, Field, str, str]]:
             yield "output", field, *(places if before else (places[1], places[0]))
 
 
-@rule("breaking", "type.in type.explode capability.input", WIRE)
+@rule("breaking", "type.in type.explode type.style capability.input", WIRE)
 def field_moved(pair: CapabilityPair) -> Notes:
     """A field travels in another part of the request or the answer, or is written there in another way."""
     for side, field, old, new in _places(pair):

@@ -76,6 +76,12 @@ class App:
         await exchange.refuse(problem_of(NotFound("No route has this path. /openapi.json lists them all.")))
 
     async def _call(self, exchange: Exchange, capability: str, path_values: list[bytes]) -> None:
+        if capability in self._router.by_query:
+            capability = self._router.choose(capability, exchange.scope["query_string"]) or ""
+            if not capability:
+                return await exchange.refuse(
+                    problem_of(NotFound("This path's routes each need another query."))
+                )
         operation, reader = self._loaded.get(capability) or await asyncio.to_thread(self._load, capability)
         token = self._service.token_from(exchange.header)
         # Without a token the call will be denied unread, so its body is not worth holding.

@@ -8,11 +8,14 @@ from urllib.parse import unquote_to_bytes
 import falcon
 import falcon.media
 
+from capsmith.runtime.http import brackets
 from capsmith.runtime.http.exchange import Exchange
+from capsmith.runtime.http.router import query_pairs
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.portable.errors import InvalidInput, TooLarge
 from capsmith.runtime.portable.operation import Operation, Parameter
 from capsmith.runtime.portable.responses import read_headers
+from capsmith.runtime.portable.shape import Shape
 from capsmith.runtime.portable.text import file_document, from_text
 from capsmith.source.diagnostics import suggest
 
@@ -38,6 +41,12 @@ class Reader:
         # Text has no way to spell an empty list but to leave it out.
         self._required_lists = [one.key for one in operation.parameters if one.many and one.key in required]
         self._holds_json = any("json" in one.reads for one in operation.parameters)
+        self._fixed = query_pairs(operation.path.partition("?")[2])
+        self._bracketed: dict[str, Shape] = {}
+        if keys := {one.key for one in operation.parameters if one.brackets}:
+            fields = operation.input_shape and operation.input.model_fields  # Building it resolves them.
+            annotations = {field.alias or name: field.annotation for name, field in fields.items()}
+            self._bracketed = {key: Shape(annotations[key]) for key in keys}
 
     def read(self, exchange: Exchange, path_values: list[bytes], content: bytes | None) -> dict[str, Any]:
         if content is None:
@@ -49,12 +58,17 @@ class Reader:
             )
         if query := exchange.scope["query_string"]:
             takes_unknown = self._open and self._operation.body is None
-            document |= self._gather(_pairs(query), self._query, "query", takes_unknown=takes_unknown)
+            pairs = (pair for pair in _pairs(query) if pair not in self._fixed)
+            document |= self._gather(pairs, self._query, "query", takes_unknown=takes_unknown)
         if self._headers:
             texts = {
                 name.decode("latin-1"): text.decode("latin-1") for name, text in exchange.headers.items()
             }
             document |= read_headers(self._headers.values(), texts)
+        for key, shape in self._bracketed.items():
+            if key in document:
+                self._limits.check_depth(document[key])
+                document[key] = brackets.typed(shape, key, document[key])
         for key in self._required_lists:
             document.setdefault(key, [])
         if self._holds_json:
@@ -94,6 +108,15 @@ class Reader:
         found: dict[str, Any] = {}
         for name, value in given:
             parameter = declared.get(name)
+            if (
+                self._bracketed
+                and (owner := parameter or declared.get(name.partition("[")[0]))
+                and owner.brackets
+            ):
+                steps = name.removeprefix(owner.name)
+                text = value if isinstance(value, str) else _text(value["data"], owner.key)
+                brackets.insert(found, owner.key, steps, text)
+                continue
             if parameter is None:
                 if not takes_unknown or name in self._outside_body:
                     hint = suggest(name, declared)

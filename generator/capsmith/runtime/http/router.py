@@ -6,7 +6,7 @@ Paths are matched as they were sent, still percent-encoded, so that `%2F` in a v
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from urllib.parse import unquote_to_bytes
+from urllib.parse import parse_qsl, unquote_to_bytes
 
 _PLACEHOLDER = re.compile(rb"\{[^{}]*\}")
 _WHOLE_SEGMENT = (b"", b"")
@@ -24,13 +24,26 @@ class Router:
     def __init__(self, routes: Mapping[str, tuple[str, str]]) -> None:
         self.fixed: dict[tuple[str, bytes], str] = {}  # The routes without a placeholder.
         self._roots: dict[str, _Node] = {}
-        for capability, (method, path) in routes.items():
+        # For the first capability at a path where routes fix a query: each of them, the most demanding first.
+        self.by_query: dict[str, list[tuple[frozenset[tuple[str, str]], str]]] = {}
+        for capability, (method, target) in routes.items():
+            path, _, query = target.partition("?")
             node = self._roots.setdefault(method, _Node())
             for segment in path.encode().split(b"/"):
                 node = _child(node, segment)
-            node.capability = capability
+            node.capability = first = node.capability or capability
             if "{" not in path:
-                self.fixed[method, path.encode()] = capability
+                self.fixed[method, path.encode()] = first
+            if query or first in self.by_query:
+                rivals = self.by_query.setdefault(
+                    first, [] if first == capability else [(frozenset(), first)]
+                )
+                rivals.append((query_pairs(query), capability))
+                rivals.sort(key=lambda rival: -len(rival[0]))
+
+    def choose(self, first: str, query: bytes) -> str | None:
+        given = query_pairs(query.decode("latin-1"))
+        return next((capability for fixed, capability in self.by_query[first] if fixed <= given), None)
 
     def find(self, method: str, path: bytes) -> tuple[str, list[bytes]] | None:
         """The capability, and the still encoded values of its placeholders, in order."""
@@ -40,6 +53,10 @@ class Router:
 
     def methods(self, path: bytes) -> list[str]:
         return sorted(method for method in {*self._roots, "HEAD"} if self.find(method, path))
+
+
+def query_pairs(query: str) -> frozenset[tuple[str, str]]:
+    return frozenset(parse_qsl(query, keep_blank_values=True))
 
 
 def _child(node: _Node, segment: bytes) -> _Node:

@@ -28,7 +28,9 @@ async def call_tool(session: Session, tool: Tool, arguments: dict[str, Any]) -> 
     if reply.problem is not None:
         return _failure(tool, reply.problem)
     output = reply.json() or b"{}"
-    result = _success(b'{"result":%b}' % output if tool.wrapped else output)
+    # Another API may answer with anything at all, even where no output is declared.
+    wrapped = tool.wrapped or not output.lstrip().startswith(b"{")
+    result = _success(b'{"result":%b}' % output if wrapped else output)
     if reply.document is not None:
         result["content"] += filter(None, map(_readable, [reply.document, *reply.document.values()]))
     return result

@@ -80,13 +80,14 @@ def describe_capability(spec: Spec, capability: Capability, sources: Mapping[str
         **gate(capability),
         "effect": capability.effect,
         "method": http.method,
-        "path": http.path,
+        "path": http.target,
         "shape": capability.shape,
         **sparse(
             creates=capability.effect == "write" and nouns.creates(capability),
             encoding=http.encoding != "json" and http.encoding,
+            media_type=http.media_type,
             input=_inputs(spec, capability, sources),
-            open=spec.record(capability.input).open,
+            open=spec.record(capability.input).open and http.takes_body,
             output=capability.output and describe_ref(capability.output),
             output_headers={field.key: field.wire for field in http.output_headers},
             output_body=http.whole_output and http.whole_output.key,
@@ -124,6 +125,7 @@ def _inputs(spec: Spec, capability: Capability, sources: Mapping[str, Source]) -
             **_field(field),
             **places.get(field.name, {}),
             **sparse(
+                brackets=field.brackets,
                 flag=field.flag != field.name.replace("_", "-") and field.flag,
                 python=field.python != field.name and field.python,
                 suggest=source

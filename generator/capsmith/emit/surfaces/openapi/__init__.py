@@ -29,7 +29,7 @@ def document(spec: Spec) -> dict[str, Any]:
     spellings: dict[str, str] = {}
     for capability in capabilities:
         http = capability.http
-        path = spellings.setdefault(PLACEHOLDER.sub("{}", http.path), http.path)
+        path = spellings.setdefault(PLACEHOLDER.sub("{}", http.labelled_target), http.labelled_target)
         paths.setdefault(path, {})[http.method.lower()] = operation(schemas, problems, capability, path)
     codes = {error.code for capability in capabilities for error in possible_errors(spec, capability)}
     errors = [error for error in spec.errors.values() if error.code in codes]

@@ -10,6 +10,7 @@ from capsmith.spec.model import FILE, Field, ListOf, Spec, TypeRef
 SCHEMAS = "#/components/schemas/"
 JSON = "application/json"
 BINARY = {"type": "string", "format": "binary"}
+BRACKETS = {"style": "deepObject", "explode": True}
 PROBLEM_MEMBERS: Schema = {
     "type": {"type": "string"},
     "title": {"type": "string"},
@@ -64,6 +65,8 @@ def form(schemas: Schemas, fields: tuple[Field, ...], *, open: bool) -> dict[str
             typed = schemas.of(field.type)
             notes = {k: v for k, v in schema["properties"][field.key].items() if k not in typed}
             schema["properties"][field.key] = part | notes
+        elif field.brackets:
+            encoding[field.wire] = BRACKETS
         elif "json" in kinds:
             encoding[field.wire] = {"contentType": JSON}
         elif many and not field.explode:

@@ -47,6 +47,8 @@ def _parameter(schemas: Schemas, capability: Capability, parameter: Parameter) -
         found["schema"] |= extensions(name=field.name)
     if parameter.location == "query" and not field.explode:
         found["explode"] = False
+    if field.brackets:
+        found |= content.BRACKETS
     return found | examples.of_field(capability, field)
 
 
@@ -54,15 +56,14 @@ def _request_body(schemas: Schemas, capability: Capability) -> dict[str, Any] | 
     spec, http = schemas.spec, capability.http
     if whole := http.whole_body:
         if content.is_file(spec, whole.type):
-            media = {"application/octet-stream": {"schema": content.BINARY}}
+            media = {http.media_type or "application/octet-stream": {"schema": content.BINARY}}
         else:
-            media = {
-                content.JSON: {"schema": schemas.of_field(whole), **examples.of_field(capability, whole)}
-            }
+            body = {"schema": schemas.of_field(whole), **examples.of_field(capability, whole)}
+            media = {http.media_type or content.JSON: body}
         about = {**described(whole.doc, None), "required": whole.required, **extensions(name=whole.name)}
         return about | {"content": media}
     record, fields = spec.record(capability.input), http.body_fields
-    if not fields and not (record.open and http.method not in ("GET", "DELETE")):
+    if not fields and not (record.open and http.takes_body):
         return None
     required = any(field.required for field in fields)
     if http.encoding != "json":
@@ -74,7 +75,10 @@ def _request_body(schemas: Schemas, capability: Capability) -> dict[str, Any] | 
         body = {"schema": schemas.of(Named(record.name))}
     if http.encoding != "multipart":
         body |= examples.of_body(capability)
-    return {"required": required, "content": {_FORMS.get(http.encoding, content.JSON): body}}
+    return {
+        "required": required,
+        "content": {_FORMS.get(http.encoding, http.media_type or content.JSON): body},
+    }
 
 
 def _response(schemas: Schemas, capability: Capability) -> dict[str, Any]:

@@ -37,6 +37,7 @@ def parameter(spec: Spec, field: Field, location: str, name: str) -> str:
     stated = {
         "many=True": many,
         "explode=False": many and not field.explode,
+        "brackets=True": field.brackets,
         f"wire={literal(name)}": name != field.key,
         "filled=True": many and field.default is not None and bool(field.default.value),
     }
@@ -52,6 +53,7 @@ def _operation(annotations: CheckedAnnotations, capability: Capability) -> str:
         "tenant_required": capability.tenant_required or None,
         "surfaces": None if capability.surfaces == _ALL_SURFACES else tuple(sorted(capability.surfaces)),
         "body": _body(spec, capability),
+        "media_type": http.media_type,
         "body_key": http.whole_body and http.whole_body.key,
         "answer": _answer(spec, capability),
         "output_key": http.whole_output and http.whole_output.key,
@@ -69,7 +71,7 @@ def _operation(annotations: CheckedAnnotations, capability: Capability) -> str:
         if parameters:
             annotations.use("Parameter")
             stated.append(wrapped_tuple(parameters, 8, f"{name}="))
-    route = ", ".join(map(literal, (capability.name, http.method, http.path)))
+    route = ", ".join(map(literal, (capability.name, http.method, http.target)))
     return wrapped("Operation(", [route, *stated], ")", 4, width=0)
 
 
@@ -91,7 +93,7 @@ def _body(spec: Spec, capability: Capability) -> str | None:
     http = capability.http
     if http.whole_body:
         return "file" if spec.is_file(http.whole_body.type) else http.encoding
-    takes_unknown = spec.record(capability.input).open and http.method not in ("GET", "DELETE")
+    takes_unknown = spec.record(capability.input).open and http.takes_body
     return http.encoding if http.body_fields or takes_unknown else None
 
 

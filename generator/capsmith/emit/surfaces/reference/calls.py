@@ -12,7 +12,7 @@ def calls(spec: Spec, capability: Capability) -> Iterator[tuple[str, str]]:
     if "cli" in capability.surfaces:
         yield "Command", _command(spec, capability, required)
     if "http" in capability.surfaces:
-        yield "Route", f"{capability.http.method} {capability.http.path}"
+        yield "Route", f"{capability.http.method} {capability.http.target}"
     if "mcp" in capability.surfaces:
         yield "Tool", capability.tool
     if "http" in capability.surfaces:

@@ -82,13 +82,15 @@ class Tables:
         streams = capability.shape == "stream"
         return _stated(
             method=http.method,
-            path=http.path,
+            path=http.target,
             read=capability.effect == "read",
             input=self._record(record)["fields"] and self._shape(Named(record.name)),
             parameters={parameter.field.key: self._parameter(parameter) for parameter in http.parameters},
             joined=[field.key for field in as_text if not field.explode],
+            bracketed=[field.key for field in as_text if field.brackets],
             filled=[field.key for field in as_text if _is_filled(field)],
             body=self._body(http, record),
+            mediaType=http.media_type,
             whole=http.whole_body and http.whole_body.key,
             output=capability.output and self._shape(capability.output),
             raw=answer and self._raw(answer, streams),
@@ -100,7 +102,7 @@ class Tables:
     def _body(self, http: Http, record: Record) -> str | None:
         if http.whole_body and self._spec.alternatives(http.whole_body.type) == [FILE]:
             return "file"
-        keeps_more = record.open and http.method not in ("GET", "DELETE")
+        keeps_more = record.open and http.takes_body
         return http.encoding if http.body_fields or http.whole_body or keeps_more else None
 
     def _form_fields(self, http: Http) -> list[Field]:

@@ -21,7 +21,7 @@ export async function buildRequest(operation: Operation, input: object, shapes: 
   const { fields = {} } = encoder.narrow(input, operation.input ?? { fields: {} }) as { fields?: Shapes };
   const given = Object.entries(input).filter(([, value]) => value !== undefined);
   const accept = operation.framing ? FRAMINGS[operation.framing] : operation.raw === "file" ? "*/*" : "application/json";
-  const headers = new Headers({ accept: `${accept}, application/problem+json;q=0.9` });
+  const headers = new Headers({ accept: `${accept}, application/problem+json;q=0.9, */*;q=0.1` });
   const placeholders = new Map<string, string>();
   const query: string[] = [];
   const members: [string, unknown][] = [];
@@ -37,6 +37,11 @@ export async function buildRequest(operation: Operation, input: object, shapes: 
       members.push([key, value]);
     } else if (value !== null) {
       const { in: location, name } = typeof declared === "string" ? { in: declared, name: key } : declared;
+      if (operation.bracketed?.includes(key)) {
+        const pairs = inBrackets(name, encoder.convert(value, own(fields, key), key));
+        query.push(...pairs.map((pair) => pair.map((text) => escape(key, text)).join("=")));
+        continue;
+      }
       const texts = [encoder.convert(value, own(fields, key), key)].flat().map(asText);
       if (location === "path") placeholders.set(name, pathValue(key, texts.join(",")));
       for (const text of location === "header" || operation.joined?.includes(key) ? join(key, value, texts) : texts) {
@@ -51,7 +56,7 @@ export async function buildRequest(operation: Operation, input: object, shapes: 
     if (value === undefined) throw new BadValue(name, "Field required");
     return value;
   });
-  const target = query.length ? `${path}?${query.join("&")}` : path;
+  const target = query.length ? `${path}${path.includes("?") ? "&" : "?"}${query.join("&")}` : path;
   const request: Outgoing = { method: operation.method, target, headers, body: null, size: 0 };
   if (operation.whole === undefined) {
     if (operation.body) await setBody(request, operation, Object.fromEntries(members), { fields }, "", encoder);
@@ -63,17 +68,18 @@ export async function buildRequest(operation: Operation, input: object, shapes: 
 
 async function setBody(
   request: Outgoing,
-  { body: encoding, joined }: Operation,
+  operation: Operation,
   value: unknown,
   shape: Shape = "json",
   path: string,
   encoder: Encoder,
 ): Promise<void> {
+  const encoding = operation.body;
   // An input may be the Content-Type header itself.
   const declare = (type: string) => request.headers.set("content-type", request.headers.get("content-type") ?? type);
   if (encoding === "file") {
     if (!(value instanceof Blob)) throw new BadValue(path, "Input should be a File or a Blob");
-    declare(mediaType(value));
+    declare(value.type ? mediaType(value) : (operation.mediaType ?? mediaType(value)));
     request.headers.set("content-disposition", `attachment; filename*=UTF-8''${extendedValue(fileName(value))}`);
     request.body = value;
     request.size = value.size;
@@ -82,13 +88,13 @@ async function setBody(
   if (encoding === "json") {
     const encoded = encoder.convert(value, shape, path);
     await encoder.filesRead();
-    declare("application/json");
+    declare(operation.mediaType ?? "application/json");
     request.body = printJson(encoded);
     request.size = request.body.length;
     return;
   }
   if (!isObject(value)) throw new BadValue(path, "A form must be an object");
-  const parts = await formParts(value, shape, encoding === "multipart", joined ?? [], encoder);
+  const parts = await formParts(value, shape, operation, encoder);
   if (encoding === "multipart") {
     setMultipart(request, parts);
   } else {
@@ -103,8 +109,7 @@ type Part = [name: string, value: string | Blob];
 async function formParts(
   form: object,
   shape: Shape,
-  filesRaw: boolean,
-  joined: readonly string[],
+  { body, joined = [], bracketed = [] }: Operation,
   encoder: Encoder,
 ): Promise<Part[]> {
   const { fields, map } = encoder.narrow(form, shape) as { fields?: Shapes; map?: Shape };
@@ -112,10 +117,14 @@ async function formParts(
   for (const [key, value] of Object.entries(form) as [string, unknown][]) {
     const field = map ?? own(fields, key);
     if (value === undefined || (value === null && field !== "json")) continue;
+    if (bracketed.includes(key)) {
+      parts.push(...inBrackets(key, encoder.convert(value, field, key)));
+      continue;
+    }
     const { list = field } = encoder.narrow(value, field ?? "json") as { list?: Shape };
     const texts: string[] = [];
     for (const item of Array.isArray(value) && field !== "json" ? value : [value]) {
-      if (filesRaw && item instanceof Blob) {
+      if (body === "multipart" && item instanceof Blob) {
         parts.push([key, item]);
         continue;
       }
@@ -126,6 +135,16 @@ async function formParts(
     for (const text of joined.includes(key) ? join(key, value, texts) : texts) parts.push([key, text]);
   }
   return parts;
+}
+
+function inBrackets(name: string, value: unknown): [name: string, text: string][] {
+  if (value === null || value === undefined) return [];
+  if (!Array.isArray(value) && !isObject(value)) return [[name, asText(value)]];
+  const entries = Object.entries(value);
+  if (entries.some(([key]) => /^$|[[\]]/.test(key))) {
+    throw new BadValue(name, "This is sent in brackets, so no key may be empty or hold one");
+  }
+  return entries.length ? entries.flatMap(([key, item]) => inBrackets(`${name}[${key}]`, item)) : [[name, ""]];
 }
 
 // FormData would turn each line feed of a text into CR LF.

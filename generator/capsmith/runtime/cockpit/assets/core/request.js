@@ -1,7 +1,7 @@
 // An input laid out as an HTTP request, in the way of the generated clients.
 
 import { BINARY, disposition, toFile, withFilesAsJson } from "./files.js";
-import { own, toText } from "./json.js";
+import { isNumber, own, toText } from "./json.js";
 import { Problem } from "./problem.js";
 import { choices, sole } from "./types.js";
 
@@ -16,10 +16,10 @@ export function layOut(capability, input) {
     const [name, value] = [field.wire ?? field.key, body.get(field.key)];
     body.delete(field.key);
     if (field.in === "path") request.target = request.target.replace(`{${name}}`, () => segment(field, value));
-    if (field.in === "query") query.push(...texts(field, value).map((text) => [name, text]));
+    if (field.in === "query") query.push(...pairs(field, name, value));
     if (field.in === "header") texts(field, value).forEach((text) => (request.headers[name] = header(field, text)));
   }
-  if (query.length) request.target += `?${encodePairs(query)}`;
+  if (query.length) request.target += `${capability.path.includes("?") ? "&" : "?"}${encodePairs(query)}`;
 
   const whole = capability.input.find((field) => field.in === "body");
   const members = capability.input.filter((field) => !field.in);
@@ -27,12 +27,12 @@ export function layOut(capability, input) {
   if (value === undefined) return request;
   if (whole && value !== null && sole(whole.type).kind === "file") {
     const file = toFile(value);
-    return withBody(request, { file }, file.type || BINARY, { "Content-Disposition": disposition(file.name) });
+    return withBody(request, { file }, file.type || capability.media_type || BINARY, { "Content-Disposition": disposition(file.name) });
   }
-  if (!capability.encoding) return withBody(request, { json: value }, "application/json");
-  const pairs = formPairs(whole ? (sole(whole.type).fields ?? []) : members, value);
-  if (capability.encoding === "multipart") return { ...request, parts: pairs };
-  return withBody(request, { form: pairs }, "application/x-www-form-urlencoded");
+  if (!capability.encoding) return withBody(request, { json: value }, capability.media_type ?? "application/json");
+  const form = formPairs(whole ? (sole(whole.type).fields ?? []) : members, value);
+  if (capability.encoding === "multipart") return { ...request, parts: form };
+  return withBody(request, { form }, "application/x-www-form-urlencoded");
 }
 
 function withBody(request, body, mediaType, more = {}) {
@@ -41,7 +41,7 @@ function withBody(request, body, mediaType, more = {}) {
   return { ...request, ...body, headers };
 }
 
-const encodePairs = (pairs) => pairs.map((pair) => pair.map(encodeURIComponent).join("=")).join("&");
+const encodePairs = (listed) => listed.map((pair) => pair.map(encodeURIComponent).join("=")).join("&");
 
 function segment(field, value) {
   if (["", ".", ".."].includes(value)) throw Problem.at(field.key, "A value in a path cannot be empty, '.' or '..'.");
@@ -56,8 +56,20 @@ function header(field, text) {
 const formPairs = (fields, body) =>
   Object.entries(body).flatMap(([key, value]) => {
     const field = fields.find((each) => each.key === key) ?? { key, type: { kind: "list", item: "string" } };
-    return texts(field, value).map((text) => [key, text]);
+    return pairs(field, key, value);
   });
+
+const pairs = (field, name, value) => (field.brackets ? inBrackets(name, value) : texts(field, value).map((text) => [name, text]));
+
+function inBrackets(name, value) {
+  if (value === null) return [];
+  if (typeof value !== "object" || isNumber(value)) return [[name, toText(value)]];
+  const entries = Object.entries(value);
+  if (entries.some(([key]) => /^$|[[\]]/.test(key))) {
+    throw Problem.at(name, "This is sent in brackets, so no key may be empty or hold one.");
+  }
+  return entries.length ? entries.flatMap(([key, item]) => inBrackets(`${name}[${key}]`, item)) : [[name, ""]];
+}
 
 /** One text, or file, for each time that the field's name is sent. */
 function texts(field, value) {

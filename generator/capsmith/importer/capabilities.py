@@ -1,0 +1,157 @@
+"""Operations as the capabilities of a spec."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from capsmith.importer.capability_names import capability_names
+from capsmith.importer.drafts import Draft, Fields
+from capsmith.importer.inputs import Input, Inputs
+from capsmith.importer.nodes import EXTENSION, deprecation, own_keys, prose, text
+from capsmith.importer.outputs import Output, Outputs
+from capsmith.importer.paths import Operation
+from capsmith.importer.prose import first_sentence, summary_and_doc
+from capsmith.importer.repairs import describe_default
+from capsmith.importer.schemas import Schemas
+from capsmith.importer.security import Security
+from capsmith.importer.type_writer import TypeWriter
+from capsmith.importer.yaml_text import Block, Spaced
+from capsmith.spec import names
+from capsmith.spec.capabilities import EFFECTS
+from capsmith.spec.model import Named
+from capsmith.spec.routes import PLACEHOLDER, SERVED
+
+
+@dataclass(frozen=True, slots=True)
+class _Capability:
+    name: str
+    operation: Operation
+    access: str
+    input: Input
+    output: Output
+
+
+class Capabilities:
+    def __init__(
+        self, schemas: Schemas, security: Security, operations: Sequence[Operation], shared: str
+    ) -> None:
+        """`shared` is the start of each path, which the service's prefix takes over."""
+        self._drafts = schemas.drafts
+        self._own = schemas.document.is_own
+        self._shared = shared
+        inputs, outputs = Inputs(schemas, security), Outputs(schemas)
+        if self._own:
+            self.names = [text(operation.node, "operationId") for operation in operations]
+        else:
+            self.names = capability_names(operations, shared)
+        self._all = [
+            _Capability(
+                name,
+                o,
+                text(o.node, f"{EXTENSION}access") or security.access(o),
+                inputs.read(o),
+                outputs.read(o),
+            )
+            for name, o in zip(self.names, operations, strict=True)
+        ]
+        for capability in self._all:
+            if capability.operation.method == "PATCH" and not self._own:
+                self._drop_defaults(capability.input.draft)
+
+    @property
+    def roots(self) -> dict[Draft, str]:
+        """Each input and output, with the name that its record has in generated code."""
+        found = {}
+        for capability in self._all:
+            found[capability.input.draft] = f"{names.pascal(capability.name)}Input"
+            if capability.output.draft:
+                found[capability.output.draft] = f"{names.pascal(capability.name)}Output"
+        return found
+
+    def written(self, writer: TypeWriter, prefix: str) -> Block:
+        routes = self._routes(prefix)
+        groups = list(dict.fromkeys(name.partition(".")[0] for name in self.names))
+        places = {group: place for place, group in enumerate(groups)}
+        ordered = sorted(self._all, key=lambda capability: places[capability.name.partition(".")[0]])
+        return Spaced({one.name: self._declaration(writer, one, routes[one.name]) for one in ordered})
+
+    def _drop_defaults(self, draft: Draft) -> None:
+        """Under PATCH, a server that applied a default would reset what was left out."""
+        bases = draft.form.bases if isinstance(draft.form, Fields) else []
+        for record in filter(None, map(self._drafts.record, (draft.ref, *bases))):
+            for member in record.members:
+                if member.location in (None, "body"):
+                    describe_default(member)
+
+    def _routes(self, prefix: str) -> dict[str, str]:
+        routes, taken = {}, set()
+        for capability in self._all:
+            operation = capability.operation
+            path = capability.input.path.removeprefix(self._shared) or "/"
+            query = "&".join(
+                quote(key, safe="", errors="replace")
+                + (value and f"={quote(value, safe='', errors='replace')}")
+                for key, value in operation.query
+            )
+            route = f"{operation.method} {path}" + (query and f"?{query}")
+            shape = PLACEHOLDER.sub("{}", route)
+            shared = shape in taken or SERVED.fullmatch(prefix + path)
+            label = operation.label if self._own else capability.name if shared else ""
+            routes[capability.name] = route + (label and f"#{label}")
+            taken.add(shape)
+        return routes
+
+    def _declaration(self, writer: TypeWriter, capability: _Capability, route: str) -> Block:
+        node, stem = capability.operation.node, names.pascal(capability.name)
+        plain = first_sentence(capability.name.partition(".")[2].replace("_", " "))
+        written = Block(summary_and_doc(prose(node, "summary"), prose(node, "description"), plain))
+        if deprecated := deprecation(node):
+            written["deprecated"] = deprecated
+        written |= {
+            "access": capability.access,
+            "http": route,
+            **capability.input.keys,
+            **capability.output.keys,
+        }
+        if self._own:
+            written |= own_keys(node, "tenant", "effect", "surfaces", "cli", "mcp")
+            if written.get("effect") == EFFECTS.get(capability.operation.method, "write"):
+                del written["effect"]
+        elif len(tool := names.function(capability.name)) > names.MAX_TOOL_LENGTH:
+            written["mcp"] = (
+                f"{tool[: names.MAX_TOOL_LENGTH - 7]}_{hashlib.sha256(tool.encode()).hexdigest()[:6]}"
+            )
+        if request := self._input(writer, capability, f"{stem}Input"):
+            written["input"] = request
+        if capability.output.draft:
+            written["output"] = self._output(
+                writer, capability.output.draft, capability.output.shape, f"{stem}Output"
+            )
+        return Block(written | (own_keys(node, "errors", "examples") if self._own else {}))
+
+    def _input(self, writer: TypeWriter, capability: _Capability, name: str) -> str | Block:
+        draft = capability.input.draft
+        if isinstance(draft.form, Named):
+            return writer.expression(draft.form, name)
+        assert isinstance(draft.form, Fields)
+        if capability.output.shape == "page":
+            draft.form.members = [
+                member for member in draft.form.members if member.wire not in ("cursor", "limit")
+            ]
+        if draft.form.invites or writer.is_extension(draft):
+            return writer.mention(draft)
+        return writer.fields(
+            draft, name, implied=("path",) if capability.input.has_body else ("path", "query")
+        )
+
+    def _output(self, writer: TypeWriter, draft: Draft, shape: str, name: str) -> Any:
+        if isinstance(draft.form, Fields):
+            return writer.record(draft, name)
+        (ref,) = draft.refs()
+        if shape != "value":
+            return f"{shape}<{writer.expression(ref, name, 'Item')}>"
+        if isinstance(ref, Named) and writer.is_inline_record(ref):
+            return writer.record(self._drafts[ref.name], name)
+        return writer.expression(ref, name, "Result" if isinstance(ref, Named) else "")

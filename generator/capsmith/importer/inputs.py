@@ -1,0 +1,259 @@
+"""An operation's parameters and body, as one input."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from capsmith.importer import media
+from capsmith.importer.drafts import STRING, Draft, Fields, Member, union
+from capsmith.importer.field_names import is_wire_name, plain_name
+from capsmith.importer.nodes import EXTENSION, Node, mapping, prose, text
+from capsmith.importer.parameters import as_list, parameter_members, without_null
+from capsmith.importer.paths import Operation
+from capsmith.importer.scalars import BINARY
+from capsmith.importer.schemas import Schemas
+from capsmith.importer.security import Security, is_header_name
+from capsmith.spec import names
+from capsmith.spec.model import FILE, JSON, NULL, ListOf, Named, TypeRef
+from capsmith.spec.routes import PART_NAME, PLACEHOLDER, WITHOUT_BODY
+
+_TEXT_PARTS = re.compile(r"text/plain|application/json")
+
+
+@dataclass(slots=True)
+class Input:
+    draft: Draft
+    path: str  # With the fields' names in its placeholders.
+    keys: dict[str, Any]
+    has_body: bool
+
+
+@dataclass(slots=True)
+class _Body:
+    record: Fields = field(default_factory=Fields)
+    keys: dict[str, Any] = field(default_factory=dict)
+
+
+class Inputs:
+    def __init__(self, schemas: Schemas, security: Security) -> None:
+        self._schemas = schemas
+        self._security = security
+        self._drafts = schemas.drafts
+        self._document = schemas.document
+
+    def read(self, operation: Operation) -> Input:
+        body = self._body(operation)
+        others = self._query_and_headers(operation)
+        path, in_path = self._path(operation, [*body.record.members, *others])
+        record = body.record
+        record.members = [*in_path, *record.members, *others]
+        draft = self._drafts.add(operation.node, record)
+        draft.sent = True
+        if own := text(operation.node, f"{EXTENSION}input"):
+            draft.form = self._schemas.named(own)
+        elif (
+            record.bases
+            and not in_path
+            and not others
+            and self._drafts.record(record.bases[0]) == replace(record, bases=self._bases_of(record.bases[0]))
+        ):
+            draft.form = record.bases[0]
+        return Input(draft, path, body.keys, operation.method not in WITHOUT_BODY or "encoding" in body.keys)
+
+    def _bases_of(self, ref: Named) -> list[Named]:
+        record = self._drafts.record(ref)
+        return record.bases if record else []
+
+    def _path(self, operation: Operation, others: list[Member]) -> tuple[str, list[Member]]:
+        declared = {text(node, "name"): node for node in operation.parameters if text(node, "in") == "path"}
+        taken = {names.snake(plain_name(member.wire)) for member in others}
+        taken |= {f"no_{word}" for word in taken} | {word.removeprefix("no_") for word in taken}
+        members = []
+
+        def placed(found: re.Match[str]) -> str:
+            node = declared.get(found[1]) or declared.get(found[1].strip("+*"), {})
+            (member,) = parameter_members(self._schemas, node, found[1], "path")
+            if not self._document.is_own:
+                member.wire = plain_name(found[1].strip("+*"))
+                while names.snake(member.wire) in taken:
+                    member.wire = f"path_{names.snake(member.wire)}"
+                    self._drafts.spend(len(member.wire))
+                taken.add(names.snake(member.wire))
+            member.default = None
+            members.append(member)
+            mark = {"label": ".", "matrix": f";{plain_name(found[1])}="}.get(text(node, "style"), "")
+            return f"{mark}{{{member.wire}}}"
+
+        return PLACEHOLDER.sub(placed, operation.path), members
+
+    def _query_and_headers(self, operation: Operation) -> list[Member]:
+        members = self._security.inputs(operation)
+        cookies = []
+        for node in operation.parameters:
+            name, location = text(node, "name"), text(node, "in")
+            if location == "cookie":
+                cookies.append(node)
+            elif location == "query" and is_wire_name(name):
+                if name not in dict(operation.query):
+                    members += parameter_members(self._schemas, node, name, location)
+            elif location == "header" and (
+                is_header_name(name) or name.lower() in ("content-type", "content-length", "host")
+            ):
+                # OpenAPI says to ignore Accept and Content-Type here, and the token has its own way in.
+                skipped = name.lower() == "accept" and not self._document.is_own
+                if is_header_name(name) and not skipped and not self._security.carries_token(name):
+                    members += parameter_members(self._schemas, node, name, location)
+            elif location != "path" and "$ref" not in node:
+                self._document.warn(node, "skipped", f"no {location or 'parameter'} can be called '{name}'")
+        if cookies and not self._security.carries_token("cookie"):
+            members.insert(0, self._cookie_header(cookies))
+        distinct: dict[tuple[str | None, str], Member] = {}
+        for member in members:
+            distinct.setdefault(
+                (member.location, member.wire.lower() if member.location == "header" else member.wire), member
+            )
+        return list(distinct.values())
+
+    def _cookie_header(self, cookies: list[Node]) -> Member:
+        self._document.warn(
+            cookies[0], "widened", "a spec has no cookies, so the input takes the Cookie header"
+        )
+        listed = "; ".join(f"{prose(node, 'name')}=..." for node in cookies)
+        required = any(node.get("required") is True for node in cookies)
+        return Member(
+            wire="Cookie",
+            type=STRING,
+            required=required,
+            doc=f"`{listed}`",
+            location="header",
+            keys={"secret": True},
+        )
+
+    def _body(self, operation: Operation) -> _Body:
+        node = self._document.follow(operation.node.get("requestBody"))
+        offered = media.offered(self._document, node)
+        if "$ref" in node:
+            return self._whole(node, Member(wire="body", type=JSON))
+        preferred: list[media.Kind] = ["json", "form", "multipart", "file", "ndjson", "sse"]
+        if "multipart" in offered and self._has_files(offered["multipart"]):
+            preferred.insert(0, "multipart")
+        chosen = next((offered[kind] for kind in preferred if kind in offered), None)
+        if chosen is None:
+            return _Body()
+        if chosen.kind in ("form", "multipart"):
+            body = self._form(chosen)
+        elif chosen.kind == "json":
+            body = self._json(node, chosen)
+        else:
+            if chosen.node.get("schema") and self._schemas.read(chosen.node["schema"], sent=True) != BINARY:
+                self._document.warn(chosen.node, "widened", f"a body of type {chosen.name} is sent as a file")
+            body = self._whole(node, Member(wire="body", type=FILE))
+        if operation.method in WITHOUT_BODY and not body.record.members and not body.record.invites:
+            return _Body()
+        if chosen.kind in ("form", "multipart"):
+            body.keys["encoding"] = chosen.kind
+            return body
+        if operation.method in WITHOUT_BODY:
+            body.keys["encoding"] = "json"
+        if not body.record.members and not body.record.invites and not self._document.is_own:
+            body = self._whole(node, self._schemas.member("body", chosen.node.get("schema"), sent=True))
+        if chosen.name not in (media.USUAL["json"], media.USUAL["file"]) and media.is_concrete(chosen.name):
+            body.keys["media_type"] = chosen.name
+        return body
+
+    def _whole(self, node: Node, member: Member) -> _Body:
+        member.location, member.required = "body", node.get("required") is True
+        member.name = text(node, f"{EXTENSION}name")
+        member.wire = member.name or member.wire
+        member.doc = prose(node, "description") or member.doc
+        return _Body(Fields([member]))
+
+    def _json(self, node: Node, chosen: media.Media) -> _Body:
+        member = self._schemas.member("body", chosen.node.get("schema"), sent=True)
+        record = self._drafts.record(member.type)
+        if record is None or f"{EXTENSION}name" in node:
+            return self._whole(node, member)
+        if node.get("required") is False and any(one.required for one in record.members):
+            return self._whole(node, member)
+        return _Body(self._spread(member.type, record))
+
+    def _spread(self, ref: TypeRef, record: Fields) -> Fields:
+        """The record's fields as the input's own. Only a named record is worth extending."""
+        (found,) = self._drafts.alternatives(ref)
+        assert isinstance(found, Named)
+        members = [replace(member, keys=dict(member.keys)) for member in record.members]
+        if self._drafts[found.name].name and not self._document.is_own:
+            return Fields(members, record.open, record.invites, [found])
+        return Fields(members, record.invites, record.invites)
+
+    def _form(self, chosen: media.Media) -> _Body:
+        ref = without_null(self._drafts, self._schemas.read(chosen.node.get("schema"), sent=True))
+        record = self._drafts.record(ref)
+        record = self._spread(ref, record) if record else self._any_fields(chosen, ref)
+        encodings = mapping(chosen.node, "encoding")
+        for member in list(record.members):
+            self._make_part(member, chosen, mapping(encodings, member.wire))
+            if chosen.kind == "multipart" and not PART_NAME.fullmatch(member.wire):
+                message = f"no part can be called {member.wire!r}, so any name is accepted"
+                self._document.warn(chosen.node, "widened", message)
+                record.members.remove(member)
+                record.open = record.invites = True
+        return _Body(record)
+
+    def _make_part(self, member: Member, chosen: media.Media, encoding: Node) -> None:
+        if chosen.kind == "multipart" and self._is_file(files := self._with_files(member.type, encoding)):
+            member.type, member.default = files, None
+            return
+        if text(encoding, "style") == "deepObject":
+            member.keys["style"] = "brackets"
+        if "style" in member.keys or (self._document.is_own and "explode" not in encoding):
+            return
+        member.type = without_null(self._drafts, member.type)
+        if lists := [one for one in self._drafts.alternatives(member.type) if isinstance(one, ListOf)]:
+            member.type = as_list(self._drafts, member.type, lists)
+            if encoding.get("explode") is False:
+                member.keys["explode"] = False
+
+    def _any_fields(self, chosen: media.Media, ref: TypeRef) -> Fields:
+        self._document.warn(
+            chosen.node, "widened", "a form is one list of fields, so it takes any of this schema's"
+        )
+        records = [
+            form for one in self._drafts.non_null(ref) if isinstance(form := self._drafts.form(one), Fields)
+        ]
+        members: dict[str, list[Member]] = {}
+        for member in (member for record in records for member in record.members):
+            members.setdefault(member.wire, []).append(member)
+        joined = [
+            replace(
+                same[0],
+                type=union(one.type for one in same),
+                required=len(same) == len(records) and all(one.required for one in same),
+                keys=dict(same[0].keys),
+            )
+            for same in members.values()
+        ]
+        invites = not joined or any(record.invites for record in records)
+        return Fields(joined, invites, invites)
+
+    def _has_files(self, offer: media.Media) -> bool:
+        record = self._drafts.record(self._schemas.read(offer.node.get("schema"), sent=True))
+        return any(
+            self._is_file(self._with_files(one.type, {})) for one in (record.members if record else ())
+        )
+
+    def _is_file(self, ref: TypeRef) -> bool:
+        return ref == FILE or (isinstance(ref, ListOf) and ref.item == FILE)
+
+    def _with_files(self, ref: TypeRef, encoding: Node) -> TypeRef:
+        found = [one for one in self._drafts.alternatives(ref) if one != NULL]
+        content_type = text(encoding, "contentType")
+        raw = {
+            BINARY,
+            FILE,
+            *([JSON, STRING] if content_type and not _TEXT_PARTS.match(content_type) else []),
+        }
+        for one in found:
+            if isinstance(one, ListOf) and not raw.isdisjoint(self._drafts.alternatives(one.item)):
+                return ListOf(FILE, one.constraints if len(found) == 1 else ())
+        return ref if raw.isdisjoint(found) else FILE

@@ -1,0 +1,63 @@
+"""Reading members of a document that may be malformed: what has the wrong type counts as absent."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
+
+Node: TypeAlias = Mapping[str, Any]
+
+EXTENSION = "x-capsmith-"
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_NOTHING: Node = {}
+
+
+def mapping(node: Node, key: str) -> Node:
+    found = node.get(key)
+    return found if isinstance(found, dict) else _NOTHING
+
+
+def sequence(node: Node, key: str) -> list[Any]:
+    found = node.get(key)
+    return found if isinstance(found, list) else []
+
+
+def mappings(node: Node, key: str) -> list[Node]:
+    return [item for item in sequence(node, key) if isinstance(item, dict)]
+
+
+def strings(node: Node, key: str) -> list[str]:
+    return [item for item in sequence(node, key) if isinstance(item, str)]
+
+
+def text(node: Node, key: str) -> str:
+    """A scalar as it was written, so that `version: 1.10` keeps its zero."""
+    found = node.get(key)
+    if isinstance(found, int | float):
+        return str(getattr(node, "spellings", {}).get(key, found))
+    return found if isinstance(found, str) else ""
+
+
+def prose(node: Node, key: str) -> str:
+    lines = text(node, key).strip().splitlines()
+    return _UNPRINTABLE.sub("", "\n".join(line.rstrip() for line in lines)).strip()
+
+
+def deprecation(node: Node) -> str | bool:
+    return node.get("deprecated") is True and (prose(node, f"{EXTENSION}deprecated") or True)
+
+
+def own_keys(node: Node, *keys: str) -> dict[str, Any]:
+    """The keys of a spec that Capsmith's own OpenAPI document carries as extensions."""
+    return {key: node[EXTENSION + key] for key in keys if EXTENSION + key in node}
+
+
+def walk(value: Any) -> Iterator[Node]:
+    """Every mapping within a value."""
+    waiting = [value]
+    while waiting:
+        found = waiting.pop()
+        if isinstance(found, dict):
+            yield found
+            waiting.extend(found.values())
+        elif isinstance(found, list):
+            waiting.extend(found)

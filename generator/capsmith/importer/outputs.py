@@ -1,0 +1,168 @@
+"""An operation's successful responses, as one output."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from capsmith.importer import media
+from capsmith.importer.drafts import Draft, Fields, Member, union
+from capsmith.importer.examples import Examples
+from capsmith.importer.nodes import EXTENSION, Node, mapping, text
+from capsmith.importer.parameters import parameter_members
+from capsmith.importer.parts import flatten, merged
+from capsmith.importer.paths import Operation
+from capsmith.importer.scalars import BINARY
+from capsmith.importer.schemas import Schemas
+from capsmith.importer.security import is_header_name
+from capsmith.spec.model import FILE, JSON, NULL, ListOf, Named, Primitive, TypeRef
+
+# About the connection, caching or quotas, and not about the result.
+_ROUTINE_HEADER = re.compile(
+    r"(?i)access-control-.*|content-.*|cache-control|date|expires|pragma|server|vary|via|set-cookie|retry-after"
+    r"|strict-transport-security|x-(frame|xss|content|powered|runtime|cache).*|.*rate-?limit.*"
+    r"|.*(request|trace|correlation)-?id"
+)
+_EVENT_KEYS = {"event", "data", "id", "retry"}
+
+
+@dataclass(slots=True)
+class Output:
+    draft: Draft | None = None  # For a page or a stream, that of one item.
+    shape: str = "value"
+    keys: dict[str, Any] = field(default_factory=dict)
+
+
+class Outputs:
+    def __init__(self, schemas: Schemas) -> None:
+        self._schemas = schemas
+        self._drafts = schemas.drafts
+        self._document = schemas.document
+        self._examples = Examples(schemas.drafts)
+
+    def read(self, operation: Operation) -> Output:
+        node = operation.node
+        responses = self._successes(operation)
+        offers = {
+            status: media.offered(self._document, response)
+            for status, response in responses.items()
+            if status not in (204, 205) and operation.method != "HEAD"
+        }
+        status = next((status for status in offers if offers[status]), next(iter(responses), 200))
+        first, response = offers.get(status, {}), responses.get(status, {})
+        output = Output()
+        ref: TypeRef | None = None
+        if stream := first.get("sse") or first.get("ndjson"):
+            if "file" in first and "json" not in first:
+                stream = None
+            else:
+                output.shape = "stream"
+                output.keys |= {"framing": "ndjson"} if stream.kind == "ndjson" else {}
+        if own := next((shape for shape in ("page", "stream") if EXTENSION + shape in node), None):
+            output.shape, ref = own, self._schemas.read(node[EXTENSION + own], sent=False)
+        elif own := text(node, f"{EXTENSION}output"):
+            ref = self._schemas.named(own)
+        elif stream:
+            ref = union([self._item(stream), *([self._value(first["json"])] if "json" in first else [])])
+        elif "json" in first:
+            ref = union(
+                self._value(o["json"]) if "json" in o else NULL
+                for o in (offers.get(s, {}) for s in responses)
+            )
+        elif first:
+            ref = self._file(next(iter(first.values())))
+        elif "$ref" in response:
+            ref = JSON
+        elif (
+            not responses
+            and operation.method == "GET"
+            and any(key[:1] == "3" for key in mapping(node, "responses"))
+        ):
+            self._document.warn(
+                node, "widened", "this only redirects, so its output is the file that it leads to"
+            )
+            ref = FILE
+        if ref is not None:
+            output.draft = self._drafts.add(node, ref)
+        if output.shape == "value" and not own and (headers := self.headers(response)):
+            output.draft = self._drafts.add(node, self._with_headers(response, ref, headers))
+        if status != (200 if output.draft else 204):
+            output.keys["status"] = status
+        return output
+
+    def headers(self, response: Node) -> list[Member]:
+        members = {}
+        for name, listed in mapping(response, "headers").items():
+            if is_header_name(name) and (self._document.is_own or not _ROUTINE_HEADER.fullmatch(name)):
+                (member,) = parameter_members(
+                    self._schemas, self._document.follow(listed), name, "header", sent=False
+                )
+                # A missing header is no reason to refuse another API's answer.
+                member.required &= self._document.is_own
+                members[name.lower()] = member
+        return list(members.values())
+
+    def _successes(self, operation: Operation) -> dict[int, Node]:
+        listed = mapping(operation.node, "responses")
+        keys = sorted(key for key in listed if re.fullmatch("2([0-9][0-9]|XX|xx)", key))
+        if not keys and "default" in listed and not any(key[:1] == "3" for key in listed):
+            return {200: self._document.follow(listed["default"])}
+        found: dict[int, Node] = {}
+        for key in keys:
+            found.setdefault(int(key) if key.isdigit() else 200, self._document.follow(listed[key]))
+        return found
+
+    def _value(self, offer: media.Media) -> TypeRef:
+        ref = self._schemas.read(offer.node.get("schema"), sent=False)
+        for example in self._examples_of(offer.node):
+            ref = self._examples.admit(ref, example, offer.node)
+        return ref
+
+    def _examples_of(self, node: Node) -> Iterator[Any]:
+        if self._document.is_own:
+            return
+        schema = merged(flatten(self._document, [node.get("schema")])[-2:])
+        yield from (holder["example"] for holder in (node, schema) if "example" in holder)
+        for listed in mapping(node, "examples").values():
+            if "value" in (example := self._document.follow(listed)):
+                yield example["value"]
+
+    def _file(self, offer: media.Media) -> TypeRef:
+        if self._schemas.read(offer.node.get("schema"), sent=False) not in (BINARY, JSON):
+            self._document.warn(offer.node, "widened", f"an answer of type {offer.name} is read as a file")
+        return FILE
+
+    def _item(self, offer: media.Media) -> TypeRef:
+        """Documents describe a stream by one item, by the list of them, or by the event round an item."""
+        schema = offer.node.get("itemSchema", offer.node.get("schema"))
+        data = mapping(mapping(merged(flatten(self._document, [schema])), "properties"), "data")
+        if "contentSchema" in data or "itemSchema" in offer.node:
+            ref = self._schemas.read(data.get("contentSchema", schema), sent=False)
+        else:
+            ref = self._value(offer)
+        found = self._drafts.non_null(ref)
+        if len(found) == 1 and isinstance(found[0], ListOf):
+            ref = found[0].item
+            found = self._drafts.non_null(ref)
+        forms = [self._drafts.form(one) for one in found]
+        events = [
+            {m.wire: m.type for m in form.members} if isinstance(form, Fields) else {} for form in forms
+        ]
+        if offer.kind == "sse" and all("data" in event and event.keys() <= _EVENT_KEYS for event in events):
+            ref = union(event["data"] for event in events)
+        # Text stands for the stream as a whole, or for JSON that the document does not describe.
+        is_text = any(
+            isinstance(one, Primitive) and one.name == "string" for one in self._drafts.non_null(ref)
+        )
+        return JSON if is_text else ref
+
+    def _with_headers(self, response: Node, ref: TypeRef | None, headers: list[Member]) -> Fields:
+        if ref is None:
+            return Fields(headers)
+        name = text(response, f"{EXTENSION}name")
+        record = self._drafts.record(ref)
+        wires = {header.wire for header in headers}
+        if record is None or name or any(member.wire in wires for member in record.members):
+            return Fields([Member(wire=name or "body", type=ref, required=True, location="body"), *headers])
+        bases = [one for one in self._drafts.alternatives(ref) if isinstance(one, Named)]
+        return Fields([*map(replace, record.members), *headers], record.open, bases=bases)

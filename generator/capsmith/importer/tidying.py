@@ -1,0 +1,197 @@
+"""Fewer and plainer types: tags where there is a discriminator, and one definition for what is the same."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Variants, members_of, substitute, union
+from capsmith.importer.field_names import is_wire_name, plain_name
+from capsmith.importer.repairs import is_alias
+from capsmith.spec import names
+from capsmith.spec.expressions import spell
+from capsmith.spec.model import NULL, ListOf, MapOf, Named, OneOf, TypeRef, names_in
+
+_LONGEST_CHAIN = 40
+_MOST_NESTED = 8
+_LONGEST_EXPRESSION = 300
+
+
+def dissolve_aliases(drafts: Drafts, roots: Sequence[Draft]) -> None:
+    """Write what the document does not name in place, as far as one type expression can hold it."""
+    done: dict[str, TypeRef] = {}
+    opening: list[str] = []
+    looped: set[str] = set()
+
+    def dissolved(ref: Named) -> TypeRef:
+        draft = drafts[ref.name]
+        if ref.name in opening:
+            looped.add(ref.name)
+        if (
+            draft.name
+            or draft.tag
+            or not is_alias(draft)
+            or ref.name in looped
+            or len(opening) > _LONGEST_CHAIN
+        ):
+            return ref
+        if ref.name not in done:
+            assert isinstance(draft.form, TypeRef)
+            opening.append(ref.name)
+            inner = substitute(draft.form, dissolved)
+            opening.pop()
+            text = spell(inner)
+            fits = text.count("<") < _MOST_NESTED and len(text) < _LONGEST_EXPRESSION
+            done[ref.name] = inner if fits and ref.name not in looped else ref
+        return done[ref.name]
+
+    drafts.rewrite(dissolved)
+    for draft in drafts.reached(roots):
+        if isinstance(draft.form, Fields):
+            for member in draft.form.members:
+                member.type = _joined_enums(drafts, member.type)
+        elif isinstance(draft.form, TypeRef):
+            draft.form = _joined_enums(drafts, draft.form)
+            inner = drafts[draft.form.name] if isinstance(draft.form, Named) else draft
+            if draft.name and not inner.name and isinstance(inner.form, Choices):
+                draft.form = inner.form
+
+
+def _joined_enums(drafts: Drafts, ref: TypeRef) -> TypeRef:
+    """3.1 describes each value of an enum by listing them as `oneOf` constants."""
+    if isinstance(ref, ListOf):
+        return ListOf(_joined_enums(drafts, ref.item), ref.constraints)
+    if isinstance(ref, MapOf):
+        return MapOf(_joined_enums(drafts, ref.value))
+    if not isinstance(ref, OneOf):
+        return ref
+    members: list[TypeRef] = []
+    joined: dict[type, list[Any]] = {}
+    for member in ref.members:
+        form = drafts.form(member)
+        if not isinstance(member, Named) or drafts[member.name].name or not isinstance(form, Choices):
+            members.append(_joined_enums(drafts, member))
+        elif (values := joined.get(type(form.values[0]))) is not None:
+            values[:] = dict.fromkeys([*values, *form.values])
+            drafts.spend(len(values) // 16)
+        else:
+            joined[type(form.values[0])] = values = list(form.values)
+            members.append(drafts.add(drafts[member.name].node, Choices(values)).ref)
+    return union(members)
+
+
+def tag_unions(drafts: Drafts, roots: Sequence[Draft]) -> None:
+    reached = drafts.reached(roots)
+    tagged = []
+    for draft in reached:
+        if draft.tag and isinstance(draft.form, TypeRef):
+            if records := _records_by_tag(drafts, draft, draft.form):
+                tagged.append((draft, Variants(draft.tag, records), NULL in members_of(draft.form)))
+            else:
+                message = (
+                    f"'{draft.tag}' does not tell these alternatives apart, so the first that fits is taken"
+                )
+                drafts.document.warn(draft.node, "widened", message)
+        draft.tag = ""
+    for draft, variants, nullable in tagged:
+        draft.form = union([drafts.add(draft.node, variants).ref, NULL]) if nullable else variants
+    # The union adds the tag, so its records must not have one. A record that is used by itself too is copied.
+    uses: dict[str, set[str]] = {}
+    for draft in drafts.reached(roots):
+        refs = [m.type for m in draft.form.members] if isinstance(draft.form, Fields) else draft.refs()
+        for name in (name for ref in refs for name in names_in(ref)):
+            uses.setdefault(name, set()).add(draft.form.tag if isinstance(draft.form, Variants) else "")
+    untagged: dict[tuple[Named, str], Named] = {}
+    for _, variants, _ in tagged:
+        for value, ref in variants.records.items():
+            if (ref, variants.tag) not in untagged:
+                untagged[ref, variants.tag] = _without_tag(drafts, ref, variants.tag, len(uses[ref.name]) > 1)
+            variants.records[value] = untagged[ref, variants.tag]
+
+
+def _records_by_tag(drafts: Drafts, draft: Draft, ref: TypeRef) -> dict[str, Named] | None:
+    records: dict[str, Named] = {}
+    if not is_wire_name(draft.tag) or draft.tag != draft.tag.strip():
+        return None
+    mapped = {one: values for option, values in draft.tag_values.items() for one in drafts.non_null(option)}
+    for one in drafts.non_null(ref):
+        record = drafts.form(one)
+        if not isinstance(record, Fields) or not isinstance(one, Named):
+            return None
+        values = mapped.get(one, [])
+        for member in record.members:
+            forms = [drafts.form(found) for found in drafts.non_null(member.type)]
+            if member.wire == draft.tag and forms and all(isinstance(form, Choices) for form in forms):
+                listed = [value for form in forms if isinstance(form, Choices) for value in form.values]
+                values = [value for value in values if value in listed] or listed
+            elif member.wire != draft.tag and names.snake(draft.tag) in map(
+                names.snake, (member.wire, plain_name(member.wire))
+            ):
+                return None
+        if not values or not all(
+            isinstance(v, str) and v and records.setdefault(v, one) == one for v in values
+        ):
+            return None
+    return records
+
+
+def _without_tag(drafts: Drafts, ref: Named, tag: str, shared: bool) -> Named:
+    draft = drafts[ref.name]
+    assert isinstance(draft.form, Fields)
+    rest = replace(draft.form, members=[member for member in draft.form.members if member.wire != tag])
+    if not shared or rest == draft.form:
+        draft.form = rest
+        return ref
+    copy = drafts.add(draft.node, replace(rest, bases=list(rest.bases)))
+    copy.name, copy.origin, copy.sent = draft.name and f"{draft.name}Fields", (draft.origin, tag), draft.sent
+    draft.form.bases.append(copy.ref)
+    return copy.ref
+
+
+def merge_repeats(drafts: Drafts, roots: Sequence[Draft], kind: type) -> None:
+    """Of the unnamed drafts of this kind, keep one for each shape. Inner ones go first."""
+    kept: dict[object, Named] = {}
+    replaced: dict[Named, Named] = {}
+    for draft in reversed(drafts.reached(roots)[len(roots) :]):
+        if not draft.name and isinstance(draft.form, kind):
+            shape = (_shape(draft, lambda ref: replaced.get(ref, ref)), getattr(draft.form, "open", None))
+            replaced[draft.ref] = kept.setdefault(shape, draft.ref)
+    drafts.rewrite(lambda ref: replaced.get(ref, ref))
+
+
+def merge_readings(drafts: Drafts, roots: Sequence[Draft]) -> None:
+    """Keep one draft of a schema that reads the same as sent and as received."""
+    reached = [draft for draft in drafts.reached(roots) if draft.origin]
+    sent = {draft.origin: draft for draft in reached if draft.sent}
+    twins = {
+        draft.ref: sent[draft.origin].ref for draft in reached if not draft.sent and draft.origin in sent
+    }
+
+    def twin(ref: Named) -> Named:
+        return twins.get(ref, ref)
+
+    users: dict[str, list[Named]] = {}
+    for ref in twins:
+        for name in drafts[ref.name].mentions():
+            users.setdefault(name, []).append(ref)
+    doubted = list(twins)
+    while doubted:
+        ref = doubted.pop()
+        if ref in twins and _shape(drafts[ref.name], twin) != _shape(drafts[twins[ref].name], twin):
+            del twins[ref]
+            doubted += users.get(ref.name, ())
+    drafts.rewrite(twin)
+
+
+def _shape(draft: Draft, rename: Callable[[Named], Named]) -> object:
+    match draft.form:
+        case Fields(members):
+            return tuple(
+                (m.wire, substitute(m.type, rename), m.required, m.doc, repr((m.default, m.keys)))
+                for m in members
+            )
+        case Choices(values):
+            return frozenset(values)
+        case Variants(tag, records):
+            return tag, tuple((value, rename(record)) for value, record in records.items())
+        case ref:
+            return substitute(ref, rename)
