@@ -13,7 +13,8 @@ from capsmith.emit.surfaces.editor_schema import editor_schema
 from capsmith.runtime.cli import run
 from tests.support.in_process import TOKEN, Script, call
 from tests.support.project import Project
-from tests.support.random_specs import Author, NoValue, Values, text_of
+from tests.support.random_specs import Author, text_of
+from tests.support.random_values import NoValue, Values
 
 
 def holds(whole, part):

@@ -20,7 +20,7 @@ class Script:
 
     def __init__(self, project):
         self.service = project.module("service").SERVICE
-        self.requests, self.answer = [], None
+        self.called, self.requests, self.answer = [], [], None
         owner = Caller("owner", "tenant", frozenset(project.spec.permissions))
         self.handlers = Handlers(self.find, authenticate=lambda state, token: owner)
 
@@ -28,6 +28,7 @@ class Script:
         operation = self.service.operation(capability)
 
         def handler(ctx, request):
+            self.called.append(capability)
             self.requests.append(operation.input_shape.to_document(request))
             return self.answer
 

@@ -38,12 +38,6 @@ def match(old: Iterable[T], new: Iterable[T], *identities: Callable[[T], Hashabl
     return Matching(pairs, removed, list(added.values()))
 
 
-def match_fields(old: Record, new: Record) -> Matching[Field]:
-    """A union's tag is left out: it is compared as part of the union."""
-    sides = ([field for field in record.fields if type(field.type) is not Constant] for record in (old, new))
-    return match(next(sides), next(sides), lambda field: field.key, lambda field: field.name)
-
-
 def route(capability: Capability) -> str:
     """The route as a caller knows it: without the names of its parameters."""
     return f"{capability.http.method} {PLACEHOLDER.sub('{}', capability.http.target)}"
@@ -100,6 +94,26 @@ class Specs:
         # The new type that stands where each old one stood, if it has another name. The walk fills this.
         self.successors: dict[str, NamedType] = {}
 
+    def match_fields(self, old: Record, new: Record) -> Matching[Field]:
+        """A union's tag is left out: it is compared as part of the union."""
+        before, after = ([f for f in record.fields if type(f.type) is not Constant] for record in (old, new))
+        return match(before, after, lambda field: field.key, lambda field: field.name, self.path_slot)
+
+    def path_slot(self, field: Field) -> int | None:
+        """Which parameter of its route a field is, if it serves as nothing else."""
+        return self._path_slots.get(id(field))
+
+    @cached_property
+    def _path_slots(self) -> dict[int, int]:
+        return {
+            id(parameter.field): index
+            for spec in (self.old, self.new)
+            for capability in spec.capabilities.values()
+            if (record := spec.record(capability.input)).inline and not record.extends
+            for index, parameter in enumerate(capability.http.parameters)
+            if parameter.location == "path"
+        }
+
     @cached_property
     def _labels(self) -> dict[str, str]:
         labels = {
@@ -129,14 +143,15 @@ class Pair(Generic[T]):
 class CapabilityPair(Pair[Capability]):
     @cached_property
     def inputs(self) -> Matching[Field]:
-        return match_fields(self.specs.old.record(self.old.input), self.specs.new.record(self.new.input))
+        specs = self.specs
+        return specs.match_fields(specs.old.record(self.old.input), specs.new.record(self.new.input))
 
 
 class TypePair(Pair[NamedType]):
     @cached_property
     def fields(self) -> Matching[Field]:
         if isinstance(self.old, Record) and isinstance(self.new, Record):
-            return match_fields(self.old, self.new)
+            return self.specs.match_fields(self.old, self.new)
         return Matching([], [], [])
 
     def owner(self, old: Field | None, new: Field | None) -> str:

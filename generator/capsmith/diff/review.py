@@ -86,8 +86,13 @@ def _finding(
 ) -> Finding:
     rule, note, first_uses = min(sightings, key=lambda sighting: sighting.note.position or Position())
     uses = {use for sighting in sightings for use in sighting.uses or ()}
-    # A change counts only where some capability is offered on a surface that it touches.
-    felt = [(rule.verdict(way), note.surfaces or rule.surfaces & reach[name], way) for name, way in uses]
+
+    def surfaces_of(capability: str) -> frozenset[str]:
+        """A change counts only where the capability is offered, unless that is what changes."""
+        touched = note.surfaces or rule.surfaces
+        return touched if "capability.surfaces" in rule.keys else touched & reach[capability]
+
+    felt = [(rule.verdict(way), surfaces_of(name), way) for name, way in uses]
     if first_uses is None:
         felt = [(rule.on_input, note.surfaces or rule.surfaces, None)]
     verdict = min([VERDICTS[-1], *(found for found, where, _ in felt if where)], key=VERDICTS.index)

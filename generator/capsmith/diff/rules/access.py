@@ -68,7 +68,7 @@ def permissions_changed(specs: Specs) -> Notes:
         )
 
 
-def _needs(access: str) -> str:
+def needs(access: str) -> str:
     return {"public": "no token", "authenticated": "any token"}.get(access, f"the permission {access}")
 
 
@@ -77,7 +77,7 @@ def access_loosened(pair: CapabilityPair) -> Notes:
     """A capability becomes public, needs only a token, or needs a permission that more roles hold."""
     old, new = pair.old.access, pair.new.access
     if _OPENNESS.get(new, 0) > _OPENNESS.get(old, 0):
-        yield f"{pair.subject} now needs {_needs(new)}; it needed {_needs(old)}."
+        yield f"{pair.subject} now needs {needs(new)}; it needed {needs(old)}."
     elif old != new and old not in _OPENNESS:
         roles = pair.specs.new.roles.values()
         gaining = [r.name for r in roles if new in r.permissions and old not in _held(pair.specs.old, r.name)]
@@ -90,7 +90,7 @@ def access_tightened(pair: CapabilityPair) -> Notes:
     """A capability needs a token, or a permission, that it did not. A caller may hold one without a role."""
     old, new = pair.old.access, pair.new.access
     if old != new and _OPENNESS.get(new, 0) <= _OPENNESS.get(old, 0):
-        yield f"{pair.subject} now needs {_needs(new)}; it needed {_needs(old)}."
+        yield f"{pair.subject} now needs {needs(new)}; it needed {needs(old)}."
 
 
 @rule("access", "capability.tenant service.tenant")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from capsmith.diff.pairs import Specs
-from capsmith.diff.rule import CLIENTS, NOWHERE, Note, Notes, Rules, offered
+from capsmith.diff.rule import CLIENTS, NOWHERE, Note, Notes, Rules
+from capsmith.diff.rules.access import needs
 from capsmith.spec import names
 from capsmith.spec.model import Alias, Capability, NamedType
 
@@ -15,11 +16,12 @@ def capability_removed(specs: Specs) -> Notes:
     """A capability is gone."""
     for old in specs.capabilities.removed:
         place = specs.new.positions["capabilities"]
-        yield Note(f"{old.name} is removed.", place, old.position, offered(old.surfaces), [old.name])
+        yield Note(f"{old.name} is removed.", place, old.position, capabilities=[old.name])
 
 
-def _added(capability: Capability, message: str) -> Note:
-    return Note(message, capability.position, capabilities=[capability.name])
+def _added(new: Capability) -> Note:
+    message = f"{new.name} is added. It {new.effect}s, and needs {needs(new.access)}."
+    return Note(message, new.position, capabilities=[new.name])
 
 
 @rule("access", "spec.capabilities capability.access")
@@ -27,19 +29,19 @@ def public_capability_added(specs: Specs) -> Notes:
     """A new capability needs no token."""
     for new in specs.capabilities.added:
         if new.access == "public":
-            yield _added(new, f"{new.name} is added, with the effect {new.effect}, and is public.")
+            yield _added(new)
 
 
 @rule("safe", "spec.capabilities")
 def capability_added(specs: Specs) -> Notes:
-    """A new capability needs a token or a permission. The report lists the roles that gain it."""
+    """A new capability needs a token or a permission. The report lists who gains it."""
     for new in specs.capabilities.added:
         if new.access != "public":
-            yield _added(new, f"{new.name} is added (effect {new.effect}, access {new.access}).")
+            yield _added(new)
 
 
 def _gone(specs: Specs) -> Iterator[tuple[NamedType, NamedType | None, list[str]]]:
-    """Each type that clients can no longer import, its successor, and the remaining capabilities it served."""
+    """Each type that clients can no longer import, its successor, and its remaining users."""
     kept = {capability.input_python for capability in specs.new.capabilities.values()}
     kept |= {definition.python for definition in specs.new.types.values()}
     for name in specs.touched:
@@ -86,7 +88,7 @@ def type_retired(specs: Specs) -> Notes:
 @rule("safe", "spec.types", CLIENTS)
 def type_added(specs: Specs) -> Notes:
     """There is a new named type."""
-    renamed = {new.name for old, new in specs.successors.items() if old not in specs.new.types}
+    renamed = {new.name for _, new, _ in _gone(specs) if new}
     for name, new in specs.new.types.items():
         if not (new.inline or name in specs.old.types or name in renamed):
             yield Note(f"The type {name} is added.", new.position)

@@ -1,6 +1,6 @@
 """Rules for an error that both specs declare. Its fields are compared as an output's are."""
 
-from capsmith.diff.pairs import Pair, match_fields
+from capsmith.diff.pairs import Pair
 from capsmith.diff.rule import NOWHERE, WIRE, Notes, Rules
 from capsmith.diff.rules.routes import output_place
 from capsmith.spec.model import Error
@@ -20,7 +20,7 @@ def error_field_moved(pair: Pair[Error]) -> Notes:
     """An error's field moves between the problem document and a header."""
     if pair.old.record and pair.new.record:
         records = pair.specs.old.record(pair.old.record), pair.specs.new.record(pair.new.record)
-        for old, new in match_fields(*records).pairs:
+        for old, new in pair.specs.match_fields(*records).pairs:
             if old.location != new.location:
                 yield f"'{new.name}' in {pair.subject} moves from {output_place(old)} to {output_place(new)}."
 

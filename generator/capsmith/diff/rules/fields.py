@@ -1,7 +1,7 @@
 """Rules for a field that both specs have. Its type is compared as a value."""
 
 from capsmith.diff.pairs import Pair
-from capsmith.diff.rule import NOWHERE, PYTHON, Note, Notes, Rules, shown
+from capsmith.diff.rule import EVERYWHERE, HTTP, NOWHERE, PYTHON, Note, Notes, Rules, shown
 from capsmith.spec.model import Alias, Field, names_in
 
 rule = Rules("A field")
@@ -32,14 +32,17 @@ def _default_change(pair: Pair[Field]) -> Note:
 
 @rule("breaking", "type.wire")
 def field_key_changed(pair: Pair[Field]) -> Notes:
-    """A field has another name in JSON, a query or a header."""
+    """A field has another name in JSON, a query or a header. A path parameter's name is not in the URL."""
     if pair.differ("key"):
-        yield f"{pair.subject} travels as {shown(pair.new.key)} in place of {shown(pair.old.key)}."
+        slot = pair.specs.path_slot(pair.old)
+        in_path = slot is not None and slot == pair.specs.path_slot(pair.new)
+        message = f"{pair.subject} has the key {shown(pair.new.key)} in place of {shown(pair.old.key)}."
+        yield Note(message, surfaces=EVERYWHERE - HTTP - PYTHON if in_path else None)
 
 
 @rule("breaking", "type.fields", PYTHON)
 def field_renamed(pair: Pair[Field]) -> Notes:
-    """A field keeps its name on the wire and has another in Python. A flag has its own rule."""
+    """A field has another name in Python, even if it keeps its `wire`. A flag has its own rule."""
     if pair.differ("python"):
         yield f"{pair.subject} is {pair.new.python} in Python, in place of {pair.old.python}."
 

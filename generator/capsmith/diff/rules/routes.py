@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from capsmith.diff.pairs import CapabilityPair, Specs, match_fields, route
+from capsmith.diff.pairs import CapabilityPair, Specs, route
 from capsmith.diff.rule import HTTP, WIRE, Note, Notes, Rules
 from capsmith.emit.text_kinds import reads
 from capsmith.spec.constraints import MEETS
@@ -178,7 +178,7 @@ def _places(pair: CapabilityPair) -> Iterator[tuple[str, Field, str, str]]:
             yield "input", new, _input_place(specs.old, pair.old, old), _input_place(specs.new, pair.new, new)
     before, after = _answer_record(specs.old, pair.old), _answer_record(specs.new, pair.new)
     if before and after:
-        for old, new in match_fields(before, after).pairs:
+        for old, new in specs.match_fields(before, after).pairs:
             if old.key == new.key:
                 yield "output", new, output_place(old), output_place(new)
     elif pair.old.shape == pair.new.shape:

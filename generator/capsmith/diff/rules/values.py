@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from capsmith.diff.alignment import FORMED_TEXT, ValuePair, is_object, is_text, stricter
-from capsmith.diff.rule import NOWHERE, PYTHON, Notes, Rules, shown
+from capsmith.diff.rule import NOWHERE, PYTHON, Notes, Rules, listed, shown
 from capsmith.emit.json_schema import reachable
 from capsmith.spec.expressions import spell
 from capsmith.spec.model import (
     FILE,
     Alternative,
     Definition,
+    Enum,
     ListOf,
     MapOf,
     Named,
@@ -33,10 +34,18 @@ def _spelled(alternatives: list[Alternative]) -> str:
     return " | ".join(found.name if isinstance(found, Definition) else spell(found) for found in alternatives)
 
 
+def _described(alternatives: list[Alternative], subject: str) -> str:
+    match alternatives:
+        case [Enum(values=values) as enum] if enum.inline or enum.name == subject:
+            return f"one of {listed(sorted(values))}"
+        case [Record() | TaggedUnion() as only] if only.name == subject:
+            return "a record" if isinstance(only, Record) else "a tagged union"
+    return _spelled(alternatives)
+
+
 def _change(pair: ValuePair, verb: str) -> str:
-    return (
-        f"{pair.subject} {verb} from {_spelled(pair.old_alternatives)} to {_spelled(pair.new_alternatives)}."
-    )
+    old, new = (_described(side, pair.subject) for side in (pair.old_alternatives, pair.new_alternatives))
+    return f"{pair.subject} {verb} from {old} to {new}."
 
 
 @rule("breaking", _TYPE)

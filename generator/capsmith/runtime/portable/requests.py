@@ -79,7 +79,7 @@ def texts(parameter: Parameter, value: Any) -> list[str]:
         return written
     if any("," in text for text in written):
         raise InvalidInput.at(parameter.key, "This list is sent joined by commas, so no item may hold one")
-    return [",".join(written)] if written else []
+    return [",".join(written)] if written or parameter.location == "header" else []
 
 
 def _values(parameter: Parameter, value: Any) -> list[Any]:

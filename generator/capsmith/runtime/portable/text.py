@@ -32,7 +32,8 @@ def from_text(text: str, reads: str, field: str) -> Any:
                 return int(text)
             if kind == "number" or float(text).is_integer():
                 return float(text)
-        if kind == "json":
+        # Beside text, JSON stands for a record or a list, so that `12` and `null` stay text.
+        if kind == "json" and ("string" not in reads or text.lstrip().startswith(("{", "["))):
             try:
                 return from_json(text, allow_inf_nan=False)
             except ValueError as error:

@@ -1,0 +1,11 @@
+capsmith: 1
+service:
+  name: shop
+  version: 1.0.0
+  summary: Sell books.
+permissions: {read: See books., manage: Change books.}
+roles: {guest: [read]}
+capabilities:
+  books.get:
+    summary: Get a book.
+    access: public

@@ -1,0 +1,13 @@
+capsmith: 1
+service:
+  name: shop
+  version: 1.0.0
+  summary: Sell books.
+capabilities:
+  books.get:
+    summary: Get a book.
+    access: public
+    http: GET /book
+    cli: books get
+    mcp: books_get
+    output: {fields: {title: string}}

@@ -1,0 +1,12 @@
+capsmith: 1
+service:
+  name: shop
+  version: 1.0.0
+  summary: Sell books.
+types:
+  Size: {enum: [1, 2]}
+capabilities:
+  books.get:
+    summary: Get a book.
+    access: public
+    input: {size: Size}

@@ -1,0 +1,14 @@
+capsmith: 1
+service:
+  name: shop
+  version: 1.0.0
+  summary: Sell books.
+errors:
+  gone: {status: 404}
+types:
+  Gone: {enum: [sold, lost]}
+capabilities:
+  books.get:
+    summary: Get a book.
+    access: public
+    errors: [gone]

@@ -1,0 +1,15 @@
+capsmith: 1
+service:
+  name: shop
+  version: 1.0.0
+  summary: Sell books.
+types:
+  Book:
+    fields:
+      page_count: {type: integer}
+capabilities:
+  books.get:
+    summary: Get a book.
+    access: public
+    input: Book
+    output: Book

@@ -1,0 +1,14 @@
+capsmith: 1
+service:
+  name: shop
+  version: 1.0.0
+  summary: Sell books.
+types:
+  Book:
+    fields:
+      title: string
+capabilities:
+  books.get:
+    summary: Get a book.
+    access: public
+    output: Book

@@ -1,0 +1,16 @@
+capsmith: 1
+service:
+  name: shop
+  version: 1.0.0
+  summary: Sell books.
+types:
+  Book:
+    fields:
+      title: string
+      note: optional string
+capabilities:
+  books.get:
+    summary: Get a book.
+    access: public
+    input: Book
+    output: Book

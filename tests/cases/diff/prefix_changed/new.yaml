@@ -1,0 +1,11 @@
+capsmith: 1
+service:
+  name: shop
+  version: 1.0.0
+  summary: Sell books.
+  prefix: /v2
+capabilities:
+  books.get:
+    summary: Get a book.
+    access: public
+  books.list: {summary: Another., access: public}

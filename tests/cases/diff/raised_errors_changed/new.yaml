@@ -1,0 +1,14 @@
+capsmith: 1
+service:
+  name: shop
+  version: 1.0.0
+  summary: Sell books.
+  errors: [busy]
+errors:
+  gone: {status: 404}
+  busy: {status: 503}
+capabilities:
+  books.get:
+    summary: Get a book.
+    access: public
+  books.list: {summary: Another., access: public}

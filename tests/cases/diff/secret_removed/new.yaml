@@ -1,0 +1,18 @@
+capsmith: 1
+service:
+  name: shop
+  version: 1.0.0
+  summary: Sell books.
+types:
+  Book:
+    fields:
+      pin: Pin
+      spare_pins: list<Pin>
+      note: {type: string}
+  Pin: {type: string}
+capabilities:
+  books.get:
+    summary: Get a book.
+    access: public
+    input: Book
+    output: Book

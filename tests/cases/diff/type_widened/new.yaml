@@ -1,0 +1,13 @@
+capsmith: 1
+service:
+  name: shop
+  version: 1.0.0
+  summary: Sell books.
+types:
+  Format: {enum: [paper, ebook]}
+capabilities:
+  books.get:
+    summary: Get a book.
+    access: public
+    input: {format: string}
+    output: string | null
