@@ -131,14 +131,14 @@ class Document:
         if fragment and not fragment.startswith("/"):
             value, name = file.identified.get(f"#{fragment}", _MISSING), fragment
         steps = [step.replace("~1", "/").replace("~0", "~") for step in unquote(fragment).split("/")[1:]]
-        hint = None
+        near = None
         for step in steps:
             parent, value = value, _child(value, step)
             if value is _MISSING:
-                hint = suggest(step, parent) if isinstance(parent, dict) else None
+                near = suggest(step, parent) if isinstance(parent, dict) else None
                 break
         if value is _MISSING:
-            raise _Unresolved("broken-reference", f"'{reference}' names nothing", hint)
+            raise _Unresolved("broken-reference", f"'{reference}' names nothing", near)
         if steps:
             named = len(steps) == 1 or steps[-2] in ("schemas", "definitions", "$defs")
             name = steps[-1] if named else ""

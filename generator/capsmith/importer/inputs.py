@@ -72,7 +72,8 @@ class Inputs:
 
         def placed(found: re.Match[str]) -> str:
             node = declared.get(found[1]) or declared.get(found[1].strip("+*"), {})
-            (member,) = parameter_members(self._schemas, node, found[1], "path")
+            name = text(node, f"{EXTENSION}placeholder") or found[1]
+            (member,) = parameter_members(self._schemas, node, name, "path")
             if not self._document.is_own:
                 member.wire = plain_name(found[1].strip("+*"))
                 while names.snake(member.wire) in taken:

@@ -27,7 +27,7 @@ def kind_of(value: Any) -> PrimitiveName:
 
 def listed_values(parts: list[Node], types: list[str]) -> list[Any] | None:
     """The values that every `enum` and `const` allows; None if there is neither."""
-    allowed: dict[tuple[str, Any], Any] | None = None
+    allowed: dict[tuple[PrimitiveName, Any], Any] | None = None
     for part in parts:
         if values := [part["const"]] if "const" in part else sequence(part, "enum"):
             typed = [_as_declared(value, types) for value in values]
@@ -112,10 +112,11 @@ def _finite(value: Any) -> float | None:
 
 
 def _counts(document: Document, parts: list[Node], least: str, most: str) -> dict[str, int]:
-    found = {}
+    found: dict[str, int] = {}
     for keyword, tightest in ((least, max), (most, min)):
         stated = [_finite(part[keyword]) for part in parts if keyword in part]
-        if counts := [count for count in stated if isinstance(count, int) and 0 <= count <= _LARGEST_COUNT]:
+        counts = [int(n) for n in stated if isinstance(n, int) and 0 <= n <= _LARGEST_COUNT]
+        if counts:
             found[keyword] = tightest(counts)
     if found.get(least) == 0 and not document.is_own:
         del found[least]

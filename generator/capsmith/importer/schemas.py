@@ -244,7 +244,8 @@ class Schemas:
         invites = bool(patterned) or others not in (None, False)
         record = Fields(open=invites or (task.sent and others is None), invites=invites)
         hidden = "readOnly" if task.sent else "writeOnly"
-        for wire, nodes in (properties | {wire: [] for wire in required if wire not in properties}).items():
+        for wire in properties | required:
+            nodes = properties.get(wire, [])
             own = self._parts(nodes)
             if not is_wire_name(wire):
                 self.document.warn(

@@ -44,7 +44,8 @@ class Reader:
         self._fixed = query_pairs(operation.path.partition("?")[2])
         self._bracketed: dict[str, Shape] = {}
         if keys := {one.key for one in operation.parameters if one.brackets}:
-            fields = operation.input_shape and operation.input.model_fields  # Building it resolves them.
+            operation.input_shape.adapter.rebuild()  # Until then, an annotation may be a mere name.
+            fields = operation.input.model_fields
             annotations = {field.alias or name: field.annotation for name, field in fields.items()}
             self._bracketed = {key: Shape(annotations[key]) for key in keys}
 
