@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 from capsmith.source.diagnostics import Position
 from capsmith.source.yaml import YamlMap, plain
 from capsmith.spec import grammar, names
+from capsmith.spec.binding import Binder
 from capsmith.spec.definitions import Definitions, built_in_field, deprecation
 from capsmith.spec.expressions import PRIMITIVES
 from capsmith.spec.model import (
@@ -27,7 +28,7 @@ from capsmith.spec.model import (
     TypeRef,
 )
 from capsmith.spec.reader import Reader, mapping_at
-from capsmith.spec.routes import Binder, Route
+from capsmith.spec.routes import Route, Routes
 from capsmith.spec.scope import UNKNOWN
 from capsmith.spec.values import Values
 
@@ -82,6 +83,7 @@ class Capabilities:
         self._reader = reader
         self._definitions = definitions
         self._binder = binder
+        self._routes = Routes(reader, service.prefix)
         self._service = service
         self._access = dict.fromkeys((*OPEN_ACCESS, *permissions))
         self._errors = errors
@@ -94,9 +96,9 @@ class Capabilities:
         if access not in self._access:
             self._reader.unknown(node.at("access"), "permission", access, self._access)
         surfaces = self._surfaces(node)
-        route = self._binder.route(name, node)
+        route = self._routes.read(name, node)
         if "http" in surfaces:
-            self._binder.offer(name, route, node.value_positions.get("http", position))
+            self._routes.offer(name, route, node.value_positions.get("http", position))
         stem = names.pascal(name)
         shape, output, item = self._output(name, stem, node)
         request, known = self._input(name, stem, node, position, route, paged=shape == "page")

@@ -8,14 +8,15 @@ from capsmith.collector import paused
 from capsmith.source.diagnostics import Position, Source
 from capsmith.source.yaml import YamlMap, load_yaml
 from capsmith.spec import grammar, names
+from capsmith.spec.binding import Binder
 from capsmith.spec.capabilities import Capabilities
 from capsmith.spec.clashes import check_clashes
 from capsmith.spec.definitions import Definitions
 from capsmith.spec.graph import assign_modules, check_finite
 from capsmith.spec.hooks import check_hooks
 from capsmith.spec.model import Acceptance, Capability, Group, Spec
+from capsmith.spec.placement import Placement
 from capsmith.spec.reader import Reader
-from capsmith.spec.routes import Binder
 from capsmith.spec.scope import Scope
 from capsmith.spec.service import BUILT_IN_ERRORS, read_errors, read_permissions, read_roles, read_service
 from capsmith.spec.values import Values
@@ -50,8 +51,9 @@ def read_spec(source: Source) -> Spec:
     permissions = read_permissions(reader, root.get("permissions"))
     roles = read_roles(reader, root.get("roles"), permissions)
     definitions = Definitions(reader, Scope(reader, root.get("types")))
-    binder = Binder(reader, definitions, service.prefix, service.auth)
-    errors = read_errors(reader, root.get("errors"), definitions, binder)
+    placement = Placement(reader, definitions, service.auth)
+    errors = read_errors(reader, root.get("errors"), definitions, placement)
+    binder = Binder(reader, definitions, placement)
     tenant = settings.get("tenant", "optional")
     read = Capabilities(reader, definitions, binder, service, permissions, errors, tenant).read
     capabilities = {

@@ -8,8 +8,9 @@ from capsmith.spec import grammar, names
 from capsmith.spec.capabilities import OPEN_ACCESS
 from capsmith.spec.definitions import Definitions
 from capsmith.spec.model import Auth, Error, McpPrompts, Permission, Role, Service
+from capsmith.spec.placement import Placement
 from capsmith.spec.reader import Namespace, Reader, mapping_at
-from capsmith.spec.routes import Binder, path_fault
+from capsmith.spec.routes import path_fault
 
 BUILT_IN_ERRORS = {
     code: Error(
@@ -99,7 +100,7 @@ def read_roles(
 
 
 def read_errors(
-    reader: Reader, node: YamlMap | None, definitions: Definitions, binder: Binder
+    reader: Reader, node: YamlMap | None, definitions: Definitions, placement: Placement
 ) -> dict[str, Error]:
     errors = dict(BUILT_IN_ERRORS)
     classes = Namespace(reader, "class name")
@@ -115,7 +116,7 @@ def read_errors(
             record = definitions.derived_name(f"{names.pascal(code)}Fields", position)
             structure = mapping_at(position, fields=checked["fields"])
             fields = definitions.add_record(record, structure, position, in_error=True).fields
-            binder.headers(fields)
+            placement.headers(fields)
             for field in fields:
                 if field.key in names.PROBLEM_MEMBERS:
                     message = f"'{field.key}' is a member of every problem document"

@@ -6,6 +6,7 @@ from capsmith.diff.rules import (
     declarations,
     errors,
     fields,
+    messages,
     routes,
     service,
     types,
@@ -13,6 +14,6 @@ from capsmith.diff.rules import (
 )
 
 OF_THE_SPEC = (service.rule, access.role_rule, declarations.rule, routes.table_rule)
-OF_A_CAPABILITY = (access.rule, capabilities.rule, routes.rule)
+OF_A_CAPABILITY = (access.rule, capabilities.rule, routes.rule, messages.rule)
 GROUPS = (*OF_THE_SPEC, *OF_A_CAPABILITY, errors.rule, types.rule, types.class_rule, fields.rule, values.rule)
 RULES = {rule.id: rule for group in GROUPS for rule in group}

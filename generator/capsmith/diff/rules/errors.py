@@ -2,7 +2,7 @@
 
 from capsmith.diff.pairs import Pair
 from capsmith.diff.rule import NOWHERE, WIRE, Notes, Rules
-from capsmith.diff.rules.routes import output_place
+from capsmith.diff.rules.messages import output_place
 from capsmith.spec.model import Error
 
 rule = Rules("An error")

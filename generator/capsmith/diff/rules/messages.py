@@ -1,0 +1,122 @@
+"""Rules for how a capability's requests and answers are laid out over HTTP."""
+
+from collections.abc import Iterator
+
+from capsmith.diff.pairs import CapabilityPair
+from capsmith.diff.rule import HTTP, WIRE, Note, Notes, Rules
+from capsmith.emit.text_kinds import reads
+from capsmith.spec.model import Capability, Field, Record, Spec
+
+rule = Rules("Requests and answers")
+
+
+@rule("breaking", "capability.status", HTTP)
+def status_changed(pair: CapabilityPair) -> Notes:
+    """A capability answers with another status. The generated clients take any success."""
+    if (old := pair.old.http.status) != (new := pair.new.http.status):
+        yield f"{pair.subject} answers with the status {new} in place of {old}."
+
+
+def _request_format(spec: Spec, capability: Capability) -> str | None:
+    http = capability.http
+    encoding = http.media_type or http.encoding
+    if http.whole_body:
+        return f"a raw {http.media_type or 'file'}" if spec.is_file(http.whole_body.type) else encoding
+    return encoding if http.body_fields or spec.record(capability.input).open else None
+
+
+@rule("breaking", "capability.encoding capability.media_type", WIRE)
+def encoding_changed(pair: CapabilityPair) -> Notes:
+    """A request's body is encoded in another way."""
+    old, new = _request_format(pair.specs.old, pair.old), _request_format(pair.specs.new, pair.new)
+    if old and new and old != new:
+        yield f"{pair.subject} takes its body as {new} in place of {old}."
+
+
+def _answer_format(spec: Spec, capability: Capability) -> str:
+    whole = capability.http.whole_output
+    if capability.shape == "stream":
+        return capability.http.framing
+    return "a raw file" if spec.is_file(whole.type if whole else capability.output) else "json"
+
+
+@rule("breaking", "capability.framing capability.output", WIRE)
+def framing_changed(pair: CapabilityPair) -> Notes:
+    """A stream is framed in another way, or an answer changes between JSON and a raw file."""
+    old, new = _answer_format(pair.specs.old, pair.old), _answer_format(pair.specs.new, pair.new)
+    if old != new and pair.old.shape == pair.new.shape:
+        yield f"{pair.subject} answers with {new} in place of {old}."
+
+
+def _input_place(spec: Spec, capability: Capability, field: Field) -> str:
+    kinds, many = reads(spec, field.type)
+    for index, parameter in enumerate(capability.http.parameters):
+        if parameter.field.name != field.name:
+            continue
+        if parameter.location == "path":
+            return f"parameter {index + 1} of the path"
+        if parameter.location == "header":
+            return f"the header {parameter.name.lower()}" + " (a list)" * many
+        if field.brackets:
+            return f"the query key {parameter.name} (in brackets)"
+        return (
+            f"the query key {parameter.name}" + (" (repeated)" if field.explode else " (comma-joined)") * many
+        )
+    if field.location == "body":
+        return "the whole body"
+    if capability.http.encoding == "json":
+        return "a member of the body"
+    if field.brackets:
+        return "a form field in brackets"
+    holds = "JSON " if "json" in kinds else "file " if "file" in kinds else ""
+    return f"a {'repeated ' * many}{holds}form field"
+
+
+def output_place(field: Field) -> str:
+    if field.location == "header":
+        return f"the header {field.wire.lower()}"
+    return "the whole body" if field.location == "body" else "a member of the body"
+
+
+def _answer_record(spec: Spec, capability: Capability) -> Record | None:
+    found = spec.alternatives(capability.output) if capability.output and capability.shape == "value" else []
+    return found[0] if len(found) == 1 and isinstance(found[0], Record) else None
+
+
+def _places(pair: CapabilityPair) -> Iterator[tuple[str, Field, str, str]]:
+    specs = pair.specs
+    # Another encoding or another key moves fields too, and has a rule of its own.
+    same_encoding = pair.old.http.encoding == pair.new.http.encoding
+    for old, new in pair.inputs.pairs:
+        in_body = old in pair.old.http.body_fields and new in pair.new.http.body_fields
+        if old.key == new.key and (same_encoding or not in_body):
+            yield "input", new, _input_place(specs.old, pair.old, old), _input_place(specs.new, pair.new, new)
+    before, after = _answer_record(specs.old, pair.old), _answer_record(specs.new, pair.new)
+    if before and after:
+        for old, new in specs.match_fields(before, after).pairs:
+            if old.key == new.key:
+                yield "output", new, output_place(old), output_place(new)
+    elif pair.old.shape == pair.new.shape:
+        # `Book | null` travels as plain JSON, whatever `in` says of Book's fields.
+        for field in (before or after or Record(name="")).fields:
+            places = (output_place(field), "a member of the body")
+            yield "output", field, *(places if before else (places[1], places[0]))
+
+
+@rule("breaking", "type.in type.explode type.style capability.input", WIRE)
+def field_moved(pair: CapabilityPair) -> Notes:
+    """A field travels in another part of the request or the answer, or is written there in another way."""
+    for side, field, old, new in _places(pair):
+        if old != new:
+            message = f"'{field.name}' in the {side} of {pair.subject} moves from {old} to {new}."
+            yield Note(message, pair.new.positions.get(side))
+
+
+@rule("breaking", "type.in capability.input", WIRE)
+def body_taken(pair: CapabilityPair) -> Notes:
+    """A new field is the whole body of a request or an answer that had another body."""
+    if pair.new.http.whole_body in pair.inputs.added and _request_format(pair.specs.old, pair.old):
+        yield f"A new field is now the whole body of a request to {pair.subject}."
+    before = _answer_record(pair.specs.old, pair.old)
+    if before and before.open and pair.new.http.whole_output and not pair.old.http.whole_output:
+        yield f"A new field is now the whole body of the answer of {pair.subject}."

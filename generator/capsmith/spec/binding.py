@@ -1,0 +1,131 @@
+"""Decides where each field of a capability travels over HTTP."""
+
+from collections.abc import Iterable
+
+from capsmith.source.yaml import YamlMap
+from capsmith.spec.definitions import Definitions
+from capsmith.spec.model import (
+    FILE,
+    Field,
+    Http,
+    Named,
+    Parameter,
+    Record,
+    TypeRef,
+)
+from capsmith.spec.placement import Placement
+from capsmith.spec.reader import Reader
+from capsmith.spec.routes import Route
+from capsmith.spec.scope import UNKNOWN
+
+
+class Binder:
+    def __init__(self, reader: Reader, definitions: Definitions, placement: Placement) -> None:
+        self._reader = reader
+        self._definitions = definitions
+        self._members = definitions.scope.members
+        self._placement = placement
+
+    def bind(self, node: YamlMap, route: Route, request: Record, output: TypeRef | None, shape: str) -> Http:
+        parameters = self._path_parameters(node, route, request)
+        in_path = {parameter.field.name for parameter in parameters}
+        rest = [field for field in request.fields if field.name not in in_path]
+        whole = self._whole_body(rest)
+        body = []
+        for field in rest:
+            paging = whole and shape == "page" and field.name in ("cursor", "limit")
+            if field.location == "header":
+                parameters.append(Parameter(field, "header", field.wire))
+            elif field.location == "query" or (field.location is None and (not route.has_body or paging)):
+                parameters.append(Parameter(field, "query", field.wire))
+            elif field.location is None:
+                body.append(field)
+            elif field.location == "path" and route.valid:
+                self._placement.refuse(field, f"the route has no {{{field.name}}}", "add it to 'http'")
+        if route.valid:
+            self._placement.check_parameters(parameters, route)
+            self._placement.check_body(node, route, body, whole)
+        headers, whole_output, has_body = self._output(output if shape == "value" else None)
+        status = node.get("status", 204 if output is None else 200)
+        if status in (204, 205) and (has_body or shape in ("page", "stream")):
+            hint = "use 200, or remove the output"
+            self._reader.error(
+                node.at("status"), "bad-binding", f"an answer with status {status} has no body", hint
+            )
+        elif route.method == "HEAD" and (has_body or shape in ("page", "stream")):
+            hint = "use GET, or give each field of the output 'in: header'"
+            self._reader.error(node.at("output"), "bad-binding", "an answer to HEAD has no body", hint)
+        if "framing" in node and shape != "stream" and output is not UNKNOWN:
+            hint = "make the output stream<T>, or remove this"
+            self._reader.error(node.at_key("framing"), "bad-binding", "only a stream has a framing", hint)
+        return Http(
+            method=route.method,
+            path=route.path,
+            query=route.query,
+            label=route.label,
+            status=status,
+            takes_body=route.has_body,
+            media_type=node.get("media_type"),
+            encoding=node.get("encoding", "json"),
+            framing=node.get("framing", "sse"),
+            parameters=tuple(parameters),
+            body_fields=tuple(body),
+            whole_body=whole,
+            output_headers=headers,
+            whole_output=whole_output,
+        )
+
+    def _path_parameters(self, node: YamlMap, route: Route, request: Record) -> list[Parameter]:
+        if not route.placeholders:
+            return []
+        fields = {field.wire: field for field in request.fields} | {
+            field.name: field for field in request.fields
+        }
+        parameters: list[Parameter] = []
+        for placeholder in route.placeholders:
+            field = fields.get(placeholder)
+            if field is None or any(field is other.field for other in parameters):
+                hint = (
+                    self._reader.suggest(placeholder, fields) or f"add '{placeholder}: string' to the input"
+                )
+                message = f"the route's {{{placeholder}}} is not a field of the input"
+                self._reader.error(node.at("http"), "bad-route", message, hint)
+                continue
+            if field.location not in (None, "path"):
+                self._placement.refuse(
+                    field, f"'{field.name}' is in the route, so it cannot be in the {field.location}"
+                )
+            elif not field.required:
+                message = f"'{field.name}' is in the route {route.path}, so it must be required"
+                self._placement.refuse(field, message, "remove its 'optional' or its default")
+            elif field.secret:
+                message = f"the secret '{field.name}' is in a path, which proxies write to their logs"
+                self._reader.warning(
+                    field.position, "secret-in-url", message, "send it in a header or the body"
+                )
+            parameters.append(Parameter(field, "path", placeholder))
+        return parameters
+
+    def _whole_body(self, fields: Iterable[Field]) -> Field | None:
+        bodies = [field for field in fields if field.location == "body"]
+        for field in bodies[1:]:
+            message = f"'{field.name}' and '{bodies[0].name}' cannot both be the whole body"
+            self._placement.refuse(
+                field, message, "remove 'in: body' from both to make them members of a JSON object"
+            )
+        return bodies[0] if bodies else None
+
+    def _output(self, output: TypeRef | None) -> tuple[tuple[Field, ...], Field | None, bool]:
+        """The output's headers, its field that is the whole body, and whether there is a body."""
+        match self._members(output) if output else []:
+            case [Named(name)] if isinstance(record := self._definitions.types.get(name), Record):
+                whole = self._whole_body(record.fields)
+                others = [field for field in record.fields if field.location not in ("header", "body")]
+                for field in others if whole else ():
+                    message = f"'{field.name}' has no place, since another field is the whole answer"
+                    self._placement.refuse(field, message, "give it 'in: header'")
+                if whole and not whole.required and self._members(whole.type) == [FILE]:
+                    message = f"no answer could tell an empty file from an absent '{whole.name}'"
+                    self._placement.refuse(whole, message, "make it required")
+                return self._placement.headers(record.fields), whole, bool(whole or others or record.open)
+        return (), None, output is not None and output is not UNKNOWN
