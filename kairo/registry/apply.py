@@ -7,12 +7,12 @@ from sqlalchemy import Delete, Table, Update, bindparam, delete, insert, update
 from kairo.logs.audit import Change
 from kairo.registry.plan import Step
 from kairo.registry.settings import EVERYONE, Layer
-from kairo.storage.columns import now
+from kairo.storage.columns import Key, now
 from kairo.storage.database import Database, Row
 from kairo.storage.search import search_text
 from kairo.storage.tables import config_entries, declarations, prompt_versions, prompts, sync_history
 
-_KIND, _KEY = bindparam("its_kind"), bindparam("its_key")
+_KIND, _KEY = bindparam("its_kind", type_=Key), bindparam("its_key", type_=Key)
 
 
 def apply(database: Database, change: Change, steps: list[Step]) -> None:
