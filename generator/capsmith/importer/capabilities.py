@@ -20,7 +20,7 @@ from capsmith.importer.type_writer import TypeWriter
 from capsmith.importer.yaml_text import Block, Spaced
 from capsmith.spec import names
 from capsmith.spec.capabilities import EFFECTS
-from capsmith.spec.model import Named
+from capsmith.spec.model import ListOf, Named
 from capsmith.spec.routes import PLACEHOLDER, SERVED
 
 
@@ -154,4 +154,4 @@ class Capabilities:
             return f"{shape}<{writer.expression(ref, name, 'Item')}>"
         if isinstance(ref, Named) and writer.is_inline_record(ref):
             return writer.record(self._drafts[ref.name], name)
-        return writer.expression(ref, name, "Result" if isinstance(ref, Named) else "")
+        return writer.expression(ref, name, "Item" if isinstance(ref, ListOf) else "Result")

@@ -1,13 +1,14 @@
 """The phases of an import: read the operations, repair and tidy their types, write the spec."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from capsmith.importer import paths, repairs, tidying
+from capsmith.importer import paths, repairs, tagging, tidying
 from capsmith.importer.capabilities import Capabilities
-from capsmith.importer.capability_names import group_name
+from capsmith.importer.capability_names import tag_groups
 from capsmith.importer.document import Document
 from capsmith.importer.drafts import Choices, Draft, Drafts, Fields
 from capsmith.importer.errors import declared_errors
@@ -50,7 +51,7 @@ def import_openapi(path: Path, name: str | None = None) -> Imported:
     sections = {
         "capsmith": 1,
         "service": _service(document, name, settings),
-        "groups": _groups(document, capabilities.names),
+        "groups": _groups(document, operations, capabilities.names),
         "permissions": Block(
             mapping(document.root, f"{EXTENSION}permissions") or sorted(security.permissions.items())
         ),
@@ -66,7 +67,7 @@ def import_openapi(path: Path, name: str | None = None) -> Imported:
 def _refine(drafts: Drafts, roots: Sequence[Draft]) -> None:
     exact = drafts.document.is_own
     repairs.untangle_aliases(drafts, drafts.reached(roots))
-    tidying.tag_unions(drafts, roots)
+    tagging.tag_unions(drafts, roots)
     tidying.dissolve_aliases(drafts, roots)
     if not exact:
         repairs.end_endless_records(drafts, drafts.reached(roots))
@@ -79,7 +80,7 @@ def _refine(drafts: Drafts, roots: Sequence[Draft]) -> None:
 def _service(document: Document, name: str | None, settings: dict[str, Any]) -> Block:
     info, own = mapping(document.root, "info"), mapping(document.root, f"{EXTENSION}service")
     title = " ".join(prose(info, "title").split())
-    words = [word for word in names.words(title) if word != "api" and word[0].isalpha()]
+    words = [w for w in names.words(re.sub(r"(?i)\b(open|rest )?api\b", "", title)) if w[0].isalpha()]
     service = {
         "name": name or text(own, "name") or "-".join(words[:3])[:60].rstrip("-") or "service",
         "version": " ".join(prose(info, "version").split()) or "0.1.0",
@@ -89,11 +90,11 @@ def _service(document: Document, name: str | None, settings: dict[str, Any]) -> 
     return Block((key, value) for key, value in (service | settings | hooks).items() if value)
 
 
-def _groups(document: Document, capabilities: Sequence[str]) -> Block:
-    summaries = {}
+def _groups(document: Document, operations: Sequence[paths.Operation], capabilities: Sequence[str]) -> Block:
+    summaries, known = {}, tag_groups(operations)
     for tag in mappings(document.root, "tags"):
         name, doc = text(tag, "name"), prose(tag, "description")
-        summaries[name if document.is_own else group_name(name)] = (
+        summaries[name if document.is_own else known.get(name)] = (
             doc if document.is_own else first_sentence(doc)
         )
     groups = dict.fromkeys(name.partition(".")[0] for name in capabilities)

@@ -43,7 +43,7 @@ def prose(node: Node, key: str) -> str:
 
 
 def deprecation(node: Node) -> str | bool:
-    return node.get("deprecated") is True and (prose(node, f"{EXTENSION}deprecated") or True)
+    return text(node, f"{EXTENSION}deprecated") or node.get("deprecated") is True
 
 
 def own_keys(node: Node, *keys: str) -> dict[str, Any]:

@@ -84,7 +84,8 @@ class Outputs:
             ref = FILE
         if ref is not None:
             output.draft = self._drafts.add(node, ref)
-        if output.shape == "value" and not own and (headers := self.headers(response)):
+        headers = self.headers(response)
+        if output.shape == "value" and not own and (headers or f"{EXTENSION}name" in response):
             output.draft = self._drafts.add(node, self._with_headers(response, ref, headers))
         if status != (200 if output.draft else 204):
             output.keys["status"] = status
@@ -163,6 +164,11 @@ class Outputs:
         record = self._drafts.record(ref)
         wires = {header.wire for header in headers}
         if record is None or name or any(member.wire in wires for member in record.members):
-            return Fields([Member(wire=name or "body", type=ref, required=True, location="body"), *headers])
+            body = Member(wire="body", type=ref)
+            if name and (offer := media.offered(self._document, response).get("json")):
+                body = self._schemas.member(name, offer.node.get("schema"), sent=False)
+            return Fields(
+                [replace(body, wire=name or "body", name="", required=True, location="body"), *headers]
+            )
         bases = [one for one in self._drafts.alternatives(ref) if isinstance(one, Named)]
         return Fields([*map(replace, record.members), *headers], record.open, bases=bases)

@@ -34,7 +34,7 @@ def parameter_members(
     member.required |= location == "path" or node.get("required") is True
     member.doc = prose(node, "description") or member.doc
     if deprecated := deprecation(node):
-        member.keys["deprecated"] = deprecated
+        member.keys.setdefault("deprecated", deprecated)
     if any("json" in media for media in content):
         return [_as_text(schemas, node, member, "JSON text")]
     style = text(node, "style")

@@ -1,6 +1,7 @@
 """The document's operations, and their paths as routes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, quote, urlsplit
@@ -18,6 +19,7 @@ class Operation:
     path: str  # With the document's own names in its placeholders.
     query: tuple[tuple[str, str], ...]  # What some documents write into the path, to tell operations apart.
     label: str
+    server: str
     node: Node
     parameters: list[Node]
 
@@ -45,16 +47,17 @@ def operations(document: Document) -> Iterator[Operation]:
                 fixed = [
                     pair for pair in parse_qsl(query, keep_blank_values=True) if "{" not in "".join(pair)
                 ]
+                server = _server(node) or _server(item) or _server(document.root)
                 usable = _usable(document, node, path)
                 yield Operation(
                     method.upper(),
                     usable,
                     tuple(fixed),
                     key.partition("#")[2],
+                    server,
                     node,
                     list(parameters.values()),
                 )
-                _check_servers(document, node if "servers" in node else item)
                 if mapping(node, "callbacks"):
                     document.warn(
                         node, "skipped", "callbacks are requests that the API makes, so they are left out"
@@ -93,21 +96,18 @@ def _server(node: Node) -> str:
     return ""
 
 
-def _check_servers(document: Document, node: Node) -> None:
-    if (url := _server(node)) and url != base_url(document):
-        message = f"a service has one URL, so call this operation with the URL {url}"
-        document.warn(node, "other-server", message)
-
-
-def base_url(document: Document) -> str:
-    """The first server of the document, or else that of its first path."""
-    first = next(iter(mapping(document.root, "paths").values()), None)
-    return _server(document.root) or _server(document.follow(first))
+def _usual_server(document: Document, found: Sequence[Operation]) -> str:
+    (usual, _), *others = Counter(operation.server for operation in found).most_common()
+    for operation in found if others else ():
+        if operation.server != usual:
+            message = f"a service has one URL, so give this operation its own: {operation.server or '/'}"
+            document.warn(operation.node, "other-server", message)
+    return usual
 
 
 def url_and_prefix(document: Document, found: Sequence[Operation]) -> tuple[str, str, str]:
     """The default URL, the path that a relative server adds, and the start that all paths share."""
-    url, added = base_url(document), ""
+    url, added = _usual_server(document, found), ""
     if url.startswith("//"):
         url = f"https:{url}"
     if url.startswith(("/", ".")) and "{" not in url:

@@ -1,15 +1,12 @@
-"""Fewer and plainer types: tags where there is a discriminator, and one definition for what is the same."""
+"""Fewer and plainer types: no alias without need, and one definition for what is the same."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
-from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Variants, members_of, substitute, union
-from capsmith.importer.field_names import is_wire_name, plain_name
+from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Variants, substitute, union
 from capsmith.importer.repairs import is_alias
-from capsmith.spec import names
 from capsmith.spec.expressions import spell
-from capsmith.spec.model import NULL, ListOf, MapOf, Named, OneOf, TypeRef, names_in
+from capsmith.spec.model import ListOf, MapOf, Named, OneOf, TypeRef
 
 _LONGEST_CHAIN = 40
 _MOST_NESTED = 8
@@ -26,13 +23,7 @@ def dissolve_aliases(drafts: Drafts, roots: Sequence[Draft]) -> None:
         draft = drafts[ref.name]
         if ref.name in opening:
             looped.add(ref.name)
-        if (
-            draft.name
-            or draft.tag
-            or not is_alias(draft)
-            or ref.name in looped
-            or len(opening) > _LONGEST_CHAIN
-        ):
+        if draft.name or not is_alias(draft) or ref.name in looped or len(opening) > _LONGEST_CHAIN:
             return ref
         if ref.name not in done:
             assert isinstance(draft.form, TypeRef)
@@ -77,74 +68,6 @@ def _joined_enums(drafts: Drafts, ref: TypeRef) -> TypeRef:
             joined[type(form.values[0])] = values = list(form.values)
             members.append(drafts.add(drafts[member.name].node, Choices(values)).ref)
     return union(members)
-
-
-def tag_unions(drafts: Drafts, roots: Sequence[Draft]) -> None:
-    reached = drafts.reached(roots)
-    tagged = []
-    for draft in reached:
-        if draft.tag and isinstance(draft.form, TypeRef):
-            if records := _records_by_tag(drafts, draft, draft.form):
-                tagged.append((draft, Variants(draft.tag, records), NULL in members_of(draft.form)))
-            else:
-                message = (
-                    f"'{draft.tag}' does not tell these alternatives apart, so the first that fits is taken"
-                )
-                drafts.document.warn(draft.node, "widened", message)
-        draft.tag = ""
-    for draft, variants, nullable in tagged:
-        draft.form = union([drafts.add(draft.node, variants).ref, NULL]) if nullable else variants
-    # The union adds the tag, so its records must not have one. A record that is used by itself too is copied.
-    uses: dict[str, set[str]] = {}
-    for draft in drafts.reached(roots):
-        refs = [m.type for m in draft.form.members] if isinstance(draft.form, Fields) else draft.refs()
-        for name in (name for ref in refs for name in names_in(ref)):
-            uses.setdefault(name, set()).add(draft.form.tag if isinstance(draft.form, Variants) else "")
-    untagged: dict[tuple[Named, str], Named] = {}
-    for _, variants, _ in tagged:
-        for value, ref in variants.records.items():
-            if (ref, variants.tag) not in untagged:
-                untagged[ref, variants.tag] = _without_tag(drafts, ref, variants.tag, len(uses[ref.name]) > 1)
-            variants.records[value] = untagged[ref, variants.tag]
-
-
-def _records_by_tag(drafts: Drafts, draft: Draft, ref: TypeRef) -> dict[str, Named] | None:
-    records: dict[str, Named] = {}
-    if not is_wire_name(draft.tag) or draft.tag != draft.tag.strip():
-        return None
-    mapped = {one: values for option, values in draft.tag_values.items() for one in drafts.non_null(option)}
-    for one in drafts.non_null(ref):
-        record = drafts.form(one)
-        if not isinstance(record, Fields) or not isinstance(one, Named):
-            return None
-        values = mapped.get(one, [])
-        for member in record.members:
-            forms = [drafts.form(found) for found in drafts.non_null(member.type)]
-            if member.wire == draft.tag and forms and all(isinstance(form, Choices) for form in forms):
-                listed = [value for form in forms if isinstance(form, Choices) for value in form.values]
-                values = [value for value in values if value in listed] or listed
-            elif member.wire != draft.tag and names.snake(draft.tag) in map(
-                names.snake, (member.wire, plain_name(member.wire))
-            ):
-                return None
-        if not values or not all(
-            isinstance(v, str) and v and records.setdefault(v, one) == one for v in values
-        ):
-            return None
-    return records
-
-
-def _without_tag(drafts: Drafts, ref: Named, tag: str, shared: bool) -> Named:
-    draft = drafts[ref.name]
-    assert isinstance(draft.form, Fields)
-    rest = replace(draft.form, members=[member for member in draft.form.members if member.wire != tag])
-    if not shared or rest == draft.form:
-        draft.form = rest
-        return ref
-    copy = drafts.add(draft.node, replace(rest, bases=list(rest.bases)))
-    copy.name, copy.origin, copy.sent = draft.name and f"{draft.name}Fields", (draft.origin, tag), draft.sent
-    draft.form.bases.append(copy.ref)
-    return copy.ref
 
 
 def merge_repeats(drafts: Drafts, roots: Sequence[Draft], kind: type) -> None:

@@ -16,12 +16,14 @@ def class_like(text: str) -> str:
     return name if name[:1].isalpha() else f"Type{name}"
 
 
-def singular(name: str) -> str:
+def singular(name: str, otherwise: str = "Item") -> str:
+    if name.endswith("Item"):
+        return name
     if name.endswith("ies"):
         return name[:-3] + "y"
     if re.search("(ss|x|ch|sh|us)es$", name):
         return name[:-2]
-    return name[:-1] if re.search("[^sui]s$", name) else f"{name}Item"
+    return name[:-1] if re.search("[^sui]s$", name) else name + otherwise
 
 
 class TypeNames:

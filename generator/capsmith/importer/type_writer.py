@@ -2,17 +2,19 @@
 
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Member, Variants, members_of
 from capsmith.importer.field_names import field_names
 from capsmith.importer.type_names import LONGEST, TypeNames, class_like, singular
 from capsmith.importer.yaml_text import Block, Spaced
-from capsmith.spec import constraints, names
+from capsmith.spec import constraints, grammar, names
 from capsmith.spec.model import Constraints, ListOf, MapOf, Named, OneOf, Primitive, TypeRef, names_in
 
 _MOST_INLINE_LEVELS = 2
 _MOST_REPEATED_VALUES = 4
+_OFTEN = 3  # A field with a pattern that is declared this often gets an alias.
 _LONGEST_INHERITANCE = 16
 _BOUND_WORDS = {"minLength": "Min", "maxLength": "Max", "minimum": "From", "maximum": "To"}
 _BOUND_WORDS |= {"exclusiveMinimum": "Above", "exclusiveMaximum": "Below"}
@@ -27,7 +29,7 @@ class TypeWriter:
         self._bases: dict[Draft, Draft] = {}
         self._field_names: dict[Draft, list[str]] = {}
         self._waiting: deque[Draft] = deque()
-        self._aliases: dict[TypeRef, str] = {}
+        self._aliases: dict[tuple[TypeRef, str], str] = {}
         self._written: dict[str, Any] = {}
         self._seen: set[Draft] = set()
         reached = drafts.reached(roots)
@@ -35,6 +37,13 @@ class TypeWriter:
         reached = drafts.reached(roots)
         self._uses = Counter(
             name for draft in reached for ref in self._written_refs(draft) for name in names_in(ref)
+        )
+        self._patterns = Counter(
+            (member.wire, member.type)
+            for draft in reached
+            if isinstance(draft.form, Fields) and not self._exact
+            for member in self._own_members(draft)
+            if isinstance(member.type, Primitive) and "pattern" in dict(member.type.constraints)
         )
         self._names = TypeNames(roots.values())
         self._names.of.update(roots)
@@ -114,11 +123,15 @@ class TypeWriter:
             if isinstance(form := self._drafts.form(member.type), Choices) and len(form.values) == 1
         ]
         shared = class_like(word) if self._uses[draft.ref.name] > 1 and len(names.words(word)) > 1 else ""
+        if isinstance(draft.form, Choices) and len(draft.form.values) == 1 and not self._exact:
+            shared = f"Only{names.pascal(str(draft.form.values[0])[:LONGEST]) or 'Empty'}"
+        marked = [placed.removesuffix("Option") + mark for mark in marks[:1]]
         return [
             title if title != word else "",
             shared,
+            *(marked if word == "Option" else []),
             placed,
-            *(placed + mark for mark in marks[:1]),
+            *marked,
             placed,
         ]
 
@@ -128,36 +141,48 @@ class TypeWriter:
 
     def _alias(self, ref: Primitive | ListOf, limits: Constraints, owner: str, word: str) -> str:
         key = Primitive(ref.name, limits) if isinstance(ref, Primitive) else ref
-        if key not in self._aliases:
+        known = (key, "" if owner else word)
+        if known not in self._aliases:
             name = class_like((owner[:LONGEST] + word) or "Value")
             if isinstance(ref, Primitive) and all(keyword in _BOUND_WORDS for keyword, _ in limits):
                 bounds = sorted(limits, key=lambda limit: limit[1])
                 spelled = "".join(f"{_BOUND_WORDS[keyword]} {value} " for keyword, value in bounds)
                 name = class_like(f"{ref.name} {spelled}".replace("-", "minus ").replace(".", " point "))
-            name = self._aliases[key] = self._names.claim(name)
+            name = self._aliases[known] = self._names.claim(name)
             self._written[name] = self._typed(key, owner, word)
-        return self._aliases[key]
+        return self._aliases[known]
 
     def _typed(self, ref: TypeRef, owner: str, word: str) -> dict[str, Any]:
-        """A type with constraints beside it. They would hold for each member that takes them."""
+        """A type with constraints beside it, which hold for each of its members that takes them."""
         members = members_of(ref)
-        for one in members:
-            if isinstance(one, Primitive | ListOf) and one.constraints:
-                others = [
-                    found for other in members if other != one for found in self._drafts.alternatives(other)
-                ]
-                if not any(constraints.keywords_of(other) & dict(one.constraints).keys() for other in others):
-                    bare = Primitive(one.name) if isinstance(one, Primitive) else ListOf(one.item)
-                    written = [
-                        self.expression(bare if other == one else other, owner, word) for other in members
-                    ]
-                    return {"type": " | ".join(dict.fromkeys(written)), **dict(one.constraints)}
+        for limits in (dict(one.constraints) for one in members if isinstance(one, Primitive | ListOf)):
+            bare = [self._without(one, limits) for one in members]
+            if limits and None not in bare:
+                spelled = dict.fromkeys(self.expression(one, owner, word) for one in bare if one)
+                return {
+                    "type": " | ".join(spelled),
+                    **{k: limits[k] for k in grammar.CONSTRAINTS if k in limits},
+                }
         return {"type": self.expression(ref, owner, word)}
+
+    def _without(self, ref: TypeRef, limits: dict[str, Any]) -> TypeRef | None:
+        """What these constraints would turn into this type, if anything."""
+        takes = {key for one in self._drafts.alternatives(ref) for key in constraints.keywords_of(one)}
+        applied = {key: value for key, value in limits.items() if key in takes}
+        if not applied:
+            return ref
+        if isinstance(ref, Primitive | ListOf) and dict(ref.constraints) == applied:
+            return replace(ref, constraints=())
+        return None
 
     def _field(self, member: Member, name: str, owner: str, level: int, implied: Sequence[str]) -> Any:
         optional = not member.required and member.default is None
         written = self._inline(member.type, owner + names.pascal(name), level)
-        if written is None:
+        if self._patterns[member.wire, member.type] >= _OFTEN:
+            assert isinstance(member.type, Primitive)
+            alias = self._alias(member.type, member.type.constraints, "", names.pascal(name))
+            written = {"type": f"optional {alias}" if optional else alias}
+        elif written is None:
             written = self._typed(member.type, owner, names.pascal(name))
             written["type"] = f"optional {written['type']}" if optional else written["type"]
         elif optional:

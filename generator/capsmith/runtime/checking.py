@@ -5,11 +5,9 @@ from typing import Any
 from pydantic_core import PydanticCustomError, ValidationError, from_json, to_json
 
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.portable.shape import Schema, Shape, exact, field_errors, invalid
+from capsmith.runtime.portable.shape import EXACT_FLOATS, Schema, Shape, exact, field_errors, invalid
 from capsmith.runtime.portable.text import check_path_value
 from capsmith.runtime.portable.types import NEVER_NULL
-
-_EXACT_FLOATS = 2**53
 
 
 class BrokenDeclaration(Exception):
@@ -107,7 +105,7 @@ def _with_whole_numbers(value: Any) -> Any:
         return {key: _with_whole_numbers(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_with_whole_numbers(item) for item in value]
-    if isinstance(value, float) and value.is_integer() and abs(value) <= _EXACT_FLOATS:
+    if isinstance(value, float) and value.is_integer() and abs(value) <= EXACT_FLOATS:
         return int(value)
     return value
 

@@ -14,7 +14,7 @@ from pydantic_core import ValidationError
 from .blocking import finish
 from .operation import Operation
 from .responses import read_output, unexpected
-from .shape import CLIENT_RULES, field_errors, invalid
+from .shape import CLIENT_RULES, as_written, field_errors, invalid
 from .transport import (
     DEFAULT_RETRIES,
     DEFAULT_TIMEOUT,
@@ -76,7 +76,7 @@ class AsyncPage(Generic[_T]):
 def _document(operation: Operation, arguments: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in arguments.items() if value is not ABSENT}
     try:
-        request = operation.input_shape.adapter.validate_python(given)
+        request = operation.input_shape.read(given, [as_written], by_name=True)
     except ValidationError as error:
         raise invalid(error) from None
     document: dict[str, Any] = operation.input_shape.to_document(request)

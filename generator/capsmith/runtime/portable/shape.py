@@ -6,10 +6,11 @@ A rule rewrites pydantic's core schema, so reading stays in compiled code and th
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from pydantic import TypeAdapter
-from pydantic_core import SchemaValidator, ValidationError
+from pydantic_core import SchemaSerializer, SchemaValidator, ValidationError
 
 from .errors import FieldError, InvalidInput
 
@@ -25,6 +26,7 @@ _BUILD_RECURSION_LIMIT = 20_000
 _building = threading.RLock()
 _CHILDREN = ("schema", "items_schema", "values_schema", "keys_schema", "definitions", "choices", "fields")
 _BOUNDS = {"ge", "gt", "le", "lt", "multiple_of", "min_length", "max_length", "pattern", "tz_constraint"}
+EXACT_FLOATS = 2**53
 _MESSAGES = {
     "model_type": "Input should be an object",
     "dict_type": "Input should be an object",
@@ -59,13 +61,21 @@ class Shape:
                     raise
 
     def to_json(self, value: Any) -> bytes:
-        return self.adapter.serializer.to_json(value, exclude_unset=True, by_alias=True)
+        return self._serializer.to_json(value, exclude_unset=True, by_alias=True)
 
     def to_document(self, value: Any) -> Any:
-        return self.adapter.serializer.to_python(value, mode="json", exclude_unset=True, by_alias=True)
+        return self._serializer.to_python(value, mode="json", exclude_unset=True, by_alias=True)
+
+    @cached_property
+    def _serializer(self) -> SchemaSerializer:
+        # A float's serializer would round the integers that `_keeping_digits` lets through.
+        schema: Any = _rewrite(
+            dict(self.adapter.core_schema), lambda one: {"type": "any"} if one["type"] == "float" else one
+        )
+        return SchemaSerializer(schema, _use_prebuilt=False)
 
     def _build(self, rule: Rule) -> SchemaValidator:
-        schema: Any = _rewrite(dict(self.adapter.core_schema), rule)
+        schema: Any = _rewrite(dict(self.adapter.core_schema), lambda one: _keeping_digits(rule(one)))
         config: Any = {"hide_input_in_errors": True, "allow_inf_nan": False}
         # Left to itself, pydantic would reuse each model's own validator and ignore the rewriting.
         validator = self._validators[rule] = SchemaValidator(schema, config, _use_prebuilt=False)
@@ -85,6 +95,28 @@ def _rewrite(schema: Schema, rule: Rule) -> Schema:
     # References must go on pointing at the outside of whatever the rule wraps round a schema.
     reference = copy.pop("ref", None)
     return rule(copy) if reference is None else {**rule(copy), "ref": reference}
+
+
+def _keeping_digits(schema: Schema) -> Schema:
+    """A `number` is read as a float, unless it is an integer that a float could change."""
+    if schema["type"] != "float":
+        return schema
+    near = {
+        "lt": min(schema.get("lt", EXACT_FLOATS), EXACT_FLOATS),
+        "gt": max(schema.get("gt", -EXACT_FLOATS), -EXACT_FLOATS),
+    }
+    far = {"type": "function-wrap", "function": {"type": "no-info", "function": _whole}, "schema": schema}
+    return {"type": "union", "mode": "left_to_right", "choices": [(schema | near, MEMBER), (far, MEMBER)]}
+
+
+def _whole(value: Any, validate: Callable[[Any], float]) -> Any:
+    number = validate(value)
+    return value if type(value) is int else number
+
+
+def as_written(schema: Schema) -> Schema:
+    """pydantic's own reading, for what a Python program passes."""
+    return schema
 
 
 def exact(schema: Schema) -> Schema:
