@@ -1,0 +1,1 @@
+"""The model catalogue and routing over it. Nothing here touches a network or a database."""

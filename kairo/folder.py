@@ -1,0 +1,79 @@
+"""Which files are in force: those of the shipped share/, overlaid by the folder in KAIRO_SHARE."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from capsmith.source.diagnostics import Position, Source
+
+VARIABLE = "KAIRO_SHARE"
+PROMPTS = "prompts"
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the files inside the package; a checkout has them beside it.
+SHIPPED = _PACKAGE / "share" if (_PACKAGE / "share").is_dir() else _PACKAGE.parent / "share"
+
+
+@dataclass(frozen=True)
+class ShareFile:
+    path: Path
+    # A shipped file among a user's own. It may not fit them, and that is not the user's mistake.
+    inherited: bool = False
+    replaces_shipped: bool = False
+
+
+def share_files(*, prompts: bool = True) -> dict[str, ShareFile]:
+    """Each file by its name: lower case, relative and without the suffix, as in `prompts/reply`."""
+    shipped = _find(SHIPPED, prompts)
+    setting = os.environ.get(VARIABLE, "").strip()
+    if not setting:
+        return {name: ShareFile(path) for name, path in shipped.items()}
+    own = _find(Path(os.path.expanduser(setting)), prompts)
+    return {
+        **{name: ShareFile(path, inherited=True) for name, path in shipped.items() if name not in own},
+        **{name: ShareFile(path, replaces_shipped=name in shipped) for name, path in own.items()},
+    }
+
+
+def fingerprint() -> str:
+    """A hash that changes whenever a file in force does. Nothing is parsed."""
+    digest = hashlib.sha256()
+    for name, file in share_files().items():
+        digest.update(ascii((name, file.inherited, Source.read(file.path).text)).encode())
+    return digest.hexdigest()
+
+
+def _find(folder: Path, prompts: bool) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    try:
+        paths = _listed(folder)
+        if prompts:
+            paths += [path for top in paths if top.name.lower() == PROMPTS for path in _below(top)]
+    except OSError as error:
+        hint = f"{VARIABLE} must name a folder that can be read"
+        raise Source("", error.filename).fatal(Position(), "unreadable", str(error.strerror), hint) from None
+    for path in paths:
+        stem, suffix = os.path.splitext(str(path).lower())
+        if suffix in (".yaml", ".yml"):
+            name = "/".join(stem.split(os.sep)[len(folder.parts) - len(path.parts) :])
+            if found.setdefault(name, path) is not path:
+                message = f"{found[name].name} is here too, and only one of them can count"
+                raise Source("", str(path)).fatal(Position(), "duplicate-file", message, "remove one of them")
+    return found
+
+
+def _listed(folder: Path) -> list[Path]:
+    # Hidden entries are editors' leftovers, or the second copy in a mounted ConfigMap.
+    return [folder / name for name in sorted(os.listdir(folder)) if not name.startswith(".")]
+
+
+def _below(top: Path) -> list[Path]:
+    files, waiting, seen = [], [top], set()
+    for path in waiting:
+        if not path.is_dir():
+            files.append(path)
+        elif (real := path.resolve()) not in seen:
+            seen.add(real)
+            waiting += _listed(path)
+    return files

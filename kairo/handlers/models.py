@@ -1,0 +1,56 @@
+"""The model catalogue's capabilities. They need no database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from capsmith.runtime.context import Context
+from kairo import model_answers as answers
+from kairo.catalogue.facts import UnknownName
+from kairo.catalogue.routing import AmbiguousName, Need, route
+from kairo_api.errors import AmbiguousModel, UnknownModel, UnknownVendor
+from kairo_api.models import ModelsListInput, ModelsListOutput, ModelsRouteInput, Routing
+
+
+def models_list(ctx: Context, request: ModelsListInput) -> ModelsListOutput:
+    catalogue, today = answers.current_catalogue(), answers.today()
+    with _names_checked():
+        if request.vendor is not None:
+            catalogue.require_vendor(request.vendor)
+        models = catalogue.models if request.id is None else catalogue.named(request.id)
+    return ModelsListOutput(
+        vendors=[
+            answers.vendor_answer(vendor)
+            for vendor in catalogue.vendors
+            if request.vendor in (None, vendor.id)
+        ],
+        models=[
+            answers.model_answer(model, today)
+            for model in models
+            if request.vendor in (None, model.vendor)
+            and request.status in (None, model.status)
+            and request.capability in (None, *model.capabilities)
+        ],
+        diagnostics=answers.file_diagnostics(catalogue.diagnostics(today)),
+    )
+
+
+def models_route(ctx: Context, request: ModelsRouteInput) -> Routing:
+    catalogue, as_of = answers.current_catalogue(), request.as_of or answers.today()
+    need = Need(
+        tuple(request.require), request.min_context, request.vendor, request.local_only, request.model
+    )
+    with _names_checked():
+        return answers.routing_answer(catalogue, route(catalogue, need, as_of), as_of)
+
+
+@contextmanager
+def _names_checked() -> Iterator[None]:
+    try:
+        yield
+    except UnknownName as error:
+        unknown = UnknownModel if error.kind == "model" else UnknownVendor
+        if error.suggestion is None:
+            raise unknown(str(error)) from None
+        raise unknown(str(error), suggestion=error.suggestion) from None
+    except AmbiguousName as error:
+        raise AmbiguousModel(str(error), candidates=error.candidates) from None
