@@ -47,4 +47,4 @@ def test_kairo(tmp_path):
         with site.serve() as url:
             # Signing out would turn the rest of the run into refusals.
             fuzz(url, token, tmp_path, "--exclude-operation-id", "sessions.sign_out")
-        assert site.call("me.get", token)
+        assert site.call("me.entitlements", token)

@@ -17,11 +17,15 @@ class _Inlined:
 
 
 class Inliner:
-    """Past `limit` characters, a schema keeps as many levels as fit, and those below accept anything."""
+    """Past `limit` characters, a schema keeps the levels that fit in `outline`. Those below accept anything.
 
-    def __init__(self, schemas: Schemas, *, limit: int, closed: bool) -> None:
+    The outline is far smaller because, where types refer to each other widely, every tool gets one.
+    """
+
+    def __init__(self, schemas: Schemas, *, limit: int, outline: int, closed: bool) -> None:
         self._schemas = schemas
         self._limit = limit
+        self._outline = outline
         self._closed = closed
         self._recursive = _cycle_breakers(schemas.spec)
         self._definitions: dict[str, Schema] = {}
@@ -33,7 +37,7 @@ class Inliner:
         best = self._inline(root, 1, refer=False)
         for depth in range(2, MAX_DEPTH):
             deeper = self._inline(root, depth, refer=False)
-            if deeper.size > self._limit:
+            if deeper.size > self._outline:
                 break
             best = deeper
         return best.schema

@@ -20,9 +20,9 @@ class Tools:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._schemas = Schemas(spec)
-        self._inputs = Inliner(self._schemas, limit=MAX_INPUT_SCHEMA, closed=True)
+        self._inputs = Inliner(self._schemas, limit=MAX_INPUT_SCHEMA, outline=10_000, closed=True)
         # Clients check results against the list that they last fetched, so leave room for new fields.
-        self._outputs = Inliner(self._schemas, limit=MAX_OUTPUT_SCHEMA, closed=False)
+        self._outputs = Inliner(self._schemas, limit=MAX_OUTPUT_SCHEMA, outline=2_000, closed=False)
         # The field's name for each key that clients would refuse.
         self._odd_keys = {
             field.key: field.name
