@@ -37,18 +37,20 @@ class CapabilityCommand(click.Command):
             "null": bool(nullable),
             "all": command.answer == "page",
             "yes": command.destroys,
+            "tenant": service.handlers is not None,
         }
         settings: dict[str, dict[str, Any]] = {name: {"hidden": not shown} for name, shown in useful.items()}
         settings["null"]["shell_complete"] = _completer(nullable)
         free = [name for name in options.ALL if name not in self._names]
         deprecation = "" if command.deprecated is None else f"Deprecated. {command.deprecated}"
+        summary = "" if command.doc.startswith(command.summary) else command.summary
         super().__init__(
             words.rpartition(" ")[2],
             params=[
                 *(param for number, flag in enumerate(command.flags) for param in self._params(number, flag)),
                 *options.global_options(service, free, **settings),
             ],
-            help="\n\n".join(filter(None, (command.summary, deprecation, _keep_layout(command.doc)))),
+            help="\n\n".join(filter(None, (deprecation, summary, _keep_layout(command.doc)))),
         )
 
     def invoke(self, ctx: click.Context) -> int:

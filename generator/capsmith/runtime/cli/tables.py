@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-_NAMED_IN_SUMMARY = 6
+_SUMMARY_WIDTH = 40
 
 
 class Flag(NamedTuple):
@@ -64,5 +64,8 @@ class Record(NamedTuple):
 
 def summary_of(words: list[str]) -> str:
     """Stands in where the spec says nothing of a group."""
-    rest = len(words) - _NAMED_IN_SUMMARY
-    return ", ".join(words[:_NAMED_IN_SUMMARY]) + (f" and {rest} more" if rest > 0 else "")
+    named = words[:1]
+    while len(named) < len(words) and len(", ".join(words[: len(named) + 1])) <= _SUMMARY_WIDTH:
+        named = words[: len(named) + 1]
+    rest = len(words) - len(named)
+    return ", ".join(named) + (f" and {rest} more" if rest else "")

@@ -78,7 +78,8 @@ def _flag(spec: Spec, field: Field, positional: bool) -> str:
         entries = "string" if is_free else "json" if nested else entries
     enums = [item for item in items if isinstance(item, Enum)]
     choices = [str(value) for enum in enums for value in enum.values] if len(enums) == len(items) else []
-    doc = field.doc or (enums[0].doc if len(items) == len(enums) == 1 else "")
+    # The first paragraph only: a column of help cannot hold headings, lists or code.
+    doc = (field.doc or (enums[0].doc if len(items) == len(enums) == 1 else "")).strip().partition("\n\n")[0]
     default = field.default.value if field.default and not field.secret else None
     arguments = [literal(field.flag), *([literal(kinds)] if kinds != "string" else [])]
     arguments += _keywords(
