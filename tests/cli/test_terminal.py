@@ -47,11 +47,12 @@ def test_a_record_is_a_card_with_a_section_for_each_part(depot):
     ):
         assert re.search(pattern, screen.text), screen.text
     assert "\x1b[31m-before" in screen.raw
+    assert re.fullmatch(r"Heaviest  parcel-007-\w+", screen.text.splitlines()[-3])
 
 
 def test_a_value_stays_text(depot):
     screen = shown(depot, "parcels", "report", "--note", AWKWARD, columns=200)
-    assert screen.text.count(SPELLED_OUT) == 6
+    assert screen.text.count(SPELLED_OUT) == 7
     as_json = shown(depot, "parcels", "report", "--note", AWKWARD, "--json")
     assert json.loads(as_json.raw)["warnings"][0] == AWKWARD
     mistake = shown(depot, "parcels", "list", "--input", json.dumps({AWKWARD: 1}))
@@ -83,7 +84,8 @@ looks = st.sampled_from(["", "json", "file", "bytes", "age", "diff", "Row", "*Ro
 @given(values, looks, st.integers(10, 100))
 def test_any_answer_can_be_shown_whatever_was_declared(value, look, width):
     hints = Looks({"Row": Record({"at": "age", "data": "Row"}, ("id", "at"), "id")}, {"State": {"0": "good"}})
-    lines = Layout(Console(width=width), hints).lines(value, look, width)
+    layout = Layout(Console(width=width), hints)
+    lines = layout.lines(value, look, width) + layout.recap(value, look)
     assert lines
     assert not re.search("[\x00-\x1f\x7f-\x9f]", "".join(line.plain for line in lines))
 

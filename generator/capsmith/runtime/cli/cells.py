@@ -19,7 +19,7 @@ _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _ACRONYMS = {"api", "http", "id", "ip", "isbn", "json", "mcp", "uri", "url", "uuid"}
 # Numbers that name something are copied, and must not gain separators.
 _NAMING_WORDS = {"id", "ids", "key", "code", "number", "port", "pid", "zip", "version", "line", "seed"}
-_GROUPED_FROM = 10_000
+GROUPED_FROM = 10_000
 _UNITS = (("year", 31_557_600), ("month", 2_629_800), ("day", 86_400), ("hour", 3600), ("minute", 60))
 
 
@@ -65,7 +65,7 @@ class Looks:
     def cell(self, value: Any, look: str, *, brief: bool = False) -> Text:
         """`brief` is for a table, where a time is its age alone."""
         if value is None or (value in ([], {}) and look != "json"):
-            return Text(NOTHING if brief or value is None else "none", "dim")
+            return Text(NOTHING if brief else "null" if look == "json" else "none", "dim")
         if isinstance(value, list) and look != "json":
             return Text(", ").join(self._item(item, look) for item in value)
         if isinstance(value, dict) and look == "file" and isinstance(value.get("data"), str):
@@ -76,7 +76,7 @@ class Looks:
             return self._text(value, look, brief)
         if isinstance(value, bool) and look != "json":
             return Text("yes", "green") if value else Text("no", "dim")
-        if isinstance(value, int) and not look and abs(value) >= _GROUPED_FROM:
+        if isinstance(value, int) and (look == "amount" or (not look and abs(value) >= GROUPED_FROM)):
             return Text(f"{value:,}")
         return self._text(json.dumps(value, ensure_ascii=False), look, brief)
 

@@ -64,7 +64,7 @@ def grid(console: Console, columns: Sequence[Column], width: int) -> list[Text]:
     for number in range(len(columns[0].cells)):
         lines += _row(beside, [wrap(console, column.cells[number], column.width) for column in beside])
         moved = [
-            Text.assemble((f"{column.heading}: ", "dim"), column.cells[number])
+            Text.assemble(f"{column.heading}: ", column.cells[number], style="dim")
             for column in below
             if column.cells[number].plain not in ("", NOTHING)
         ]

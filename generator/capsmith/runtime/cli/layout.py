@@ -1,13 +1,14 @@
 """Any JSON value as lines for a terminal: a card for a record, a table for a list of them."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby, takewhile
 from typing import Any
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from capsmith.runtime.cli.cells import NOTHING, Looks, safe
+from capsmith.runtime.cli.cells import GROUPED_FROM, NOTHING, Looks, safe
 from capsmith.runtime.cli.grid import GAP, Column, grid, wrap
 
 INDENT = 2
@@ -62,30 +63,58 @@ class Layout:
         )
 
     def _card(self, value: Mapping[str, Any], look: str, width: int) -> list[Text]:
-        members = [
-            (self._looks.label(look, key), item, self._looks.inside(look, key), key)
-            for key, item in value.items()
-        ]
-        short = [cell_len(label) for label, item, inner, _ in members if not self._is_block(item, inner)]
-        margin = min(max(short, default=0), _LONGEST_LABEL, width // 2) + GAP
-        record = self._looks.record(look)
+        """Blocks, and between them runs of short fields that line up."""
+        blocks = {key for key, item in value.items() if self._is_block(item, self._looks.inside(look, key))}
+        # Only the outermost card is spaced out, so that an inner one holds together.
+        spaced = width == self._console.width
         lines: list[Text] = []
-        after_block = False
-        for label, item, inner, key in members:
-            is_block = self._is_block(item, inner)
-            # Only the outermost card is spaced out, so that an inner one holds together.
-            if lines and (is_block or after_block) and width == self._console.width:
-                lines.append(Text())
-            after_block = is_block
-            if is_block:
-                lines += self._section(label, item, inner, width)
-                continue
-            first, *rest = self._beside(item, inner, width - margin)
-            if record and key == record.key:
-                first.stylize("bold")
-            padding = " " * max(margin - cell_len(label), GAP)
-            lines += [Text.assemble((label, "dim"), padding, first), *_indented(rest, margin)]
+        for block, run in groupby(value, lambda key: (key,) if key in blocks else ()):
+            keys = list(run)
+            lines += [Text()] * (spaced and bool(lines))
+            if block:
+                label, inner = self._looks.label(look, keys[0]), self._looks.inside(look, keys[0])
+                lines += self._section(label, value[keys[0]], inner, width)
+            else:
+                aligned = keys if spaced else value.keys() - blocks
+                longest = max(cell_len(self._looks.label(look, key)) for key in aligned)
+                margin = min(longest, _LONGEST_LABEL, width // 2) + GAP
+                lines += [line for key in keys for line in self._field(key, value[key], look, margin, width)]
         return lines
+
+    def _field(self, key: str, value: Any, look: str, margin: int, width: int) -> list[Text]:
+        label, record = self._looks.label(look, key), self._looks.record(look)
+        first, *rest = self._beside(value, self._looks.inside(look, key), width - margin)
+        if record and key == record.key:
+            first.stylize("bold")
+        padding = " " * max(margin - cell_len(label), GAP)
+        return [Text.assemble((label, "dim"), padding, first), *_indented(rest, margin)]
+
+    def recap(self, value: Any, look: str) -> list[Text]:
+        """For an answer that leads with one named record: that name, and the short fields after it."""
+        if not (isinstance(value, dict) and value and self._looks.record(look)):
+            return []
+        (lead, item), *others = value.items()
+        record = self._looks.record(self._looks.inside(look, lead))
+        if not (record and record.key and isinstance(item, dict | None)):
+            return []
+        short = takewhile(
+            lambda other: not self._is_block(other[1], self._looks.inside(look, other[0])), others
+        )
+        fields = {key: other for key, other in short if other not in (None, [])}
+        width = self._console.width
+        name = self._name(item, record.key) if item else Text("none", "bold yellow")
+        label = self._looks.label(look, lead)
+        margin = max(cell_len(self._looks.label(look, key)) for key in (lead, *fields)) + GAP
+        return [
+            Text("─" * width, "dim"),
+            Text.assemble((label, "bold"), " " * (margin - cell_len(label)), name),
+            *(line for key, other in fields.items() for line in self._field(key, other, look, margin, width)),
+        ]
+
+    def _name(self, value: Mapping[str, Any], key: str) -> Text:
+        name = self._looks.cell(value.get(key), "name")
+        name.stylize("bold cyan")
+        return name
 
     def _beside(self, value: Any, look: str, width: int) -> list[Text]:
         if isinstance(value, list) and any(" " in str(item) or "," in str(item) for item in value):
@@ -101,9 +130,7 @@ class Layout:
         if isinstance(value, list):
             heading.append(f" ({len(value):,})", "dim")
         elif isinstance(value, dict) and record and value.get(record.key) is not None:
-            name = self._looks.cell(value[record.key], "name")
-            name.stylize("bold cyan")
-            heading = Text.assemble(heading, " " * GAP, name)
+            heading = Text.assemble(heading, " " * GAP, self._name(value, record.key))
             value = {key: item for key, item in value.items() if key != record.key}
         return [heading, *_indented(self.lines(value, look, width - INDENT) if value else [], INDENT)]
 
@@ -149,6 +176,8 @@ class Layout:
     def _column(self, rows: Sequence[Mapping[str, Any]], key: str, look: str, bold: bool) -> Column:
         inner = self._looks.inside(look, key)
         values = [row.get(key) for row in rows]
+        if not inner and any(type(value) is int and abs(value) >= GROUPED_FROM for value in values):
+            inner = "amount"
         cells = [self._looks.cell(value, inner, brief=True) for value in values]
         for cell in cells:
             cell.truncate(_LONGEST_CELL, overflow="ellipsis")

@@ -34,6 +34,9 @@ class Terminal:
             lines = [self._looks.cell(item, command.look) for item in value]
         else:
             lines = self._layout.lines(value, command.look, self._console.width)
+        # What leads an answer matters most, and is the first to scroll out of sight.
+        if len(lines) >= self._console.height and (recap := self._layout.recap(value, command.look)):
+            lines += [Text(), *recap]
         if cursor:
             lines += [
                 Text(),
