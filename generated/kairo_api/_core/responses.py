@@ -9,7 +9,7 @@ from pydantic_core import ValidationError, from_json, to_json
 
 from .errors import ApiError, InvalidInput, UnexpectedResponse
 from .operation import Operation, Parameter
-from .shape import CLIENT_RULES, Shape
+from .shape import CLIENT_RULES, shape_of
 from .text import file_document, from_text
 
 NDJSON_PROBLEM = b'{"$problem":'
@@ -82,7 +82,7 @@ def from_problem(package: str, problem: dict[str, Any], headers: Mapping[str, st
     if kind._model:
         try:
             model = getattr(import_module(f"{package}.models"), kind._model)
-            values = vars(Shape(model).read(fields, CLIENT_RULES))
+            values = vars(shape_of(model).read(fields, CLIENT_RULES))
         except ValidationError:
             kind = ApiError
     error = kind(str(problem.get("detail") or problem.get("title") or ""), **values)

@@ -1,12 +1,11 @@
 """Errors as RFC 9457 problem documents."""
 
-from functools import cache
 from http import HTTPStatus
 from typing import Any
 
 from capsmith.runtime.checking import check_output
 from capsmith.runtime.portable.errors import ApiError, Internal
-from capsmith.runtime.portable.shape import Shape
+from capsmith.runtime.portable.shape import shape_of
 from capsmith.runtime.service import Service
 
 MEDIA_TYPE = "application/problem+json"
@@ -16,7 +15,6 @@ _TITLES = {status.value: status.phrase for status in HTTPStatus} | {
     413: "Content Too Large",
     422: "Unprocessable Content",
 }
-_shape = cache(Shape)
 
 
 def problem_of(error: ApiError, **fields: Any) -> dict[str, Any]:
@@ -45,5 +43,5 @@ def declared_problem(service: Service, error: ApiError) -> dict[str, Any]:
         for name, value in error.fields.items()
         if value is not None or model.model_fields[name].is_required()
     }
-    shape = _shape(model)
+    shape = shape_of(model)
     return problem_of(error, **shape.to_document(check_output(shape, given)))

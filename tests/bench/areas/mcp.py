@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import json
 import subprocess
 import sys
@@ -61,7 +62,7 @@ def rows(folder):
 
         costs = medians(*(partial(seconds_of, listing, words) for words in STDIO), slow=count > 500)
         yield Row(f"MCP start to tool list, {count:,} tools", "FastMCP", costs, "s", 3)
-        yield _memory(project, count)
+        yield from _memory(project, count)
 
 
 def _calls(project, tool):
@@ -82,23 +83,26 @@ def _calls(project, tool):
 
 
 def _memory(project, count):
-    """After every group has been called over both HTTP and MCP, so that nothing is left unloaded."""
     with project.serve() as ours, serve_peer(project, "peer.both") as theirs:
-        for url in (ours, theirs):
-            for group in (f"aisle{number}" for number in range(count // PER_GROUP)):
-                item = f"/{group}/items/a1"
-                reads = (
-                    request("GET", item),
-                    request("GET", f"/{group}/items"),
-                    request("PATCH", item, {"name": "x"}),
-                )
-                for sent in (*reads, tool_request(f"{group}_add")):
-                    seconds_per_request(url, sent, b"Oak shelf", connections=1, seconds=0)
-        costs = [resident(url.process) for url in (ours, theirs)]
-    return Row(
-        f"Server memory, {count:,} capabilities, every group used",
-        "FastAPI with FastMCP",
-        costs,
-        "MB",
-        ceiling=0.5,
-    )
+
+        def row(when, messages):
+            for url, sent in itertools.product((ours, theirs), messages):
+                seconds_per_request(url, sent, b"Oak shelf", connections=1, seconds=0)
+            costs = [resident(url.process) for url in (ours, theirs)]
+            work = f"Server memory, {count:,} capabilities, {when}"
+            return Row(work, "FastAPI with FastMCP", costs, "MB", ceiling=0.5)
+
+        groups = [f"aisle{number}" for number in range(count // PER_GROUP)]
+        yield row("one group used over HTTP", _uses(groups[0]))
+        yield row("all used over HTTP", [sent for group in groups for sent in _uses(group)])
+        yield row("all used over MCP too", [tool_request(f"{group}_add") for group in groups])
+
+
+def _uses(group):
+    items = f"/{group}/items"
+    return [
+        request("POST", items, ITEM),
+        request("GET", items),
+        request("GET", f"{items}/a1"),
+        request("PATCH", f"{items}/a1", {"name": "x"}),
+    ]

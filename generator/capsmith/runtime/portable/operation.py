@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from .shape import Shape
+from .shape import Shape, shape_of
 
 
 class Parameter(NamedTuple):
@@ -52,11 +52,11 @@ class Operation:
 
     @cached_property
     def input_shape(self) -> Shape:
-        return Shape(self.input)
+        return shape_of(self.input)
 
     @cached_property
     def output_shape(self) -> Shape:
-        return Shape(self.output)
+        return shape_of(self.output)
 
 
 def by_name(*operations: Operation) -> dict[str, Operation]:

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from functools import cache
 from typing import Any, TypeAlias
 
 from pydantic import TypeAdapter
@@ -80,6 +81,14 @@ class Shape:
         # Left to itself, pydantic would reuse each model's own validator and ignore the rewriting.
         validator = self._validators[rule] = SchemaValidator(schema, config, _use_prebuilt=False)
         return validator
+
+
+_class_shapes = cache(Shape)
+
+
+def shape_of(annotation: Any) -> Shape:
+    """Operations that take or give the same model share its validators."""
+    return _class_shapes(annotation) if isinstance(annotation, type) else Shape(annotation)
 
 
 def _rewrite(schema: Schema, rule: Rule) -> Schema:
