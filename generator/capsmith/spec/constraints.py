@@ -108,7 +108,7 @@ def _fault(keyword: str, value: Any, inherited: Any, whole: bool) -> tuple[str, 
         except ValueError as error:
             return (
                 f"this pattern cannot be used: {error}",
-                "look-around, backreferences and \\p are not supported",
+                "a pattern has no look-around, backreferences or \\p",
             )
     if inherited is not None and not narrows(keyword, inherited, value):
         message = f"'{keyword}' can only narrow the alias, which has {keyword} {inherited}"

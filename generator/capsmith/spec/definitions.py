@@ -7,7 +7,7 @@ from typing import Any
 from capsmith.source.diagnostics import Position
 from capsmith.source.yaml import YamlMap, plain
 from capsmith.spec import grammar, names
-from capsmith.spec.expressions import one_of
+from capsmith.spec.expressions import PRIMITIVES, one_of
 from capsmith.spec.model import (
     NULL,
     Alias,
@@ -247,29 +247,27 @@ class Definitions:
         wires: dict[str, int] = {}
         for field in fields:
             wires[field.wire] = wires.get(field.wire, 0) + 1
-        declared = Namespace(
-            self._reader, "name", "a record cannot redeclare a field that it inherits or is given"
-        )
+        declared: dict[str, Field] = {}
         attributes = Namespace(self._reader, "Python name", "rename one, and keep its JSON name with 'wire'")
         keys = Namespace(self._reader, "JSON name")
-        kept = []
         for field in fields:
             outside = field.location in ("path", "query", "header") or field.name in parameters
             if outside and wires[field.wire] > 1:
                 field = replace(field, key=field.name)
-            owner = (field.name, field.position)
-            if declared.claim(field.name, *owner):
-                if attributes.claim(field.python, *owner):
-                    keys.claim(field.key, *owner)
-                kept.append(field)
-        return tuple(kept)
+            if (first := declared.setdefault(field.name, field)) is not field:
+                message = f"'{field.name}' is already a field, declared on line {first.position.line}"
+                hint = "no field can be inherited and declared, and page<T> adds 'cursor' and 'limit' itself"
+                self._reader.error(field.position, "name-clash", message, hint)
+            elif attributes.claim(field.python, field.name, field.position):
+                keys.claim(field.key, field.name, field.position)
+        return tuple(declared.values())
 
     def _fields(self, owner: str, node: YamlMap, in_error: bool) -> list[Field]:
         fields = []
         for name, value in node.items():
             position = node.key_positions[name]
             if name.startswith("x-"):
-                if isinstance(value, dict) and "in" in value:
+                if "in" in value if isinstance(value, dict) else str(value) in PRIMITIVES:
                     hint = f"for a header, give the field another name and 'wire: {name}'"
                     self._reader.warning(
                         position, "ignored-key", "keys that start with 'x-' are ignored", hint

@@ -43,6 +43,10 @@ def read_spec(source: Source) -> Spec:
     ):
         hint = "'capsmith import' turns it into a spec"
         raise source.fatal(document.position, "not-a-spec", "this is an OpenAPI document", hint)
+    if document is None:
+        raise source.fatal(
+            Position(), "not-a-spec", "the file is empty", "'capsmith init' writes a first spec"
+        )
     root = reader.section(document, grammar.SPEC, Position(), "the spec")
     settings = YamlMap()
     if "service" in root:

@@ -104,7 +104,7 @@ class Reader:
     def section(self, node: Any, form: Form, position: Position, subject: str) -> YamlMap:
         """The keys of the form that the node sets well. An empty value counts as no value."""
         if type(node) is not YamlMap:
-            hint = f"give it {' and '.join(map(repr, form.required))}" if form.required else None
+            hint = f"give it {', '.join(map(repr, form.required))}" if form.required else None
             self.error(position, "bad-value", f"{subject} must be a mapping, not {describe(node)}", hint)
             return YamlMap(position)
         checked = YamlMap(node.position)
