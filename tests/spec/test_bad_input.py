@@ -80,7 +80,7 @@ def scramble(seed):
     index = random.randrange(len(DOCUMENTS))
     document = copy.deepcopy(DOCUMENTS[index])
     places = list(slots(document))
-    for holder, key in random.sample(places, random.randint(1, 3)):
+    for holder, key in random.choices(places, k=random.randint(1, 3)):
         other, other_key = random.choice(places)
         value = copy.deepcopy(random.choice([random.choice(JUNK), other[other_key], other_key]))
         if isinstance(holder, dict) and random.random() < 0.4:
@@ -138,7 +138,7 @@ PAST_A_LIMIT = {
         "too-large",
         "x-0: &a0 [x]\n" + "".join(f"x-{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(12)),
     ),
-    "nested YAML": ("too-deep", "a: " + "[" * 50_000),
+    "nested YAML": ("too-deep", "a: " + "[" * 500 + "]" * 500),
     "nested expression": ("bad-type", types("A: " + "list<" * 2000 + "string" + ">" * 2000)),
     "long expression": ("bad-type", types("A: " + "string | " * 100_000 + "null")),
     "aliases": ("too-deep", types(*chain(3000, "A{}: A{}", "A{}: string"))),
@@ -152,6 +152,9 @@ PAST_A_LIMIT = {
         "too-large",
         types(*chain(30, "A{0}: A{1} | B{1}\n  B{0}: B{1} | A{1}", "A{0}: string\n  B{0}: date")),
     ),
+    "records": ("too-deep", types(*chain(600, "A{}: {{fields: {{next: A{}}}}}", "A{}: string"))),
+    "lists": ("too-deep", types(*chain(40, "A{}: list<A{}>", "A{}: string"))),
+    "doubling aliases": ("too-deep", types(*chain(20, "A{0}: list<A{1}> | map<A{1}>", "A{}: string"))),
     "huge pattern": ("bad-constraint", types("A: {type: string, pattern: '((a{999}){999}){999}'}")),
     "slow pattern": (
         "bad-default",

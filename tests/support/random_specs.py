@@ -193,6 +193,7 @@ class Author:
         self.maybe(field, 0.3, "optional", True)
         self.maybe(field, 0.1, "wire", self.pick(WIRES))
         self.maybe(field, 0.1, "secret", True)
+        self.maybe(field, 0.1, "explode", False)
         self.maybe(field, 0.2, "doc", self.pick(TEXTS))
         self.maybe(field, 0.05, "deprecated", self.pick([True, *TEXTS]))
         return field

@@ -6,7 +6,8 @@ A rule rewrites pydantic's core schema, so reading stays in compiled code and th
 
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from functools import cache
 from typing import Any, TypeAlias
@@ -36,19 +37,25 @@ _MESSAGES = {
 }
 
 
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    with _building:
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(limit, _BUILD_RECURSION_LIMIT))
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(limit)
+
+
 class Shape:
     """A type, with its serializer and a validator for each rule that is asked for."""
 
     def __init__(self, annotation: Any) -> None:
         self._validators: dict[Rule, SchemaValidator] = {}
-        with _building:
-            limit = sys.getrecursionlimit()
-            sys.setrecursionlimit(max(limit, _BUILD_RECURSION_LIMIT))
-            try:
-                self.adapter: TypeAdapter[Any] = TypeAdapter(annotation)
-                self.adapter.rebuild()
-            finally:
-                sys.setrecursionlimit(limit)
+        with _deep_recursion():
+            self.adapter: TypeAdapter[Any] = TypeAdapter(annotation)
+            self.adapter.rebuild()
 
     def read(self, value: Any, rules: Sequence[Rule], *, json: bool = False, by_name: bool = False) -> Any:
         """Validate by the first rule that accepts the value, or raise the last rule's error."""
@@ -69,6 +76,7 @@ class Shape:
         return self._serializer.to_python(value, mode="json", exclude_unset=True, by_alias=True)
 
     @cached_property
+    @_deep_recursion()
     def _serializer(self) -> SchemaSerializer:
         # A float's serializer would round the integers that `_keeping_digits` lets through.
         schema: Any = _rewrite(
@@ -76,6 +84,7 @@ class Shape:
         )
         return SchemaSerializer(schema, _use_prebuilt=False)
 
+    @_deep_recursion()
     def _build(self, rule: Rule) -> SchemaValidator:
         schema: Any = _rewrite(dict(self.adapter.core_schema), lambda one: _keeping_digits(rule(one)))
         config: Any = {"hide_input_in_errors": True, "allow_inf_nan": False}

@@ -2,20 +2,35 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from capsmith.spec.definitions import Definitions
 from capsmith.spec.model import (
     SHARED_MODULE,
+    Alias,
     Capability,
     Error,
+    ListOf,
+    MapOf,
     Named,
     NamedType,
+    OneOf,
     Record,
     TaggedUnion,
+    TypeRef,
     dependencies,
     names_in,
 )
 from capsmith.spec.reader import Reader
+from capsmith.spec.scope import MAX_ALTERNATIVES, MAX_CHAIN
+
+MAX_HEIGHT = 500  # The interpreter's stack gives out at about twice this.
+
+
+class _Size(NamedTuple):
+    height: int = 0
+    nesting: int = 0
+    aliases: int = 0
 
 
 def assign_modules(
@@ -42,6 +57,50 @@ def assign_modules(
     reach(SHARED_MODULE, *(name for name in types if name not in modules))
     in_order = sorted(types.values(), key=lambda definition: definition.position)
     return {definition.name: replace(definition, module=modules[definition.name]) for definition in in_order}
+
+
+def _levels(ref: TypeRef) -> int:
+    if type(ref) is OneOf:
+        return 1 + max(map(_levels, ref.members))
+    return (
+        1 + _levels(ref.item) if type(ref) is ListOf else 1 + _levels(ref.value) if type(ref) is MapOf else 0
+    )
+
+
+def _levels_in(definition: NamedType) -> int:
+    """The most lists, maps and unions that stand between a type and one that it mentions."""
+    if isinstance(definition, Record):
+        return max(
+            (_levels(field.type) for field in definition.fields if any(names_in(field.type))), default=0
+        )
+    return _levels(definition.type) if isinstance(definition, Alias) else 0
+
+
+def check_depth(reader: Reader, types: Mapping[str, NamedType]) -> None:
+    """Report chains of types that pydantic, which builds them by recursion, could not load."""
+    sizes: dict[str, _Size] = {}
+    waiting = [(name, False) for name in types]
+    while waiting:
+        name, finished = waiting.pop()
+        definition = types[name]
+        if not finished:
+            if name not in sizes:
+                sizes[name] = _Size()  # What a loop back to this type finds.
+                waiting.append((name, True))
+                waiting += [(other, False) for other in dependencies(definition) if other not in sizes]
+            continue
+        held = [sizes[other] for other in dependencies(definition)]
+        size = _Size(1 + _levels_in(definition) + max((one.height for one in held), default=0))
+        if isinstance(definition, Alias):  # Unlike a record, it is written out wherever it is used.
+            nesting = 1 + max((one.nesting for one in held), default=0)
+            size = _Size(size.height, nesting, 1 + sum(one.aliases for one in held))
+        if size.height > MAX_HEIGHT:
+            reader.error(definition.position, "too-deep", f"over {MAX_HEIGHT} types nest inside '{name}'")
+        elif size.nesting > MAX_CHAIN or size.aliases > MAX_ALTERNATIVES:
+            message = f"'{name}' nests aliases over {MAX_CHAIN} deep, or holds over {MAX_ALTERNATIVES:,}"
+            reader.error(definition.position, "too-deep", message, "make one of them a record")
+        else:
+            sizes[name] = size
 
 
 def check_finite(reader: Reader, definitions: Definitions) -> None:

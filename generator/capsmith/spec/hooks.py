@@ -14,7 +14,7 @@ def check_hooks(
     def find(key: str, name: str | None) -> Capability | None:
         if name is not None and name not in capabilities:
             reader.unknown(service.positions.get(key, Position()), "capability", name, capabilities)
-        return capabilities.get(name or "")
+        return None if name is None else capabilities.get(name)
 
     def require(key: str, capability: Capability, met: object, duty: str) -> None:
         if not met:

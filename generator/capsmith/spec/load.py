@@ -12,7 +12,7 @@ from capsmith.spec.binding import Binder
 from capsmith.spec.capabilities import Capabilities
 from capsmith.spec.clashes import check_clashes
 from capsmith.spec.definitions import Definitions
-from capsmith.spec.graph import assign_modules, check_finite
+from capsmith.spec.graph import assign_modules, check_depth, check_finite
 from capsmith.spec.hooks import check_hooks
 from capsmith.spec.model import Acceptance, Capability, Group, Spec
 from capsmith.spec.placement import Placement
@@ -73,6 +73,7 @@ def read_spec(source: Source) -> Spec:
     for ref, node in definitions.defaults:
         values.check(node["default"], ref, node.at("default"), "bad-default")
     check_finite(reader, definitions)
+    check_depth(reader, definitions.types)
     check_clashes(reader, definitions, capabilities.values())
     check_hooks(reader, definitions, service, capabilities)
     source.raise_if_failed()
