@@ -84,6 +84,12 @@ def _document(operation: Operation, arguments: dict[str, Any]) -> dict[str, Any]
     return document
 
 
+def _turned(arguments: dict[str, Any], cursor: str) -> dict[str, Any]:
+    if cursor == arguments["cursor"]:
+        raise unexpected(200, {}, b"", "The server gave the same cursor again, so its pages would never end.")
+    return arguments | {"cursor": cursor}
+
+
 def _read(operation: Operation, response: httpx2.Response, content: bytes) -> Any:
     try:
         output = read_output(operation, response.headers, content)
@@ -123,9 +129,7 @@ class Group:
 
     def _page(self, operation: Operation, /, **arguments: Any) -> Page[Any]:
         page: Any = self._call(operation, **arguments)
-        return Page(
-            page.items, page.next_cursor, lambda at: self._page(operation, **arguments | {"cursor": at})
-        )
+        return Page(page.items, page.next_cursor, lambda at: self._page(operation, **_turned(arguments, at)))
 
     def _stream(self, operation: Operation, /, **arguments: Any) -> Generator[Any, None, None]:
         items = _stream(self._transport, operation, arguments)
@@ -149,7 +153,7 @@ class AsyncGroup:
     async def _page(self, operation: Operation, /, **arguments: Any) -> AsyncPage[Any]:
         page: Any = await self._call(operation, **arguments)
         return AsyncPage(
-            page.items, page.next_cursor, lambda at: self._page(operation, **arguments | {"cursor": at})
+            page.items, page.next_cursor, lambda at: self._page(operation, **_turned(arguments, at))
         )
 
     def _stream(self, operation: Operation, /, **arguments: Any) -> AsyncGenerator[Any, None]:

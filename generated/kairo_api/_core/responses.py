@@ -125,9 +125,12 @@ async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[tuple[bool, byt
         elif name == b"event":
             failed = value.strip() == b"error"
         elif not line:
-            if data:
+            if any(data):
                 yield failed, b"\n".join(data)
             failed, data = False, []
+    # The standard drops an event that the stream ends in. Losing an item silently would be worse.
+    if any(data):
+        yield failed, b"\n".join(data)
 
 
 async def read_items(

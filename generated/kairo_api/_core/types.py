@@ -4,7 +4,7 @@
 import base64
 import re
 from datetime import date, datetime
-from typing import Annotated, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 from uuid import UUID
 
 import pydantic
@@ -29,6 +29,15 @@ class BaseModel(pydantic.BaseModel):
         protected_namespaces=(),
         defer_build=True,
     )
+
+    # A newer server's enum value is written out correctly, but inside a union pydantic would warn of it.
+    if not TYPE_CHECKING:
+
+        def model_dump(self, **options):
+            return super().model_dump(**{"warnings": False} | options)
+
+        def model_dump_json(self, **options):
+            return super().model_dump_json(**{"warnings": False} | options)
 
 
 class Open(BaseModel):

@@ -44,6 +44,7 @@ types:
       text: optional string
       maybe: optional string | null
       count: optional integer
+      wide: {type: optional integer, format: int64}
       ratio: optional number
       flag: optional boolean
       day: optional date

@@ -38,6 +38,7 @@ export class Exchange {
   /** Redirects are followed here, since `fetch` would take a token in a custom header to any origin. */
   async send(fetch: Fetch, address: string, request: Outgoing): Promise<Response> {
     const { method, body } = request;
+    const reads = method === "GET" || method === "HEAD";
     let { headers } = request;
     let url = address;
     const ask = (redirect: "manual" | "follow") =>
@@ -50,7 +51,7 @@ export class Exchange {
       const response = await ask("manual");
       if (response.type === "opaqueredirect") {
         // A browser hides the target. Across origins it drops Authorization, and no other header.
-        let safe = method === "GET";
+        let safe = reads;
         headers.forEach((_, name) => (safe &&= name === "accept" || name === "authorization"));
         if (safe) return ask("follow");
         throw new UnexpectedResponse(response, "The server redirects, and a browser cannot follow that safely");
@@ -61,7 +62,7 @@ export class Exchange {
       const next = URL.canParse(location, url) ? new URL(location, url) : undefined;
       const foreign = next?.origin !== this.#origin;
       // Only 307 and 308 promise that a write has not happened.
-      const safe = method === "GET" || (!foreign && response.status >= 307);
+      const safe = reads || (!foreign && response.status >= 307);
       if (!next || !/^https?:$/.test(next.protocol) || !safe || redirects === MAX_REDIRECTS) {
         throw new UnexpectedResponse(response, `The server redirects to ${location}`);
       }

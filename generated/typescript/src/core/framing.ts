@@ -29,7 +29,7 @@ export async function* ndjson(chunks: AsyncIterable<Uint8Array>): AsyncGenerator
   let document: string | undefined;
   for await (const [line] of lines(chunks)) {
     if (document !== undefined) document += `\n${line}`;
-    else if (line === "{" || line === "[") document = line;
+    else if (/^\s*[{[]/.test(line) && !/[}\]]\s*$/.test(line)) document = line;
     else if (line.trim()) yield { data: line };
   }
   if (document !== undefined) yield { data: document };
@@ -44,7 +44,7 @@ export async function* sse(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Fr
     if (name === "data") data.push(value);
     // The standard drops an event that the stream ends in. Losing an item silently would be worse.
     if (line === "" || !complete) {
-      if (data.length) yield { event, data: data.join("\n") };
+      if (data.some(Boolean)) yield { event, data: data.join("\n") };
       [event, data] = ["message", []];
     }
   }

@@ -43,8 +43,8 @@ export interface Operation {
   whole?: string;
   /** Of a stream, each item. */
   output?: Shape;
-  /** The body of the answer is a raw file, or may be plain text. */
-  raw?: "file" | "text";
+  /** The body of the answer is a raw file. */
+  file?: true;
   framing?: "sse" | "ndjson";
   outputHeaders?: HeaderFields;
   /** The output field that is the whole body. */

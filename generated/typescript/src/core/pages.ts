@@ -1,3 +1,5 @@
+import { UnexpectedResponse } from "./errors.js";
+
 /** One page. Iterating it gives its items, and then those of every later page. */
 export interface Page<T> extends AsyncIterable<T> {
   items: T[];
@@ -13,13 +15,15 @@ type Fetched<T> = Pick<Page<T>, "items" | "next_cursor">;
 export function paginate<T>(first: Promise<Fetched<T>>, after: (cursor: string) => Promise<Fetched<T>>): PagePromise<T> {
   async function* items(): AsyncGenerator<T> {
     let page = await first;
-    const seen = new Set<string>();
     yield* page.items;
     while (page.next_cursor) {
-      if (seen.has(page.next_cursor)) throw new Error("The server gave the same cursor twice.");
-      seen.add(page.next_cursor);
-      page = await after(page.next_cursor);
+      const cursor = page.next_cursor;
+      page = await after(cursor);
       yield* page.items;
+      if (page.next_cursor === cursor) {
+        const detail = "The server gave the same cursor again, so its pages would never end.";
+        throw new UnexpectedResponse({ status: 200, headers: new Headers() }, detail);
+      }
     }
   }
   // Not enumerable, so that a page compares and prints as plain data.

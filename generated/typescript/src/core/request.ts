@@ -20,7 +20,7 @@ export async function buildRequest(operation: Operation, input: object, shapes: 
   const encoder = new Encoder(shapes);
   const { fields = {} } = encoder.narrow(input, operation.input ?? { fields: {} }) as { fields?: Shapes };
   const given = Object.entries(input).filter(([, value]) => value !== undefined);
-  const accept = operation.framing ? FRAMINGS[operation.framing] : operation.raw === "file" ? "*/*" : "application/json";
+  const accept = operation.framing ? FRAMINGS[operation.framing] : operation.file ? "*/*" : "application/json";
   const headers = new Headers({ accept: `${accept}, application/problem+json;q=0.9, */*;q=0.1` });
   const placeholders = new Map<string, string>();
   const query: string[] = [];
@@ -44,9 +44,10 @@ export async function buildRequest(operation: Operation, input: object, shapes: 
       }
       const texts = [encoder.convert(value, own(fields, key), key)].flat().map(asText);
       if (location === "path") placeholders.set(name, pathValue(key, texts.join(",")));
-      for (const text of location === "header" || operation.joined?.includes(key) ? join(key, value, texts) : texts) {
-        if (location === "header") headers.set(name, headerValue(key, text));
-        if (location === "query") query.push(`${escape(key, name)}=${escape(key, text).replaceAll("%2C", ",")}`);
+      if (location === "header") headers.set(name, headerValue(key, join(key, value, texts)[0] ?? ""));
+      if (location !== "query") continue;
+      for (const text of operation.joined?.includes(key) ? join(key, value, texts) : texts) {
+        query.push(`${escape(key, name)}=${escape(key, text).replaceAll("%2C", ",")}`);
       }
     }
   }
@@ -150,7 +151,7 @@ function inBrackets(name: string, value: unknown): [name: string, text: string][
 // FormData would turn each line feed of a text into CR LF.
 function setMultipart(request: Outgoing, parts: Part[]): void {
   const boundary = Array.from(crypto.getRandomValues(new Uint32Array(4)), (word) => word.toString(16)).join("");
-  const quoted = (name: string) => `"${name.replace(/["\r\n\\]/g, encodeURIComponent)}"`;
+  const quoted = (name: string) => `"${name.replace(/["\r\n]/g, encodeURIComponent).replaceAll("\\", "\\\\")}"`;
   const chunks = parts.flatMap(([name, value]) => [
     `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}`,
     value instanceof Blob ? `; filename=${quoted(fileName(value))}\r\nContent-Type: ${mediaType(value)}` : "",

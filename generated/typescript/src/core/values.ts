@@ -1,5 +1,5 @@
-// Values on their way to and from JSON. Nothing here validates: that is the server's job, and what a
-// newer server adds passes through untouched.
+// Values on their way to and from JSON. Checking types and bounds is the server's job, and what a newer
+// server adds passes through untouched.
 import { BadValue } from "./errors.js";
 import { isObject, own } from "./json.js";
 
@@ -22,7 +22,7 @@ interface RecordShape {
   fields: Shapes;
   /** What an answer that lacks the field means. Never sent. */
   defaults?: Record<string, unknown>;
-  /** Stated where a union has to tell records apart. */
+  /** Stated for what is received, and where a union has to tell records apart. */
   required?: string[];
 }
 
@@ -202,7 +202,9 @@ export class Decoder extends Conversion {
     return typeof value !== "object" || value === null;
   }
 
-  protected finish(record: Record<string, unknown>, { fields, defaults }: RecordShape, path: string): unknown {
+  protected finish(record: Record<string, unknown>, { fields, defaults, required }: RecordShape, path: string): unknown {
+    const missing = required?.find((key) => !Object.hasOwn(record, key));
+    if (missing !== undefined) throw new BadValue(below(path, missing), "Field required");
     const absent = Object.entries(defaults ?? {})
       .filter(([key]) => !Object.hasOwn(record, key))
       .map(([key, value]) => [key, this.convert(structuredClone(value), own(fields, key), below(path, key))]);
@@ -211,7 +213,7 @@ export class Decoder extends Conversion {
 
   protected leaf(value: unknown, primitive: Shape, path: string): unknown {
     if (primitive === "bytes" && typeof value === "string") return fromBase64(value, path);
-    if (primitive === "file" && isObject(value)) {
+    if (primitive === "file" && isObject(value) && !(value instanceof Blob)) {
       const { name = "file", media_type: type = OCTETS, data = "" } = value as Record<string, string>;
       return new File([fromBase64(data, path)], name, { type });
     }

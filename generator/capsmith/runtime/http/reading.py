@@ -1,9 +1,10 @@
 """An HTTP request read back as the input's JSON document: the reverse of `portable.requests`."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
-from urllib.parse import unquote_to_bytes
+from urllib.parse import unquote, unquote_to_bytes
 
 import falcon
 import falcon.media
@@ -180,7 +181,9 @@ def _form_fields(media_type: str, content: bytes) -> Iterator[tuple[str, Any]]:
             data = part.stream.read()
             # A browser's file input with nothing chosen sends an empty part with an empty name.
             if data or part.filename != "":
-                described = {"name": part.filename, "media_type": part.content_type}
+                # How browsers and HTTP libraries write the characters that would end the name.
+                name = re.sub("%22|%0D|%0A", lambda found: unquote(found[0]), part.filename or "")
+                described = {"name": name, "media_type": part.content_type}
                 yield part.name or "", {key: text for key, text in described.items() if text} | {"data": data}
     except (falcon.HTTPError, ValueError) as error:
         cause = getattr(error, "description", None) or "it is malformed"

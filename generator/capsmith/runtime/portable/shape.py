@@ -7,8 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeAlias
 
 from pydantic import TypeAdapter
@@ -72,7 +71,9 @@ class Shape:
         return self._serializer.to_json(value, exclude_unset=True, by_alias=True)
 
     def to_document(self, value: Any) -> Any:
-        return self._serializer.to_python(value, mode="json", exclude_unset=True, by_alias=True)
+        return self._serializer.to_python(
+            value, mode="json", exclude_unset=True, by_alias=True, warnings=False
+        )
 
     @cached_property
     @_deep_recursion()

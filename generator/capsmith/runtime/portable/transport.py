@@ -189,7 +189,10 @@ class Transport:
 
 def _redirected(request: httpx2.Request, response: httpx2.Response) -> httpx2.Request | None:
     following = response.next_request
-    if following is None or following.method != request.method:
+    if following is None or following.url.scheme not in ("http", "https"):
+        return None
+    # Only 307 and 308 promise that a write has not happened.
+    if request.method not in ("GET", "HEAD") and response.status_code not in (307, 308):
         return None
     if all(getattr(following.url, part) == getattr(request.url, part) for part in ("scheme", "host", "port")):
         return following

@@ -23,10 +23,11 @@ class Namespace:
 def emit(spec: Spec) -> dict[str, str]:
     environment = templates(FOLDER, comment=syntax.comment, key=syntax.key, literal=syntax.literal)
     environment.filters["error_name"] = lambda code: spec.errors[code].typescript
+    declarations = Declarations(spec)
     context = {
         "spec": spec,
-        "declarations": Declarations(spec),
-        "tables": Tables(spec),
+        "declarations": declarations,
+        "tables": Tables(spec, declarations.received),
         "root": _namespaces(spec),
         "summaries": {group.typescript: group.summary for group in spec.groups.values()},
     }

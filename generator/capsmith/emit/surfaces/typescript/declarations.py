@@ -99,7 +99,7 @@ class Declarations:
         self._sent = reach((capability.input for capability in offered), uses.__getitem__)
         # A type that the spec names is declared even if no capability uses it.
         unused = [name for name in types if not types[name].inline and name not in self._sent]
-        self._received = reach(
+        self.received = reach(
             [*unused, *(name for ref in answers for name in names_in(ref))], uses.__getitem__
         )
         differing = reach((name for name in types if _differs_when_sent(types[name])), users.__getitem__)
@@ -107,7 +107,7 @@ class Declarations:
         self._taken = {named.typescript for named in types.values()}
         self._taken |= {error.typescript for error in spec.errors.values()}
         self._twins: dict[str, str] = {}
-        for name in sorted(differing & self._sent & self._received):
+        for name in sorted(differing & self._sent & self.received):
             twin = f"{types[name].typescript}Input"
             while twin in self._taken:
                 twin += "_"
@@ -116,14 +116,14 @@ class Declarations:
 
     def __iter__(self) -> Iterator[str]:
         for name, definition in self._spec.types.items():
-            if name in self._received:
+            if name in self.received:
                 yield self._declare(definition, sent=False)
-            if name in self._twins or (name in self._sent and name not in self._received):
+            if name in self._twins or (name in self._sent and name not in self.received):
                 yield self._declare(definition, sent=True)
 
     @property
     def has_enums(self) -> bool:
-        return any(isinstance(self._spec.types[name], Enum) for name in self._sent | self._received)
+        return any(isinstance(self._spec.types[name], Enum) for name in self._sent | self.received)
 
     def parameter(self, capability: Capability) -> str:
         optional = not any(field.required for field in self._spec.record(capability.input).fields)

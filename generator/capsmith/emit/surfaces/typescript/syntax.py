@@ -12,6 +12,15 @@ MAX_SAFE_INTEGER = 2**53 - 1
 _IDENTIFIER = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
 # At the start of a word it would be a tag, or an order to the compiler.
 _TAG = re.compile(r"(?<!\w)@")
+_OBJECT_MEMBERS = {
+    "constructor",
+    "hasOwnProperty",
+    "isPrototypeOf",
+    "propertyIsEnumerable",
+    "toLocaleString",
+    "toString",
+    "valueOf",
+}
 
 
 class Code(str):
@@ -29,12 +38,18 @@ def literal(value: Any) -> str:
         case Code():
             return value
         case Mapping() if value:
-            return "{ " + ", ".join(f"{key(name)}: {literal(item)}" for name, item in value.items()) + " }"
+            return "{ " + ", ".join(_member(name, item) for name, item in value.items()) + " }"
         case list() | tuple():
             return "[" + ", ".join(map(literal, value)) + "]"
         case int() if abs(value) > MAX_SAFE_INTEGER:
             return f"{value}n"
     return json.dumps(value, ensure_ascii=isinstance(value, str) and not value.isprintable())
+
+
+def _member(name: str, value: Any) -> str:
+    # The compiler would type such a member by `Object`'s own, and take "path" for any string.
+    assertion = " as const" if name in _OBJECT_MEMBERS and isinstance(value, str | dict) else ""
+    return f"{key(name)}: {literal(value)}{assertion}"
 
 
 def comment(text: str, deprecated: str | None = None, indent: int = 0, tags: tuple[str, ...] = ()) -> str:

@@ -56,8 +56,9 @@ def _names_in_unions(ref: TypeRef) -> Iterator[str]:
 
 
 class Tables:
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, received: set[str]) -> None:
         self._spec = spec
+        self._received = received
         refs = [ref for definition in spec.types.values() for ref in expressions(definition)]
         refs += [capability.output for capability in spec.on("http") if capability.output]
         # An untagged union picks its member by looking at the value, so these are described in full.
@@ -93,7 +94,7 @@ class Tables:
             mediaType=http.media_type,
             whole=http.whole_body and http.whole_body.key,
             output=capability.output and self._shape(capability.output),
-            raw=answer and self._raw(answer, streams),
+            file=answer and not streams and self._spec.alternatives(answer) == [FILE],
             framing=streams and http.framing,
             outputHeaders=self._headers(http.output_headers),
             wholeOutput=http.whole_output and http.whole_output.key,
@@ -113,12 +114,6 @@ class Tables:
             *http.body_fields,
             *(field for one in whole if isinstance(one, Record) for field in one.fields),
         ]
-
-    def _raw(self, answer: TypeRef, streams: bool) -> str | None:
-        shapes = [found for found in self._spec.alternatives(answer) if found != NULL]
-        if shapes == [FILE] and not streams:
-            return "file"
-        return "text" if all(self._is_text(found) for found in shapes) else None
 
     @staticmethod
     def _is_text(found: object) -> bool:
@@ -162,10 +157,11 @@ class Tables:
 
     def _record(self, record: Record) -> dict[str, Any]:
         in_full = record.name in self._in_unions
+        checked = in_full or record.name in self._received
         fields = [field for field in record.fields if in_full or not self._is_plain(field.type)]
         return {"fields": {field.key: self._shape(_without_null(field.type)) for field in fields}} | _stated(
             defaults={field.key: field.default.value for field in record.fields if field.default},
-            required=[field.key for field in record.fields if in_full and field.required],
+            required=[field.key for field in record.fields if checked and field.required],
         )
 
     def _is_plain(self, ref: TypeRef, in_list: bool = False) -> bool:

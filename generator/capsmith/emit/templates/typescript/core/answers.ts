@@ -72,21 +72,19 @@ export class Answers {
   }
 
   async output(exchange: Exchange, response: Response, operation: Operation): Promise<unknown> {
-    const { output, outputHeaders, wholeOutput, raw } = operation;
+    const { output, outputHeaders, wholeOutput } = operation;
     const fromHeaders = headerFields(response.headers, outputHeaders);
-    if (raw === "file") {
+    if (operation.file) {
       const chunks = [];
       for await (const chunk of exchange.chunks(response)) chunks.push(chunk);
       const type = response.headers.get("content-type") ?? "";
       const file = new File(chunks, attachmentName(response.headers), { type });
       if (wholeOutput === undefined) return file;
-      return { ...(this.#decode(response, fromHeaders, "", output) as object), [wholeOutput]: file };
+      return this.#decode(response, { ...fromHeaders, [wholeOutput]: file }, "", output);
     }
     const text = await exchange.text(response);
     if (output === undefined) return undefined;
-    // A page of HTML is more likely a proxy's than the declared text.
-    const plain = raw === "text" && !/json|html/.test(mediaTypeOf(response));
-    let body = plain ? text : parseOr(text, undefined);
+    let body = parseOr(text, undefined);
     if (body === undefined && text) throw unexpected(response, text, "The answer is not JSON");
     if (wholeOutput !== undefined) {
       body = { ...(body === undefined ? {} : { [wholeOutput]: body }), ...fromHeaders };

@@ -1,0 +1,111 @@
+"""What is particular to the TypeScript client: its types, its package, and both places where it runs."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.clients.callers import compile_typescript
+from tests.support.paths import ROOT
+from tests.support.project import Project
+
+
+@pytest.fixture(scope="module")
+def package(workshop, tmp_path_factory):
+    package = shutil.copytree(workshop.generated / "typescript", tmp_path_factory.mktemp("node") / "client")
+    shutil.copy(Path(__file__).with_name("usage.ts"), package / "src")
+    compile_typescript(package)
+    return package
+
+
+def node(package, code):
+    command = ["node", "--input-type=module", "--eval", code]
+    return subprocess.run(
+        command, cwd=package, stdout=subprocess.PIPE, text=True, check=True, timeout=120
+    ).stdout
+
+
+def test_in_node(package, workshop_url):
+    code = (
+        f"import {{ run }} from './dist/usage.js'; console.log(JSON.stringify(await run({workshop_url!r})))"
+    )
+    assert set(json.loads(node(package, code))) == {"ok"}
+
+
+def test_in_a_browser(package, workshop_url):
+    chromium = shutil.which("chromium") or pytest.skip("chromium is absent")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        page = browser.new_page()
+        page.route(
+            "**/dist/**",
+            lambda route: route.fulfill(path=package / "dist" / route.request.url.partition("/dist/")[2]),
+        )
+        page.goto(f"{workshop_url}/healthz")
+        assert set(page.evaluate("import('/dist/usage.js').then((usage) => usage.run('/'))")) == {"ok"}
+
+
+def test_the_package_is_imported_by_name_and_needs_nothing(package):
+    assert node(package, "import { Client } from 'workshop-api'; console.log(Client.name)") == "Client\n"
+    assert "dependencies" not in json.loads((package / "package.json").read_text())
+
+
+def test_a_doc_string_cannot_end_its_comment(package):
+    assert r"Ends a comment *\/ or a string" in (package / "dist" / "client.d.ts").read_text()
+
+
+def test_kairos_checked_in_client_compiles():
+    compile_typescript(ROOT / "generated" / "typescript", "--noEmit")
+
+
+AWKWARD = """
+capsmith: 1
+service: {name: awkward, version: v2, summary: '@ts-nocheck */'}
+types:
+  Client:
+    fields:
+      __proto__: bytes
+      constructor: optional datetime
+      a b: {type: integer, default: 9007199254740993}
+  ClientInput: {fields: {date: Date}}
+  Date: {enum: ['it''s', "\\u2028"]}
+  Page: {type: map<Page> | list<Page> | null}
+  Open: {open: true, fields: {id: integer}}
+  Empty: {fields: {}}
+  Fuller: {extends: Empty, fields: {file: file}}
+  Wider: {extends: Open, fields: {more: optional string}}
+  Either: {union: {empty: Empty, open: Open}, tag: type}
+errors:
+  client: {status: 400}
+  open: {status: 409, fields: {message: string, name: Date}}
+capabilities:
+  constructor.then:
+    summary: Everything at once.
+    access: public
+    http: POST /{toString}
+    input:
+      toString: string
+      valueOf: {type: string, in: header, wire: X-V}
+      hasOwnProperty: {type: bytes, in: query}
+      all: {fields: {a: Client, b: ClientInput, c: Page, d: Fuller, e: Wider, f: Either}}
+    output: Client | Fuller | Either | null
+    errors: [client, open]
+  delete.new.default:
+    summary: Reserved words.
+    access: public
+    deprecated: '*/'
+    output: stream<Page>
+"""
+WITHOUT_HTTP = """
+capsmith: 1
+service: {name: local, version: '1', summary: No routes.}
+capabilities:
+  only.here: {summary: Run., access: public, surfaces: [cli]}
+"""
+
+
+@pytest.mark.parametrize("spec", [AWKWARD, WITHOUT_HTTP], ids=["awkward", "without http"])
+def test_any_accepted_spec_compiles(spec, tmp_path):
+    compile_typescript(Project(tmp_path, spec).generated / "typescript", "--noEmit")
