@@ -28,6 +28,7 @@ from capsmith.source.diagnostics import printable
 DECLINED = 1
 # After Ctrl-C, how long a stream's handler may take to close. One that is blocked never would.
 GRACE_SECONDS = 1
+_LONGEST_SLEEP = 0.25
 
 _T = TypeVar("_T")
 
@@ -87,7 +88,10 @@ def _confirm(words: str, command: Command, document: dict[str, Any], connection:
 async def _then_stop(backend: Backend, exchange: Coroutine[Any, Any, _T]) -> _T:
     task = asyncio.create_task(exchange)
     try:
-        return await asyncio.shield(task)
+        # A Ctrl-C that comes just as the loop goes to sleep is noticed only when it next wakes.
+        while not task.done():
+            await asyncio.wait([task], timeout=_LONGEST_SLEEP)
+        return task.result()
     finally:
         if task.cancel():
             await asyncio.wait([task], timeout=GRACE_SECONDS)

@@ -60,7 +60,7 @@ class Looks:
         return "name" if key == record.key or words_of(key)[-1] in _NAMING_WORDS else ""
 
     def label(self, look: str, key: str) -> str:
-        return printable(heading_of(key) if self.record(look) else key).replace("\n", " ")
+        return printable(heading_of(key) if self.record(look) else key).replace("\n", " ").replace("\t", " ")
 
     def cell(self, value: Any, look: str, *, brief: bool = False) -> Text:
         """`brief` is for a table, where a time is its age alone."""

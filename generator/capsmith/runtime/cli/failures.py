@@ -1,6 +1,7 @@
 """Errors on standard error, and their exit statuses."""
 
 import os
+import shutil
 import sys
 import traceback
 from collections.abc import Mapping
@@ -129,7 +130,11 @@ def _at_flag(field: str, message: str, command: Command, document: Mapping[str, 
 
 
 def _headline(detail: str, code: str = "") -> None:
-    tail = click.style(f" ({printable(code)})", dim=True) if code else ""
+    tail = click.style(f"({printable(code)})", dim=True) if code else ""
+    last_line = f"Error: {detail} ({code})".rpartition("\n")[2]
+    if code:
+        fits = not sys.stderr.isatty() or len(last_line) <= shutil.get_terminal_size().columns
+        tail = (" " if fits else "\n") + tail
     click.echo(
         click.style("Error: ", fg="red", bold=True) + printable(detail) + tail, err=True, color=_colour()
     )
