@@ -1,3 +1,4 @@
+import os
 import shlex
 from pathlib import Path
 
@@ -24,8 +25,8 @@ def command(folder: Path) -> None:
 
     name = _service_name(folder)
     files = project_files(name)
-    present = sorted(folder.iterdir()) if folder.is_dir() else []
-    if obstacles := [path.name for path in present if path.name in files or not path.name.startswith(".")]:
+    visible = sorted(path.name for path in folder.glob("[!.]*"))
+    if obstacles := visible or [path for path in files if os.path.lexists(folder / path)]:
         raise Unusable(printable(f"{folder} already holds {obstacles[0]}: name a new or an empty folder"))
     generated = emit_all(parse_spec(files[SPEC].decode(), SPEC))
     for path, content in files.items():
@@ -49,6 +50,6 @@ def _service_name(folder: Path) -> str:
     if not name[:1].isalpha() or len(name) > _LONGEST_NAME:
         rule = f"start it with a Latin letter, and use at most {_LONGEST_NAME} characters"
         raise Unusable(f"{written!r} cannot name a service: {rule}")
-    if name in installed_commands():
+    if name in {"capsmith", *installed_commands()}:
         raise Unusable(f"Capsmith itself installs a command called {name}: choose another name")
     return name

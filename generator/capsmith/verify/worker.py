@@ -23,6 +23,9 @@ from capsmith.verify.steps import Answer, Plan, Step
 def main() -> None:
     given = from_json(sys.stdin.buffer.read())
     plan = Plan(**given | {"steps": [Step(**step) for step in given["steps"]]})
+    # A crash's traceback goes into the answer, whatever level a surface or the environment sets.
+    logger.setLevel(logging.ERROR)
+    logger.propagate = False
     # Whatever a handler prints goes to the log, and not among the answers.
     with os.fdopen(os.dup(1), "wb") as answers, ExitStack() as stack:
         os.dup2(2, 1)
@@ -51,7 +54,6 @@ def _require_capabilities(host: Host) -> None:
 
 def _answer(host: Host, call: Callable[[Step], Answer] | None, step: Step) -> Answer:
     log = BufferingHandler(capacity=sys.maxsize)
-    log.setLevel(logging.ERROR)
     logger.addHandler(log)
     try:
         surface: Any = host.service.operation(step.capability).surfaces[0]

@@ -1,0 +1,135 @@
+import asyncio
+import json
+import re
+
+import httpx2
+import pytest
+
+from capsmith.runtime import Launch
+from capsmith.runtime.backend import Call, local_caller
+from capsmith.runtime.checking import check_output
+from capsmith.runtime.executor import Executor
+from capsmith.runtime.mock import mock_handlers
+from capsmith.runtime.mock.patterns import text_matching
+from capsmith.runtime.mock.samples import Samples
+from capsmith.runtime.service import Service
+from capsmith.spec import load_spec
+from capsmith.verify.compare import difference
+from capsmith.verify.steps import Answer
+from tests.support.paths import ROOT, outside
+from tests.support.project import Project
+
+BOOK = {"isbn": "9780000000002", "title": "Tides", "format": "paper", "tags": [], "price_cents": 1500}
+
+
+@pytest.fixture(scope="module")
+def http(tmp_path_factory):
+    without_handlers = Project(tmp_path_factory.mktemp("mock"), outside("examples/bookshop.yaml"))
+    with (
+        without_handlers.serve("--mock", env={"BOOKSHOP_TOKENS": "clerk=clerk,customer=customer"}) as url,
+        httpx2.Client(base_url=f"{url}/api", headers={"authorization": "Bearer clerk"}) as http,
+    ):
+        yield http
+
+
+def test_an_examples_output_is_completed_from_the_others(http):
+    assert http.get("/books/9780000000002").json() == BOOK
+
+
+def test_an_examples_error_has_its_fields(http):
+    problem = http.get("/books/9789999999991").json()
+    assert (problem["status"], problem["code"], problem["isbn"]) == (404, "book_not_found", "9789999999991")
+
+
+def test_another_input_is_echoed(http):
+    book = {"isbn": "1111111111111", "title": "Sands", "subtitle": None, "format": "ebook", "price_cents": 1}
+    added = http.post("/books", json=book)
+    assert (added.status_code, added.json()) == (201, book | {"tags": []})
+
+
+def test_a_capability_without_examples_answers_too(http):
+    assert http.get("/books").json() == {"items": [BOOK], "next_cursor": None}
+    assert http.delete("/books/9780000000002").status_code == 204
+
+
+def test_tokens_and_input_are_checked(http):
+    assert http.get("/books", headers={"authorization": "Bearer other"}).status_code == 401
+    assert http.post("/books", json=BOOK, headers={"authorization": "Bearer customer"}).status_code == 403
+    assert http.get("/books/123").json()["errors"][0]["field"] == "isbn"
+
+
+def test_the_mock_of_kairo_agrees_with_every_example():
+    spec, service = load_spec(ROOT / "spec/capabilities.yaml"), Service.load("kairo_api")
+
+    async def differences():
+        executor = Executor(service, Launch("cli"), mock_handlers(service))
+        for capability in spec.capabilities.values():
+            for example in capability.examples:
+                surface, caller = min(capability.surfaces), local_caller(service, tenant="acme")
+                reply = await executor.execute(
+                    Call(capability.name, surface, lambda _, given=example.input: given, caller=caller)
+                )
+                answer = Answer(output=json.loads(reply.body or "null"), problem=reply.problem)
+                yield capability.name, difference(spec, capability, example, answer)
+        await executor.stop()
+
+    async def found():
+        return [pair async for pair in differences() if pair[1]]
+
+    assert asyncio.run(found()) == []
+
+
+AWKWARD = r"""
+capsmith: 1
+service: {name: awkward_samples, version: '1', summary: Bounds.}
+types:
+  Chain: {fields: {next: Chain | null, all: list<Chain>}}
+  Sum: {fields: {left: Term, right: Term}}
+  Term: {union: {sum: Sum, chain: Chain}, tag: kind}
+  Nest: {type: list<Nest> | integer}
+capabilities:
+  all.get:
+    summary: Everything.
+    access: public
+    output:
+      fields:
+        term: Term
+        nest: Nest
+        negative: {type: integer, exclusiveMaximum: -5, multipleOf: 4}
+        narrow: {type: number, exclusiveMinimum: 0.1, maximum: 0.2}
+        large: {type: integer, minimum: 9007199254740993}
+        short: {type: string, maxLength: 2}
+        long: {type: string, minLength: 30, pattern: '^id_[^\W_]+$'}
+        distinct: {type: list<uuid>, minItems: 3, uniqueItems: true}
+        empty: {type: list<string>, maxItems: 0}
+        blob: bytes
+        file: file
+        scores: map<date>
+        level: {enum: [3, 4]}
+        anything: json
+"""
+
+
+def test_a_valid_answer_is_made_up_for_any_output(workshop, tmp_path):
+    projects = [workshop, Project(tmp_path, AWKWARD)]
+    for package in ["kairo_api", *(project.module().__name__ for project in projects)]:
+        service = Service.load(package)
+        for operation in map(service.operation, service.module("routes").HANDLERS):
+            if operation.answer != "none":
+                check_output(operation.output_shape, Samples(operation.output_shape).complete(..., [{}]))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "shortest", "longest"),
+    [
+        (r"^[0-9]{13}$", 0, None),
+        (r"^VA[0-9a-fA-F]{32}$", 34, 34),
+        (r"^(\+|00)\d+( \d{2,})*$", 12, 12),
+        (r"^[^a-z0-9\s]\S?.[α-ω]$", 0, 3),
+        (r"@", 5, None),
+    ],
+)
+def test_a_text_is_made_up_for_a_pattern(pattern, shortest, longest):
+    text = text_matching(pattern, shortest, longest)
+    assert re.search(pattern, text)
+    assert shortest <= len(text) <= (longest or 100)
