@@ -55,8 +55,8 @@ def test_an_id_leads_only_to_what_takes_that_kind_of_id():
         "shelves.remove | DELETE /shelves/{id} | id: integer |",
         "shelves.create | POST /shelves | id: integer, name: string | Shelf",
         "loans.start | POST /loans | id: integer, shelf_id: integer |",
-        "dust.wipe | POST /shelves/{number}/wipe | number: integer |",
-    ) == {"shelves.remove": {"id": "id"}, "loans.start": {"shelf_id": "id"}, "dust.wipe": {"number": "id"}}
+        "dust.wipe | POST /shelves/{shelfId}/wipe | shelfId: integer |",
+    ) == {"shelves.remove": {"id": "id"}, "loans.start": {"shelf_id": "id"}, "dust.wipe": {"shelfId": "id"}}
 
 
 def test_a_key_with_a_type_of_its_own_leads_across_groups():
@@ -64,6 +64,16 @@ def test_a_key_with_a_type_of_its_own_leads_across_groups():
         "books", "Book", "books.list | GET /books | | page<Book>", "loans.start | POST /loans | what: Isbn |"
     )
     assert found == {"loans.start": {"what": "isbn"}}
+
+
+def test_a_placeholder_takes_the_field_that_it_names():
+    assert leads(
+        "shelves",
+        "Shelf",
+        "shelves.list | GET /wall-shelves | | page<Shelf>",
+        "shelves.get | GET /wall-shelves/{shelfName} | shelfName: string | Shelf",
+        "shelves.sell | DELETE /wall-shelves/{barcode}/stock | barcode: string |",
+    ) == {"shelves.get": {"shelfName": "name"}}
 
 
 def test_a_nested_row_keeps_its_parents_key_and_is_not_taken_for_the_parent():

@@ -72,24 +72,29 @@ class Keys:
         return [f for f in fields if not f.secret and all(map(identifies, self._spec.alternatives(f.type)))]
 
     def _key(self, listing: Listing) -> Field | None:
-        fields = {member.name: member for member in self._candidates(listing.record.fields)}
+        candidates = self._candidates(listing.record.fields)
         if listing.record.row_key:
-            return fields.get(listing.record.row_key)
+            return next((member for member in candidates if member.name == listing.record.row_key), None)
         routed = [
-            name
-            for name in fields
-            if any(("route", listing.group, noun, name) in self._takers for noun in listing.about)
+            member
+            for member in candidates
+            if any(claim in self._takers for claim in _routes(listing, member))
         ]
-        own_ids = [name for name in fields if name.endswith("_id") and nouns.noun(name[:-3]) in listing.about]
+        own_ids = [
+            member
+            for member in candidates
+            if _name(member).endswith("_id") and nouns.noun(_name(member)[:-3]) in listing.about
+        ]
+        usual = [member for word in _USUAL_KEYS for member in candidates if _name(member) == word]
         # A record that begins with a type of its own, such as `Isbn`, is usually known by it.
         leading = [
-            member.name
-            for member in listing.record.fields[:1]
-            if member.required and isinstance(member.type, Named)
+            member
+            for member in candidates[:1]
+            if member is listing.record.fields[0] and member.required and isinstance(member.type, Named)
             if isinstance(self._spec.types[member.type.name], Alias)
         ]
-        preferred = (*routed, "id", *own_ids, *_USUAL_KEYS, *leading)
-        return next((fields[name] for name in preferred if name in fields), None)
+        ids = [member for member in usual if _name(member) == "id"]
+        return next(iter([*routed, *ids, *own_ids, *usual, *leading]), None)
 
     def _distinctive(self, mark: _Claim, about: list[str]) -> bool:
         """Whether a key's name or alias type says by itself what it identifies, as `Isbn` does."""
@@ -102,21 +107,22 @@ class Keys:
     def _claims_of_row(self, listing: Listing) -> Iterator[tuple[_Claim, Field]]:
         group, about, key = listing.group, listing.about, self.of.get(listing.record.name)
         for member in self._candidates(listing.record.fields):
+            yield from ((claim, member) for claim in _routes(listing, member))
             for noun in about:
-                yield ("route", group, noun, member.name), member
-                if member is key or member.name in _USUAL_KEYS:
-                    yield ("qualified", noun, member.name), member
+                if member is key or _name(member) in _USUAL_KEYS:
+                    yield ("qualified", noun, _name(member)), member
                 # A row with no key of its own may still hold all that a capability needs.
                 if member is key or key is None:
-                    yield ("input", group, noun, member.name), member
+                    yield ("input", group, noun, _name(member)), member
         if key is None:
             return
         for noun in about:
-            for target, taken in self._takers.get(("route", group, noun, key.name), ())[:1]:
-                yield ("under", _route_to(target, taken)), key
+            # Other groups may have routes under the one that takes this key.
+            for target, taken in self._takers.get(("route", group, noun, _name(key)), ())[:1]:
+                yield ("under", _route_to(target, taken), _name(key)), key
             yield ("stem", noun), key
             if isinstance(key.type, Named):
-                yield ("typed", group, noun, key.name, key.type.name), key
+                yield ("typed", group, noun, _name(key), key.type.name), key
         yield from ((mark, key) for mark in _marks(key) if self._distinctive(mark, about))
         yield from ((("role", group, noun), key) for noun in about)
 
@@ -132,21 +138,38 @@ class Keys:
                     yield Match(target, taken, member)
 
 
+def _name(member: Field) -> str:
+    """In snake case, however the spec writes it."""
+    return "_".join(nouns.words(member.name))
+
+
+def _routes(listing: Listing, member: Field) -> Iterator[_Claim]:
+    """Placeholders that follow the row's noun, or the route that lists it."""
+    for noun in listing.about:
+        yield "route", listing.group, noun, _name(member)
+    for rows in listing.sightings:
+        if rows.many and rows.whole:
+            yield "under", nouns.outline(rows.capability.http.path.rstrip("/") + "/"), _name(member)
+
+
 def _claims_of_input(capability: Capability, taken: Field) -> Iterator[_Claim]:
-    group, subjects = capability.group, nouns.taken(capability)
-    head, _, tail = taken.name.rpartition("_")
+    group, subjects, name = capability.group, nouns.taken(capability), _name(taken)
+    head, _, tail = name.rpartition("_")
     yield from _marks(taken)
-    yield "stem", nouns.noun(taken.name)  # book
+    yield "stem", nouns.noun(name)  # book
     yield "qualified", nouns.noun(head), tail  # book_id
     if head in _ROLES:
         yield "role", group, nouns.noun(tail)  # from_book
     if isinstance(taken.type, Named):
-        yield from (("typed", group, subject, taken.name, taken.type.name) for subject in subjects)
+        yield from (("typed", group, subject, name, taken.type.name) for subject in subjects)
     if route := _route_to(capability, taken):
-        yield "route", group, nouns.owner(route), taken.name
-        yield "under", route
+        owner = nouns.owner(route)
+        # In `/reading-lists/{list_id}`, the route has already said whose id it is.
+        for word in {name, tail if head and owner.endswith(nouns.noun(head)) else name}:
+            yield "route", group, owner, word
+            yield "under", route, word
     else:
-        yield from (("input", group, subject, taken.name) for subject in subjects)
+        yield from (("input", group, subject, name) for subject in subjects)
 
 
 def _route_to(capability: Capability, taken: Field) -> str:
@@ -155,16 +178,16 @@ def _route_to(capability: Capability, taken: Field) -> str:
     name = next(
         (each.name for each in http.parameters if each.field == taken and each.location == "path"), ""
     )
-    return name and http.path.partition(f"{{{name}}}")[0]
+    return name and nouns.outline(http.path.partition(f"{{{name}}}")[0])
 
 
 def _marks(member: Field) -> list[_Claim]:
     """What could tell that two fields hold the same kind of key: the name, and the alias type."""
     alias: list[_Claim] = [("alias", member.type.name)] if isinstance(member.type, Named) else []
-    return [*alias, ("name", member.name)]
+    return [*alias, ("name", _name(member))]
 
 
 def _differ(taken: Field, member: Field) -> bool:
     """Another name and another named type: a `Shelf` is not an `Isbn`."""
     named = isinstance(taken.type, Named) and isinstance(member.type, Named)
-    return named and taken.type != member.type and taken.name != member.name
+    return named and taken.type != member.type and _name(taken) != _name(member)

@@ -74,14 +74,8 @@ class Linker:
         target, key = match.target, match.taken
         link = Link(target, {key.key: match.member.key}, narrows="" if key.required else key.name)
         members = {member.name: member for member in listing.record.fields if not member.secret}
-        routed = {each.field.name for each in target.http.parameters if each.location == "path"}
-        outer = {
-            each.key
-            for rows in listing.sightings
-            if rows.capability.group == target.group
-            for each in required(self._spec, rows.capability)
-            if not each.secret and (rows.many or each.name not in members)
-        }
+        routed = _routed(target)
+        outer = self._outer(target, listing)
         # What replaces a row starts from its present values; a PATCH leaves out what it does not change.
         replaces = own and target.effect != "read" and target.http.method != "PATCH"
         for taken in self._spec.record(target.input).fields:
@@ -95,6 +89,21 @@ class Linker:
             elif replaces or (taken.required and (own or taken.name in routed)):
                 link.fill[taken.key] = member.key
         link.complete = all(each.key in (*link.fill, *link.carry) for each in required(self._spec, target))
-        shows = nouns.verb(target) in nouns.SHOWING or target.http.path.endswith("}")
+        shows = nouns.verb(target) in nouns.SHOWING or target.http.path.rstrip("/").endswith("}")
         link.opens = own and link.complete and shows and target.effect == "read" and target.shape == "value"
         return link
+
+    def _outer(self, target: Capability, listing: Listing) -> set[str]:
+        """The inputs that the row was found by, and that the target can be given too."""
+        members = {member.name for member in listing.record.fields}
+        return {
+            each.key
+            for rows in listing.sightings
+            if rows.capability.group == target.group
+            for each in required(self._spec, rows.capability)
+            if not each.secret and (rows.many or (each.name in _routed(rows.capability) - members))
+        }
+
+
+def _routed(capability: Capability) -> set[str]:
+    return {each.field.name for each in capability.http.parameters if each.location == "path"}

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from capsmith.spec.model import Capability
 
-_CREATING = frozenset({"add", "create", "invite", "new", "register"})
+_CREATING = frozenset({"add", "create", "invite", "new", "place", "register"})
 LISTING = frozenset({"all", "find", "index", "list", "search"})
-SHOWING = frozenset({"describe", "get", "retrieve", "show"})
+SHOWING = frozenset({"describe", "fetch", "get", "retrieve", "show"})
 _PLAIN_VERBS = (
     _CREATING | LISTING | SHOWING | {"delete", "patch", "put", "remove", "replace", "set", "update"}
 )
@@ -28,11 +28,17 @@ def noun(name: str) -> str:
 
 
 def verb(capability: Capability) -> str:
-    return capability.name.rpartition(".")[2]
+    """`list`, for `books.list` and for `books.list_loans`."""
+    return capability.name.rpartition(".")[2].partition("_")[0]
 
 
 def creates(capability: Capability) -> bool:
     return capability.http.status == 201 or verb(capability) in _CREATING
+
+
+def outline(route: str) -> str:
+    """Without the placeholders' names, which routes to one thing need not share."""
+    return re.sub(r"\{[^}]*\}", "{}", route)
 
 
 def owner(route: str) -> str:
@@ -56,4 +62,5 @@ def given(capability: Capability) -> set[str]:
     """What the answer is. `books.statistics` takes a book, but does not give one."""
     nouns = taken(capability)
     parent = noun(capability.name.split(".")[-2])
-    return nouns if verb(capability) in _PLAIN_VERBS or len(nouns) == 1 else nouns - {parent}
+    plain = capability.name.rpartition(".")[2] in _PLAIN_VERBS
+    return nouns if plain or len(nouns) == 1 else nouns - {parent}

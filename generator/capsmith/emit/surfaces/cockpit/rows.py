@@ -18,6 +18,7 @@ class Rows:
     at: tuple[str, ...]  # Keys from the answer to the record or its list.
     many: bool
     nouns: frozenset[str]
+    whole: bool  # They are what the capability answers with, not a part of it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,11 +81,12 @@ def rows_of(spec: Spec, capability: Capability) -> Iterator[Rows]:
     listing = capability.shape == "page" or nouns.verb(capability) in nouns.LISTING
     envelope = not many and len(lists) == 1 and (listing or lists[0].name in ("data", "items", "results"))
     if not envelope:
-        yield Rows(capability, record, (), many or capability.shape == "stream", about)
+        yield Rows(capability, record, (), many or capability.shape == "stream", about, True)
     for field, inner, listed in () if many else members:
         if inner:
-            named = about if envelope and listed else frozenset({nouns.noun(field.name)})
-            yield Rows(capability, inner, (field.key,), listed, named)
+            whole = envelope and listed
+            named = about if whole else frozenset({nouns.noun(field.name)})
+            yield Rows(capability, inner, (field.key,), listed, named, whole)
 
 
 def opening_order(spec: Spec, capabilities: list[Capability]) -> list[Capability]:
@@ -104,7 +106,9 @@ def opening_order(spec: Spec, capabilities: list[Capability]) -> list[Capability
         for each in candidates
         if is_list(each) or (shows_a_record(each) and (reads_only or nouns.verb(each) in nouns.SHOWING))
     ]
-    return sorted(fit, key=lambda each: (each.name.count("."), nouns.verb(each) != "list", not is_list(each)))
+    return sorted(
+        fit, key=lambda each: (each.name.count("."), not each.name.endswith(".list"), not is_list(each))
+    )
 
 
 def _record_in(spec: Spec, ref: TypeRef | None) -> tuple[Record | None, bool]:

@@ -45,7 +45,8 @@ async function pageAt(place, signal) {
   if (signal.aborted || location.hash !== hash) return loading();
   if (!name.includes(".")) {
     const opener = openerOf(group);
-    const first = opener ?? [...group.capabilities.values()].find(may);
+    const allowed = [...group.capabilities.values()].filter(may);
+    const first = opener ?? allowed.find((each) => each.effect === "read") ?? allowed[0];
     return first ? groupPage(group, first, { ...place, run: Boolean(opener) }, signal) : refusal();
   }
   const capability = group.capabilities.get(name);

@@ -3,7 +3,7 @@
 import { isObject, toText } from "../core/json.js";
 import { choices, nullable, sole } from "../core/types.js";
 import { button, fill, h, newId } from "../ui/dom.js";
-import { inline } from "../ui/markdown.js";
+import { folded, inline } from "../ui/markdown.js";
 import { badge } from "../ui/parts.js";
 import { label } from "../ui/words.js";
 import { controlFor } from "./compounds.js";
@@ -40,7 +40,7 @@ function notes(field) {
   const limits = Object.entries(LIMITS).filter(([name]) => name in type && !field.brief);
   return [
     field.deprecated !== undefined && [badge("deprecated", "warning"), " ", inline(field.deprecated), " "],
-    inline(field.doc),
+    folded(field.doc),
     limits.map(([name, text]) => ` ${text.replace("%", toText(type[name]))}.`),
     type.kind === "boolean" && field.default !== undefined && ` ${field.default ? "Yes" : "No"} by default.`,
   ];
@@ -75,7 +75,7 @@ export function fieldView(field, initial, caption) {
     standIn,
     h("span.switches", switches),
     error,
-    h("p.field-notes", { id: notesId }, notes(field)),
+    h("div.field-notes", { id: notesId }, notes(field)),
   );
   const described = control.input ?? body;
   described.id = id;

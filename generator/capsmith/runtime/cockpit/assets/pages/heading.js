@@ -15,7 +15,7 @@ const MOST_TABS = 6;
 const MOST_BUTTONS = 3;
 const PLACEHOLDER = /\{([^}]*)\}/g;
 
-const outline = (path) => `${path.replace(PLACEHOLDER, "{}")}/`;
+const outline = (path) => path.replace(PLACEHOLDER, "{}").replace(/\/?(\?.*)?$/, "/");
 const depth = ({ name }) => name.split(".").length;
 
 const routed = (capability) =>
@@ -25,7 +25,7 @@ function ofThing(allowed, current, input) {
   const keys = routed(current).map((field) => (field.secret ? undefined : own(input, field.key)));
   if (!keys.length || keys.includes(undefined)) return undefined;
   const route = outline(current.path.slice(0, current.path.lastIndexOf("}") + 1));
-  const members = allowed.filter((each) => each === current || (outline(each.path).startsWith(route) && !each.creates && !routed(each).some((field) => field.secret)));
+  const members = allowed.filter((each) => each === current || (outline(each.path).startsWith(route) && !(each.creates && outline(each.path) === route) && !routed(each).some((field) => field.secret)));
   const direct = members.filter((each) => routed(each).length === keys.length);
   return {
     name: keys.map(toText).join(" / "),

@@ -12,7 +12,7 @@ import { valueView } from "../results/values.js";
 import { showSnippets } from "../snippets/dialog.js";
 import { button, fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { inline, markdown } from "../ui/markdown.js";
+import { folded, inline, markdown } from "../ui/markdown.js";
 import { confirmed, withMenu } from "../ui/overlays.js";
 import { copyButton, loading, notice } from "../ui/parts.js";
 import { label, title } from "../ui/words.js";
@@ -29,7 +29,7 @@ const about = ({ name, summary, method, path, deprecated, doc }) =>
   h(
     "div.about",
     h("p", h("strong", inline(summary)), " ", h("span.route", { title: name }, `${method} ${path}`)),
-    doc && markdown(doc),
+    doc && folded(doc, markdown),
     deprecated !== undefined && notice("warning", h("p", h("strong", "Deprecated. "), inline(deprecated))),
   );
 

@@ -37,5 +37,6 @@ export function sidebar(onsignout) {
 export function markGroup(name) {
   for (const link of document.querySelectorAll(".sidebar [data-group]")) {
     link.ariaCurrent = link.dataset.group === name ? "page" : null;
+    if (link.ariaCurrent) link.scrollIntoView({ block: "nearest" });
   }
 }

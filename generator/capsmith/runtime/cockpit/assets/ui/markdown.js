@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 
+const UNFOLDED_LENGTH = 320;
 const INLINE = /(`[^`]+`|\*\*[^*]+\*\*|\[[^[\]]+\]\(https?:\/\/[^\s()]+\))/;
 const ITEM = /^ *(?:[-*]|\d+\.) +/m;
 
@@ -21,6 +22,13 @@ function block(text) {
   const [lead, ...items] = text.split(ITEM);
   const list = /^ *\d+\. /m.test(text) ? "ol" : "ul";
   return [lead && h("p", inline(lead)), items.length > 0 && h(list, items.map((item) => h("li", inline(item))))];
+}
+
+/** Past a few lines, a doc string shows its beginning and folds the rest away. */
+export function folded(text = "", draw = inline) {
+  if (text.length <= UNFOLDED_LENGTH) return draw(text);
+  const beginning = text.slice(0, UNFOLDED_LENGTH / 2).split("\n")[0].replace(/\s\S*$/, "").replace(/[*`#]/g, "");
+  return h("details.folded", h("summary", h("span", `${beginning}…`)), markdown(text));
 }
 
 export const markdown = (text) =>
