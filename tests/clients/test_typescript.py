@@ -4,11 +4,13 @@ import json
 import shutil
 import subprocess
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.clients.callers import compile_typescript
+from tests.clients.scripted import answer
 from tests.support.paths import ROOT
 from tests.support.project import Project
 
@@ -35,16 +37,34 @@ def test_in_node(package, workshop_url):
     assert set(json.loads(node(package, code))) == {"ok"}
 
 
-def test_in_a_browser(package, workshop_url):
+@pytest.fixture
+def page(package):
+    """A browser's page that finds the built client under /dist on any server."""
     chromium = shutil.which("chromium") or pytest.skip("chromium is absent")
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
         page = browser.new_page()
         page.route(
-            "**/dist/**",
-            lambda route: route.fulfill(path=package / "dist" / route.request.url.partition("/dist/")[2]),
+            "**/dist/**", lambda route: route.fulfill(path=package / urlsplit(route.request.url).path[1:])
         )
-        page.goto(f"{workshop_url}/healthz")
-        assert set(page.evaluate("import('/dist/usage.js').then((usage) => usage.run('/'))")) == {"ok"}
+        yield page
+
+
+def test_in_a_browser(page, workshop_url):
+    page.goto(f"{workshop_url}/healthz")
+    assert set(page.evaluate("import('/dist/usage.js').then((usage) => usage.run('/'))")) == {"ok"}
+
+
+def test_a_browser_takes_no_credential_to_another_origin(page, scripted):
+    other = scripted(answer(4, access_control_allow_origin="*"))
+    home = answer(b'<link rel="icon" href="data:,">', content_type="text/html")
+    page.goto(scripted(home, answer(b"", 307, location=other.url)).url)
+    call = """async (options) => {
+        const { Client } = await import("/dist/index.js");
+        return new Client({ url: "/", ...options }).count.running().catch((error) => error.name);
+    }"""
+    assert page.evaluate(call, {"token": "secret"}) == 4
+    assert page.evaluate(call, {"headers": {"X-API-Key": "secret"}}) == "UnexpectedResponse"
+    assert ["secret" in str(request.headers) for request in other.received] == [False]
 
 
 def test_the_package_is_imported_by_name_and_needs_nothing(package):

@@ -35,8 +35,8 @@ def command(folder: Path) -> None:
     OutputFolder(folder / OUT, generated).update()
     steps = [
         f"cd {shlex.quote(str(folder))}",
-        "pip install -e '.[test]'",
-        f'{name} notes add --title "Buy milk"',
+        "make test  # installs into .venv",
+        f'.venv/bin/{name} notes add --title "Buy milk"',
     ]
     click.echo(printable("\n  ".join([f"Made the service {name}. Try it:\n", *steps])))
 
