@@ -28,6 +28,8 @@ _NUMBER = re.compile(
     r"|(?P<float>[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?)"
     r"|(?P<special>[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))"
 )
+_NUMERIC = frozenset("+-.0123456789")
+_new_tuple = tuple.__new__  # A named tuple's own constructor takes three times as long.
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _TEXT_TAGS = {"!", *(_STANDARD_TAG + name for name in ("str", "timestamp", "binary"))}
 _KNOWN_TAGS = _TEXT_TAGS | {_STANDARD_TAG + name for name in ("int", "float", "bool", "null", "map", "seq")}
@@ -158,7 +160,8 @@ class _Builder:
         while event := next_event():
             kind = type(event)
             if kind is yaml.ScalarEvent:
-                self._read_scalar(event)
+                if not self._read_ordinary(event):
+                    self._read_scalar(event)
             elif kind is yaml.MappingStartEvent:
                 self._open(event, YamlMap(self._position(event)))
             elif kind is yaml.SequenceStartEvent:
@@ -175,11 +178,31 @@ class _Builder:
 
     def _position(self, event: Any) -> Position:
         mark = event.start_mark
-        position = Position(mark.line + 1, mark.column + 1)
+        position = _new_tuple(Position, (mark.line + 1, mark.column + 1))
         tag = getattr(event, "tag", None)
         if tag is not None and tag not in _KNOWN_TAGS:
             self.source.error(position, "yaml", f"the tag '{tag}' is not supported", _QUOTE)
         return position
+
+    def _read_ordinary(self, event: Any) -> bool:
+        """The short way for most scalars: a mapping's key or its new text value, with nothing special."""
+        parent, text = self.stack[-1], event.value
+        container, key = parent.value, parent.key
+        if type(container) is not YamlMap or event.tag or event.anchor or text == "<<":
+            return False
+        if key is not None and (parent.merging or key in container or text in _WORDS or text[0] in _NUMERIC):
+            return False
+        mark = event.start_mark
+        position = _new_tuple(Position, (mark.line + 1, mark.column + 1))
+        self.size += 1 + len(text) // _CHARACTERS_PER_VALUE
+        if key is None:
+            parent.key, parent.key_position, parent.merging = text, position, False
+        else:
+            parent.key = None
+            container[key] = text
+            container.key_positions[key] = parent.key_position
+            container.value_positions[key] = position
+        return True
 
     def _read_scalar(self, event: Any) -> None:
         text = event.value

@@ -1,7 +1,7 @@
 """Type expressions, such as `optional list<Book> | null`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
@@ -37,8 +37,10 @@ class BadExpression(ValueError):
         self.hint = hint
 
 
-def one_of(members: Iterable[TypeRef]) -> TypeRef:
+def one_of(members: Sequence[TypeRef]) -> TypeRef:
     """A union in its normal form: flat, without repeats, and with null last."""
+    if len(members) == 1:
+        return members[0]
     flat = (inner for member in members for inner in (member.members if type(member) is OneOf else [member]))
     distinct = sorted(dict.fromkeys(flat), key=lambda member: member == NULL)
     return distinct[0] if len(distinct) == 1 else OneOf(tuple(distinct))

@@ -1,8 +1,7 @@
 """What follows from the types that mention one another."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from capsmith.spec.definitions import Definitions
 from capsmith.spec.model import (
@@ -24,6 +23,8 @@ from capsmith.spec.model import (
 from capsmith.spec.reader import Reader
 from capsmith.spec.scope import MAX_ALTERNATIVES, MAX_CHAIN
 
+Mentions: TypeAlias = Mapping[str, list[str]]
+
 MAX_HEIGHT = 500  # The interpreter's stack gives out at about twice this.
 
 
@@ -33,8 +34,15 @@ class _Size(NamedTuple):
     aliases: int = 0
 
 
+def find_mentions(types: Mapping[str, NamedType]) -> Mentions:
+    return {name: list(dependencies(definition)) for name, definition in types.items()}
+
+
 def assign_modules(
-    types: Mapping[str, NamedType], capabilities: Iterable[Capability], errors: Iterable[Error]
+    types: Mapping[str, NamedType],
+    mentions: Mentions,
+    capabilities: Iterable[Capability],
+    errors: Iterable[Error],
 ) -> dict[str, NamedType]:
     """Put each type in the module of the only group that reaches it, or else in the shared one."""
     modules: dict[str, str] = {}
@@ -45,7 +53,7 @@ def assign_modules(
             name, module = waiting.pop()
             if (current := modules.get(name)) not in (module, SHARED_MODULE):
                 modules[name] = module = SHARED_MODULE if current else module
-                waiting += [(other, module) for other in dependencies(types[name])]
+                waiting += [(other, module) for other in mentions[name]]
 
     reach(SHARED_MODULE, *(error.record for error in errors if error.record))
     for capability in capabilities:
@@ -55,8 +63,10 @@ def assign_modules(
             *(names_in(capability.output) if capability.output else ()),
         )
     reach(SHARED_MODULE, *(name for name in types if name not in modules))
-    in_order = sorted(types.values(), key=lambda definition: definition.position)
-    return {definition.name: replace(definition, module=modules[definition.name]) for definition in in_order}
+    for name, module in modules.items():
+        # The last step of building it: nothing else has seen the definition, and a copy is slow.
+        object.__setattr__(types[name], "module", module)
+    return dict(sorted(types.items(), key=lambda entry: entry[1].position))
 
 
 def _levels(ref: TypeRef) -> int:
@@ -76,10 +86,10 @@ def _levels_in(definition: NamedType) -> int:
     return _levels(definition.type) if isinstance(definition, Alias) else 0
 
 
-def check_depth(reader: Reader, types: Mapping[str, NamedType]) -> None:
+def check_depth(reader: Reader, types: Mapping[str, NamedType], mentions: Mentions) -> None:
     """Report chains of types that pydantic, which builds them by recursion, could not load."""
     sizes: dict[str, _Size] = {}
-    waiting = [(name, False) for name in types]
+    waiting = [(name, False) for name in types if mentions[name]]
     while waiting:
         name, finished = waiting.pop()
         definition = types[name]
@@ -87,9 +97,9 @@ def check_depth(reader: Reader, types: Mapping[str, NamedType]) -> None:
             if name not in sizes:
                 sizes[name] = _Size()  # What a loop back to this type finds.
                 waiting.append((name, True))
-                waiting += [(other, False) for other in dependencies(definition) if other not in sizes]
+                waiting += [(other, False) for other in mentions[name] if other not in sizes]
             continue
-        held = [sizes[other] for other in dependencies(definition)]
+        held = [sizes[other] for other in mentions[name]]
         size = _Size(1 + _levels_in(definition) + max((one.height for one in held), default=0))
         if isinstance(definition, Alias):  # Unlike a record, it is written out wherever it is used.
             nesting = 1 + max((one.nesting for one in held), default=0)

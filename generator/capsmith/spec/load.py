@@ -12,7 +12,7 @@ from capsmith.spec.binding import Binder
 from capsmith.spec.capabilities import Capabilities
 from capsmith.spec.clashes import check_clashes
 from capsmith.spec.definitions import Definitions
-from capsmith.spec.graph import assign_modules, check_depth, check_finite
+from capsmith.spec.graph import assign_modules, check_depth, check_finite, find_mentions
 from capsmith.spec.hooks import check_hooks
 from capsmith.spec.model import Acceptance, Capability, Group, Spec
 from capsmith.spec.placement import Placement
@@ -73,12 +73,13 @@ def read_spec(source: Source) -> Spec:
     for ref, node in definitions.defaults:
         values.check(node["default"], ref, node.at("default"), "bad-default")
     check_finite(reader, definitions)
-    check_depth(reader, definitions.types)
+    mentions = find_mentions(definitions.types)
+    check_depth(reader, definitions.types, mentions)
     check_clashes(reader, definitions, capabilities.values())
     check_hooks(reader, definitions, service, capabilities)
     source.raise_if_failed()
 
-    types = assign_modules(definitions.types, capabilities.values(), errors.values())
+    types = assign_modules(definitions.types, mentions, capabilities.values(), errors.values())
     taken = {definition.typescript for definition in types.values()}
     for code, error in errors.items():
         if not error.built_in:

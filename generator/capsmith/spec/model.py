@@ -396,7 +396,8 @@ def dependencies(definition: NamedType) -> Iterator[str]:
             if definition.extends:
                 yield definition.extends
             for member in definition.fields:
-                yield from names_in(member.type)
+                if type(member.type) is not Primitive:
+                    yield from names_in(member.type)
         case TaggedUnion():
             yield from (variant.tagged for variant in definition.variants)
         case Alias():

@@ -45,10 +45,11 @@ _TYPESCRIPT_TYPES = _CLIENT_ERRORS | _set("""
 # A client with a `then` would be taken for a promise.
 _TYPESCRIPT_MEMBERS = _set("constructor then")
 
+_remembered = lru_cache(maxsize=65536)
 _WORD = re.compile("[A-Z]{2,}s(?![a-z])|[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z0-9]+")
 
 
-@lru_cache(maxsize=65536)
+@_remembered
 def words(name: str) -> tuple[str, ...]:
     """`userID`, `user-id` and `User Id` all give `("user", "id")`. Accents and other scripts are dropped."""
     if not name.isascii():
@@ -56,14 +57,17 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name.replace("ß", "ss")))
 
 
+@_remembered
 def snake(name: str) -> str:
     return "_".join(words(name))
 
 
+@_remembered
 def kebab(name: str) -> str:
     return "-".join(words(name))
 
 
+@_remembered
 def pascal(name: str) -> str:
     return "".join(map(str.capitalize, words(name)))
 

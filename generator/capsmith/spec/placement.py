@@ -63,7 +63,7 @@ class Placement:
 
     def check_parameters(self, parameters: list[Parameter], route: Route) -> None:
         keys = Namespace(self._reader, "query key", "give one of them another 'wire'")
-        fixed = dict(parse_qsl(route.query, keep_blank_values=True))
+        fixed = dict(parse_qsl(route.query, keep_blank_values=True)) if route.query else {}
         for parameter in parameters:
             field = parameter.field
             if field.brackets and parameter.location != "query":

@@ -119,12 +119,13 @@ class Scope:
             listed = any(type(member) is ListOf for member in members)
             hint = "use minItems or maxItems, or constrain the items in an alias" if listed else None
             self._reader.error(node.at_key(keyword), "bad-constraint", message, hint)
-        return one_of(
+        narrowed = [
             constraints.narrow(self._reader, member, given, node)
             if keywords and isinstance(member, Primitive | ListOf)
             else member
             for member, keywords in zip(members, taken, strict=True)
-        )
+        ]
+        return one_of(narrowed)
 
     def inherited(self, ref: TypeRef) -> dict[str, Any]:
         """The `doc`, `default` and `display` that a field takes from its type, null aside."""
