@@ -23,13 +23,18 @@ class ShareFile:
     replaces_shipped: bool = False
 
 
+def own_folder() -> Path | None:
+    setting = os.environ.get(VARIABLE, "").strip()
+    return Path(os.path.expanduser(setting)).absolute() if setting else None
+
+
 def share_files(*, prompts: bool = True) -> dict[str, ShareFile]:
     """Each file by its name: lower case, relative and without the suffix, as in `prompts/reply`."""
     shipped = _find(SHIPPED, prompts)
-    setting = os.environ.get(VARIABLE, "").strip()
-    if not setting:
+    folder = own_folder()
+    if folder is None:
         return {name: ShareFile(path) for name, path in shipped.items()}
-    own = _find(Path(os.path.expanduser(setting)), prompts)
+    own = _find(folder, prompts)
     return {
         **{name: ShareFile(path, inherited=True) for name, path in shipped.items() if name not in own},
         **{name: ShareFile(path, replaces_shipped=name in shipped) for name, path in own.items()},

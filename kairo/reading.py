@@ -1,6 +1,6 @@
 """Typed reading of a YAML file's entries. A mistake is recorded at its line, and reading goes on."""
 
-import math
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -9,11 +9,14 @@ from datetime import date, datetime
 from typing import Any, TypeVar
 
 from capsmith.source.diagnostics import Diagnostic, Position, Source, suggest
-from capsmith.source.yaml import YamlList, YamlMap, load_yaml, plain
+from capsmith.source.yaml import YamlList, YamlMap, load_yaml
 
 Word = TypeVar("Word", bound=str)
+Default = TypeVar("Default", bound=str | None)
 
 MAX_KEY_LENGTH = 200
+# Upper case only: many API keys would pass for a variable's name otherwise, and be shown to every reader.
+VARIABLE_NAME = re.compile(r"[A-Z_][A-Z0-9_]{0,99}")
 
 _KEY = re.compile(r"\w[^\s\x00-\x1f\x7f-\x9f{}]*")
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -52,6 +55,13 @@ class Entry:
     def document(cls, source: Source, what: str) -> "Entry":
         value = load_yaml(source)
         return cls(source, YamlMap() if value is None else value, Position(), what)
+
+    @classmethod
+    def listing(cls, source: Source, key: str, what: str) -> Iterator["Entry"]:
+        """The entries of a file that holds one list."""
+        top = cls.document(source, f"the file of {key}").keys(optional=["version", key])
+        top.check_version()
+        return top.entries(key, what)
 
     def __contains__(self, key: str) -> bool:
         return self.map.get(key) is not None
@@ -126,7 +136,7 @@ class Entry:
         self.error(key, "wrong-type", f"'{key}' must be a date that exists", "write it as YYYY-MM-DD")
         return None
 
-    def choice(self, key: str, choices: Sequence[Word], default: Word) -> Word:
+    def choice(self, key: str, choices: Sequence[Word], default: Default) -> Word | Default:
         if key not in self:
             return default
         return self._chosen(key, self.text(key), self.map.at(key), choices) or default
@@ -162,17 +172,16 @@ class Entry:
             self.error(key, "wrong-type", f"'{key}' must be a list", "start each item with '- '")
 
     def json(self, key: str) -> Any:
-        value = plain(self.map.get(key))
-        if _finite(value):
-            return value
+        with suppress(ValueError):
+            return json.loads(json.dumps(self.map.get(key), allow_nan=False))
         self.error(key, "wrong-type", f"'{key}' holds .inf or .nan, which JSON does not have")
         return None
 
-    def claim(self, lines: dict[str, int], key: str, code: str) -> str:
+    def claim(self, lines: dict[str, int], key: str) -> str:
         """Read a name that only one entry may have. `lines` holds where each was first seen."""
         name = self.name(key)
         if name and name in lines:
-            self.error(key, code, f"'{name}' is already declared on line {lines[name]}")
+            self.error(key, "duplicate-key", f"'{name}' is already declared on line {lines[name]}")
         lines.setdefault(name, self.map.at(key).line)
         return name
 
@@ -182,9 +191,3 @@ class Entry:
             return choices[choices.index(folded)]
         self.source.error(position, "unknown-word", f"'{key}' cannot be '{word}'", one_of(word, choices))
         return None
-
-
-def _finite(value: Any) -> bool:
-    if isinstance(value, (dict, list)):
-        return all(map(_finite, value.values() if isinstance(value, dict) else value))
-    return not isinstance(value, float) or math.isfinite(value)

@@ -4,15 +4,12 @@ A wrong shape refuses the whole file. Entries that only contradict each other, o
 and listed in `Catalogue.mistakes`, so that the catalogue can still be shown.
 """
 
-import re
 from typing import get_args
 
 from capsmith.source.diagnostics import InvalidSource, Position, Source
 from kairo.catalogue.facts import CAPABILITIES, Catalogue, FactSource, Inference, Model, Status, Vendor
-from kairo.reading import Entry, one_of, without_excerpts
+from kairo.reading import VARIABLE_NAME, Entry, one_of, without_excerpts
 
-# Upper case only: many API keys would pass for a variable's name otherwise, and be shown to every reader.
-_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]{0,99}")
 _MODEL_KEYS = (
     *("native_id", "aliases", "status", "retires_on"),
     *("context_window", "max_input", "max_output", "source", "note"),
@@ -49,7 +46,7 @@ class _Reader:
         entry.keys(["id", "inference"], ["title", "credential_env"])
         name, variable = entry.name("id"), entry.text("credential_env").strip()
         self._claim(self.vendor_lines, name, entry.map.at("id"), "duplicate-vendor")
-        if variable and not _VARIABLE.fullmatch(variable):
+        if variable and not VARIABLE_NAME.fullmatch(variable):
             message = "'credential_env' must be the name of a variable, in upper case"
             entry.error("credential_env", "bad-name", message, "write ACME_API_KEY, never the key itself")
         inference = entry.choice("inference", get_args(Inference), "remote")

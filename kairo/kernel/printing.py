@@ -1,0 +1,23 @@
+"""A version as YAML that reads, and compares, line by line."""
+
+from typing import Any
+
+import yaml
+
+
+class _Dumper(yaml.SafeDumper):
+    def analyze_scalar(self, scalar: str) -> Any:
+        analysis = super().analyze_scalar(scalar)
+        # A trailing space, a tab or an emoji would otherwise turn a whole template into one quoted line.
+        analysis.allow_block = analysis.allow_block or "".join(scalar.split("\n")).expandtabs().isprintable()
+        return analysis
+
+
+_Dumper.add_representer(
+    str,
+    lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" * ("\n" in text) or None),
+)
+
+
+def to_yaml(document: dict[str, Any]) -> str:
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30)

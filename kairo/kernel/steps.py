@@ -1,0 +1,168 @@
+"""A step, and one handler for each type of step."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from kairo.kernel.limits import Budget
+from kairo.kernel.results import Message, ModelCall, Problem
+from kairo.kernel.schemas import Schema
+from kairo.kernel.template import Library, Template
+from kairo.kernel.values import parse_answer, to_json, to_text
+
+StepType: TypeAlias = Literal["template", "resolver", "llm_call", "postprocess", "validation"]
+
+# Names that steps can read beside the prompt's values, and the target that ends a workflow.
+PREVIOUS, STEPS, RESULT, END = "previous", "steps", "result", "end"
+
+
+class Text:
+    """A body, or a chat's messages. Each message is a template of its own, so no value can forge a role."""
+
+    def __init__(self, owner: Mapping[str, Any], library: Library) -> None:
+        self.is_chat = "messages" in owner
+        messages = owner["messages"] if self.is_chat else [{"role": "user", "template": owner["body"]}]
+        self.templates = [(message["role"], Template(message["template"], library)) for message in messages]
+
+    @classmethod
+    def of(cls, owner: Mapping[str, Any], library: Library) -> "Text | None":
+        return cls(owner, library) if "body" in owner or "messages" in owner else None
+
+    def render(self, values: dict[str, Any], budget: Budget) -> list[Message]:
+        return [Message(role, template.render(values, budget)) for role, template in self.templates]
+
+
+@dataclass(frozen=True)
+class Step:
+    key: str
+    type: StepType
+    active: bool = True
+    input_mapping: dict[str, str] = field(default_factory=dict)
+    output_mapping: dict[str, str] = field(default_factory=dict)
+    when: dict[str, Any] = field(default_factory=dict)
+    next: list[dict[str, Any]] = field(default_factory=list)  # Each a `step`, perhaps with a `when`.
+    on_failure: str | None = None
+    text: Text | None = None
+    schema: Schema | None = None
+    model_policy_key: str | None = None
+    operations: list[str] = field(default_factory=list)
+    table: dict[str, Any] | None = None
+    default: Any = None
+
+    @classmethod
+    def of(cls, content: Mapping[str, Any], library: Library) -> "Step":
+        plain = {key: value for key, value in content.items() if key not in ("body", "messages", "schema")}
+        schema = Schema(content["schema"]) if "schema" in content else None
+        return cls(**plain, text=Text.of(content, library), schema=schema)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What a handler works on."""
+
+    values: dict[str, Any]
+    subject: Any  # The step's one mapped input, an object of several, or else the previous result.
+    answers: Mapping[str, Any]
+    budget: Budget
+
+
+class Chat(list[dict[str, str]]):
+    """Messages that a template made. A list that only looks like them is never sent as roles."""
+
+
+class StepFailed(Exception):
+    def __init__(self, problems: list[Problem]) -> None:
+        self.problems = problems
+
+    @classmethod
+    def because(cls, code: str, message: str) -> "StepFailed":
+        return cls([Problem("", code, message)])
+
+
+class NeedsModel(Exception):
+    def __init__(self, call: ModelCall) -> None:
+        self.call = call
+
+
+def _template(step: Step, turn: Turn) -> tuple[Any, str]:
+    assert step.text is not None
+    messages = step.text.render(turn.values, turn.budget)
+    if step.text.is_chat:
+        return Chat(map(vars, messages)), f"rendered {len(messages)} messages"
+    return messages[0].content, f"rendered {len(messages[0].content):,} characters"
+
+
+def _resolver(step: Step, turn: Turn) -> tuple[Any, str]:
+    if step.table is None:
+        found = turn.subject
+    else:
+        found = step.table.get(to_text(turn.subject))
+    if found is not None:
+        return found, "passed its input on" if step.table is None else "found its input in the table"
+    if step.default is None and step.table is not None:
+        raise StepFailed.because("not_in_table", "has an input that its table lacks, and no default")
+    return step.default, "took the default"
+
+
+def _llm_call(step: Step, turn: Turn) -> tuple[Any, str]:
+    if step.key not in turn.answers:
+        if step.text is not None:
+            messages = step.text.render(turn.values, turn.budget)
+        elif isinstance(turn.subject, Chat):
+            messages = [Message(**message) for message in turn.subject]
+        elif turn.subject is None:
+            raise StepFailed.because("missing", "has nothing to send: no step before it gave a result")
+        else:
+            messages = [Message("user", to_text(turn.subject))]
+        schema = step.schema and step.schema.document
+        raise NeedsModel(ModelCall(step.key, messages, schema, step.model_policy_key))
+    if step.schema is None:
+        return turn.answers[step.key], "took the answer"
+    return _checked(
+        step.schema, turn.answers[step.key], turn.budget
+    ), "took the answer, which fits its schema"
+
+
+def _postprocess(step: Step, turn: Turn) -> tuple[Any, str]:
+    value = turn.subject
+    for name in step.operations:
+        if name != "to_json" and not isinstance(value, str):
+            if name == "parse_json":
+                continue  # The caller's SDK has parsed it already.
+            raise StepFailed.because("mistyped", f"needs text for '{name}'")
+        try:
+            value = OPERATIONS[name](value)
+        except ValueError as error:
+            raise StepFailed.because("not_json", f"has an input that is not JSON: {error}") from None
+        turn.budget.write(len(to_text(value)))
+    return value, f"applied {', '.join(step.operations)}"
+
+
+def _validation(step: Step, turn: Turn) -> tuple[Any, str]:
+    assert step.schema is not None
+    return _checked(step.schema, turn.subject, turn.budget), "its input fits the schema"
+
+
+def _checked(schema: Schema, value: Any, budget: Budget) -> Any:
+    checked = schema.check(value, budget)
+    if not checked.valid:
+        raise StepFailed(checked.problems)
+    return checked.value
+
+
+OPERATIONS: dict[str, Callable[[Any], Any]] = {
+    "trim": str.strip,
+    "lower": str.lower,
+    "upper": str.upper,
+    "lines": lambda text: [line.strip() for line in text.splitlines() if line.strip()],
+    "parse_json": parse_answer,
+    "to_json": to_json,
+}
+# Each gives the step's result, and a line for the trace that holds no value.
+HANDLERS: dict[StepType, Callable[[Step, Turn], tuple[Any, str]]] = {
+    "template": _template,
+    "resolver": _resolver,
+    "llm_call": _llm_call,
+    "postprocess": _postprocess,
+    "validation": _validation,
+}

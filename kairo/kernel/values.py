@@ -1,0 +1,64 @@
+"""JSON values: printing, reading, comparing, and following a dotted path into one."""
+
+import json
+import math
+import re
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from pydantic_core import from_json
+
+_FENCE = re.compile(r"^[ \t]*```\w*[ \t]*\r?$", re.MULTILINE)
+
+to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def to_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "" if value is None else to_json(value)
+
+
+def parse_json(text: str) -> Any:
+    """Raises `ValueError`, whose message has a position and none of the text."""
+    value = from_json(text.encode(errors="replace"), allow_inf_nan=False)
+    if not is_finite(value):
+        raise ValueError("a number is out of range")
+    return value
+
+
+def parse_answer(text: str) -> Any:
+    """Read a model's answer as JSON. Models like to put it in a code fence."""
+    parts = _FENCE.split(text, maxsplit=3)
+    return parse_json((parts[1] if len(parts) == 3 else text).strip().removeprefix("\ufeff"))
+
+
+def is_finite(value: Any) -> bool:
+    if isinstance(value, (dict, list)):
+        return all(map(is_finite, value.values() if isinstance(value, dict) else value))
+    return not isinstance(value, float) or math.isfinite(value)
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, (int, float)) and not isinstance(value, bool)
+
+
+def identity(value: Any) -> Hashable:
+    """Equal exactly when JSON calls the values equal: 1 is 1.0, and is not true."""
+    if isinstance(value, dict):
+        return frozenset((key, identity(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return tuple(map(identity, value))
+    return (bool, value) if isinstance(value, bool) else value
+
+
+def descend(value: Any, path: Sequence[str]) -> Any:
+    """Follow keys and list indexes, never attributes. What is not there is None."""
+    for part in path:
+        if isinstance(value, dict):
+            value = value.get(part)
+        elif isinstance(value, list) and part.isdecimal() and len(part) < 10 and int(part) < len(value):
+            value = value[int(part)]
+        else:
+            return None
+    return value
