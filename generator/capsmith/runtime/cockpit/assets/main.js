@@ -17,7 +17,10 @@ import { restoreTheme } from "./ui/theme.js";
 const main = h("main", { tabindex: -1 });
 let leaving = new AbortController();
 
-const deadEnd = (symbol, heading, text) => [h("h1.unseen", { tabindex: -1 }, heading), h("div.card", emptyState(symbol, heading, h("p", text)))];
+const deadEnd = (symbol, heading, text) => [
+  h("h1.unseen", { tabindex: -1 }, heading),
+  h("div.card", emptyState(symbol, heading, h("p", text))),
+];
 
 const failurePage = (error, onclick) => [
   h("h1.unseen", { tabindex: -1 }, "Failure"),
@@ -27,7 +30,11 @@ const failurePage = (error, onclick) => [
 function refusal(gate) {
   if (!signedIn()) return signInPage();
   const lacksTenant = gate?.tenant && !session.caller.tenant;
-  const need = !gate ? "Your token has no permission that this needs." : lacksTenant ? "This needs a caller who acts for a tenant." : `This needs the permission ${gate.access}.`;
+  const need = !gate
+    ? "Your token has no permission that this needs."
+    : lacksTenant
+      ? "This needs a caller who acts for a tenant."
+      : `This needs the permission ${gate.access}.`;
   return deadEnd("lock", "You may not do this", need);
 }
 
@@ -37,7 +44,8 @@ async function pageAt(place, signal) {
   const groupName = name ? groupOf(name) : visibleGroups()[0]?.name;
   markGroup(groupName);
   if (!groupName) return refusal();
-  const missing = () => deadEnd("search", "There is no such page", `This service has no group or capability ${name}.`);
+  const missing = () =>
+    deadEnd("search", "There is no such page", `This service has no group or capability ${name}.`);
   if (!description.groups.some((group) => group.name === groupName)) return missing();
   const { hash } = location;
   const group = await loadGroup(groupName);
@@ -60,7 +68,9 @@ async function show(problem) {
   const { signal } = (leaving = new AbortController());
   const moved = main.hasChildNodes();
   fill(main, loading());
-  const content = problem ? signInPage(problem) : await pageAt(currentAddress(), signal).catch((error) => failurePage(error, () => show()));
+  const content = problem
+    ? signInPage(problem)
+    : await pageAt(currentAddress(), signal).catch((error) => failurePage(error, () => show()));
   if (signal.aborted) return;
   fill(main, content);
   scrollTo(0, 0);
@@ -80,7 +90,10 @@ async function arrive(code = takeCode()) {
   if (!document.querySelector("dialog.drawer form[hidden]")) closeDialogs();
   if (code === undefined) return show();
   fill(main, loading());
-  await signInWithCode(code).then(() => show(), (error) => show(Problem.of(error)));
+  await signInWithCode(code).then(
+    () => show(),
+    (error) => show(Problem.of(error)),
+  );
 }
 
 async function start() {
@@ -89,7 +102,13 @@ async function start() {
   try {
     await loadIndex();
   } catch (error) {
-    return fill(document.body, fill(main, failurePage(error, () => location.reload())));
+    return fill(
+      document.body,
+      fill(
+        main,
+        failurePage(error, () => location.reload()),
+      ),
+    );
   }
   const failure = await resume().catch(Problem.of);
   session.addEventListener("change", () => {
@@ -101,7 +120,11 @@ async function start() {
   addEventListener("hashchange", () => arrive());
   addEventListener("keydown", searchOnShortcut);
   drawShell();
-  if (failure && code === undefined) fill(main, failurePage(failure, () => location.reload()));
+  if (failure && code === undefined)
+    fill(
+      main,
+      failurePage(failure, () => location.reload()),
+    );
   else await arrive(code);
 }
 

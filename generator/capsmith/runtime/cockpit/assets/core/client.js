@@ -30,7 +30,9 @@ export async function call(capability, input, signal) {
     throw error;
   }
   const answer =
-    capability.shape === "stream" ? { items: items(response) } : { value: await output(capability, response) };
+    capability.shape === "stream"
+      ? { items: items(response) }
+      : { value: await output(capability, response) };
   return { ...answer, status: response.status, milliseconds: performance.now() - started };
 }
 
@@ -58,7 +60,10 @@ async function output(capability, response) {
     const text = response.headers.get(name);
     return [key, text === null ? undefined : fromText(outputField(capability, key).type, text)];
   });
-  return { ...(capability.output_body ? { [capability.output_body]: body } : body), ...objectOf(fromHeaders) };
+  return {
+    ...(capability.output_body ? { [capability.output_body]: body } : body),
+    ...objectOf(fromHeaders),
+  };
 }
 
 async function json(response) {
@@ -78,7 +83,8 @@ async function file(response) {
 
 function fromText(ref, text) {
   const type = sole(ref);
-  if (type.kind === "list") return text ? text.split(",").map((item) => fromText(type.item, item.trim())) : [];
+  if (type.kind === "list")
+    return text ? text.split(",").map((item) => fromText(type.item, item.trim())) : [];
   const textual = choices(ref).some((each) => TEXT_KINDS.includes(each.kind) || each.values?.includes(text));
   return textual ? text : parseOr(text, text);
 }

@@ -19,7 +19,8 @@ export function toFile(value) {
 }
 
 export const holdsFile = (value) =>
-  value instanceof File || ((Array.isArray(value) || isObject(value)) && Object.values(value).some(holdsFile));
+  value instanceof File ||
+  ((Array.isArray(value) || isObject(value)) && Object.values(value).some(holdsFile));
 
 export async function withFilesAsJson(value) {
   if (value instanceof File) {
@@ -32,7 +33,10 @@ export async function withFilesAsJson(value) {
 }
 
 export function disposition(name) {
-  const escaped = encodeURIComponent(name).replace(/['()*]/g, (each) => `%${each.charCodeAt(0).toString(16)}`);
+  const escaped = encodeURIComponent(name).replace(
+    /['()*]/g,
+    (each) => `%${each.charCodeAt(0).toString(16)}`,
+  );
   return `attachment; ${escaped === name ? `filename="${name}"` : `filename*=UTF-8''${escaped}`}`;
 }
 

@@ -17,7 +17,8 @@ export const isObject = (value) =>
   !(value instanceof File);
 
 /** Never a member of the prototype: a field may be called `constructor`. */
-export const own = (object, key) => (isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined);
+export const own = (object, key) =>
+  isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined;
 
 export const toText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 

@@ -15,21 +15,30 @@ export function layOut(capability, input) {
   for (const field of capability.input.filter((each) => each.in && body.has(each.key))) {
     const [name, value] = [field.wire ?? field.key, body.get(field.key)];
     body.delete(field.key);
-    if (field.in === "path") request.target = request.target.replace(`{${name}}`, () => segment(field, value));
+    if (field.in === "path")
+      request.target = request.target.replace(`{${name}}`, () => segment(field, value));
     if (field.in === "query") query.push(...pairs(field, name, value));
-    if (field.in === "header") texts(field, value).forEach((text) => (request.headers[name] = header(field, text)));
+    if (field.in === "header")
+      texts(field, value).forEach((text) => (request.headers[name] = header(field, text)));
   }
   if (query.length) request.target += `${capability.path.includes("?") ? "&" : "?"}${encodePairs(query)}`;
 
   const whole = capability.input.find((field) => field.in === "body");
   const members = capability.input.filter((field) => !field.in);
-  const value = whole ? own(input, whole.key) : members.length || capability.open ? Object.fromEntries(body) : undefined;
+  const value = whole
+    ? own(input, whole.key)
+    : members.length || capability.open
+      ? Object.fromEntries(body)
+      : undefined;
   if (value === undefined) return request;
   if (whole && value !== null && sole(whole.type).kind === "file") {
     const file = toFile(value);
-    return withBody(request, { file }, file.type || capability.media_type || BINARY, { "Content-Disposition": disposition(file.name) });
+    return withBody(request, { file }, file.type || capability.media_type || BINARY, {
+      "Content-Disposition": disposition(file.name),
+    });
   }
-  if (!capability.encoding) return withBody(request, { json: value }, capability.media_type ?? "application/json");
+  if (!capability.encoding)
+    return withBody(request, { json: value }, capability.media_type ?? "application/json");
   const form = formPairs(whole ? (sole(whole.type).fields ?? []) : members, value);
   if (capability.encoding === "multipart") return { ...request, parts: form };
   return withBody(request, { form }, "application/x-www-form-urlencoded");
@@ -44,7 +53,8 @@ function withBody(request, body, mediaType, more = {}) {
 const encodePairs = (listed) => listed.map((pair) => pair.map(encodeURIComponent).join("=")).join("&");
 
 function segment(field, value) {
-  if (["", ".", ".."].includes(value)) throw Problem.at(field.key, "A value in a path cannot be empty, '.' or '..'.");
+  if (["", ".", ".."].includes(value))
+    throw Problem.at(field.key, "A value in a path cannot be empty, '.' or '..'.");
   return encodeURIComponent(toText(value));
 }
 
@@ -59,7 +69,8 @@ const formPairs = (fields, body) =>
     return pairs(field, key, value);
   });
 
-const pairs = (field, name, value) => (field.brackets ? inBrackets(name, value) : texts(field, value).map((text) => [name, text]));
+const pairs = (field, name, value) =>
+  field.brackets ? inBrackets(name, value) : texts(field, value).map((text) => [name, text]);
 
 function inBrackets(name, value) {
   if (value === null) return [];
@@ -68,7 +79,9 @@ function inBrackets(name, value) {
   if (entries.some(([key]) => /^$|[[\]]/.test(key))) {
     throw Problem.at(name, "This is sent in brackets, so no key may be empty or hold one.");
   }
-  return entries.length ? entries.flatMap(([key, item]) => inBrackets(`${name}[${key}]`, item)) : [[name, ""]];
+  return entries.length
+    ? entries.flatMap(([key, item]) => inBrackets(`${name}[${key}]`, item))
+    : [[name, ""]];
 }
 
 /** One text, or file, for each time that the field's name is sent. */
@@ -101,8 +114,15 @@ function multipart(parts) {
   const boundary = `cockpit${crypto.getRandomValues(new Uint32Array(4)).join("")}`;
   const quoted = (name) => `"${name.replace(/[\r\n]/g, encodeURIComponent).replace(/["\\]/g, "\\$&")}"`;
   const chunks = parts.flatMap(([name, value]) => {
-    const file = value instanceof File ? `; filename=${quoted(value.name)}\r\nContent-Type: ${value.type || BINARY}` : "";
-    return [`--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}${file}\r\n\r\n`, value, "\r\n"];
+    const file =
+      value instanceof File
+        ? `; filename=${quoted(value.name)}\r\nContent-Type: ${value.type || BINARY}`
+        : "";
+    return [
+      `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}${file}\r\n\r\n`,
+      value,
+      "\r\n",
+    ];
   });
   return new Blob([...chunks, `--${boundary}--\r\n`], { type: `multipart/form-data; boundary=${boundary}` });
 }

@@ -25,7 +25,11 @@ export const visibleGroups = () => description.groups.filter((group) => group.ga
 export function credentials(token = sessionStorage.getItem(KEY)) {
   const { scheme, header } = description.service.auth;
   // Otherwise a 401 under this scheme makes the browser open a password box of its own.
-  const options = { credentials: scheme === "basic" ? "omit" : "same-origin", cache: "no-store", headers: {} };
+  const options = {
+    credentials: scheme === "basic" ? "omit" : "same-origin",
+    cache: "no-store",
+    headers: {},
+  };
   if (!token) return options;
   const basic = () => `Basic ${btoa(String.fromCharCode(...new TextEncoder().encode(token)))}`;
   options.headers[header] = scheme === "basic" ? basic() : scheme === "bearer" ? `Bearer ${token}` : token;

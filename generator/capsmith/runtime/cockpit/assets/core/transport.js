@@ -14,7 +14,10 @@ export async function send(path, options = {}) {
   } catch (error) {
     throw options.signal?.aborted
       ? error
-      : new Problem({ title: "No answer", detail: `The service at ${root} cannot be reached (${error.message}).` });
+      : new Problem({
+          title: "No answer",
+          detail: `The service at ${root} cannot be reached (${error.message}).`,
+        });
   }
   if (!response.ok) throw problemIn(await response.text(), response.status);
   return response;

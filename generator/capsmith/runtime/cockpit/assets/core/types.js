@@ -60,7 +60,9 @@ export function fits(type, value) {
     case "map":
       return isObject(value);
     case "record":
-      return isObject(value) && type.fields.every((field) => field.optional || Object.hasOwn(value, field.key));
+      return (
+        isObject(value) && type.fields.every((field) => field.optional || Object.hasOwn(value, field.key))
+      );
     case "union":
       return Boolean(variantOf(type, own(value, type.tag)));
     case "file":
@@ -89,11 +91,15 @@ export function withoutSecrets(ref, value, replace) {
   if (!isObject(value)) return value;
   // Every shape that the value could have counts, so that a half-filled one gives nothing away.
   const shapes = choices(ref).flatMap((type) =>
-    type.kind === "union" ? (variantOf(type, own(value, type.tag)) ?? type.variants.map(([tag]) => variantOf(type, tag))) : type,
+    type.kind === "union"
+      ? (variantOf(type, own(value, type.tag)) ?? type.variants.map(([tag]) => variantOf(type, tag)))
+      : type,
   );
   return mapValues(value, (member, key) => {
     const fields = shapes.flatMap((shape) =>
-      shape.kind === "map" ? { type: shape.item } : (shape.fields?.filter((field) => field.key === key) ?? []),
+      shape.kind === "map"
+        ? { type: shape.item }
+        : (shape.fields?.filter((field) => field.key === key) ?? []),
     );
     const secret = fields.find((field) => field.secret);
     if (secret && member !== null) return replace(secret);

@@ -18,28 +18,50 @@ export function controlFor(field, initial) {
   if (possible.length > 1) return untagged(possible, initial, field);
   const [type] = possible;
   // Built only when asked for, which also ends a record that holds itself.
-  if (type.kind === "record" && (field.optional || nullable(field.type))) return addable(type, initial, field);
+  if (type.kind === "record" && (field.optional || nullable(field.type)))
+    return addable(type, initial, field);
   return controlOf(type, initial, field);
 }
 
-const controlOf = (type, initial, field) => ({ ...scalars, record, list, map, union })[type.kind](type, initial, field);
+const controlOf = (type, initial, field) =>
+  ({ ...scalars, record, list, map, union })[type.kind](type, initial, field);
 
 /** What the parts of a list or a map take from the field that holds it. */
-const part = (type, { secret, display, in: location }) => ({ name: "", type, secret, display, in: location, brief: true });
+const part = (type, { secret, display, in: location }) => ({
+  name: "",
+  type,
+  secret,
+  display,
+  in: location,
+  brief: true,
+});
 
 export function record(type, initial, outer = {}) {
   const fields = type.fields.filter((field) => sole(field.type).kind !== "constant");
   const constants = type.fields.filter((field) => !fields.includes(field));
   const views = fields.map((field) => [
     field.key,
-    fieldView({ ...field, secret: field.secret || outer.secret, brief: outer.brief }, own(initial, field.key)),
+    fieldView(
+      { ...field, secret: field.secret || outer.secret, brief: outer.brief },
+      own(initial, field.key),
+    ),
   ]);
   const declared = new Set(type.fields.map((field) => field.key));
   const undeclared = Object.entries(isObject(initial) ? initial : {}).filter(([key]) => !declared.has(key));
-  const more = { name: "other_fields", type: { kind: "map", item: "json" }, optional: true, default: {}, secret: outer.secret };
+  const more = {
+    name: "other_fields",
+    type: { kind: "map", item: "json" },
+    optional: true,
+    default: {},
+    secret: outer.secret,
+  };
   const others = type.open ? fieldView(more, Object.fromEntries(undeclared)) : undefined;
   return {
-    element: h("div.fields", views.map(([, view]) => view.element), others?.element),
+    element: h(
+      "div.fields",
+      views.map(([, view]) => view.element),
+      others?.element,
+    ),
     read: () =>
       objectOf([
         ...constants.map((field) => [field.key, sole(field.type).value]),
@@ -60,7 +82,16 @@ function addable(type, initial, field) {
       show(inner ? undefined : record(type, undefined, field));
       element.querySelector("input, select, textarea, button.button").focus();
     };
-    fill(element, inner?.element, button("button.quiet", { onclick: toggle }, icon(inner ? "close" : "plus"), inner ? "Leave out" : "Fill in"));
+    fill(
+      element,
+      inner?.element,
+      button(
+        "button.quiet",
+        { onclick: toggle },
+        icon(inner ? "close" : "plus"),
+        inner ? "Leave out" : "Fill in",
+      ),
+    );
   }
   show(initial === undefined ? undefined : record(type, initial, field));
   return { element, read: () => inner?.read(), report: (path, message) => inner?.report(path, message) };
@@ -70,7 +101,12 @@ function addable(type, initial, field) {
 function rows(noun, build) {
   const all = [];
   const holder = h("div.rows");
-  const adder = button("button.quiet", { onclick: () => focusFirst(add().element) }, icon("plus"), `Add ${noun}`);
+  const adder = button(
+    "button.quiet",
+    { onclick: () => focusFirst(add().element) },
+    icon("plus"),
+    `Add ${noun}`,
+  );
   function add(...initial) {
     const row = build(...initial);
     function onclick() {
@@ -78,7 +114,11 @@ function rows(noun, build) {
       element.remove();
       adder.focus();
     }
-    const element = h("div.row", row.element, button("icon-button", { onclick, "aria-label": `Remove ${noun}` }, icon("close")));
+    const element = h(
+      "div.row",
+      row.element,
+      button("icon-button", { onclick, "aria-label": `Remove ${noun}` }, icon("close")),
+    );
     all.push(row);
     holder.append(element);
     return row;
@@ -89,13 +129,21 @@ function rows(noun, build) {
 function list(type, initial, field) {
   const items = initial === undefined ? [] : Array.isArray(initial) ? initial : [initial];
   const item = sole(type.item);
-  if (item.kind === "enum" && item.values.length <= MOST_CHIPS && !nullable(type.item)) return chips(item, items);
-  const { all, add, control } = rows("item", (value) => fieldView(part(type.item, field), value, `${label(field.name)} item`));
+  if (item.kind === "enum" && item.values.length <= MOST_CHIPS && !nullable(type.item))
+    return chips(item, items);
+  const { all, add, control } = rows("item", (value) =>
+    fieldView(part(type.item, field), value, `${label(field.name)} item`),
+  );
   items.forEach((value) => add(value));
   return {
     ...control,
     read: () => all.map((view) => view.read()),
-    report: (path, message) => reportAmong(all.map((view, index) => [String(index), view]), path, message),
+    report: (path, message) =>
+      reportAmong(
+        all.map((view, index) => [String(index), view]),
+        path,
+        message,
+      ),
   };
 }
 
@@ -107,14 +155,23 @@ function chips(type, initial) {
     function onchange({ target }) {
       chosen = target.checked ? [...chosen, value] : chosen.filter((each) => toText(each) !== text);
     }
-    return h("label.chip", h("input", { type: "checkbox", checked: chosen.map(toText).includes(text), onchange }), text);
+    return h(
+      "label.chip",
+      h("input", { type: "checkbox", checked: chosen.map(toText).includes(text), onchange }),
+      text,
+    );
   });
   return { element: h("div.chips", boxes), read: () => chosen, blank: () => !chosen.length };
 }
 
 function map(type, initial, field) {
   const { all, add, control } = rows("entry", (key = "", value = undefined) => {
-    const name = h("input.mono", { "aria-label": `${label(field.name)} key`, placeholder: "Key", autocapitalize: "off", value: key });
+    const name = h("input.mono", {
+      "aria-label": `${label(field.name)} key`,
+      placeholder: "Key",
+      autocapitalize: "off",
+      value: key,
+    });
     const view = fieldView(part(type.item, field), value, `${label(field.name)} value`);
     const wide = !isScalar(type.item) && sole(type.item).kind !== "json";
     return { name, view, element: h(wide ? "div.entry.wide" : "div.entry", name, view.element) };
@@ -132,7 +189,8 @@ function map(type, initial, field) {
     return objectOf(values);
   }
   // The service may ask for a key that is not there yet.
-  const report = (path, message) => reportAmong(entries(), path, message) || add(path).view.report("", message);
+  const report = (path, message) =>
+    reportAmong(entries(), path, message) || add(path).view.report("", message);
   return { ...control, read, report };
 }
 
@@ -140,7 +198,12 @@ function map(type, initial, field) {
 function chooser(captions, first, field, build) {
   const built = new Map();
   const holder = h("div");
-  const input = h("select", { onchange: show }, h("option", { value: "" }, field.optional ? "Not set" : "Choose…"), captions.map((each) => h("option", each)));
+  const input = h(
+    "select",
+    { onchange: show },
+    h("option", { value: "" }, field.optional ? "Not set" : "Choose…"),
+    captions.map((each) => h("option", each)),
+  );
   const current = () => built.get(input.selectedIndex - 1);
   function show() {
     const index = input.selectedIndex - 1;
@@ -162,12 +225,18 @@ function chooser(captions, first, field, build) {
 function union(type, initial, field) {
   const tags = type.variants.map(([tag]) => tag);
   const first = tags.indexOf(own(initial, type.tag));
-  return chooser(tags, first, field, (index) => record(variantOf(type, tags[index]), index === first ? initial : undefined, field));
+  return chooser(tags, first, field, (index) =>
+    record(variantOf(type, tags[index]), index === first ? initial : undefined, field),
+  );
 }
 
 function untagged(types, initial, field) {
-  const caption = (type) => (type.kind === "list" ? `list of ${caption(sole(type.item))}` : (type.name ?? type.kind));
-  const first = initial === undefined ? (isScalar(types[0]) ? 0 : -1) : types.findIndex((type) => fits(type, initial));
+  const caption = (type) =>
+    type.kind === "list" ? `list of ${caption(sole(type.item))}` : (type.name ?? type.kind);
+  const first =
+    initial === undefined ? (isScalar(types[0]) ? 0 : -1) : types.findIndex((type) => fits(type, initial));
   const inner = { ...field, optional: false, default: undefined };
-  return chooser(types.map(caption), first, field, (index) => controlOf(types[index], index === first ? initial : undefined, inner));
+  return chooser(types.map(caption), first, field, (index) =>
+    controlOf(types[index], index === first ? initial : undefined, inner),
+  );
 }

@@ -68,7 +68,11 @@ export function fieldView(field, initial, caption) {
     { "data-field": field.key },
     h(
       "div.field-head",
-      h(control.input ? "label" : "span", { id: labelId, for: control.input && id, class: "field-name" }, name),
+      h(
+        control.input ? "label" : "span",
+        { id: labelId, for: control.input && id, class: "field-name" },
+        name,
+      ),
       !field.optional && h("span.required", { "aria-hidden": "true" }, "required"),
     ),
     body,
@@ -131,6 +135,7 @@ export function fieldView(field, initial, caption) {
 
 /** Hands a message to the view whose key begins the path. A key may itself hold dots. */
 export function reportAmong(views, path, message) {
-  const [key, view] = views.find(([each]) => each === path) ?? views.find(([each]) => path.startsWith(`${each}.`)) ?? [];
+  const [key, view] =
+    views.find(([each]) => each === path) ?? views.find(([each]) => path.startsWith(`${each}.`)) ?? [];
   return Boolean(view) && view.report(path.slice(key.length + 1), message);
 }

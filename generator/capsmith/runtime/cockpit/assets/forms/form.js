@@ -8,13 +8,18 @@ import { record } from "./compounds.js";
 import { fieldView } from "./field.js";
 
 /** A page's cursor is the pager's business. */
-export const askedFields = ({ input, shape }) => input.filter((field) => shape !== "page" || field.key !== "cursor");
+export const askedFields = ({ input, shape }) =>
+  input.filter((field) => shape !== "page" || field.key !== "cursor");
 
 /** What a value says, whatever the order of its keys, and without its empty lists and maps. */
 function substance(value) {
   if (!Array.isArray(value) && !isObject(value)) return JSON.stringify(value) ?? "";
   const members = Object.entries(value).map(([key, member]) => [key, substance(member)]);
-  return members.filter(([, text]) => text).sort().map(([key, text]) => `(${key}=${text})`).join("");
+  return members
+    .filter(([, text]) => text)
+    .sort()
+    .map(([key, text]) => `(${key}=${text})`)
+    .join("");
 }
 
 export function inputForm(capability, initial, { brief }) {
@@ -70,8 +75,11 @@ export function inputForm(capability, initial, { brief }) {
   function report(errors) {
     // An error may name a key of the input's only map without naming the map.
     const maps = type.fields.filter((field) => sole(field.type).kind === "map");
-    const inMap = ({ field, message }) => field && maps.length === 1 && control.views && control.report(`${maps[0].key}.${field}`, message);
-    const unplaced = errors.filter((error) => !control.report(error.field, error.message) && !(error.declared && inMap(error)));
+    const inMap = ({ field, message }) =>
+      field && maps.length === 1 && control.views && control.report(`${maps[0].key}.${field}`, message);
+    const unplaced = errors.filter(
+      (error) => !control.report(error.field, error.message) && !(error.declared && inMap(error)),
+    );
     focusComplaint();
     return unplaced;
   }

@@ -11,7 +11,8 @@ export class Invalid extends Error {}
 const NUMBER = /^([-+]?)0*(\d+)(\.\d+)?([eE][-+]?\d+)?$/;
 const PLAIN = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
 
-const fallback = (field) => (field.default === undefined || field.default === "" ? undefined : toText(field.default));
+const fallback = (field) =>
+  field.default === undefined || field.default === "" ? undefined : toText(field.default);
 
 /** Text that nobody has edited gives back the very value it was made from, which an input might alter. */
 function textual(input, initial, { show = toText, convert = (text) => text } = {}) {
@@ -28,27 +29,43 @@ function textual(input, initial, { show = toText, convert = (text) => text } = {
 }
 
 const line = (field, attributes) =>
-  h("input", { ...PLAIN, type: field.secret ? "password" : "text", placeholder: fallback(field), ...attributes });
+  h("input", {
+    ...PLAIN,
+    type: field.secret ? "password" : "text",
+    placeholder: fallback(field),
+    ...attributes,
+  });
 
 const area = (classes, field, rows) =>
   h(`textarea.${classes}${field.secret ? ".masked" : ""}`, { ...PLAIN, rows, placeholder: fallback(field) });
 
 function string(type, initial, field) {
-  const long = ["long_text", "diff"].includes(field.display) || toNumber(type.maxLength) > 1000 || (typeof initial === "string" && /[\r\n]/.test(initial));
+  const long =
+    ["long_text", "diff"].includes(field.display) ||
+    toNumber(type.maxLength) > 1000 ||
+    (typeof initial === "string" && /[\r\n]/.test(initial));
   const input = long ? area("long", field, 5) : line(field);
   return suggest(textual(input, initial), field);
 }
 
 function number(type, initial, field) {
   function convert(text) {
-    const [, sign, whole, fraction = "", exponent = ""] = NUMBER.exec(text.trim().replace(/^([-+]?)\./, "$10.")) ?? [];
+    const [, sign, whole, fraction = "", exponent = ""] =
+      NUMBER.exec(text.trim().replace(/^([-+]?)\./, "$10.")) ?? [];
     if (whole === undefined || (type.kind === "integer" && (fraction || exponent))) {
-      throw new Invalid(type.kind === "integer" ? "Enter a whole number, in digits only." : "Enter a number, such as 12.5.");
+      throw new Invalid(
+        type.kind === "integer" ? "Enter a whole number, in digits only." : "Enter a number, such as 12.5.",
+      );
     }
     return parse(sign.replace("+", "") + whole + fraction + exponent);
   }
-  const input = line(field, { inputmode: type.kind === "integer" && toNumber(type.minimum) >= 0 && "numeric" });
-  const control = textual(input, initial === undefined ? undefined : "", { show: () => toText(initial), convert });
+  const input = line(field, {
+    inputmode: type.kind === "integer" && toNumber(type.minimum) >= 0 && "numeric",
+  });
+  const control = textual(input, initial === undefined ? undefined : "", {
+    show: () => toText(initial),
+    convert,
+  });
   return suggest(control, field);
 }
 
@@ -60,8 +77,16 @@ function datetime(_, initial) {
     const local = new Date(moment - moment.getTimezoneOffset() * 60000);
     return local.toJSON()?.slice(0, 19) ?? "";
   }
-  const input = h("input", { type: "datetime-local", step: 1, max: "9999-12-31T23:59:59", title: "In your time zone" });
-  return textual(input, initial, { show, convert: (text) => new Date(text).toISOString().replace(".000", "") });
+  const input = h("input", {
+    type: "datetime-local",
+    step: 1,
+    max: "9999-12-31T23:59:59",
+    title: "In your time zone",
+  });
+  return textual(input, initial, {
+    show,
+    convert: (text) => new Date(text).toISOString().replace(".000", ""),
+  });
 }
 
 function enumeration(type, initial, field) {
@@ -69,17 +94,29 @@ function enumeration(type, initial, field) {
   const known = initial === undefined || type.values.some((value) => toText(value) === toText(initial));
   const values = known ? type.values : [...type.values, initial];
   const blank = fallback(field) ? `${fallback(field)} (default)` : field.optional ? "Not set" : "Choose…";
-  const input = h("select", h("option", { value: "" }, blank), values.map((value) => h("option", toText(value) || '""')));
+  const input = h(
+    "select",
+    h("option", { value: "" }, blank),
+    values.map((value) => h("option", toText(value) || '""')),
+  );
   if (initial !== undefined) input.selectedIndex = 1 + values.map(toText).indexOf(toText(initial));
   return { element: input, input, read: () => values[input.selectedIndex - 1] };
 }
 
 function boolean(_, initial, field) {
   const name = newId();
-  const options = [["Yes", true], ["No", false]];
+  const options = [
+    ["Yes", true],
+    ["No", false],
+  ];
   if (field.optional) options.unshift([field.default === undefined ? "Not set" : "Default", undefined]);
-  const inputs = options.map(([, value]) => h("input", { type: "radio", name, checked: toText(value) === toText(initial) }));
-  const element = h("div.segments", options.map(([caption], index) => h("label.segment", inputs[index], caption)));
+  const inputs = options.map(([, value]) =>
+    h("input", { type: "radio", name, checked: toText(value) === toText(initial) }),
+  );
+  const element = h(
+    "div.segments",
+    options.map(([caption], index) => h("label.segment", inputs[index], caption)),
+  );
   return { element, read: () => options[inputs.findIndex((input) => input.checked)]?.[1] };
 }
 
@@ -94,8 +131,12 @@ function json(_, initial, field) {
       throw new Invalid(`This is not valid JSON${reason}. To send it as text, put it in double quotes.`);
     }
   }
-  const bare = (value) => typeof value === "string" && value && !/^\s*["[{]/.test(value) && parseOr(value) === undefined;
-  const control = textual(area("mono", field, 1), initial, { show: (value) => (bare(value) ? value : pretty(value)), convert });
+  const bare = (value) =>
+    typeof value === "string" && value && !/^\s*["[{]/.test(value) && parseOr(value) === undefined;
+  const control = textual(area("mono", field, 1), initial, {
+    show: (value) => (bare(value) ? value : pretty(value)),
+    convert,
+  });
   control.input.rows = Math.min(12, control.input.value.split("\n").length + 1);
   const reading = h("span.reading");
   function update() {
@@ -114,13 +155,22 @@ function kindOf(value) {
   if (value === undefined) return "text or JSON";
   if (value === null) return "null";
   if (Array.isArray(value)) return "list";
-  return isNumber(value) ? "number" : isObject(value) ? "object" : typeof value === "string" ? "text" : "boolean";
+  return isNumber(value)
+    ? "number"
+    : isObject(value)
+      ? "object"
+      : typeof value === "string"
+        ? "text"
+        : "boolean";
 }
 
 function bytes(_, initial, field) {
   const control = textual(area("mono", field, 2), initial, { convert: (text) => text.replace(/\s/g, "") });
   control.input.placeholder = "Base64";
-  const chooser = h("input", { type: "file", onchange: async () => chooser.files[0] && (control.input.value = await toBase64(chooser.files[0])) });
+  const chooser = h("input", {
+    type: "file",
+    onchange: async () => chooser.files[0] && (control.input.value = await toBase64(chooser.files[0])),
+  });
   const load = button("button.quiet", { onclick: () => chooser.click() }, "Read from a file");
   return { ...control, element: h("div.stack", control.input, load) };
 }

@@ -15,7 +15,10 @@ export function suggest(control, { suggest: source }) {
     const { value } = await call(await loadCapability(source.from), {});
     const values = source.at.reduce(own, value).map((row) => own(row, source.key));
     const texts = new Set(values.filter((each) => each !== undefined && each !== null).map(toText));
-    fill(options, [...texts].slice(0, MOST).map((text) => h("option", { value: text })));
+    fill(
+      options,
+      [...texts].slice(0, MOST).map((text) => h("option", { value: text })),
+    );
   }
   control.input.setAttribute("list", options.id);
   // Without suggestions the input works as before, so a failure is not worth a message.

@@ -29,12 +29,26 @@ export async function openChange(name, input) {
       changes.dispatchEvent(new CustomEvent("change", { detail: capability }));
       const { form, outcome } = panel;
       form.hidden = true;
-      const edit = () => ((form.hidden = false), after.remove(), form.querySelector("input, select, textarea, button").focus());
-      const after = h("div.buttons", button("button.primary", { onclick: () => dialog.close() }, "Close"), button("button", { onclick: edit }, "Back to the form"));
+      const edit = () => (
+        (form.hidden = false),
+        after.remove(),
+        form.querySelector("input, select, textarea, button").focus()
+      );
+      const after = h(
+        "div.buttons",
+        button("button.primary", { onclick: () => dialog.close() }, "Close"),
+        button("button", { onclick: edit }, "Back to the form"),
+      );
       outcome.after(after);
       after.firstChild.focus();
     }
-    const panel = callPanel(capability, input, { signal: closed.signal, links: () => () => ({}), level: 3, ondone, onfail: () => reopen(dialog) });
+    const panel = callPanel(capability, input, {
+      signal: closed.signal,
+      links: () => () => ({}),
+      level: 3,
+      ondone,
+      onfail: () => reopen(dialog),
+    });
     fill(content, panel.element);
     const fields = [...content.querySelectorAll("form :is(input, select, textarea, [type=submit])")];
     fields.find((each) => !each.value)?.focus();
@@ -49,7 +63,11 @@ export const addressFor = (name, { method }, input) => address(name, input, { ru
 /** A menu's entry for a capability, of which `effect` and `method` must be known. */
 export function entry(name, target, input, caption = title(name)) {
   if (target.effect === "read") return h("a.menu-item", { href: addressFor(name, target, input) }, caption);
-  return button(target.effect === "destroy" ? "menu-item.destroys" : "menu-item", { onclick: () => openChange(name, input) }, caption);
+  return button(
+    target.effect === "destroy" ? "menu-item.destroys" : "menu-item",
+    { onclick: () => openChange(name, input) },
+    caption,
+  );
 }
 
 /** Gives, for the input of a call, the `links(type, row)` of its answer. */
@@ -69,6 +87,8 @@ export const linksIn = (group, capability) => (input) => (type, row) => {
   const others = links.filter((link) => !(link.opens && link.to === capability.name));
   return {
     open: opener && addressFor(opener.to, opener, inputFor(opener)),
-    entries: others.length ? () => others.map((link) => entry(link.to, link, inputFor(link), caption(link))) : undefined,
+    entries: others.length
+      ? () => others.map((link) => entry(link.to, link, inputFor(link), caption(link)))
+      : undefined,
   };
 };

@@ -33,10 +33,16 @@ export function groupPage(group, capability, place, signal) {
     const next = heading(group, capability, opener, input);
     if (next[0].textContent !== head.firstChild.textContent) fill(head, next);
   }
-  const panel = callPanel(capability, place.input, { signal, links: linksIn(group, capability), level: 2, onsend });
+  const panel = callPanel(capability, place.input, {
+    signal,
+    links: linksIn(group, capability),
+    level: 2,
+    onsend,
+  });
 
   function refresh({ detail: change }) {
-    if (change.effect === "destroy" && change.path === capability.path && change.path.endsWith("}")) location.hash = address(group.name);
+    if (change.effect === "destroy" && change.path === capability.path && change.path.endsWith("}"))
+      location.hash = address(group.name);
     else if (ran && capability.method === "GET" && capability.shape !== "stream") panel.run();
   }
   changes.addEventListener("change", refresh, { signal });

@@ -19,13 +19,21 @@ const outline = (path) => path.replace(PLACEHOLDER, "{}").replace(/\/?(\?.*)?$/,
 const depth = ({ name }) => name.split(".").length;
 
 const routed = (capability) =>
-  [...capability.path.matchAll(PLACEHOLDER)].map(([, name]) => capability.input.find((field) => field.in === "path" && (field.wire ?? field.key) === name));
+  [...capability.path.matchAll(PLACEHOLDER)].map(([, name]) =>
+    capability.input.find((field) => field.in === "path" && (field.wire ?? field.key) === name),
+  );
 
 function ofThing(allowed, current, input) {
   const keys = routed(current).map((field) => (field.secret ? undefined : own(input, field.key)));
   if (!keys.length || keys.includes(undefined)) return undefined;
   const route = outline(current.path.slice(0, current.path.lastIndexOf("}") + 1));
-  const members = allowed.filter((each) => each === current || (outline(each.path).startsWith(route) && !(each.creates && outline(each.path) === route) && !routed(each).some((field) => field.secret)));
+  const members = allowed.filter(
+    (each) =>
+      each === current ||
+      (outline(each.path).startsWith(route) &&
+        !(each.creates && outline(each.path) === route) &&
+        !routed(each).some((field) => field.secret)),
+  );
   const direct = members.filter((each) => routed(each).length === keys.length);
   return {
     name: keys.map(toText).join(" / "),
@@ -39,7 +47,9 @@ function ofThing(allowed, current, input) {
 function ofGroup(allowed, opener) {
   const alone = (each) => each.creates || !routed(each).length;
   const writes = allowed.filter((each) => each.effect === "write");
-  const reads = allowed.filter((each) => each.effect === "read" && each !== opener && (alone(each) || !opener));
+  const reads = allowed.filter(
+    (each) => each.effect === "read" && each !== opener && (alone(each) || !opener),
+  );
   const puts = writes.filter((each) => each.method === "PUT" && depth(each) === 2);
   return {
     members: allowed,
@@ -58,20 +68,42 @@ export function heading(group, current, opener, input) {
 
   const changer = (each, index) => {
     const look = each.effect === "destroy" ? ".destroys" : index || name ? "" : ".primary";
-    return button(`button${look}`, { title: each.summary, onclick: () => openChange(each.name, inputFor(each)) }, each.creates && icon("plus"), title(each.name));
+    return button(
+      `button${look}`,
+      { title: each.summary, onclick: () => openChange(each.name, inputFor(each)) },
+      each.creates && icon("plus"),
+      title(each.name),
+    );
   };
   const tab = (each) => {
-    const href = name ? addressFor(each.name, each, inputFor(each)) : address(each === opener ? group.name : each.name);
+    const href = name
+      ? addressFor(each.name, each, inputFor(each))
+      : address(each === opener ? group.name : each.name);
     return h("a.tab", { href, "aria-current": each === current && "page" }, title(each.name));
   };
-  const more = rest.length > 0 && withMenu(button("tab", {}, "More", icon("down")), () => rest.map((each) => entry(each.name, each, inputFor(each))));
+  const more =
+    rest.length > 0 &&
+    withMenu(button("tab", {}, "More", icon("down")), () =>
+      rest.map((each) => entry(each.name, each, inputFor(each))),
+    );
   document.title = [name, title(current.name), label(group.name)].filter(Boolean).join(" · ");
   return [
     h(
       "div.page-title",
-      h("div", h("h1", { tabindex: -1 }, name ? [h("a", { href: address(group.name) }, label(group.name)), h("span.slash", " / "), name] : label(group.name)), !name && group.summary && h("p.lead", inline(group.summary))),
+      h(
+        "div",
+        h(
+          "h1",
+          { tabindex: -1 },
+          name
+            ? [h("a", { href: address(group.name) }, label(group.name)), h("span.slash", " / "), name]
+            : label(group.name),
+        ),
+        !name && group.summary && h("p.lead", inline(group.summary)),
+      ),
       h("div.buttons", buttons.map(changer)),
     ),
-    (tabs.length > 1 || more) && h("nav.tabs", { "aria-label": `In ${name ?? label(group.name)}` }, tabs.map(tab), more),
+    (tabs.length > 1 || more) &&
+      h("nav.tabs", { "aria-label": `In ${name ?? label(group.name)}` }, tabs.map(tab), more),
   ];
 }

@@ -22,7 +22,11 @@ const MOST_FILTERS = 8;
 /** Whether the inputs are few and small enough to stand in a row above the answer. */
 function fitsInRow(capability) {
   const fields = askedFields(capability);
-  return capability.effect === "read" && fields.length <= MOST_FILTERS && fields.every((field) => isFlat(field.type) && !field.display?.startsWith("long"));
+  return (
+    capability.effect === "read" &&
+    fields.length <= MOST_FILTERS &&
+    fields.every((field) => isFlat(field.type) && !field.display?.startsWith("long"))
+  );
 }
 
 const about = ({ name, summary, method, path, deprecated, doc }) =>
@@ -38,7 +42,17 @@ function consent(capability, input) {
   const open = withoutSecrets(inputType(capability), input, () => "********");
   const facts = fields.map((field) => {
     const value = open[field.key];
-    return h("div.wide", h("dt", label(field.name)), h("dd", valueView(isObject(value) || !isFlat(field.type) ? { type: "json" } : { ...field, secret: false }, value)));
+    return h(
+      "div.wide",
+      h("dt", label(field.name)),
+      h(
+        "dd",
+        valueView(
+          isObject(value) || !isFlat(field.type) ? { type: "json" } : { ...field, secret: false },
+          value,
+        ),
+      ),
+    );
   });
   return confirmed(
     `${title(capability.name)}?`,
@@ -57,8 +71,18 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
   const inRow = fitsInRow(capability);
   const form = inputForm(capability, initial, { brief: inRow });
   const outcome = h("div.outcome");
-  const verb = reads ? (capability.shape === "stream" ? "Start" : askedFields(capability).length ? "Run" : "Refresh") : title(capability.name);
-  const submit = h(`button.button.${capability.effect === "destroy" ? "danger" : "primary"}`, { type: "submit" }, verb);
+  const verb = reads
+    ? capability.shape === "stream"
+      ? "Start"
+      : askedFields(capability).length
+        ? "Run"
+        : "Refresh"
+    : title(capability.name);
+  const submit = h(
+    `button.button.${capability.effect === "destroy" ? "danger" : "primary"}`,
+    { type: "submit" },
+    verb,
+  );
   let underWay;
 
   async function run() {
@@ -69,7 +93,8 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
     underWay?.abort();
     const mine = (underWay = new AbortController());
     // A change goes on when its page is left: breaking off would not undo it.
-    const ending = reads || capability.shape === "stream" ? AbortSignal.any([signal, mine.signal]) : undefined;
+    const ending =
+      reads || capability.shape === "stream" ? AbortSignal.any([signal, mine.signal]) : undefined;
     onsend?.(input);
     outcome.ariaBusy = submit.ariaBusy = "true";
     if (!outcome.firstChild || !reads) fill(outcome, reads && loading());
@@ -78,7 +103,9 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
       const scope = {
         level,
         links: links(input),
-        filtered: Object.keys(input).some((key) => capability.input.find((field) => field.key === key)?.optional),
+        filtered: Object.keys(input).some(
+          (key) => capability.input.find((field) => field.key === key)?.optional,
+        ),
         fetchPage: async (cursor) => (await call(capability, { ...input, cursor }, ending)).value,
         stop: () => mine.abort(),
       };
@@ -101,22 +128,39 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
 
   function refill(input) {
     form.reset(input);
-    if (reads && capability.method === "GET" && !askedFields(capability).some((field) => !field.optional && own(input, field.key) === undefined)) run();
+    if (
+      reads &&
+      capability.method === "GET" &&
+      !askedFields(capability).some((field) => !field.optional && own(input, field.key) === undefined)
+    )
+      run();
   }
 
-  const kept = () => Object.fromEntries(capability.input.filter((field) => field.in === "path").map((field) => [field.key, own(initial, field.key)]));
+  const kept = () =>
+    Object.fromEntries(
+      capability.input
+        .filter((field) => field.in === "path")
+        .map((field) => [field.key, own(initial, field.key)]),
+    );
   const entry = (caption, onclick) => button("menu-item", { onclick }, caption);
   const entries = () => [
     entry("Reset", () => refill(kept())),
     entry(form.isJson() ? "Edit as fields" : "Edit as JSON", form.switchEditor),
-    (capability.examples ?? []).map(({ name, input }, index) => entry(`Example: ${name ?? index + 1}`, () => refill(input))),
+    (capability.examples ?? []).map(({ name, input }, index) =>
+      entry(`Example: ${name ?? index + 1}`, () => refill(input)),
+    ),
   ];
   const link = () => withInput((input) => new URL(addressOfCall(capability, input), location.href).href);
   const asks = askedFields(capability).length > 0 || capability.open;
   const tools = h(
     "div.buttons.tools",
     reads && copyButton("Copy link", () => link() ?? location.href, "link"),
-    button("button.quiet", { onclick: () => withInput((input) => showSnippets(capability, input)) }, icon("code"), "Copy as code"),
+    button(
+      "button.quiet",
+      { onclick: () => withInput((input) => showSnippets(capability, input)) },
+      icon("code"),
+      "Copy as code",
+    ),
     asks && withMenu(button("icon-button", { "aria-label": "More for this form" }, icon("more")), entries),
   );
   function onsubmit(event) {
@@ -125,7 +169,13 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
   }
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onsubmit(event);
   // Choosing from a filter's list is as good as pressing Run, once there is an answer to narrow.
-  const onchange = ({ target }) => inRow && capability.method === "GET" && capability.shape !== "stream" && outcome.firstChild && target.matches("select, [type=radio], [type=checkbox]") && run();
+  const onchange = ({ target }) =>
+    inRow &&
+    capability.method === "GET" &&
+    capability.shape !== "stream" &&
+    outcome.firstChild &&
+    target.matches("select, [type=radio], [type=checkbox]") &&
+    run();
   const formElement = h(
     asks ? "form.card" : "form",
     { novalidate: true, onsubmit, onkeydown, onchange, "aria-label": title(capability.name) },
@@ -133,8 +183,26 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
     h("div.buttons.form-buttons", submit, !inRow && tools),
   );
   // On a phone, filters that nobody has set stay out of the data's way.
-  const folded = inRow && asks && capability.shape !== "stream" && askedFields(capability).every((field) => field.optional) && !Object.keys(initial).length;
-  const unfold = folded && button("button.unfold", { onclick: () => (unfold.remove(), form.element.querySelector("input, select, button").focus()) }, "Show the inputs", icon("down"));
-  const element = h(inRow ? "div.panel.in-row" : "div.panel.in-column", h("div.panel-head", about(capability), inRow && tools), unfold, formElement, outcome);
+  const folded =
+    inRow &&
+    asks &&
+    capability.shape !== "stream" &&
+    askedFields(capability).every((field) => field.optional) &&
+    !Object.keys(initial).length;
+  const unfold =
+    folded &&
+    button(
+      "button.unfold",
+      { onclick: () => (unfold.remove(), form.element.querySelector("input, select, button").focus()) },
+      "Show the inputs",
+      icon("down"),
+    );
+  const element = h(
+    inRow ? "div.panel.in-row" : "div.panel.in-column",
+    h("div.panel-head", about(capability), inRow && tools),
+    unfold,
+    formElement,
+    outcome,
+  );
   return { element, form: formElement, outcome, run };
 }

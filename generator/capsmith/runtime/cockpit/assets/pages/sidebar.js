@@ -10,7 +10,8 @@ import { brand } from "./sign-in.js";
 
 export const SIGN_IN = "sign-in";
 
-const tool = (name, symbol, onclick) => button("icon-button", { onclick, "aria-label": name, title: name }, icon(symbol));
+const tool = (name, symbol, onclick) =>
+  button("icon-button", { onclick, "aria-label": name, title: name }, icon(symbol));
 
 /** On a phone it is a bar, which its menu button unfolds. */
 export function sidebar(onsignout) {
@@ -18,15 +19,36 @@ export function sidebar(onsignout) {
   const { subject, tenant } = session.caller;
   const fold = (open) => (folder.ariaExpanded = String(element.classList.toggle("open", open)));
   const folder = tool("Menu", "menu", () => fold());
-  const groups = visibleGroups().map(({ name }) => h("a", { href: address(name), "data-group": name }, label(name)));
+  const groups = visibleGroups().map(({ name }) =>
+    h("a", { href: address(name), "data-group": name }, label(name)),
+  );
   const who = signedIn()
-    ? [h("div.who", h("strong", { title: subject }, subject), h("span", tenant ? `Tenant ${tenant}` : "Signed in")), tool("Sign out", "leave", onsignout)]
+    ? [
+        h(
+          "div.who",
+          h("strong", { title: subject }, subject),
+          h("span", tenant ? `Tenant ${tenant}` : "Signed in"),
+        ),
+        tool("Sign out", "leave", onsignout),
+      ]
     : h("a.button.who", { href: address(SIGN_IN) }, "Sign in");
   const element = h(
     "aside.sidebar",
     { onclick: ({ target }) => target.closest("a") && fold(false) },
-    h("div.brand", brand(), h("a", { href: "#/" }, label(service.name)), h("span.version", service.version), folder),
-    button("search-button", { onclick: openSearch, "aria-keyshortcuts": "/" }, icon("search"), "Search", h("kbd", { "aria-hidden": "true" }, "/")),
+    h(
+      "div.brand",
+      brand(),
+      h("a", { href: "#/" }, label(service.name)),
+      h("span.version", service.version),
+      folder,
+    ),
+    button(
+      "search-button",
+      { onclick: openSearch, "aria-keyshortcuts": "/" },
+      icon("search"),
+      "Search",
+      h("kbd", { "aria-hidden": "true" }, "/"),
+    ),
     h("nav", { "aria-label": "Groups" }, groups),
     h("div.account", who, tool("Switch between light and dark", "theme", switchTheme)),
   );

@@ -11,15 +11,27 @@ import { label } from "../ui/words.js";
 export const brand = () => h("span.logo", { "aria-hidden": "true" }, label(description.service.name)[0]);
 
 function entry(caption, attributes) {
-  const input = h("input", { id: newId(), required: true, autocapitalize: "off", spellcheck: "false", ...attributes });
-  return [input, h("div.field", h("div.field-head", h("label.field-name", { for: input.id }, caption)), input)];
+  const input = h("input", {
+    id: newId(),
+    required: true,
+    autocapitalize: "off",
+    spellcheck: "false",
+    ...attributes,
+  });
+  return [
+    input,
+    h("div.field", h("div.field-head", h("label.field-name", { for: input.id }, caption)), input),
+  ];
 }
 
 function signInForm(problem, ondone) {
   const { scheme, header } = description.service.auth;
   const entries =
     scheme === "basic"
-      ? [entry("User name", { autocomplete: "username" }), entry("Password", { type: "password", autocomplete: "current-password", required: false })]
+      ? [
+          entry("User name", { autocomplete: "username" }),
+          entry("Password", { type: "password", autocomplete: "current-password", required: false }),
+        ]
       : [entry(scheme === "header" ? header : "Token", { type: "password", autocomplete: "off" })];
   const failure = h("div", problem && problemView(problem));
   const submit = h("button.button.primary", { type: "submit" }, "Sign in");
@@ -28,7 +40,9 @@ function signInForm(problem, ondone) {
     const typed = entries.map(([input]) => input.value).join(":");
     submit.ariaBusy = "true";
     try {
-      await signIn(scheme === "basic" ? typed : typed.trim().replace(scheme === "bearer" ? /^bearer +/i : /^/, ""));
+      await signIn(
+        scheme === "basic" ? typed : typed.trim().replace(scheme === "bearer" ? /^bearer +/i : /^/, ""),
+      );
       ondone?.();
     } catch (error) {
       fill(failure, problemView(Problem.of(error)));
@@ -36,7 +50,13 @@ function signInForm(problem, ondone) {
     }
     submit.ariaBusy = null;
   }
-  return h("form.stack.stretched", { onsubmit }, entries.map(([, field]) => field), failure, submit);
+  return h(
+    "form.stack.stretched",
+    { onsubmit },
+    entries.map(([, field]) => field),
+    failure,
+    submit,
+  );
 }
 
 export function signInPage(problem) {
@@ -48,7 +68,11 @@ export function signInPage(problem) {
     h("h1", { tabindex: -1 }, `Sign in to ${label(service.name)}`),
     h("p.lead", inline(service.summary)),
     h("div.card.padded", signInForm(problem)),
-    h("p.field-notes", session.sign_in && "A one-time sign-in link works too. ", "You stay signed in until you close the last tab."),
+    h(
+      "p.field-notes",
+      session.sign_in && "A one-time sign-in link works too. ",
+      "You stay signed in until you close the last tab.",
+    ),
   );
 }
 
@@ -56,7 +80,12 @@ export function signInPage(problem) {
 export function signInAgain() {
   if (document.querySelector("dialog[data-sign-in]")) return;
   const form = signInForm(undefined, () => dialog.close("again"));
-  const dialog = openDialog("small", "Your session has ended", h("p", "Sign in again to go on where you are."), form);
+  const dialog = openDialog(
+    "small",
+    "Your session has ended",
+    h("p", "Sign in again to go on where you are."),
+    form,
+  );
   dialog.dataset.signIn = "";
   form.querySelector("input").focus();
   dialog.addEventListener("close", () => dialog.returnValue || forgetToken());
@@ -64,7 +93,8 @@ export function signInAgain() {
 
 export async function signInWithCode(code) {
   const capability = description.session.sign_in;
-  if (!capability) throw new Problem({ title: "Not signed in", detail: "This service has no sign-in links." });
+  if (!capability)
+    throw new Problem({ title: "Not signed in", detail: "This service has no sign-in links." });
   const { value } = await call(capability, { code });
   await signIn(value.token);
 }

@@ -16,17 +16,25 @@ import { fullView, listView } from "./views.js";
 const STREAM_ITEMS_KEPT = 1000;
 const STREAM_REDRAW = 100;
 
-const describeFile = (value) => (value instanceof File ? { name: value.name, media_type: value.type, size: value.size } : value);
+const describeFile = (value) =>
+  value instanceof File ? { name: value.name, media_type: value.type, size: value.size } : value;
 
 /** `scope` has the views' `links` and `level`; `filtered`; `fetchPage(cursor)`; and `stop()`, for a stream. */
 export function answerView(capability, answer, scope) {
-  if (!capability.output) return notice("good", h("p.heading", "Done"), h("p", `The service answered ${answer.status}.`));
+  if (!capability.output)
+    return notice("good", h("p.heading", "Done"), h("p", `The service answered ${answer.status}.`));
   const tally = h("span.tally", { role: "status" });
-  const { view, data, type, after, control } = (SHAPES[capability.shape] ?? single)(capability, answer, scope, tally);
+  const { view, data, type, after, control } = (SHAPES[capability.shape] ?? single)(
+    capability,
+    answer,
+    scope,
+    tally,
+  );
   const raw = h("div");
   function masked() {
     const value = data();
-    const plain = value instanceof File ? describeFile(value) : holdsFile(value) ? mapValues(value, describeFile) : value;
+    const plain =
+      value instanceof File ? describeFile(value) : holdsFile(value) ? mapValues(value, describeFile) : value;
     return withoutSecrets(type, plain, () => "********");
   }
   const modes = switcher("Show the answer as", ["View", "JSON"], (mode) => {
@@ -39,7 +47,11 @@ export function answerView(capability, answer, scope) {
     tally,
     control,
     h("span.status", `${answer.status} · ${Math.round(answer.milliseconds)} ms`),
-    button("icon-button", { onclick: keep, "aria-label": "Save as JSON", title: "Save as JSON" }, icon("download")),
+    button(
+      "icon-button",
+      { onclick: keep, "aria-label": "Save as JSON", title: "Save as JSON" },
+      icon("download"),
+    ),
     modes,
   );
   const element = h("div.answer", bar, view, raw, after);
@@ -50,7 +62,14 @@ export function answerView(capability, answer, scope) {
 const grown = (view) => view.dispatchEvent(new Event("grown", { bubbles: true }));
 
 const nothingFound = ({ filtered }) =>
-  h("div.card", emptyState("empty", filtered ? "Nothing matches" : "Nothing here yet", filtered && h("p", "Change or reset the inputs above.")));
+  h(
+    "div.card",
+    emptyState(
+      "empty",
+      filtered ? "Nothing matches" : "Nothing here yet",
+      filtered && h("p", "Change or reset the inputs above."),
+    ),
+  );
 
 function single({ name, output, effect }, { value }, scope, tally) {
   const listed = Array.isArray(value);
@@ -68,7 +87,8 @@ function page({ name, output }, { value }, scope, tally) {
   let busy = false;
   function update() {
     fill(tally, counted(value.items.length, "item"), value.next_cursor && " so far");
-    if (view.firstChild !== list.element) fill(view, value.items.length || value.next_cursor ? list.element : nothingFound(scope));
+    if (view.firstChild !== list.element)
+      fill(view, value.items.length || value.next_cursor ? list.element : nothingFound(scope));
     more.hidden = !value.next_cursor;
   }
   async function loadMore() {
@@ -101,7 +121,11 @@ function stream({ name, output }, answer, scope, tally) {
       [kept, fresh] = [kept.concat(fresh).slice(-STREAM_ITEMS_KEPT), []];
       grown(view);
     }
-    fill(tally, `${state}: ${counted(count, "item")}`, count > kept.length && `, of which the last ${kept.length.toLocaleString()} are kept`);
+    fill(
+      tally,
+      `${state}: ${counted(count, "item")}`,
+      count > kept.length && `, of which the last ${kept.length.toLocaleString()} are kept`,
+    );
   }
   const failure = h("div");
   async function follow() {

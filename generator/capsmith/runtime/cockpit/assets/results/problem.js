@@ -7,7 +7,8 @@ import { jsonBlock } from "./text.js";
 
 const STANDARD = ["type", "title", "status", "detail", "instance", "code"];
 
-const isComplaint = (item) => isObject(item) && typeof item.field === "string" && typeof item.message === "string";
+const isComplaint = (item) =>
+  isObject(item) && typeof item.field === "string" && typeof item.message === "string";
 const areComplaints = (value) => Array.isArray(value) && value.every(isComplaint);
 
 /** Each `{field, message}` in the problem: those of `invalid_input`, and those in a declared error's lists. */
@@ -18,21 +19,39 @@ export const complaintsIn = ({ document }) =>
     .map(({ field, message }) => ({ field, message, declared: document.code !== "invalid_input" }));
 
 const sentence = (value) =>
-  Array.isArray(value) ? value.map(sentence).join(", ") : isObject(value) ? Object.values(value).map(sentence).join(" · ") : typeof value === "string" ? value : JSON.stringify(value);
+  Array.isArray(value)
+    ? value.map(sentence).join(", ")
+    : isObject(value)
+      ? Object.values(value).map(sentence).join(" · ")
+      : typeof value === "string"
+        ? value
+        : JSON.stringify(value);
 
 /** `unplaced` are the complaints that no field of the form shows. */
 export function problemView(problem, unplaced = complaintsIn(problem), ...actions) {
   const { title, status, detail, code } = problem.document;
-  const members = Object.entries(problem.document).filter(([key, value]) => !STANDARD.includes(key) && !areComplaints(value) && value !== null);
+  const members = Object.entries(problem.document).filter(
+    ([key, value]) => !STANDARD.includes(key) && !areComplaints(value) && value !== null,
+  );
   const lines = [
-    ...unplaced.filter(({ message }) => message !== detail).map(({ field, message }) => [field && [h("code", field), " "], message]),
-    ...members.flatMap(([key, value]) => (Array.isArray(value) && value.every(isObject) ? value.map(sentence) : [[h("strong", `${label(key)}: `), sentence(value)]])),
+    ...unplaced
+      .filter(({ message }) => message !== detail)
+      .map(({ field, message }) => [field && [h("code", field), " "], message]),
+    ...members.flatMap(([key, value]) =>
+      Array.isArray(value) && value.every(isObject)
+        ? value.map(sentence)
+        : [[h("strong", `${label(key)}: `), sentence(value)]],
+    ),
   ];
   return notice(
     "bad",
     h("p.heading", code ? label(code) : title, status && h("span.status", `HTTP ${status}`)),
     h("p.text", inline(String(detail ?? ""))),
-    lines.length > 0 && h("ul", lines.map((line) => h("li", line))),
+    lines.length > 0 &&
+      h(
+        "ul",
+        lines.map((line) => h("li", line)),
+      ),
     code && h("details", h("summary", "Problem document"), jsonBlock(problem.document)),
     actions.length > 0 && h("div.buttons", actions),
   );

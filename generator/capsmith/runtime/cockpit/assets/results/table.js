@@ -15,22 +15,35 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 
 /** The records that a value of this type may be; none if it may be anything else. */
 export function recordsOf(ref) {
-  const types = choices(ref).flatMap((type) => (type.kind === "union" ? type.variants.map(([tag]) => variantOf(type, tag)) : type));
+  const types = choices(ref).flatMap((type) =>
+    type.kind === "union" ? type.variants.map(([tag]) => variantOf(type, tag)) : type,
+  );
   return types.every((type) => type.kind === "record" && type.fields.length) ? types : [];
 }
 
 function columnsOf(ref) {
   const records = recordsOf(ref);
   const [{ columns, key }] = records;
-  const fields = [...Map.groupBy(records.flatMap((record) => record.fields), (field) => field.key).values()].map((same) => ({
+  const fields = [
+    ...Map.groupBy(
+      records.flatMap((record) => record.fields),
+      (field) => field.key,
+    ).values(),
+  ].map((same) => ({
     ...same[0],
     secret: same.some((field) => field.secret),
     type: records.length > 1 ? { kind: "one_of", members: same.map((field) => field.type) } : same[0].type,
   }));
-  if (columns && records.length === 1) return columns.map((name) => fields.find((field) => field.key === name));
+  if (columns && records.length === 1)
+    return columns.map((name) => fields.find((field) => field.key === name));
   const leads = (field) => field.key === key || field.key === sole(ref).tag;
-  const plain = (field) => isFlat(field.type) && !field.secret && field.deprecated === undefined && !["long_text", "diff"].includes(field.display);
-  const rank = (field) => (leads(field) ? 0 : !plain(field) ? 3 : /^(name|title|status|state)$/.test(field.name) ? 1 : 2);
+  const plain = (field) =>
+    isFlat(field.type) &&
+    !field.secret &&
+    field.deprecated === undefined &&
+    !["long_text", "diff"].includes(field.display);
+  const rank = (field) =>
+    leads(field) ? 0 : !plain(field) ? 3 : /^(name|title|status|state)$/.test(field.name) ? 1 : 2;
   const best = fields.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_COLUMNS);
   return [...fields.filter(leads), ...fields.filter((field) => best.includes(field) && !leads(field))];
 }
@@ -61,28 +74,53 @@ export function table(ref, rows, { caption, details, links, names, partial }) {
       full.hidden = !full.hidden;
       expander.ariaExpanded = String(!full.hidden);
     }
-    const name = names?.get(row) ?? (columns[0].secret ? "row" : toText(own(row, columns[0].key) ?? "row").slice(0, 80));
-    const expander = button("icon-button.expander", { onclick: toggle, "aria-expanded": "false", "aria-label": `Details of ${name}` }, icon("right"));
+    const name =
+      names?.get(row) ?? (columns[0].secret ? "row" : toText(own(row, columns[0].key) ?? "row").slice(0, 80));
+    const expander = button(
+      "icon-button.expander",
+      { onclick: toggle, "aria-expanded": "false", "aria-label": `Details of ${name}` },
+      icon("right"),
+    );
     const cells = columns.map((field, index) => {
       const view = valueView(field, own(row, field.key), true);
       const leads = index === 0 && open && !field.secret && view.tagName !== "A";
-      return h(numeric(field) ? "td.numeric" : "td", { "data-label": label(field.name) }, leads ? h("a.row-link", { href: open }, view) : view);
+      return h(
+        numeric(field) ? "td.numeric" : "td",
+        { "data-label": label(field.name) },
+        leads ? h("a.row-link", { href: open }, view) : view,
+      );
     });
-    const actions = entries && withMenu(button("icon-button", { "aria-label": `Actions for ${name}` }, icon("more")), entries);
+    const actions =
+      entries &&
+      withMenu(button("icon-button", { "aria-label": `Actions for ${name}` }, icon("more")), entries);
     function onclick({ target }) {
       if (target.closest("a, button, .menu") || !getSelection().isCollapsed) return;
       if (open) location.hash = open;
       else toggle();
     }
     const key = names && h("td", { "data-label": "Key" }, h("span.mono.text", names.get(row)));
-    return [h("tr.summary", { onclick }, h("td.narrow", expander), key, cells, h("td.narrow.actions", actions)), full];
+    return [
+      h("tr.summary", { onclick }, h("td.narrow", expander), key, cells, h("td.narrow.actions", actions)),
+      full,
+    ];
   }
 
   function update() {
-    const holds = (row) => columns.some((field) => !field.secret && toText(own(row, field.key) ?? "").toLowerCase().includes(wanted));
-    let found = wanted ? rows.filter((row) => holds(row) || names?.get(row).toLowerCase().includes(wanted)) : rows;
+    const holds = (row) =>
+      columns.some(
+        (field) =>
+          !field.secret &&
+          toText(own(row, field.key) ?? "")
+            .toLowerCase()
+            .includes(wanted),
+      );
+    let found = wanted
+      ? rows.filter((row) => holds(row) || names?.get(row).toLowerCase().includes(wanted))
+      : rows;
     if (order) found = found.toSorted((a, b) => order.sign * compare(own(a, order.key), own(b, order.key)));
-    const shown = found.slice(0, limit).flatMap((row) => drawn.get(row) ?? drawn.set(row, draw(row)).get(row));
+    const shown = found
+      .slice(0, limit)
+      .flatMap((row) => drawn.get(row) ?? drawn.set(row, draw(row)).get(row));
     // Rows that stay are not moved, so that they keep their focus and their open menus.
     const kept = new Set(shown);
     [...body.children].filter((row) => !kept.has(row)).forEach((row) => row.remove());
@@ -95,7 +133,8 @@ export function table(ref, rows, { caption, details, links, names, partial }) {
     fill(
       foot,
       wanted && `${found.length} of ${counted(rows.length, "row")} match.`,
-      found.length > limit && button("button", { onclick: more }, `Show more (${(found.length - limit).toLocaleString()} left)`),
+      found.length > limit &&
+        button("button", { onclick: more }, `Show more (${(found.length - limit).toLocaleString()} left)`),
     );
   }
 
@@ -103,7 +142,9 @@ export function table(ref, rows, { caption, details, links, names, partial }) {
     function onclick() {
       const again = order?.key === field.key;
       order = again && order.sign < 0 ? undefined : { key: field.key, sign: again ? -1 : 1 };
-      heads.forEach((each) => (each.ariaSort = each === head && order ? (again ? "descending" : "ascending") : null));
+      heads.forEach(
+        (each) => (each.ariaSort = each === head && order ? (again ? "descending" : "ascending") : null),
+      );
       update();
     }
     // Sorting a part of a list would show a first row that is not the first.
@@ -116,8 +157,26 @@ export function table(ref, rows, { caption, details, links, names, partial }) {
   const findable = !partial && rows.length >= FINDABLE_FROM;
   const element = h(
     "div.card.table",
-    findable && h("label.find", icon("search"), h("input", { type: "search", oninput, placeholder: "Find in these rows", "aria-label": `Find in ${caption}` })),
-    h("div.scroller", h("table", { "aria-label": caption }, h("thead", h("tr", unseen("Details"), names && h("th", "Key"), heads, unseen("Actions"))), body)),
+    findable &&
+      h(
+        "label.find",
+        icon("search"),
+        h("input", {
+          type: "search",
+          oninput,
+          placeholder: "Find in these rows",
+          "aria-label": `Find in ${caption}`,
+        }),
+      ),
+    h(
+      "div.scroller",
+      h(
+        "table",
+        { "aria-label": caption },
+        h("thead", h("tr", unseen("Details"), names && h("th", "Key"), heads, unseen("Actions"))),
+        body,
+      ),
+    ),
     foot,
   );
   update();

@@ -13,12 +13,14 @@ const CELL_LENGTH = 160;
 const CELL_ITEMS = 8;
 const PICTURES = /^image\/(png|jpeg|gif|webp|avif)\b/;
 // A number with such a name is a label, not an amount.
-const NOT_AMOUNTS = /(^|_)(id|key|code|line|number|port|version|year|zip|at|time|timestamp|created|seed)s?$|Id$/;
+const NOT_AMOUNTS =
+  /(^|_)(id|key|code|line|number|port|version|year|zip|at|time|timestamp|created|seed)s?$|Id$/;
 const IDENTIFIERS = /(^|_)(id|sid|key|code|hash|env|file|path)$|Id$/;
 
 export const nothing = (text) => h("span.nothing", text);
 
-const clipped = (text, brief) => (brief && text.length > CELL_LENGTH ? `${text.slice(0, CELL_LENGTH)}…` : text);
+const clipped = (text, brief) =>
+  brief && text.length > CELL_LENGTH ? `${text.slice(0, CELL_LENGTH)}…` : text;
 
 /** `field` has at least a `type`. `brief` cuts what would not fit a cell. */
 export function valueView(field, value, brief = false) {
@@ -40,7 +42,11 @@ export function valueView(field, value, brief = false) {
   if (value === "") return nothing("empty");
   if (/^https?:\/\/\S+$/.test(value)) return webLink(value, clipped(value, brief));
   const identifies = type.kind === "uuid" || IDENTIFIERS.test(field.name ?? "");
-  return h(identifies ? "span.mono.text" : "span.text", { title: brief && value.length > 30 && value.slice(0, 1000) }, clipped(value, brief));
+  return h(
+    identifies ? "span.mono.text" : "span.text",
+    { title: brief && value.length > 30 && value.slice(0, 1000) },
+    clipped(value, brief),
+  );
 }
 
 const amount = ({ name = "" }, digits) =>
@@ -51,7 +57,11 @@ function time(field, type, text) {
   const wholeDays = type.kind === "date";
   if (Number.isNaN(date.getTime())) return text;
   const shown = field.display === "age" ? age(date, { wholeDays }) : wholeDays ? text : moment(date);
-  return h("time", { datetime: text, title: wholeDays ? text : `${text} (${moment(date)} in your time zone)` }, shown);
+  return h(
+    "time",
+    { datetime: text, title: wholeDays ? text : `${text} (${moment(date)} in your time zone)` },
+    shown,
+  );
 }
 
 function items(field, values, brief) {
@@ -82,7 +92,12 @@ function secret(text) {
     fill(toggle, revealed ? "Hide" : "Show");
   }
   show(false);
-  return h("span.secret", shown, toggle, copyButton("Copy", () => text));
+  return h(
+    "span.secret",
+    shown,
+    toggle,
+    copyButton("Copy", () => text),
+  );
 }
 
 export function save(file) {

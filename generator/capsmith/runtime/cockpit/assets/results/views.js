@@ -36,7 +36,8 @@ export function fullView(field, value, scope) {
   const type = typeOf(field.type, value);
   if (type.kind === "record") return recordView(type, value, scope);
   if (type.kind === "list") return listView({ ...field, type: type.item }, value, scope).element;
-  if (type.kind === "map" && sole(type.item).kind !== "json") return mapView({ ...field, type: type.item }, value, scope);
+  if (type.kind === "map" && sole(type.item).kind !== "json")
+    return mapView({ ...field, type: type.item }, value, scope);
   return jsonBlock(value);
 }
 
@@ -51,11 +52,22 @@ const tableOf = (field, rows, scope, options) =>
 /** Gives `{element, add}`. A `partial` list is one that pages or a stream will add to. */
 export function listView(field, items, scope, partial = false) {
   const records = recordsOf(field.type);
-  const prose = records.some((record) => !record.columns && record.fields.length <= 3 && record.fields.some((each) => each.display === "long_text"));
-  if (records.length && !prose && items.every(isObject) && !(partial && nullable(field.type))) return tableOf(field, items, scope, { partial });
+  const prose = records.some(
+    (record) =>
+      !record.columns &&
+      record.fields.length <= 3 &&
+      record.fields.some((each) => each.display === "long_text"),
+  );
+  if (records.length && !prose && items.every(isObject) && !(partial && nullable(field.type)))
+    return tableOf(field, items, scope, { partial });
   const lines = isFlat(field.type) && !items.some((item) => isLongText(field, item));
   const element = h(lines ? "ol.card.item-lines" : "ol.item-cards");
-  const draw = (item) => (lines ? valueView(field, item) : prose && isObject(item) ? passage(field, item) : fullView(field, item, scope));
+  const draw = (item) =>
+    lines
+      ? valueView(field, item)
+      : prose && isObject(item)
+        ? passage(field, item)
+        : fullView(field, item, scope);
   function add(more, most = Infinity) {
     more.forEach((item) => element.append(h("li", draw(item))));
     while (element.childElementCount > most) element.firstChild.remove();
@@ -69,39 +81,65 @@ function passage(field, value) {
   const fields = presentFields(typeOf(field.type, value), value);
   const long = fields.filter((each) => !each.secret && isLongText(each, value[each.key]));
   const rest = fields.filter((each) => !long.includes(each));
-  return h("div.card.passage", h("div.buttons", rest.map((each) => valueView(each, value[each.key]))), long.map((each) => textBlock(value[each.key])));
+  return h(
+    "div.card.passage",
+    h(
+      "div.buttons",
+      rest.map((each) => valueView(each, value[each.key])),
+    ),
+    long.map((each) => textBlock(value[each.key])),
+  );
 }
 
 function mapView(field, value, scope) {
   const entries = Object.entries(value);
   if (recordsOf(field.type).length && entries.every(([, row]) => isObject(row))) {
-    return tableOf(field, Object.values(value), scope, { names: new Map(entries.map(([key, row]) => [row, key])) }).element;
+    return tableOf(field, Object.values(value), scope, {
+      names: new Map(entries.map(([key, row]) => [row, key])),
+    }).element;
   }
-  return recordView({ fields: entries.map(([key]) => ({ ...field, key, caption: key, doc: "" })) }, value, scope);
+  return recordView(
+    { fields: entries.map(([key]) => ({ ...field, key, caption: key, doc: "" })) },
+    value,
+    scope,
+  );
 }
 
 /** Those that the value has, with whatever it holds beyond its declaration. */
 function presentFields({ fields = [] }, value) {
   const declared = new Set(fields.map((field) => field.key));
   const others = Object.keys(value).filter((key) => !declared.has(key));
-  return [...fields.filter((field) => own(value, field.key) !== undefined), ...others.map((key) => ({ key, name: key, caption: key, type: "json" }))];
+  return [
+    ...fields.filter((field) => own(value, field.key) !== undefined),
+    ...others.map((key) => ({ key, name: key, caption: key, type: "json" })),
+  ];
 }
 
 function recordView(type, value, scope) {
-  const { short = [], large = [] } = Object.groupBy(presentFields(type, value), (field) => (isShort(field, value[field.key]) ? "short" : "large"));
+  const { short = [], large = [] } = Object.groupBy(presentFields(type, value), (field) =>
+    isShort(field, value[field.key]) ? "short" : "large",
+  );
   const name = (field) => field.caption ?? label(field.name);
   const key = scope.row !== value && short.find((field) => field.key === type.key);
   const { entries } = scope.row === value ? {} : scope.links(type, value);
-  const head = (key || entries) && h(
-    "div.card-head",
-    h("strong", key && valueView(key, value[key.key])),
-    entries && withMenu(button("button", {}, "Actions", icon("down")), entries),
-  );
-  const facts = short.filter((field) => field !== key).map((field) => {
-    const view = valueView(field, value[field.key]);
-    const wide = field.secret || view.textContent.length > 36;
-    return h(wide ? "div.wide" : "div", h("dt", { title: field.doc }, name(field)), h("dd", view, field.secret && h("p.field-notes", inline(field.doc))));
-  });
+  const head =
+    (key || entries) &&
+    h(
+      "div.card-head",
+      h("strong", key && valueView(key, value[key.key])),
+      entries && withMenu(button("button", {}, "Actions", icon("down")), entries),
+    );
+  const facts = short
+    .filter((field) => field !== key)
+    .map((field) => {
+      const view = valueView(field, value[field.key]);
+      const wide = field.secret || view.textContent.length > 36;
+      return h(
+        wide ? "div.wide" : "div",
+        h("dt", { title: field.doc }, name(field)),
+        h("dd", view, field.secret && h("p.field-notes", inline(field.doc))),
+      );
+    });
   const sections = large.map((field) => {
     const member = value[field.key];
     const count = Array.isArray(member) && h("span.count", member.length.toLocaleString());
@@ -112,6 +150,9 @@ function recordView(type, value, scope) {
       fullView(field, member, { ...scope, level: scope.level + 1 }),
     );
   });
-  return h("div.record", (head || facts.length > 0) && h("div.card", head, facts.length > 0 && h("dl.facts", facts)), sections);
+  return h(
+    "div.record",
+    (head || facts.length > 0) && h("div.card", head, facts.length > 0 && h("dl.facts", facts)),
+    sections,
+  );
 }
-

@@ -10,7 +10,8 @@ const text = (value) => JSON.stringify(value);
 /** Items between brackets: on one line if they fit, else one to a line. */
 function bracketed(open, items, close, step, pad = "") {
   const line = items.join(", ");
-  if (line.length <= WIDTH && !line.includes("\n")) return line ? open + pad + line + pad + close : open + close;
+  if (line.length <= WIDTH && !line.includes("\n"))
+    return line ? open + pad + line + pad + close : open + close;
   return `${open}\n${items.map((item) => `${step}${item.replaceAll("\n", `\n${step}`)},\n`).join("")}${close}`;
 }
 
@@ -19,7 +20,13 @@ function pythonValue(value) {
     return `File(name=${text(value.name)}, media_type=${text(value.type || BINARY)}, data=Path(${text(value.name)}).read_bytes())`;
   }
   if (Array.isArray(value)) return bracketed("[", value.map(pythonValue), "]", "    ");
-  if (isObject(value)) return bracketed("{", Object.entries(value).map(([key, each]) => `${text(key)}: ${pythonValue(each)}`), "}", "    ");
+  if (isObject(value))
+    return bracketed(
+      "{",
+      Object.entries(value).map(([key, each]) => `${text(key)}: ${pythonValue(each)}`),
+      "}",
+      "    ",
+    );
   return value === null ? "None" : value === true ? "True" : value === false ? "False" : text(value);
 }
 
@@ -30,12 +37,19 @@ export function python(capability, input, { url, token }) {
   const values = given.map((field) => `${field.python ?? field.name}=${pythonValue(input[field.key])}`);
   if (others.length) values.push(`**${pythonValue(Object.fromEntries(others))}`);
   const call = `client.${(capability.python ?? capability.name.split(".")).join(".")}${bracketed("(", values, ")", "    ")}`;
-  const use = ["page", "stream"].includes(capability.shape) ? `for item in ${call}:\n    print(item)` : capability.output ? `answer = ${call}\nprint(answer)` : call;
+  const use = ["page", "stream"].includes(capability.shape)
+    ? `for item in ${call}:\n    print(item)`
+    : capability.output
+      ? `answer = ${call}\nprint(answer)`
+      : call;
   const files = holdsFile(input);
   return paragraphs(
     [token && "import os", files && "from pathlib import Path"],
     [`from ${name}.client import Client`, files && `from ${name}.models import File`],
-    [`with Client(${text(url)}${token ? `, token=os.environ["${token}"]` : ""}) as client:`, use.replace(/^/gm, "    ")],
+    [
+      `with Client(${text(url)}${token ? `, token=os.environ["${token}"]` : ""}) as client:`,
+      use.replace(/^/gm, "    "),
+    ],
   );
 }
 
@@ -44,10 +58,18 @@ function typescriptValue(value) {
     return `new File([await readFile(${text(value.name)})], ${text(value.name)}, { type: ${text(value.type || BINARY)} })`;
   }
   if (Array.isArray(value)) return bracketed("[", value.map(typescriptValue), "]", "  ");
-  if (isNumber(value) && /^-?\d+$/.test(toText(value)) && !Number.isSafeInteger(toNumber(value))) return `${toText(value)}n`;
+  if (isNumber(value) && /^-?\d+$/.test(toText(value)) && !Number.isSafeInteger(toNumber(value)))
+    return `${toText(value)}n`;
   if (!isObject(value)) return text(value);
-  const name = (key) => (key === "__proto__" ? `[${text(key)}]` : /^[A-Za-z_$][\w$]*$/.test(key) ? key : text(key));
-  return bracketed("{", Object.entries(value).map(([key, each]) => `${name(key)}: ${typescriptValue(each)}`), "}", "  ", " ");
+  const name = (key) =>
+    key === "__proto__" ? `[${text(key)}]` : /^[A-Za-z_$][\w$]*$/.test(key) ? key : text(key);
+  return bracketed(
+    "{",
+    Object.entries(value).map(([key, each]) => `${name(key)}: ${typescriptValue(each)}`),
+    "}",
+    "  ",
+    " ",
+  );
 }
 
 export function typescript(capability, input, { url, token }) {
@@ -55,11 +77,20 @@ export function typescript(capability, input, { url, token }) {
   const call = `client.${(capability.typescript ?? capability.name.split(".")).join(".")}(${argument})`;
   const use = ["page", "stream"].includes(capability.shape)
     ? `for await (const item of ${call}) {\n  console.log(item);\n}`
-    : capability.output ? `const answer = await ${call};\nconsole.log(answer);` : `await ${call};`;
+    : capability.output
+      ? `const answer = await ${call};\nconsole.log(answer);`
+      : `await ${call};`;
   return paragraphs(
-    [holdsFile(input) && 'import { readFile } from "node:fs/promises";', `import { Client } from ${text(description.service.package.replaceAll("_", "-"))};`],
+    [
+      holdsFile(input) && 'import { readFile } from "node:fs/promises";',
+      `import { Client } from ${text(description.service.package.replaceAll("_", "-"))};`,
+    ],
     [`const client = new Client({ url: ${text(url)}${token ? `, token: process.env.${token}` : ""} });`, use],
   );
 }
 
-const paragraphs = (...all) => all.map((lines) => lines.filter(Boolean).join("\n")).filter(Boolean).join("\n\n");
+const paragraphs = (...all) =>
+  all
+    .map((lines) => lines.filter(Boolean).join("\n"))
+    .filter(Boolean)
+    .join("\n\n");

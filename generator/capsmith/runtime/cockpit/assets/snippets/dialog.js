@@ -26,5 +26,11 @@ export function showSnippets(capability, given) {
       fill(code, problemView(Problem.of(error)));
     }
   });
-  openDialog("wide", "Copy as code", choice, code, hidden && h("p.field-notes", "Secrets are left out: replace each <name> with its value."));
+  openDialog(
+    "wide",
+    "Copy as code",
+    choice,
+    code,
+    hidden && h("p.field-notes", "Secrets are left out: replace each <name> with its value."),
+  );
 }

@@ -15,7 +15,9 @@ const command = (parts) => (parts.join(" ").length > WIDTH ? parts.join(" \\\n  
 /** A file inside JSON is too large to write out. */
 const json = (value) =>
   JSON.stringify(value, (_, each) =>
-    each instanceof File ? { name: each.name, media_type: each.type || BINARY, data: `<base64 of ${each.name}>` } : each,
+    each instanceof File
+      ? { name: each.name, media_type: each.type || BINARY, data: `<base64 of ${each.name}>` }
+      : each,
   );
 
 /** The texts that say this value on a command line, if any do so beyond doubt. */
@@ -24,7 +26,9 @@ function words(field, value) {
   if (value instanceof File) return [value.name];
   if (choices(field.type).length > 1) return undefined;
   if (type.kind === "list" && Array.isArray(value) && value.length) {
-    const each = value.map((item) => (isScalar(type.item) || item instanceof File) && words({ ...field, type: type.item }, item));
+    const each = value.map(
+      (item) => (isScalar(type.item) || item instanceof File) && words({ ...field, type: type.item }, item),
+    );
     return each.every(Boolean) ? each.flat() : undefined;
   }
   if (isObject(value)) return [json(value)];
@@ -44,14 +48,20 @@ export function cli(capability, input, { url, token }) {
   for (const field of capability.input.filter((each) => each.in !== "path" && rest.has(each.key))) {
     const [flag, value] = [field.flag ?? field.name.replaceAll("_", "-"), rest.get(field.key)];
     const texts = words(field, value);
-    if (sole(field.type).kind === "boolean" && typeof value === "boolean") flags.push(value ? `--${flag}` : `--no-${flag}`);
-    else if (texts) flags.push(...texts.map((text) => `--${flag}${text.startsWith("-") ? "=" : " "}${quote(text)}`));
+    if (sole(field.type).kind === "boolean" && typeof value === "boolean")
+      flags.push(value ? `--${flag}` : `--no-${flag}`);
+    else if (texts)
+      flags.push(...texts.map((text) => `--${flag}${text.startsWith("-") ? "=" : " "}${quote(text)}`));
     else continue;
     rest.delete(field.key);
   }
   // Before the group, a global option cannot be taken for a field of the same name.
-  const globals = [`--url ${quote(url)}`, rest.size && `--input ${quote(json(objectOf([...rest])))}`].filter(Boolean);
-  const call = [...(capability.command ?? capability.name.split(".")), ...(inPlace ? positional : [])].map(quote).join(" ");
+  const globals = [`--url ${quote(url)}`, rest.size && `--input ${quote(json(objectOf([...rest])))}`].filter(
+    Boolean,
+  );
+  const call = [...(capability.command ?? capability.name.split(".")), ...(inPlace ? positional : [])]
+    .map(quote)
+    .join(" ");
   const lines = command([`${service.name} ${globals.join(" ")} ${call}`, ...flags]);
   return token ? `# Reads the token from $${token}.\n${lines}` : lines;
 }
@@ -61,14 +71,26 @@ export function curl(capability, input, { url, token }) {
   const { scheme, header } = description.service.auth;
   const method = request.method === "GET" ? "" : `-X ${request.method} `;
   const parts = [`curl ${capability.shape === "stream" ? "-N " : ""}${method}${quote(url + request.target)}`];
-  if (token) parts.push(scheme === "basic" ? `-u "$${token}"` : `-H "${header}: ${scheme === "bearer" ? "Bearer " : ""}$${token}"`);
+  if (token)
+    parts.push(
+      scheme === "basic"
+        ? `-u "$${token}"`
+        : `-H "${header}: ${scheme === "bearer" ? "Bearer " : ""}$${token}"`,
+    );
   // To curl, "Name:" means "leave this header out".
-  parts.push(...Object.entries(request.headers).map(([name, text]) => `-H ${quote(text ? `${name}: ${text}` : `${name};`)}`));
+  parts.push(
+    ...Object.entries(request.headers).map(
+      ([name, text]) => `-H ${quote(text ? `${name}: ${text}` : `${name};`)}`,
+    ),
+  );
   if ("json" in request) parts.push(`--data-raw ${quote(json(request.json))}`);
   if (request.file) parts.push(`--data-binary ${quote(`@${request.file.name}`)}`);
-  for (const [name, text] of request.form ?? []) parts.push(`--data-urlencode ${quote(`${encodeURIComponent(name)}=${text}`)}`);
+  for (const [name, text] of request.form ?? [])
+    parts.push(`--data-urlencode ${quote(`${encodeURIComponent(name)}=${text}`)}`);
   for (const [name, value] of request.parts ?? []) {
-    const file = holdsFile(value) && `-F ${quote(`${name}=@${JSON.stringify(value.name)};type=${value.type || BINARY}`)}`;
+    const file =
+      holdsFile(value) &&
+      `-F ${quote(`${name}=@${JSON.stringify(value.name)};type=${value.type || BINARY}`)}`;
     parts.push(file || `--form-string ${quote(`${name}=${value}`)}`);
   }
   return command(parts);

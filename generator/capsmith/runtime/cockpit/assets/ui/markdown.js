@@ -21,20 +21,36 @@ function block(text) {
   if (/^#+ [^\n]*$/.test(text)) return h("p", h("strong", inline(text.replace(/^#+ /, ""))));
   const [lead, ...items] = text.split(ITEM);
   const list = /^ *\d+\. /m.test(text) ? "ol" : "ul";
-  return [lead && h("p", inline(lead)), items.length > 0 && h(list, items.map((item) => h("li", inline(item))))];
+  return [
+    lead && h("p", inline(lead)),
+    items.length > 0 &&
+      h(
+        list,
+        items.map((item) => h("li", inline(item))),
+      ),
+  ];
 }
 
 /** Past a few lines, a doc string shows its beginning and folds the rest away. */
 export function folded(text = "", draw = inline) {
   if (text.length <= UNFOLDED_LENGTH) return draw(text);
-  const beginning = text.slice(0, UNFOLDED_LENGTH / 2).split("\n")[0].replace(/\s\S*$/, "").replace(/[*`#]/g, "");
+  const beginning = text
+    .slice(0, UNFOLDED_LENGTH / 2)
+    .split("\n")[0]
+    .replace(/\s\S*$/, "")
+    .replace(/[*`#]/g, "");
   return h("details.folded", h("summary", h("span", `${beginning}…`)), markdown(text));
 }
 
 export const markdown = (text) =>
   h(
     "div.prose",
-    text
-      .split(/^```.*\n?/m)
-      .map((part, index) => (index % 2 ? h("pre", part) : part.trim().split(/\n\s*\n/).map(block))),
+    text.split(/^```.*\n?/m).map((part, index) =>
+      index % 2
+        ? h("pre", part)
+        : part
+            .trim()
+            .split(/\n\s*\n/)
+            .map(block),
+    ),
   );

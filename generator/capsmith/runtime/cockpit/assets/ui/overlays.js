@@ -7,7 +7,11 @@ const MARGIN = 8;
 
 export function openDialog(kind, heading, ...content) {
   const id = newId();
-  const close = button("icon-button", { "aria-label": "Close", onclick: () => dialog.close() }, icon("close"));
+  const close = button(
+    "icon-button",
+    { "aria-label": "Close", onclick: () => dialog.close() },
+    icon("close"),
+  );
   const dialog = h(
     `dialog.${kind}`,
     { "aria-labelledby": id, onclose: () => dialog.open || dialog.remove() },

@@ -11,10 +11,19 @@ export const emptyState = (symbol, heading, ...content) =>
   h("div.empty-state", icon(symbol), h("p.heading", heading), content);
 
 export const loading = () =>
-  h("div.skeleton.card", { role: "status", "aria-label": "Loading" }, Array.from({ length: 5 }, () => h("div")));
+  h(
+    "div.skeleton.card",
+    { role: "status", "aria-label": "Loading" },
+    Array.from({ length: 5 }, () => h("div")),
+  );
 
 export const notice = (tone, ...content) =>
-  h(`div.notice.${tone}`, { role: tone === "bad" ? "alert" : "status" }, icon(tone === "good" ? "check" : "alert"), h("div", content));
+  h(
+    `div.notice.${tone}`,
+    { role: tone === "bad" ? "alert" : "status" },
+    icon(tone === "good" ? "check" : "alert"),
+    h("div", content),
+  );
 
 /** Buttons of which one is pressed. `choose` is called with the first at once. */
 export function switcher(name, options, choose) {
@@ -30,7 +39,10 @@ export function switcher(name, options, choose) {
 export function copyButton(caption, text, symbol = "copy") {
   const element = button("button.quiet", { "aria-live": "polite", onclick: copy }, icon(symbol), caption);
   async function copy() {
-    const copied = await toClipboard(text()).then(() => true, () => false);
+    const copied = await toClipboard(text()).then(
+      () => true,
+      () => false,
+    );
     fill(element, icon(copied ? "check" : "alert"), copied ? "Copied" : "Not copied");
     setTimeout(() => fill(element, icon(symbol), caption), COPIED_FOR);
   }

@@ -1,6 +1,7 @@
 // Names from the spec, and numbers and times, as people read them.
 
-const ACRONYMS = /\b(ai|api|cli|csv|db|html|http|id|ip|isbn|json|llm|mcp|pdf|sid|sms|ttl|uri|url|uuid)(s?)\b/g;
+const ACRONYMS =
+  /\b(ai|api|cli|csv|db|html|http|id|ip|isbn|json|llm|mcp|pdf|sid|sms|ttl|uri|url|uuid)(s?)\b/g;
 
 export const phrase = (name) =>
   name
@@ -23,7 +24,8 @@ export function title(capabilityName) {
   return label([verb === "list" ? "" : verb, ...subjects].join(" "));
 }
 
-export const fullTitle = (capabilityName) => `${label(capabilityName.split(".")[0])}: ${title(capabilityName)}`;
+export const fullTitle = (capabilityName) =>
+  `${label(capabilityName.split(".")[0])}: ${title(capabilityName)}`;
 
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -33,7 +35,13 @@ export function size(bytes) {
 }
 
 const DAY = 86400;
-const UNITS = [["year", 365 * DAY], ["month", 30 * DAY], ["day", DAY], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["year", 365 * DAY],
+  ["month", 30 * DAY],
+  ["day", DAY],
+  ["hour", 3600],
+  ["minute", 60],
+];
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "always" });
 const absolute = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
