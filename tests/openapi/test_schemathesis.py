@@ -13,7 +13,7 @@ from tests.support.site import Site
 def fuzz(url, token, folder, *options):
     command = [
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{url}/openapi.json", "--url", url),
-        *("--checks", "all", "--exclude-checks", "positive_data_acceptance"),  # `checks` wraps this one.
+        *("--exclude-checks", "positive_data_acceptance"),  # All run by default, and `checks` wraps this one.
         *("--header", f"Authorization: Bearer {token}", "--no-color", "--generation-database", "none"),
         *("--max-examples", os.environ.get("FUZZ_EXAMPLES", "5"), "--seed", os.environ.get("FUZZ_SEED", "1")),
         *("--suppress-health-check", "all", "--request-timeout", "60", *options),
@@ -29,14 +29,25 @@ def test_the_bookshop(bookshop, tmp_path):
         fuzz(url, "clerk", tmp_path)
 
 
-def test_forms_files_headers_and_unions(workshop, tmp_path):
+WORKSHOP_EXCEPTIONS = """
+# `Allow` at /echo/list rightly includes the PATCH of /echo/{name}.
+[checks.allow_header_conformance]
+enabled = false
+
+# What it sends in place of a file arrives as some bytes, and any bytes are a file.
+[[operations]]
+include-operation-id = "files.attach"
+checks.negative_data_rejection.enabled = false
+"""
+
+
+def test_files_headers_and_unions(workshop, tmp_path):
+    (tmp_path / "schemathesis.toml").write_text(WORKSHOP_EXCEPTIONS)
     # Left out: handlers that fail, wait or never end on purpose, and a record in a URL-encoded form, which
     # Schemathesis sends flattened although the document says that it is JSON.
     chosen = r"echo\.(values|names|located|patch|list)|files\..*"
     with workshop.serve() as url:
-        # `Allow` at /echo/list rightly includes the PATCH of /echo/{name}, which this check does not expect.
-        unchecked = ["--exclude-checks", "allow_header_conformance"]
-        fuzz(url, "master", tmp_path, "--include-operation-id-regex", chosen, *unchecked)
+        fuzz(url, "master", tmp_path, "--include-operation-id-regex", chosen)
 
 
 def test_kairo(tmp_path):
