@@ -23,9 +23,9 @@ def call(id, tool, **arguments):
     return request(id, "tools/call", name=tool, arguments=arguments)
 
 
-def converse(project, options, *lines):
+def converse(project, options, *lines, env=None):
     """Send everything and close the input. Gives the answers by id, and standard error."""
-    done = project.run("mcp", *options, input=request(0, "initialize", **HELLO) + "".join(lines))
+    done = project.run("mcp", *options, input=request(0, "initialize", **HELLO) + "".join(lines), env=env)
     assert done.returncode == 0, done.stderr
     return {answer["id"]: answer for answer in map(json.loads, done.stdout.splitlines())}, done.stderr
 
@@ -104,6 +104,14 @@ def test_cancelled_and_interrupted_calls_end_and_are_observed(studio, events):
         assert json.loads(process.stdout.readlines()[-1])["result"]["structuredContent"] == {"name": "second"}
     assert [event["code"] for event in events() if "code" in event] == [None, None]
     assert events()[-1] == {"lifespan": "ended"}
+
+
+def test_a_stream_that_stalls_gives_what_it_has_and_holds_nothing_up(studio):
+    line = call(1, "sketches_strokes", count=2, then="wait")
+    answers, errors = converse(studio, [], line, env={"STUDIO_MAX_STREAM_SECONDS": "1"})
+    output = answers[1]["result"]["structuredContent"]
+    assert output["truncated"] and output["result"] == [0, 1][: len(output["result"])]
+    assert "Traceback" not in errors
 
 
 def test_it_fronts_a_server(studio, server, events):

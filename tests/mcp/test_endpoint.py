@@ -1,8 +1,12 @@
+import sys
+
 import httpx2
 import pytest
 from mcp import MCPError
 
 from tests.support.mcp import REVISIONS, over_http
+from tests.support.project import Project
+from tests.support.servers import serving
 
 PUBLIC = {"about_hours", "about_local"}
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
@@ -32,12 +36,6 @@ def test_a_failure_to_check_the_token_is_no_empty_list(server):
     assert "cannot look up [secret]" in server.log() and "crashing-token" not in server.log()
 
 
-def test_a_stream_that_stalls_gives_what_it_has(studio):
-    with studio.serve(env={"STUDIO_MAX_STREAM_SECONDS": "1"}) as url, over_http(url, "visitor") as client:
-        output = client.output("sketches_strokes", count=2, then="wait")
-    assert output["truncated"] and output["result"] == [0, 1][: len(output["result"])]
-
-
 @pytest.mark.parametrize("revision", ["2024-11-05", "2025-03-26", "2025-06-18"])
 def test_older_revisions(server, revision):
     def result(method, **params):
@@ -63,3 +61,41 @@ def test_the_server_s_guard_and_limit_hold_here_too(server):
     assert httpx2.post(url, json=LIST, headers={"origin": "https://example.com"}).status_code == 403
     assert httpx2.post(url, json=LIST | {"params": {"cursor": "x" * 100_000}}).status_code == 413
     assert httpx2.get(url).status_code == 405
+
+
+@pytest.mark.parametrize(
+    ("auth", "headers"),
+    [("basic", {"authorization": "Basic dTpw"}), ("{header: X-Key}", {"x-key": "u:p"})],
+)
+def test_the_token_travels_as_the_spec_says(tmp_path, auth, headers):
+    spec = f"""
+        capsmith: 1
+        service: {{name: keyed, version: 1, summary: Keyed., handlers: keyed, auth: {auth}}}
+        roles: {{user: []}}
+        capabilities:
+          me.get: {{summary: Get., access: authenticated, output: string}}
+    """
+    handlers = {"me": "def me_get(ctx, request): return ctx.caller.subject"}
+    with Project(tmp_path, spec, handlers, {"KEYED_TOKENS": "u:p=user"}).serve() as url:
+        assert len(httpx2.post(f"{url}/mcp", json=LIST, headers=headers).json()["result"]["tools"]) == 1
+        bearer = {"authorization": "Bearer u:p"}
+        assert httpx2.post(f"{url}/mcp", json=LIST, headers=bearer).json()["result"]["tools"] == []
+        wrong = {name: value.replace("u", "x").replace("dT", "eD") for name, value in headers.items()}
+        refusal = httpx2.post(f"{url}/mcp", json=LIST, headers=wrong).json()["error"]
+        assert refusal["message"] == "The token is not valid."
+
+
+def test_a_mounted_app(studio):
+    studio.write(
+        "outer.py",
+        """
+        from fastapi import FastAPI
+        from studio_api.asgi import app as inner
+        app = FastAPI()
+        app.mount("/studio", inner)
+        """,
+    )
+    with serving([sys.executable, "-m", "uvicorn", "outer:app"], studio.env, studio.folder) as url:
+        for revision in REVISIONS:
+            with over_http(f"{url}/studio", "visitor", revision) as client:
+                assert client.output("about_me")["subject"] == "visitor"
