@@ -27,6 +27,7 @@ def test_the_caller_is_the_operator_unless_there_is_a_token(depot):
         (["parcels", "find", "--how", "lost"], 1, "parcel_lost", "Nobody knows"),
         (["parcels", "lst"], 2, "invalid_input", "Did you mean 'list'?"),
         (["parcels", "list", "--limt", "1"], 2, "invalid_input", "--limit"),
+        (["parcels", "remove", "--id", "x"], 2, "invalid_input", "ID is an argument, not a flag"),
         (["whoami", "--all"], 2, "invalid_input", "does not answer in pages"),
         (["whoami", "--token", ""], 2, "invalid_input", "it is empty"),
         (

@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 
 import pytest
 from hypothesis import given
@@ -65,6 +66,19 @@ def test_an_error_shows_its_fields(depot):
     assert screen.text.startswith("Error: Nobody knows where it is. (parcel_lost)\n")
     assert re.search(r"Last seen \(1\)\n +ID +State", screen.text)
     assert not re.search(r"\x1b\[(\d+;)*3\d", screen.raw)
+
+
+def test_a_routing_shows_the_winner_the_fallbacks_and_each_loser(depot):
+    command = [sys.executable, "-m", "kairo_api", "models", "route", "--require=vision", "--as-of=2027-01-02"]
+    routing = json.loads(depot.execute(*command).stdout)
+    text = shown(depot, command=command).text
+    winner = rf"^Selected +{re.escape(routing['selected']['id'])}$"
+    assert re.match(winner, text, re.MULTILINE)
+    assert re.search(winner, "\n".join(text.splitlines()[-24:]), re.MULTILINE)
+    for model in routing["fallbacks"]:
+        assert re.search(rf"^  {re.escape(model['id'])} +{model['vendor']}", text, re.MULTILINE)
+    for loser in routing["excluded"]:
+        assert f"{loser['model']} {loser['check']} {loser['reason']}" in " ".join(text.split())
 
 
 keys = st.sampled_from(["id", "data", "at", "", "_"]) | st.text(max_size=5)

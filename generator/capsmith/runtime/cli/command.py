@@ -53,6 +53,16 @@ class CapabilityCommand(click.Command):
             help="\n\n".join(filter(None, (deprecation, summary, _keep_layout(command.doc)))),
         )
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            for flag in self.table.flags:
+                if flag.positional and error.option_name == f"--{flag.name}":
+                    usage = " ".join([ctx.command_path, *self.collect_usage_pieces(ctx)[1:]])
+                    raise click.UsageError(f"{flag.label} is an argument, not a flag: {usage}", ctx) from None
+            raise
+
     def invoke(self, ctx: click.Context) -> int:
         # Nearly all that a short command allocates is modules, which stay.
         if self.table.answer != "stream":
@@ -132,7 +142,7 @@ class CapabilityCommand(click.Command):
 
 
 def _completer(choices: Sequence[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
-    return lambda ctx, param, start: [choice for choice in choices if choice.startswith(start)]
+    return lambda ctx, param, start: [one for one in choices if one.startswith(start) and one.isprintable()]
 
 
 def _metavar(flag: Flag) -> str:
@@ -150,7 +160,8 @@ def _describe(flag: Flag) -> str:
         sentences.insert(0, f"Deprecated. {flag.deprecated}".strip())
     if flag.choices:
         more = ", ..." if len(flag.choices) > _CHOICES_IN_HELP else "."
-        sentences.append(f"One of: {', '.join(flag.choices[:_CHOICES_IN_HELP])}{more}")
+        shown = (one if one and one.isprintable() else repr(one) for one in flag.choices[:_CHOICES_IN_HELP])
+        sentences.append(f"One of: {', '.join(shown)}{more}")
     if flag.takes == "map":
         sentences.append(f"KEY=VALUE, {'KEY:=JSON, ' * (flag.entries == 'string')}a JSON object or @FILE.")
     elif flag.reads == "json":

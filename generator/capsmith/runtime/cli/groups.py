@@ -91,7 +91,7 @@ def root_group(service: Service) -> LazyGroup:
         summaries | built_in,
         {"Commands": list(summaries.items()), "Built in": list(built_in.items())},
         load,
-        help=service.summary,
+        help=service.module("cli").SUMMARY,
         params=options.global_options(service, options.ALL),
         epilog="Exit status: 1 declared error, 2 bad input, 3 denied, 4 failed.",
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

@@ -33,7 +33,9 @@ def emit(spec: Spec) -> dict[str, str]:
             wrapped(f"{literal(word)}: (", map(literal, (module, _summary(spec, capabilities))), ")", 4)
         )
     records, tones = views.sources()
-    files["cli/__init__.py"] = TEMPLATES.get_template("index.py.jinja").render(words=index)
+    files["cli/__init__.py"] = TEMPLATES.get_template("index.py.jinja").render(
+        summary=plain_text(spec.service.summary), words=index
+    )
     files["cli/_views.py"] = TEMPLATES.get_template("views.py.jinja").render(records=records, tones=tones)
     files["__main__.py"] = TEMPLATES.get_template("main.py.jinja").render(service=spec.service)
     return {f"{spec.service.package}/{path}": text for path, text in files.items()}
