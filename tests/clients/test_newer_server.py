@@ -3,6 +3,7 @@
 import pytest
 
 from tests.clients.callers import Failed
+from tests.clients.scripted import answer
 from tests.support.project import Project
 
 OLD = """
@@ -12,7 +13,8 @@ types:
   Colour: {enum: [red, green]}
   Bed: {fields: {colours: list<Colour>}}
   Pot: {fields: {colour: Colour}}
-  Plant: {fields: {colour: Colour, place: Place}}
+  Seed: {fields: {colour: Colour, weight: integer}}
+  Plant: {fields: {colour: Colour, place: Place, from: optional Seed | string}}
   Place: {union: {bed: Bed, pot: Pot}, tag: kind}
 errors:
   wilted: {status: 410, fields: {colour: Colour}}
@@ -74,6 +76,14 @@ def test_new_fields_are_within_reach(old, grown_url, callers):
     with old.module("client").Client(grown_url) as client:
         plant = client.plants.get(name="rose")
     assert (plant.model_extra, plant.place.model_extra) == ({"height": 1}, {"height": 2})
+
+
+def test_a_new_enum_value_does_not_hide_a_unions_member(old, callers, scripted):
+    seed = {"colour": "blue", "weight": 2**53 + 1}
+    with pytest.raises(Failed, match=r"from\.weight: 9007199254740993 is too large"):
+        callers("typescript", old)(
+            scripted(answer(PLANT | {"from": seed})).url, "plants.get", {"name": "rose"}
+        )
 
 
 def test_a_new_error_code_is_a_plain_api_error(get):

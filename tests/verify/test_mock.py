@@ -7,7 +7,6 @@ import pytest
 
 from capsmith.runtime import Launch
 from capsmith.runtime.backend import Call, local_caller
-from capsmith.runtime.checking import check_output
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.mock import mock_handlers
 from capsmith.runtime.mock.patterns import text_matching
@@ -58,25 +57,26 @@ def test_tokens_and_input_are_checked(http):
     assert http.get("/books/123").json()["errors"][0]["field"] == "isbn"
 
 
+async def execute(executor, capability, surface, given):
+    caller = local_caller(executor.service, tenant="acme")
+    reply = await executor.execute(Call(capability, surface, lambda _: given, caller=caller))
+    if reply.items:
+        return Answer(output=[json.loads(item) async for item in reply.items])
+    return Answer(output=json.loads(reply.json() or "null"), problem=reply.problem)
+
+
 def test_the_mock_of_kairo_agrees_with_every_example():
     spec, service = load_spec(ROOT / "spec/capabilities.yaml"), Service.load("kairo_api")
 
-    async def differences():
+    async def compare():
         executor = Executor(service, Launch("cli"), mock_handlers(service))
         for capability in spec.capabilities.values():
             for example in capability.examples:
-                surface, caller = min(capability.surfaces), local_caller(service, tenant="acme")
-                reply = await executor.execute(
-                    Call(capability.name, surface, lambda _, given=example.input: given, caller=caller)
-                )
-                answer = Answer(output=json.loads(reply.body or "null"), problem=reply.problem)
-                yield capability.name, difference(spec, capability, example, answer)
+                answer = await execute(executor, capability.name, min(capability.surfaces), example.input)
+                assert difference(spec, capability, example, answer) == "", capability.name
         await executor.stop()
 
-    async def found():
-        return [pair async for pair in differences() if pair[1]]
-
-    assert asyncio.run(found()) == []
+    asyncio.run(compare())
 
 
 AWKWARD = r"""
@@ -110,13 +110,18 @@ capabilities:
 """
 
 
-def test_a_valid_answer_is_made_up_for_any_output(workshop, tmp_path):
-    projects = [workshop, Project(tmp_path, AWKWARD)]
-    for package in ["kairo_api", *(project.module().__name__ for project in projects)]:
-        service = Service.load(package)
+def test_every_capability_gets_a_valid_answer(workshop, tmp_path):
+    async def problems(service):
+        executor = Executor(service, Launch("cli"), mock_handlers(service))
         for operation in map(service.operation, service.module("routes").HANDLERS):
-            if operation.answer != "none":
-                check_output(operation.output_shape, Samples(operation.output_shape).complete(..., [{}]))
+            given = Samples(operation.input_shape).complete(..., [{}])
+            answer = await execute(executor, operation.name, operation.surfaces[0], given)
+            assert answer.problem is None or answer.problem["code"] in operation.errors, operation.name
+            assert not operation.streams or len(answer.output) == 1
+        await executor.stop()
+
+    for package in ("kairo_api", workshop.module().__name__, Project(tmp_path, AWKWARD).module().__name__):
+        asyncio.run(problems(Service.load(package)))
 
 
 @pytest.mark.parametrize(

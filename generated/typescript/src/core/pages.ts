@@ -13,7 +13,7 @@ export type PagePromise<T> = Promise<Page<T>> & AsyncIterable<T>;
 type Fetched<T> = Pick<Page<T>, "items" | "next_cursor">;
 
 export function paginate<T>(first: Promise<Fetched<T>>, after: (cursor: string) => Promise<Fetched<T>>): PagePromise<T> {
-  async function* items(): AsyncGenerator<T> {
+  async function* items(): AsyncGenerator<T, void, undefined> {
     let page = await first;
     yield* page.items;
     while (page.next_cursor) {

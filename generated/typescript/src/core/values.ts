@@ -94,7 +94,9 @@ abstract class Conversion {
     if ("oneOf" in shape) {
       const [first = "json", second] = shape.oneOf;
       if (second === "null" && value !== null) return this.narrow(value, first);
-      return this.narrow(value, shape.oneOf.find((one) => this.fits(value, one)) ?? "json");
+      // The second pass finds the member when the server has gained an enum value.
+      const member = (anyValue: boolean) => shape.oneOf.find((one) => this.fits(value, one, anyValue));
+      return this.narrow(value, member(false) ?? member(true) ?? "json");
     }
     if (!("tag" in shape)) return shape;
     const variant = isObject(value) ? own(shape.variants, String(value[shape.tag])) : undefined;
@@ -102,20 +104,21 @@ abstract class Conversion {
   }
 
   /** Whether a union's member matches, judged by what can be seen without validating. */
-  fits(value: unknown, shape: Shape): boolean {
+  fits(value: unknown, shape: Shape, anyEnumValue = false): boolean {
+    const fits = (item: unknown, inner: Shape) => this.fits(item, inner, anyEnumValue);
     const named = typeof shape === "string" ? own(this.#shapes, shape) : undefined;
-    if (named !== undefined) return this.fits(value, named);
+    if (named !== undefined) return fits(value, named);
     if (typeof shape !== "string") {
-      if ("oneOf" in shape) return shape.oneOf.some((one) => this.fits(value, one));
+      if ("oneOf" in shape) return shape.oneOf.some((one) => fits(value, one));
       if ("tag" in shape) return isObject(value) && Object.hasOwn(shape.variants, String(value[shape.tag]));
-      if ("values" in shape) return shape.values.includes(value);
-      if ("list" in shape) return Array.isArray(value) && value.every((item) => this.fits(item, shape.list));
+      if ("values" in shape) return anyEnumValue ? typeof value === typeof shape.values[0] : shape.values.includes(value);
+      if ("list" in shape) return Array.isArray(value) && value.every((item) => fits(item, shape.list));
       if (!isObject(value) || this.isLeaf(value)) return false;
-      if ("map" in shape) return Object.values(value).every((item) => this.fits(item, shape.map));
+      if ("map" in shape) return Object.values(value).every((item) => fits(item, shape.map));
       const { fields, required = [] } = shape;
       return (
         required.every((key) => own(value, key) !== undefined) &&
-        Object.entries(fields).every(([key, field]) => own(value, key) == null || this.fits(value[key], field))
+        Object.entries(fields).every(([key, field]) => own(value, key) == null || fits(value[key], field))
       );
     }
     switch (shape) {
