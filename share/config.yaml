@@ -9,4 +9,4 @@ settings:
     description: Whether each render and run writes a row to the execution log.
   - key: features.registry_sync_enabled
     value: true
-    description: Whether a sync loads features.yaml.
+    description: Whether start-up loads changed files. `kairo registry sync` always does.

@@ -9,7 +9,8 @@ from typing import Any
 
 from sqlalchemy import select
 
-from kairo.declarations import Declarations, PromptFile
+from kairo.declarations import Declarations
+from kairo.declarations.prompts import PromptFile
 from kairo.registry.declared import placeholder_fields
 from kairo.storage.database import Reader, Row
 from kairo.storage.tables import prompt_versions, prompts, sync_history

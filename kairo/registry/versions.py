@@ -11,7 +11,7 @@ from kairo.registry.settings import DEFAULT_MODE, EVERYONE, RENDER_LOGGING, or_b
 from kairo.storage.database import Database, Reader, Row
 from kairo.storage.tables import prompt_labels, prompt_pins, prompt_versions, prompts
 from kairo_api.errors import InvalidInput, LabelNotFound, PromptArchived, PromptNotFound, VersionNotFound
-from kairo_api.models import SelectedBy
+from kairo_api.models import ExecutionMode, SelectedBy
 
 COMPILED_VERSIONS = 20_000
 _NEIGHBOURS = 100
@@ -92,7 +92,7 @@ def choose(
 
 
 @lru_cache(COMPILED_VERSIONS)
-def compiled(database: Database, key: str, content_hash: str, default_mode: str) -> Prompt:
+def compiled(database: Database, key: str, content_hash: str, default_mode: ExecutionMode) -> Prompt:
     """Safe to keep: a version never changes."""
     [row] = database.rows(_CONTENT, key=key, content_hash=content_hash)
     return Prompt(row["content"], default_mode)

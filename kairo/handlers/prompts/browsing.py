@@ -64,8 +64,7 @@ def prompts_get(ctx: Context, request: PromptsGetInput) -> PromptDetail:
             "context_kind": prompt.context_kind,
             "placeholders": [placeholder_fields(placeholder) for placeholder in prompt.placeholders],
             "body": prompt.body,
-            "messages": prompt.messages
-            and [{"role": role, "template": text} for role, text in prompt.messages],
+            "messages": [{"role": role, "template": text} for role, text in prompt.messages or ()] or None,
             "steps": [{name: getattr(step, name) for name in Step.model_fields} for step in prompt.steps],
             "input_schema": prompt.input_schema,
             "output_schema": prompt.output_schema,
