@@ -150,10 +150,10 @@ def test_a_token_is_checked_by_the_service(locker):
 
 def test_a_handler_that_hangs_ends_its_surface(locker, monkeypatch):
     monkeypatch.setenv("NAP", "600")
-    [failure] = verify(locker.spec_path, locker.generated, surfaces=["cli"], timeout=3).failures
+    [failure] = verify(locker.spec_path, locker.generated, surfaces=["cli"], timeout=0.5).failures
     assert (failure.example, failure.difference.splitlines()[-1]) == (
         "box.get",
-        "nothing came within 3 seconds",
+        "nothing came within 0.5 seconds",
     )
 
 

@@ -5,7 +5,7 @@ import click
 from capsmith.commands import FINDINGS, Unusable, out_option, spec_option
 from capsmith.source.diagnostics import printable
 from capsmith.verify import SURFACES, CannotVerify, verify
-from capsmith.verify.run import DEFAULT_TIMEOUT
+from capsmith.verify.steps import DEFAULT_TIMEOUT
 
 
 @click.command("verify")
@@ -24,7 +24,7 @@ from capsmith.verify.run import DEFAULT_TIMEOUT
     type=click.FloatRange(0, 86_400, min_open=True),
     default=DEFAULT_TIMEOUT,
     show_default=True,
-    help="Seconds for starting, and for each example.",
+    help="Seconds for each example.",
 )
 def command(
     spec_path: Path,

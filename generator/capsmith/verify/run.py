@@ -14,9 +14,8 @@ from pydantic_core import from_json, to_json
 from capsmith.spec.model import Capability, Example, Spec, Surface
 from capsmith.verify.compare import difference
 from capsmith.verify.report import SURFACES, CannotVerify, Failure, Report
-from capsmith.verify.steps import Answer, Plan, Step
+from capsmith.verify.steps import DEFAULT_TIMEOUT, Answer, Plan, Step
 
-DEFAULT_TIMEOUT = 60.0
 _LOG_LINES = 40
 
 
@@ -39,7 +38,7 @@ def verify(
         surfaces: Some of `SURFACES`. By default all, but TypeScript only if its tools are installed.
         tenant: Whom the local operator acts for.
         token: Call as this token's holder, in place of the local operator.
-        timeout: The seconds that starting, and each example, may take.
+        timeout: The seconds that each example may take.
     """
     from capsmith.spec import load_spec  # Not at the top, since each surface's process imports this package.
 

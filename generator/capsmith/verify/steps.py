@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+DEFAULT_TIMEOUT = 60.0
+
 
 @dataclass(frozen=True, kw_only=True)
 class Step:

@@ -17,7 +17,7 @@ from capsmith.runtime.log import logger
 from capsmith.runtime.service import SetupError
 from capsmith.verify.drivers import DRIVERS
 from capsmith.verify.host import Host
-from capsmith.verify.steps import Answer, Plan, Step
+from capsmith.verify.steps import DEFAULT_TIMEOUT, Answer, Plan, Step
 
 
 def main() -> None:
@@ -29,7 +29,7 @@ def main() -> None:
     # Whatever a handler prints goes to the log, and not among the answers.
     with os.fdopen(os.dup(1), "wb") as answers, ExitStack() as stack:
         os.dup2(2, 1)
-        with _deadline(plan.timeout):
+        with _deadline(max(plan.timeout, DEFAULT_TIMEOUT)):
             portal = stack.enter_context(start_blocking_portal())
             host = Host(plan, portal)
             _require_capabilities(host)
