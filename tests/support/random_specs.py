@@ -71,7 +71,7 @@ WORDS = (
 WIRES = ("X-Thing", "from", "a b", "page[size]", "ü", 'q"', "user.id", "__class__")
 PATTERNS = {"^[a-z]+$": ["a", "abc", "abcdefgh"], r"^\d{3}/?$": ["123", "000/"], "['\"\\\\]": ['"', "a\\b"]}
 SCALARS = _words("string string string integer integer number boolean date datetime uuid bytes")
-METHODS = ("GET", "POST", "POST", "PUT", "PATCH", "DELETE")
+METHODS = ("GET", "POST", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 PERMISSIONS = ("read", "things.write", "admin:all")
 
 
@@ -245,6 +245,7 @@ class Author:
         self.maybe(inputs, 0.15, self.pick(FIELDS), self.field() | {"in": "body"})
         capability = {"summary": self.line(), "access": self.pick(["public", "authenticated", *PERMISSIONS])}
         capability |= {"http": f"{method} {path}", "input": self.named() if self.chance(0.2) else inputs}
+        capability["http"] += self.pick(["", "", "", "", "?beta=true", "#label", "/"])
         self.maybe(capability, 0.85, "output", self.output())
         self.maybe(capability, 0.2, "encoding", self.pick(["form", "multipart"]))
         self.maybe(capability, 0.1, "framing", "ndjson")

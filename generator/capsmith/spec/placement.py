@@ -92,6 +92,12 @@ class Placement:
             self._check_text(field, "header")
             self._reader.value(field.wire, grammar.HEADER_NAME, field.position, "'wire'")
             taken.claim(field.wire.lower(), field.name, field.position)
+            default = field.default.value if field.default else ""
+            texts = map(str, default if isinstance(default, list) else [default])
+            if not all(text.isascii() and text.isprintable() and text == text.strip() for text in texts):
+                self.refuse(
+                    field, f"a header cannot hold the default of '{field.name}'", "use printable ASCII"
+                )
             if field.wire.lower() in FRAMING_HEADERS:
                 self.refuse(field, f"HTTP itself sets the header {field.wire}", "remove the field")
         return headers

@@ -11,7 +11,7 @@ export type Shape =
   | string
   | { list: Shape }
   | { map: Shape }
-  | { oneOf: Shape[] }
+  | { oneOf: readonly Shape[] }
   | { values: unknown[] }
   | { tag: string; variants: Shapes }
   | RecordShape;
