@@ -3,7 +3,7 @@ import re
 import sys
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
@@ -36,6 +36,12 @@ def test_a_narrow_window_loses_nothing(depot, columns):
     assert {"parcel-000-0123456789abcdef", "waiting", "neighbours", "door.", "ago"} <= set(text.split())
 
 
+def test_what_has_no_room_and_is_the_same_in_every_row_is_said_once(depot):
+    lines = shown(depot, "parcels", "list", columns=60).text.splitlines()
+    assert [line.split()[1] for line in lines[2:5]] == ["waiting", "shipped", "lost"]
+    assert " ".join(lines[9:]).startswith("In every row: Note: Leave it with the neighbours")
+
+
 def test_a_record_is_a_card_with_a_section_for_each_part(depot):
     screen = shown(depot, "parcels", "report", columns=120)
     for pattern in (
@@ -47,7 +53,7 @@ def test_a_record_is_a_card_with_a_section_for_each_part(depot):
         r"deeper +123456",
     ):
         assert re.search(pattern, screen.text), screen.text
-    assert "\x1b[31m-before" in screen.raw
+    assert "\x1b[31mbefore" in screen.raw
     assert re.fullmatch(r"Heaviest  parcel-007-\w+", screen.text.splitlines()[-3])
 
 
@@ -109,6 +115,7 @@ def test_any_answer_can_be_shown_whatever_was_declared(value, look, width):
 )
 def test_a_table_fits_and_keeps_every_character(rows, width):
     columns = [Column("Head", [Text(cell) for cell in cells]) for cells in zip(*rows, strict=True)]
+    assume(not any(column.uniform for column in columns))
     lines = [line.plain for line in grid(Console(), columns, width)]
     assert max(map(cell_len, lines)) <= width
     for character in "b語":

@@ -63,9 +63,13 @@ class Looks:
         return printable(heading_of(key) if self.record(look) else key).replace("\n", " ").replace("\t", " ")
 
     def cell(self, value: Any, look: str, *, brief: bool = False) -> Text:
-        """`brief` is for a table, where a time is its age alone."""
+        """`brief` is for a table, where a time is its age alone and a record its name."""
         if value is None or (value in ([], {}) and look != "json"):
             return Text(NOTHING if brief else "null" if look == "json" else "none", "dim")
+        if brief and (record := self.record(look)) and (name := record.key or next(iter(record.columns), "")):
+            items = value if isinstance(value, list) else [value]
+            if all(isinstance(item, dict) and name in item for item in items):
+                return self.cell([item[name] for item in items], self.inside(look, name))
         if isinstance(value, list) and look != "json":
             return Text(", ").join(self._item(item, look) for item in value)
         if isinstance(value, dict) and look == "file" and isinstance(value.get("data"), str):
@@ -87,7 +91,7 @@ class Looks:
         )
 
     def _item(self, value: Any, look: str) -> Text:
-        cell = self.cell(value, look, brief=look != "age")
+        cell = self.cell(value, look, brief=value is None)
         nested = isinstance(value, dict | list) and value and look not in ("json", "file")
         return Text.assemble(("(", "dim"), cell, (")", "dim")) if nested else cell
 
@@ -123,9 +127,9 @@ def _age(seconds: float, is_date: bool) -> str:
     if is_date and seconds < 0:
         seconds -= 86_400
     for unit, length in _UNITS[: 3 if is_date else None]:
-        count = int(abs(seconds) // length)
         # "45 days" says more than "1 month".
-        if count >= (2 if unit in ("year", "month") else 1):
+        if abs(seconds) >= length * (2 if unit in ("year", "month") else 1):
+            count = int(abs(seconds) / length + (0 if is_date else 0.5))
             span = f"{count} {unit}{'s' * (count > 1)}"
             return f"{span} ago" if seconds > 0 else f"in {span}"
     return "today" if is_date else "just now"

@@ -16,9 +16,9 @@ from rich.text import Text
 from capsmith.runtime.cli.cells import NOTHING
 
 GAP = 2
-# Prose is not wrapped into less than this, nor into more than about this many lines.
+# Prose beside other columns gets room for about two lines, within these widths.
 _NARROWEST_PROSE = 24
-_TALLEST_PROSE = 3
+_WIDE_ENOUGH = 48
 _SHORT_PHRASE = 26
 
 
@@ -34,8 +34,12 @@ class Column:
         return max(cell_len(line) for cell in self.cells for line in cell.plain.split("\n"))
 
     @property
-    def natural(self) -> int:
-        return max(self.longest, cell_len(self.heading))
+    def is_prose(self) -> bool:
+        return self.longest > max(self.least, _SHORT_PHRASE)
+
+    @cached_property
+    def uniform(self) -> bool:
+        return len(self.cells) > 1 and len({cell.plain for cell in self.cells}) == 1
 
     @cached_property
     def least(self) -> int:
@@ -43,7 +47,13 @@ class Column:
         if self.longest <= _SHORT_PHRASE:
             return max(heading, self.longest)
         word = max((cell_len(word) for cell in self.cells for word in cell.plain.split()), default=0)
-        return max(heading, word, _NARROWEST_PROSE, min(self.longest // _TALLEST_PROSE, 2 * _NARROWEST_PROSE))
+        return max(heading, word, _NARROWEST_PROSE, min(self.longest * 3 // 5, _WIDE_ENOUGH))
+
+    def says(self, row: int) -> bool:
+        return self.cells[row].plain not in ("", NOTHING)
+
+    def labelled(self, row: int) -> Text:
+        return Text.assemble(f"{self.heading}: ", self.cells[row], style="dim")
 
 
 def wrap(console: Console, text: Text, width: int) -> list[Text]:
@@ -56,44 +66,55 @@ def wrap(console: Console, text: Text, width: int) -> list[Text]:
 
 
 def grid(console: Console, columns: Sequence[Column], width: int) -> list[Text]:
-    beside, below = _fit(columns, width)
+    beside = _choose(columns, width)
+    _share(beside, width)
+    below = [column for column in columns if column not in beside]
     headings = [wrap(console, Text(column.heading, "dim"), column.width) for column in beside]
     height = max(map(len, headings))
     lines = _row(beside, [[Text()] * (height - len(heading)) + heading for heading in headings])
     lines += _row(beside, [[Text("─" * column.width, "dim")] for column in beside])
     for number in range(len(columns[0].cells)):
         lines += _row(beside, [wrap(console, column.cells[number], column.width) for column in beside])
-        moved = [
-            Text.assemble(f"{column.heading}: ", column.cells[number], style="dim")
-            for column in below
-            if column.cells[number].plain not in ("", NOTHING)
-        ]
+        moved = [column.labelled(number) for column in below if not column.uniform and column.says(number)]
         for line in _flow(moved, width - GAP):
             lines += [Text(" " * GAP) + part for part in wrap(console, line, width - GAP)]
+    if shared := [column.labelled(0) for column in below if column.uniform]:
+        for line in _flow([Text("In every row:", "dim"), *shared], width):
+            lines += wrap(console, line, width)
     return lines
 
 
-def _fit(columns: Sequence[Column], width: int) -> tuple[list[Column], list[Column]]:
-    beside = list(columns)
-    while len(beside) > 1 and sum(column.least + GAP for column in beside) - GAP > width:
-        # Prose reads well under its row; failing that, the last column matters least.
-        prose = [
-            at for at, column in enumerate(beside) if at and column.natural > column.least > _SHORT_PHRASE - 3
-        ]
-        del beside[max(prose, key=lambda at: beside[at].natural, default=-1)]
-    for column in beside:
+def _choose(columns: Sequence[Column], width: int) -> list[Column]:
+    """The columns that stand side by side."""
+
+    def fits(chosen: Sequence[Column]) -> bool:
+        return sum(column.least + GAP for column in chosen) - GAP <= width
+
+    # Last to get room are a column that can be said once for all rows, and prose, which reads well below.
+    first, *others = columns
+    chosen = [first]
+    for column in sorted(others, key=lambda column: (column.uniform, column.is_prose and column.longest)):
+        if fits([*chosen, column]):
+            chosen.append(column)
+    return [column for column in columns if column in chosen]
+
+
+def _share(columns: Sequence[Column], width: int) -> None:
+    """Set the widths. Cells get spare room before headings, since they would wrap in every row."""
+    for column in columns:
         column.width = max(1, min(column.least, width))
-    spare = width - sum(column.width + GAP for column in beside) + GAP
-    # Cells before headings: a heading that wraps costs one line, and a cell one for each row.
-    wanting = sorted(
-        beside, key=lambda column: (column.natural > column.longest, column.natural - column.width)
+    spare = width - sum(column.width + GAP for column in columns) + GAP
+    wrapping = sorted(
+        (one for one in columns if one.width < one.longest), key=lambda one: one.longest - one.width
     )
-    for column in wanting:
-        sharers = sum(other.width < other.longest for other in wanting[wanting.index(column) :])
-        extra = min(column.natural - column.width, spare // max(sharers, 1))
+    for done, column in enumerate(wrapping):
+        extra = min(column.longest - column.width, spare // (len(wrapping) - done))
         column.width += extra
         spare -= extra
-    return beside, [column for column in columns if not column.width]
+    for column in columns:
+        if 0 < (extra := cell_len(column.heading) - column.width) <= spare:
+            column.width += extra
+            spare -= extra
 
 
 def _row(columns: Sequence[Column], cells: Sequence[list[Text]]) -> list[Text]:

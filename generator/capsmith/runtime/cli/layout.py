@@ -8,13 +8,14 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from capsmith.runtime.cli.cells import GROUPED_FROM, NOTHING, Looks, safe
+from capsmith.runtime.cli.cells import GROUPED_FROM, Looks, safe
 from capsmith.runtime.cli.grid import GAP, Column, grid, wrap
 
 INDENT = 2
 # Without a `columns` hint, a table shows the first fields that are short enough to scan.
 MOST_COLUMNS = 8
 _LONGEST_CELL = 200
+_LONGEST_LIST = 1000
 _LONGEST_LABEL = 32
 _NARROWEST = 20
 _DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
@@ -165,9 +166,7 @@ class Layout:
         columns = [Column("Key", [safe(name, "bold") for name in names])] if names else []
         columns += [self._column(rows, key, look, bold=bool(record and key == record.key)) for key in keys]
         # An empty column would take room and say nothing.
-        filled = [
-            column for column in columns if any(cell.plain not in ("", NOTHING) for cell in column.cells)
-        ]
+        filled = [column for column in columns if any(map(column.says, range(len(rows))))]
         lines = grid(self._console, filled or columns, width)
         if left_out:
             lines += self._wrap(safe(f"--json also shows: {', '.join(left_out)}", "dim"), width)
@@ -179,8 +178,8 @@ class Layout:
         if not inner and any(type(value) is int and abs(value) >= GROUPED_FROM for value in values):
             inner = "amount"
         cells = [self._looks.cell(value, inner, brief=True) for value in values]
-        for cell in cells:
-            cell.truncate(_LONGEST_CELL, overflow="ellipsis")
+        for cell, value in zip(cells, values, strict=True):
+            cell.truncate(_LONGEST_LIST if isinstance(value, list) else _LONGEST_CELL, overflow="ellipsis")
             if bold:
                 cell.stylize("bold")
         numeric = all(value is None or type(value) in (int, float) for value in values)
@@ -190,7 +189,11 @@ class Layout:
         lines = []
         for line in value.replace("\r\n", "\n").removesuffix("\n").split("\n"):
             styles = (style for start, style in _DIFF_STYLES.items() if line.startswith(start))
-            lines += wrap(self._console, safe(line, next(styles, "") if look == "diff" else ""), width)
+            style = next(styles, "") if look == "diff" else ""
+            # What wraps stays under its line's indentation, and clear of a diff's signs.
+            margin = min(len(line) - len(line.lstrip(" +-" if look == "diff" else " ")), width // 2)
+            first, *rest = wrap(self._console, safe(line[margin:], style), width - margin)
+            lines += [Text.assemble((line[:margin], style), first), *_indented(rest, margin)]
         return lines
 
     def _wrap(self, text: Text, width: int) -> list[Text]:
