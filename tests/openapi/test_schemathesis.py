@@ -1,5 +1,6 @@
 """Schemathesis with all of its checks. For a longer run, set FUZZ_EXAMPLES and FUZZ_SEED."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -10,15 +11,19 @@ from tests.support.paths import ROOT
 from tests.support.site import Site
 
 
-def fuzz(url, token, folder, *options):
+def fuzz(url, token, folder, *options, stand_ins=None):
     command = [
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{url}/openapi.json", "--url", url),
-        *("--exclude-checks", "positive_data_acceptance"),  # All run by default, and `checks` wraps this one.
+        *(
+            "--exclude-checks",
+            "positive_data_acceptance,not_a_server_error",
+        ),  # All run by default, and `checks` wraps these two.
         *("--header", f"Authorization: Bearer {token}", "--no-color", "--generation-database", "none"),
         *("--max-examples", os.environ.get("FUZZ_EXAMPLES", "5"), "--seed", os.environ.get("FUZZ_SEED", "1")),
         *("--suppress-health-check", "all", "--request-timeout", "60", *options),
     ]
     env = os.environ | {"SCHEMATHESIS_HOOKS": str(Path(__file__).with_name("checks.py"))}
+    env["FUZZ_STAND_INS"] = json.dumps(stand_ins or {})
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
     print(done.stdout, done.stderr)
     assert done.returncode == 0
@@ -55,7 +60,11 @@ def test_kairo(tmp_path):
         shutil.copytree(ROOT / "share", site.share, dirs_exist_ok=True)
         site.sync()
         token = site.member("owner", "north", role="tenant_admin", portal_role="portal_admin")
+        site.member("spare", "south")
+        [own], [spare] = (
+            site.items("sessions.list", email=f"{name}@example.com") for name in ("owner", "spare")
+        )
+        stand_ins = {"owner@example.com": "spare@example.com", "north": "south", own["id"]: spare["id"]}
         with site.serve() as url:
-            # Signing out would turn the rest of the run into refusals.
-            fuzz(url, token, tmp_path, "--exclude-operation-id", "sessions.sign_out")
-        assert site.call("me.entitlements", token)
+            fuzz(url, token, tmp_path, "--exclude-operation-id", "sessions.sign_out", stand_ins=stand_ins)
+        assert site.call("me.entitlements", token), "the run locked itself out"

@@ -23,7 +23,7 @@ def possible_errors(spec: Spec, capability: Capability) -> list[Error]:
     guarded = capability.access != "public" or capability.tenant_required
     built_in = {
         "invalid_input": True,
-        "unauthenticated": guarded,
+        "unauthenticated": guarded or capability.name == spec.service.sign_in,
         "forbidden": guarded,
         "not_found": any(parameter.location == "path" for parameter in http.parameters),
         "too_large": bool(http.body_fields or http.whole_body or spec.record(capability.input).open),
