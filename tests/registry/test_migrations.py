@@ -57,7 +57,9 @@ def test_a_database_from_before_releases_migrates_whole(empty, laptop):
     assert empty.call("db.migrate")["previous_revision"] == "0001"
 
     after = empty.dump()
-    assert after["audit_events"].pop()["action"] == "database.migrated"
+    newest = max(after["audit_events"], key=lambda event: event["id"])
+    assert newest["action"] == "database.migrated"
+    after["audit_events"].remove(newest)
     del before["alembic_version"]
     for table, rows in before.items():
         assert [{name: row[name] for name in rows[0]} for row in after[table]] == rows

@@ -139,12 +139,13 @@ class Site:
     def dump(self):
         """Every row of every table."""
         with self.connection() as connection:
+            names = sqlalchemy.inspect(connection).get_table_names()
             return {
-                table: [
+                name: [
                     row._asdict()
-                    for row in connection.exec_driver_sql(f"SELECT * FROM {table} ORDER BY 1, 2")
+                    for row in sorted(connection.exec_driver_sql(f"SELECT * FROM {name}"), key=repr)
                 ]
-                for table in sqlalchemy.inspect(connection).get_table_names()
+                for name in names
             }
 
 
