@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from urllib.parse import unquote
 
 import schemathesis
@@ -9,10 +10,16 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import positive_data_acceptance
 
 STAND_INS = json.loads(os.environ.get("FUZZ_STAND_INS", "{}"))
-# Rules that no schema can state, by the field that they refuse.
+# Rules that no schema here can state, by the field that they refuse and words of their message.
 BEYOND_SCHEMAS = {
-    "cursor": "",  # It must be one that the server gave out.
+    "cursor": "cursor",
+    "email": "In lower case",
+    "expires_in": "at most",
     "label": "not both",
+    "scope": "whole registry",
+    "tenant": "tenant|suspended",
+    "value": ".",  # A setting's value is any JSON, and must suit its key.
+    "version": "With answers",
 }
 
 
@@ -30,7 +37,7 @@ def valid_input_is_accepted(ctx, response, case):
 
 
 def _beyond_schemas(error):
-    return error["field"] in BEYOND_SCHEMAS and BEYOND_SCHEMAS[error["field"]] in error["message"]
+    return error["field"] in BEYOND_SCHEMAS and re.search(BEYOND_SCHEMAS[error["field"]], error["message"])
 
 
 @schemathesis.check
