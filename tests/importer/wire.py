@@ -1,7 +1,6 @@
 """Holds an imported client against its original document, on a recording server."""
 
 import contextlib
-import email
 import functools
 import json
 import re
@@ -33,7 +32,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
-        self.server.last = SimpleNamespace(method=self.command, target=self.path, headers=self.headers, body=body)
+        self.server.last = SimpleNamespace(
+            method=self.command, target=self.path, headers=self.headers, body=body
+        )
         status, headers, content = self.server.answer
         self.send_response(status)
         for name, value in (headers | {"content-length": len(content)}).items():
@@ -55,11 +56,6 @@ def recording():
             yield server
         finally:
             server.shutdown()
-
-
-def parts_of(request):
-    message = email.message_from_bytes(f"content-type: {request.headers['content-type']}\n\n".encode() + request.body)
-    return {part.get_param("name", header="content-disposition"): part for part in message.get_payload()}
 
 
 class Imported:
@@ -129,7 +125,9 @@ class Imported:
                     yield f"{capability.name}: {error}"
                     continue
                 answer = answer[0] if capability.shape == "stream" else answer
-                if _comparable(answer.body if capability.http.whole_output else answer) != _comparable(example):
+                if _comparable(answer.body if capability.http.whole_output else answer) != _comparable(
+                    example
+                ):
                     yield f"{capability.name}: {example} was read as {answer!r}"
 
 
@@ -139,7 +137,9 @@ def _shape(path):
 
 def _for_validator(server):
     request, target = server.last, urlsplit(server.last.target)
-    cookies = dict(pair.split("=", 1) for pair in request.headers.get("cookie", "").split("; ") if "=" in pair)
+    cookies = dict(
+        pair.split("=", 1) for pair in request.headers.get("cookie", "").split("; ") if "=" in pair
+    )
     mock = MockRequest(
         server.url,
         request.method,
@@ -162,7 +162,11 @@ def _comparable(value):
     if isinstance(value, list):
         return list(map(_comparable, value))
     value = to_jsonable_python(value)
-    if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d[T ]", value) and not re.search(r"\.\d{7}", value):
+    if (
+        isinstance(value, str)
+        and re.match(r"\d{4}-\d\d-\d\d[T ]", value)
+        and not re.search(r"\.\d{7}", value)
+    ):
         with contextlib.suppress(ValueError):
             return datetime.fromisoformat(value)
     return value

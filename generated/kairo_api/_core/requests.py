@@ -61,8 +61,6 @@ def _pairs(parameter: Parameter, value: Any) -> list[tuple[str, str]]:
 def _bracketed(name: str, value: Any) -> Iterator[tuple[str, str]]:
     if not isinstance(value, dict | list):
         yield from [] if value is None else [(name, to_text(value))]
-    elif not value:
-        yield name, ""
     else:
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if key == "" or "[" in str(key) or "]" in str(key):

@@ -91,8 +91,7 @@ class Capabilities:
             operation = capability.operation
             path = capability.input.path.removeprefix(self._shared) or "/"
             query = "&".join(
-                quote(key, safe="", errors="replace")
-                + (value and f"={quote(value, safe='', errors='replace')}")
+                quote(key, safe="") + (value and f"={quote(value, safe='')}")
                 for key, value in operation.query
             )
             route = f"{operation.method} {path}" + (query and f"?{query}")

@@ -147,7 +147,7 @@ class Document:
     def _open(self, path: Path) -> _File:
         try:
             found = path.is_file()  # Not a device or a pipe, which might never end.
-        except OSError:
+        except (OSError, ValueError):
             found = False
         if not found:
             raise _Unresolved("broken-reference", f"there is no file '{path}'")

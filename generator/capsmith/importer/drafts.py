@@ -125,7 +125,7 @@ class Drafts(dict[str, Draft]):
                 case form:
                     found.append(form)
         self.spend(len(seen))
-        return found
+        return found or [JSON]  # An alias that stands for itself says nothing.
 
     def non_null(self, ref: TypeRef) -> list[TypeRef]:
         return [found for found in self.alternatives(ref) if found != NULL]

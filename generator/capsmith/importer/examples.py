@@ -21,8 +21,8 @@ class Examples:
         self._changes: list[str] = []
 
     def admit(self, ref: TypeRef, example: Any, node: Node) -> TypeRef:
-        """The type, widened so that a client reads the example. One of another kind is a mistake."""
-        if not self._candidates(ref, example):
+        """The type, widened so that a client reads the example. Mere text is taken for prose."""
+        if isinstance(example, str) and not self._candidates(ref, example):
             return ref
         self._changes = []
         self._fitting = {}

@@ -149,7 +149,7 @@ class Inputs:
             if chosen.node.get("schema") and self._schemas.read(chosen.node["schema"], sent=True) != BINARY:
                 self._document.warn(chosen.node, "widened", f"a body of type {chosen.name} is sent as a file")
             body = self._whole(node, Member(wire="body", type=FILE))
-        if operation.method in WITHOUT_BODY and not body.record.members and not body.record.invites:
+        if operation.method in WITHOUT_BODY and not body.record.members and not self._document.is_own:
             return _Body()
         if chosen.kind in ("form", "multipart"):
             body.keys["encoding"] = chosen.kind

@@ -12,6 +12,9 @@ from capsmith.source.yaml import MAX_DEPTH, YamlMap
 
 _UP_TO_A_MARK = re.compile(r'(?:[^"{}\[\]\n]++|"(?:[^"\\]++|\\.)*+"?)*+(.?)', re.DOTALL)
 
+# Half of a surrogate pair, which no file can hold, is what this matches outside its group.
+_ESCAPES = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}")
+
 
 def load_json(source: Source) -> Any:
     starts = iter(_object_starts(source))
@@ -22,7 +25,11 @@ def load_json(source: Source) -> Any:
         return found
 
     try:
-        return json.loads(source.text, object_pairs_hook=positioned, strict=False)
+        return json.loads(
+            _ESCAPES.sub(lambda found: found[1] or r"\ufffd", source.text),
+            object_pairs_hook=positioned,
+            strict=False,
+        )
     except json.JSONDecodeError as error:
         raise source.fatal(Position(error.lineno, error.colno), "json", error.msg.lower()) from None
     except ValueError:

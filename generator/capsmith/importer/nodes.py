@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 Node: TypeAlias = Mapping[str, Any]
 
 EXTENSION = "x-capsmith-"
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _NOTHING: Node = {}
 
 

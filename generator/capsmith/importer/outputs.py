@@ -87,7 +87,7 @@ class Outputs:
         headers = self.headers(response)
         if output.shape == "value" and not own and (headers or f"{EXTENSION}name" in response):
             output.draft = self._drafts.add(node, self._with_headers(response, ref, headers))
-        if status != (200 if output.draft else 204):
+        if responses and status != (200 if output.draft else 204):
             output.keys["status"] = status
         return output
 

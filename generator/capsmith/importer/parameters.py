@@ -7,13 +7,13 @@ from capsmith.importer.field_names import is_wire_name
 from capsmith.importer.nodes import Node, deprecation, mapping, prose, text
 from capsmith.importer.prose import with_note
 from capsmith.importer.schemas import Schemas
-from capsmith.spec.model import FILE, JSON, ListOf, MapOf, Primitive, TypeRef
+from capsmith.spec.model import FILE, JSON, NULL, ListOf, MapOf, Primitive, TypeRef
 
 _SEPARATORS = {"spaceDelimited": "spaces", "pipeDelimited": "`|`"}
 
 
 def is_scalar(drafts: Drafts, ref: TypeRef) -> bool:
-    return isinstance(drafts.form(ref), Primitive | Choices) and ref not in (JSON, FILE)
+    return isinstance(drafts.form(ref), Primitive | Choices) and ref not in (JSON, FILE, NULL)
 
 
 def without_null(drafts: Drafts, ref: TypeRef) -> TypeRef:

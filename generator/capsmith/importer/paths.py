@@ -82,7 +82,7 @@ def _usable(document: Document, node: Node, path: str) -> str:
 
 
 def _encoded(literal: str) -> str:
-    escaped = quote(literal.encode(errors="replace"), safe=_KEPT_IN_PATH)
+    escaped = quote(literal, safe=_KEPT_IN_PATH)
     return re.sub("%25(?=[0-9A-Fa-f]{2})", "%", escaped).replace("/:", "/%3A")
 
 

@@ -277,7 +277,7 @@ class Schemas:
             if (
                 not options
                 or id(part[keyword]) in task.chosen
-                or any(t and id(t.value) in present for t in targets)
+                or any(t and t.value is not part and id(t.value) in present for t in targets)
             ):
                 continue
             opened = [self._parts([option]) for option in options]
@@ -293,9 +293,11 @@ class Schemas:
                 chosen=task.chosen | {id(part[keyword])}, combinations=task.combinations * len(options)
             )
             refs = [self._alternative(o, own, rest, parts) for o, own in zip(options, opened, strict=True)]
-            self._note_tags(
-                draft, merged(parts), [(t, ref) for t, ref in zip(targets, refs, strict=True) if t]
-            )
+            # The alternatives may have the discriminator from a parent that they share.
+            inherited = [merged(own).get("discriminator") for own in opened]
+            shared = {"discriminator": inherited[0]} if all(one is inherited[0] for one in inherited) else {}
+            named = [(target, ref) for target, ref in zip(targets, refs, strict=True) if target]
+            self._note_tags(draft, shared | merged(parts) if len(options) > 1 else merged(parts), named)
             return union(refs)
         return None
 

@@ -74,11 +74,6 @@ def _flow(value: Any, room: int) -> str | None:
 def _scalar(value: Any, *, in_flow: bool = False) -> str:
     if not isinstance(value, str):
         return json.dumps(value)
-    # No file can hold half of a surrogate pair.
-    return _text(value.encode(errors="replace").decode(), in_flow)
-
-
-def _text(value: str, in_flow: bool) -> str:
     if _ESCAPED.search(value):
         return _ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
     if (

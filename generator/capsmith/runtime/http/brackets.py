@@ -40,9 +40,8 @@ def typed(shape: Shape, key: str, tree: Any) -> Any:
 def _from_text(schema: Schema) -> Schema:
     match schema["type"]:
         case "list":
-            return _after(_as_list, schema)
-        case "dict" | "model":
-            return _after(lambda value: value or {}, schema)
+            function = {"type": "no-info", "function": _as_list}
+            return {"type": "function-before", "function": function, "schema": schema}
         case "literal" if isinstance(schema["expected"][0], int):
             return {"type": "chain", "steps": [{"type": "int"}, schema]}
         case "union":
@@ -50,15 +49,7 @@ def _from_text(schema: Schema) -> Schema:
     return schema
 
 
-def _after(function: Any, schema: Schema) -> Schema:
-    return {
-        "type": "function-before",
-        "function": {"type": "no-info", "function": function},
-        "schema": schema,
-    }
-
-
 def _as_list(value: Any) -> Any:
     if isinstance(value, dict) and all(index.isascii() and index.isdigit() for index in value):
         return [value[index] for index in sorted(value, key=lambda index: (len(index), index))]
-    return value or []
+    return value

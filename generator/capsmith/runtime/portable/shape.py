@@ -78,11 +78,7 @@ class Shape:
     @cached_property
     @_deep_recursion()
     def _serializer(self) -> SchemaSerializer:
-        # A float's serializer would round the integers that `_keeping_digits` lets through.
-        schema: Any = _rewrite(
-            dict(self.adapter.core_schema), lambda one: {"type": "any"} if one["type"] == "float" else one
-        )
-        return SchemaSerializer(schema, _use_prebuilt=False)
+        return serializer(self.adapter.core_schema, as_written)
 
     @_deep_recursion()
     def _build(self, rule: Rule) -> SchemaValidator:
@@ -99,6 +95,14 @@ _class_shapes = cache(Shape)
 def shape_of(annotation: Any) -> Shape:
     """Operations that take or give the same model share its validators."""
     return _class_shapes(annotation) if isinstance(annotation, type) else Shape(annotation)
+
+
+def serializer(core_schema: Any, rule: Rule) -> SchemaSerializer:
+    # A float's own serializer would round the integers that `_keeping_digits` lets through.
+    schema: Any = _rewrite(
+        dict(core_schema), lambda one: {"type": "any"} if one["type"] == "float" else rule(one)
+    )
+    return SchemaSerializer(schema, _use_prebuilt=False)
 
 
 def _rewrite(schema: Schema, rule: Rule) -> Schema:

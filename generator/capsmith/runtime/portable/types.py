@@ -9,6 +9,8 @@ from uuid import UUID
 import pydantic
 from pydantic_core import CoreSchema, PydanticCustomError, to_jsonable_python
 
+from .shape import serializer
+
 __all__ = ["UUID", "BaseModel", "Bytes", "Choice", "Date", "DateTime", "File", "Omittable", "Open", "Unique"]
 
 NEVER_NULL = "never_null"
@@ -37,6 +39,15 @@ class BaseModel(pydantic.BaseModel):
 
         def model_dump_json(self, **options):
             return super().model_dump_json(**{"warnings": False} | options)
+
+    @classmethod
+    def __pydantic_on_complete__(cls) -> None:
+        # So that `model_dump` gives all that a client read, also the keys that the spec does not declare.
+        cls.__pydantic_serializer__ = serializer(cls.__pydantic_core_schema__, _dumping_new_fields)
+
+
+def _dumping_new_fields(schema: dict[str, Any]) -> dict[str, Any]:
+    return schema | {"extra_behavior": "allow"} if schema["type"] in ("model", "model-fields") else schema
 
 
 class Open(BaseModel):

@@ -36,7 +36,13 @@ class CheckedAnnotations(Annotations):
         return [f"{self.use('Annotated')}[{' | '.join(members)}, {self.use('Choice')}()]"]
 
     def field(self, annotation: str, constraints: dict[str, Any], **options: Any) -> DataModelField:
-        if constraints or options.get("alias") or options.get("extras", {}).keys() - {"description"}:
+        optional_null = annotation == "None" and not options["required"]  # Written as `Field(None)`.
+        if (
+            optional_null
+            or constraints
+            or options.get("alias")
+            or options.get("extras", {}).keys() - {"description"}
+        ):
             self.used |= {"Annotated", "Field"}
         return DataModelField(
             data_type=DataType(type=annotation),

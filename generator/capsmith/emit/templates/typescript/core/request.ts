@@ -145,7 +145,7 @@ function inBrackets(name: string, value: unknown): [name: string, text: string][
   if (entries.some(([key]) => /^$|[[\]]/.test(key))) {
     throw new BadValue(name, "This is sent in brackets, so no key may be empty or hold one");
   }
-  return entries.length ? entries.flatMap(([key, item]) => inBrackets(`${name}[${key}]`, item)) : [[name, ""]];
+  return entries.flatMap(([key, item]) => inBrackets(`${name}[${key}]`, item));
 }
 
 // FormData would turn each line feed of a text into CR LF.

@@ -79,9 +79,7 @@ function inBrackets(name, value) {
   if (entries.some(([key]) => /^$|[[\]]/.test(key))) {
     throw Problem.at(name, "This is sent in brackets, so no key may be empty or hold one.");
   }
-  return entries.length
-    ? entries.flatMap(([key, item]) => inBrackets(`${name}[${key}]`, item))
-    : [[name, ""]];
+  return entries.flatMap(([key, item]) => inBrackets(`${name}[${key}]`, item));
 }
 
 /** One text, or file, for each time that the field's name is sent. */

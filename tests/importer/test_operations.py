@@ -1,0 +1,191 @@
+import pytest
+
+from tests.importer.documents import INTEGER, STRING, array, content, gives, parameter, record, ref, takes
+
+
+def tagged(tag, identifier):
+    return {"tags": [tag], "operationId": identifier}
+
+
+def test_names_come_from_tags_and_ids(imported):
+    paths = {
+        "/pets": {"get": tagged("Pets", "findPets"), "post": tagged("Pets", "pets_create")},
+        "/pets/{id}": {"get": tagged("Pets", "getPetById"), "put": tagged("Pets", "pets/replace")},
+        "/pets/{id}/toys": {"get": tagged("Pets", "list_toys_pets__id__toys_get")},
+        "/servers": {"get": tagged("mcp", "listServers")},
+    }
+    names = ["pets.list", "pets.create", "pets.get", "pets.replace", "pets.list_toys", "mcp_api.list_servers"]
+    assert list(imported(paths).capabilities) == names
+
+
+def test_names_come_from_routes_without_them(imported):
+    paths = {
+        "/api/v1/orders": {"get": {}, "post": {}},
+        "/api/v1/orders/{id}": {"get": {}, "patch": {}, "delete": {}, "head": {}},
+        "/api/v1/orders/{id}/cancel": {"post": {}},
+        "/api/v1/orders/{id}/lines/{line}": {"get": {}},
+        "/api/v1/version": {"get": {}},
+    }
+    result = imported(paths)
+    actions = ["list", "create", "get", "update", "delete", "head", "cancel", "get_line"]
+    assert list(result.capabilities) == [*(f"orders.{action}" for action in actions), "api.get_version"]
+    assert result.written["service"]["prefix"] == "/api/v1"
+
+
+def test_no_operation_is_lost_to_a_clash(imported):
+    same = {"get": tagged("pets", "look" + "Closely" * 20)}
+    paths = ["/pets/{a}", "/pets/{b}", "/pets/{a}#again", "/pets/{a}?beta=true", "/healthz", "/a b/é/", "/"]
+    spec = imported(dict.fromkeys(paths, same)).spec
+    targets = [
+        "/pets/{a}",
+        "/pets/{b}",
+        "/pets/{a}",
+        "/pets/{a}?beta=true",
+        "/healthz",
+        "/a%20b/%C3%A9/",
+        "/",
+    ]
+    assert [capability.http.target for capability in spec.capabilities.values()] == targets
+
+
+def test_one_name_in_the_path_the_query_and_the_body(imported):
+    parameters = [parameter("id", "path"), parameter("id", "query", required=True)]
+    result = imported({"/pets/{id}": {"parameters": parameters, "put": takes(record("id", id=INTEGER))}})
+    assert result.only["http"] == "PUT /pets/{path_id}"
+    query = {"type": "string", "in": "query", "wire": "id"}
+    assert result.only["input"] == {"path_id": "string", "id": "integer", "query_id": query}
+
+
+@pytest.mark.parametrize(
+    ("declared", "fields", "warnings"),
+    [
+        (
+            parameter("a", "query", array(STRING), explode=False),
+            {"a": {"type": "optional list<string>", "explode": False}},
+            0,
+        ),
+        (parameter("a", "query", {"oneOf": [INTEGER, array(INTEGER)]}), {"a": "optional list<integer>"}, 0),
+        (parameter("a", "query", {"type": ["string", "null"]}), {"a": "optional string"}, 0),
+        (
+            parameter("a", "query", record(x=STRING, y=INTEGER)),
+            {"x": "optional string", "y": "optional integer"},
+            0,
+        ),
+        (
+            parameter("a", "query", {"type": "object"}, style="deepObject"),
+            {"a": {"type": "optional map<json>", "style": "brackets"}},
+            0,
+        ),
+        (parameter("X-A", "header"), {"x_a": {"type": "optional string", "in": "header", "wire": "X-A"}}, 0),
+        (parameter("Content-Type", "header"), None, 0),
+        (
+            parameter("a", "query", array(STRING), style="pipeDelimited"),
+            {"a": {"type": "optional string", "doc": "Write it as values joined by `|`."}},
+            1,
+        ),
+        (
+            {"name": "a", "in": "query", **content(record(x=STRING))},
+            {"a": {"type": "optional string", "doc": "Write it as JSON text."}},
+            1,
+        ),
+    ],
+)
+def test_parameters(imported, declared, fields, warnings):
+    result = imported({"/pets": {"get": {"parameters": [declared]}}})
+    assert (result.only.get("input"), len(result.warnings)) == (fields, warnings)
+
+
+def whole(expression):
+    return {"body": {"type": expression, "in": "body"}}
+
+
+@pytest.mark.parametrize(
+    ("method", "operation", "keys"),
+    [
+        ("post", takes(array(STRING)), {"input": whole("list<string>")}),
+        ("post", takes(STRING, media_type="text/csv"), {"input": whole("file"), "media_type": "text/csv"}),
+        ("post", takes({}, media_type="image/*"), {"input": whole("file")}),
+        (
+            "post",
+            {"requestBody": {"required": False, **content(ref("Pet"))}},
+            {"input": whole("optional Pet")},
+        ),
+        (
+            "patch",
+            takes(ref("Pet"), media_type="application/merge-patch+json"),
+            {"input": "Pet", "media_type": "application/merge-patch+json"},
+        ),
+        ("delete", takes(ref("Pet")), {"input": "Pet", "encoding": "json"}),
+        ("get", takes(record(), media_type="application/x-www-form-urlencoded"), {}),
+        (
+            "post",
+            takes(record("a", a=array({**STRING, "format": "binary"})), media_type="multipart/form-data"),
+            {"input": {"a": "list<file>"}, "encoding": "multipart"},
+        ),
+        ("get", {"responses": {"200": content(ref("Pet")), "204": {}}}, {"output": "Pet | null"}),
+        ("get", {"responses": {"default": content(ref("Pet"))}}, {"output": "Pet"}),
+        ("get", {"responses": {"202": {}, "404": content(STRING)}}, {"status": 202}),
+        ("get", {"responses": {"302": {}}}, {"output": "file"}),
+        ("get", gives(STRING, media_type="application/xml"), {"output": "file"}),
+        (
+            "get",
+            gives(ref("Pet"), media_type="application/x-ndjson"),
+            {"output": "stream<Pet>", "framing": "ndjson"},
+        ),
+        (
+            "get",
+            gives(record(event=STRING, data=ref("Pet")), media_type="text/event-stream"),
+            {"output": "stream<Pet>"},
+        ),
+        ("get", gives(STRING, media_type="text/event-stream"), {"output": "stream<json>"}),
+    ],
+)
+def test_bodies_and_answers(imported, method, operation, keys):
+    declared = imported({"/pets": {method: operation}}, {"Pet": record("name", name=STRING)}).only
+    assert {key: declared[key] for key in declared.keys() - {"summary", "access", "http"}} == keys
+
+
+def test_response_headers_that_say_something_are_outputs(imported):
+    headers = {name: {"schema": STRING} for name in ("Link", "Content-Length", "X-RateLimit-Limit")}
+    result = imported(
+        {"/pets": {"get": {"responses": {"200": content(array(STRING)) | {"headers": headers}}}}}
+    )
+    link = {"type": "optional string", "in": "header"}
+    assert result.only["output"] == {"fields": whole("list<string>") | {"Link": link}}
+
+
+def test_security_becomes_access(imported):
+    schemes = {
+        "key": {"type": "apiKey", "in": "header", "name": "X-Key"},
+        "oauth": {"type": "oauth2", "flows": {"implicit": {"scopes": {"pets:write": "change pets"}}}},
+    }
+    needs = {
+        "get": [],
+        "head": [{}, {"oauth": []}],
+        "put": [{"oauth": ["pets:write"]}],
+        "post": [{"key": [], "oauth": []}],
+    }
+    operations = {method: {"security": ways} for method, ways in needs.items()} | {"delete": {}}
+    result = imported(
+        {"/pets": operations}, components={"securitySchemes": schemes}, security=[{"oauth": []}]
+    )
+    declared = list(result.capabilities.values())
+    assert [one["access"] for one in declared] == ["public", "public", "pets:write", *["authenticated"] * 2]
+    assert result.written["permissions"] == {"pets:write": "Change pets."}
+    assert declared[3]["input"]["x_key"].items() >= {"in": "header", "wire": "X-Key", "secret": True}.items()
+
+
+@pytest.mark.parametrize(
+    ("server", "settings"),
+    [
+        (
+            {"url": "https://{zone}.example.com/v2/", "variables": {"zone": {"default": "eu"}}},
+            {"url": "https://eu.example.com/v2"},
+        ),
+        ({"url": "/v2"}, {"prefix": "/v2"}),
+        ({"url": "https://{yours}/"}, {}),
+    ],
+)
+def test_servers(imported, server, settings):
+    service = imported({"/pets": {"get": {}}}, servers=[server]).written["service"]
+    assert {key: service[key] for key in service.keys() & {"url", "prefix"}} == settings
