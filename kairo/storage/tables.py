@@ -157,7 +157,7 @@ prompt_pins = Table(
 )
 
 # Logs. They outlive what they name, so they have no foreign keys. Each filter has an index that
-# is in the order of a page.
+# is in the order of a page. Only the audit log also has each within a tenant: every render would pay for it.
 
 audit_events = Table(
     "audit_events",
@@ -177,6 +177,8 @@ audit_events = Table(
     Index("audit_by_tenant", "tenant", "at", "id"),
     Index("audit_by_action", "action", "at", "id"),
     Index("audit_by_tenant_action", "tenant", "action", "at", "id"),
+    Index("audit_by_tenant_target", "tenant", "target", "at", "id"),
+    Index("audit_by_tenant_actor", "tenant", "actor", "at", "id"),
     Index("audit_by_target", "target", "at", "id"),
     Index("audit_by_actor", "actor", "at", "id"),
     Index("audit_by_tally", "tally", unique=True),

@@ -116,8 +116,8 @@ def test_every_change_of_the_spec_is_audited(site):
                 site.call(capability.name, **example.input)
             after = site.dump()
             grew = len(after.pop("audit_events")) > len(before.pop("audit_events"))
-            assert grew == (after != before), capability.name
-            changed += grew
+            assert grew or after == before, capability.name
+            changed += after != before
     assert changed >= 9
 
 

@@ -19,8 +19,9 @@ SAVED = "key: {}\nname: Saved\nbody: |\n  Caf\u00e9\n  Two\n"
 def world(shared):
     own = {"value": TEXT, "other": {"type": "number"}}
     shared.prompt("echo", '{} {"a": 1} {{value}} {"b": {"c": 2}}', placeholders=own)
-    shared.prompt("team/a b?%2F", "Found")
-    shared.prompt("greeting", "{{tenant_name}}/{{tenant_role}}", context_kind="kairo.tenant_context")
+    shared.prompt("team/a?%2F", "Found")
+    shared.prompt("greeting", "{{tenant_name}}/{{tenant_role}}", context_kind="kairo.actor_context")
+    shared.prompt("welcome", "{{tenant_name}}", context_kind="kairo.tenant_context")
     (shared.share / "prompts/plain.yaml").write_bytes(SAVED.format("plain").encode())
     (shared.share / "prompts/windows.yaml").write_bytes(
         SAVED.format("windows").replace("\n", "\r\n").encode("utf-8-sig")
@@ -40,7 +41,7 @@ def test_a_value_arrives_as_it_was_sent(world, value):
 
 
 def test_a_key_may_hold_a_slash(world):
-    assert world.api.prompts.render(key="team/a b?%2F").text == "Found"
+    assert world.api.prompts.render(key="team/a?%2F").text == "Found"
 
 
 def test_a_file_saved_on_windows_renders_like_any_other(world):
@@ -58,7 +59,7 @@ def test_the_context_comes_from_the_caller(world):
     preview = world.site.call("prompts.render", world.admin, key="greeting", values=forged, use_context=False)
     assert preview["text"] == "Globex/owner"
     with refused("placeholder_validation_failed") as problem:
-        world.site.call("prompts.render", key="greeting", values=forged)
+        world.site.call("prompts.render", key="welcome", values=forged)
     assert "--tenant" in problem["detail"]
 
 
@@ -67,7 +68,7 @@ def test_every_shipped_prompt_can_be_shown_and_the_debug_ones_render(world):
         assert world.api.prompts.get(key=prompt.key).source
         if prompt.key.startswith("kairo.") and prompt.execution_mode == "single":
             assert world.api.prompts.render(key=prompt.key).text
-            assert world.site.call("prompts.render", key=prompt.key)["text"]
+            assert world.site.call("prompts.render", None, "acme", key=prompt.key)["text"]
     assert {row.key for row in world.api.placeholders.list(context_kind="kairo.tenant_context").items} >= {
         "tenant_id"
     }

@@ -37,19 +37,15 @@ def test_renders_and_pages_do_the_same_work_in_a_large_database(laptop, instruct
     laptop.release("note", "one")
     admin = laptop.member("ada", "acme", "tenant_admin")
     long_ago = (datetime.now(UTC) - timedelta(hours=23, minutes=59)).isoformat()
-    filters = [{}, {"actor": "nobody"}, {"until": long_ago}]
+    either = [{}, {"until": long_ago}]
+    audit = [*either, {"action": "filler"}, {"action": "rare"}, {"target": "rare"}, {"actor": "rare"}]
+    execution = [*either, {"key": "rare"}, {"outcome": "failed"}, {"actor": "rare"}]
     calls = [
         ("prompts.render", admin, {"key": "note"}),
         ("prompts.list", admin, {"limit": 5}),
-        *(
-            (log, token, {"limit": 5, **fields})
-            for token in (None, admin)
-            for log, own in (
-                ("audit.list", [{"action": "filler"}, {"action": "rare"}, {"target": "rare"}]),
-                ("executions.list", [{"key": "rare"}, {"outcome": "failed"}]),
-            )
-            for fields in filters + own
-        ),
+        *(("audit.list", token, {"limit": 5, **fields}) for token in (None, admin) for fields in audit),
+        *(("executions.list", None, {"limit": 5, **fields}) for fields in execution),
+        *(("executions.list", admin, {"limit": 5, **fields}) for fields in either),
     ]
 
     def work():

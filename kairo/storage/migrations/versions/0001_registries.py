@@ -142,6 +142,8 @@ def create_logs() -> None:
         sa.Index("audit_by_tenant", "tenant", "at", "id"),
         sa.Index("audit_by_action", "action", "at", "id"),
         sa.Index("audit_by_tenant_action", "tenant", "action", "at", "id"),
+        sa.Index("audit_by_tenant_target", "tenant", "target", "at", "id"),
+        sa.Index("audit_by_tenant_actor", "tenant", "actor", "at", "id"),
         sa.Index("audit_by_target", "target", "at", "id"),
         sa.Index("audit_by_actor", "actor", "at", "id"),
         sa.Index("audit_by_tally", "tally", unique=True),
