@@ -34,7 +34,7 @@ def routing_for_policy(key: str) -> Routing:
 def routing_answer(catalogue: facts.Catalogue, result: routing.Routing, as_of: date) -> Routing:
     ages = (model.source.age(as_of) for model in catalogue.models if model.source)
     return Routing(
-        selected=result.selected and model_answer(result.selected, as_of),
+        selected=model_answer(result.selected, as_of) if result.selected else None,
         reason=result.reason,
         warnings=result.warnings,
         fallbacks=[model_answer(model, as_of) for model in result.fallbacks],

@@ -12,7 +12,6 @@ from capsmith.source.diagnostics import Diagnostic, Position, Source, suggest
 from capsmith.source.yaml import YamlList, YamlMap, load_yaml
 
 Word = TypeVar("Word", bound=str)
-Default = TypeVar("Default", bound=str | None)
 
 MAX_KEY_LENGTH = 200
 # Upper case only: many API keys would pass for a variable's name otherwise, and be shown to every reader.
@@ -136,10 +135,8 @@ class Entry:
         self.error(key, "wrong-type", f"'{key}' must be a date that exists", "write it as YYYY-MM-DD")
         return None
 
-    def choice(self, key: str, choices: Sequence[Word], default: Default) -> Word | Default:
-        if key not in self:
-            return default
-        return self._chosen(key, self.text(key), self.map.at(key), choices) or default
+    def choice(self, key: str, choices: Sequence[Word]) -> Word | None:
+        return self._chosen(key, self.text(key), self.map.at(key), choices) if key in self else None
 
     def choices(self, key: str, choices: Sequence[Word]) -> list[Word]:
         chosen = (self._chosen(key, word, position, choices) for word, position in self.words(key))

@@ -49,7 +49,7 @@ class _Reader:
         if variable and not VARIABLE_NAME.fullmatch(variable):
             message = "'credential_env' must be the name of a variable, in upper case"
             entry.error("credential_env", "bad-name", message, "write ACME_API_KEY, never the key itself")
-        inference = entry.choice("inference", get_args(Inference), "remote")
+        inference: Inference = entry.choice("inference", get_args(Inference)) or "remote"
         return Vendor(name, entry.text("title") or name, inference, variable or None)
 
     def _model(self, entry: Entry, shared: FactSource | None) -> Model:
@@ -62,7 +62,7 @@ class _Reader:
             native_id=entry.text("native_id").strip() or name,
             aliases=tuple(aliases),
             capabilities=tuple(dict.fromkeys(entry.choices("capabilities", CAPABILITIES))),
-            status=entry.choice("status", get_args(Status), "available"),
+            status=entry.choice("status", get_args(Status)) or "available",
             retires_on=entry.day("retires_on"),
             context_window=entry.count("context_window"),
             max_input=entry.count("max_input"),

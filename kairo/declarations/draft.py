@@ -42,7 +42,7 @@ class Draft:
 
 def read_draft(entry: Entry) -> Draft:
     entry.keys(["key"], _KEYS)
-    mode = entry.choice("execution_mode", get_args(ExecutionMode), None)
+    mode = entry.choice("execution_mode", get_args(ExecutionMode))
     input_schema = read_schema(entry, "input_schema")
     lines: dict[str, int] = {}
     steps = [read_step(step, lines) for step in entry.entries("steps", "a step")]

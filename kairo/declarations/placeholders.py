@@ -54,7 +54,7 @@ def check_value_name(source: Source, name: str, position: Position) -> None:
 
 
 def _placeholder(entry: Entry, key: str, kind: str | None = None) -> Placeholder:
-    wanted = entry.choice("type", tuple(FITS), "string")
+    wanted: PlaceholderType = entry.choice("type", tuple(FITS)) or "string"
     default = entry.text("default") if wanted == "string" and "default" in entry else entry.json("default")
     if default is not None and not FITS[wanted](default):
         entry.error("default", "wrong-type", f"the default must be of type {wanted}")

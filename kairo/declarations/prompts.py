@@ -9,6 +9,7 @@ from typing import Any
 from kairo.declarations.draft import Draft
 from kairo.declarations.placeholders import BUILT_IN_KINDS
 from kairo.declarations.references import References
+from kairo.declarations.steps import MAPPINGS
 from kairo.kernel.names import uses
 from kairo.kernel.placeholders import Placeholder
 from kairo.kernel.prompt import ExecutionMode
@@ -121,13 +122,18 @@ class Linker:
 
     def _include(self, draft: Draft, linked: _Linked) -> None:
         types = {key: one.type for key, one in linked.placeholders.items()}
+        mappings = (step.content.get(key, ()) for step in draft.steps for key in MAPPINGS)
+        mapped = {name for mapping in mappings for name in mapping}
         for template in draft.templates:
             for tag, in_item, _ in uses(template.scan, types):
-                if tag.sigil == ">" and (fault := self._merge(tag.name, in_item, types, linked)):
+                if tag.sigil == ">" and (fault := self._merge(tag.name, in_item, types, mapped, linked)):
                     template.source.error(template.position(tag.start), *fault)
+        linked.unknown[:] = [
+            name for name in linked.unknown if name.partition(".")[0] not in {*types, *mapped}
+        ]
 
     def _merge(
-        self, key: str, in_item: bool, declared: Collection[str], linked: _Linked
+        self, key: str, in_item: bool, declared: Collection[str], mapped: Collection[str], linked: _Linked
     ) -> tuple[str, str, str] | None:
         """Pin an included prompt and take over its placeholders, or say why that cannot be done."""
         if key not in self.drafts:
@@ -140,6 +146,8 @@ class Linker:
         linked.partials.update({key: body, **included.partials})
         linked.unknown.extend(() if in_item else included.unknown)
         for name, theirs in included.placeholders.items():
+            if name in mapped and not theirs.context_kind:
+                continue  # A step supplies it.
             # Inside a section, the item may well supply the value.
             theirs = replace(theirs, required=False) if in_item and not theirs.context_kind else theirs
             ours = linked.placeholders.setdefault(name, theirs)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from capsmith.source.diagnostics import Position
 from kairo.declarations.draft import Draft
-from kairo.declarations.steps import WrittenStep
+from kairo.declarations.steps import MAPPINGS, WrittenStep
 from kairo.declarations.texts import WrittenTemplate
 from kairo.kernel.limits import MAX_PROBLEMS
 from kairo.kernel.names import is_known, uses
@@ -47,7 +47,7 @@ class References:
 
     def _check_step(self, step: WrittenStep) -> None:
         self._check_paths(step.reads)
-        inputs, outputs = (self._set_by(step, key) for key in ("input_mapping", "output_mapping"))
+        inputs, outputs = (self._set_by(step, key) for key in MAPPINGS)
         self._check_templates(step.text.templates, ChainMap(inputs, self.types))
         if self.runs:
             self.types |= outputs

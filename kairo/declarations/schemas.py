@@ -1,17 +1,27 @@
 """Reads a JSON Schema out of a prompt's file, and refuses one that could fail or mislead later."""
 
+import re
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from typing import Any, TypeAlias
 
-from capsmith.source.diagnostics import Position
+from pydantic_core import SchemaError
+
+from capsmith.source.diagnostics import Position, Source
 from capsmith.source.yaml import YamlList, YamlMap
-from kairo.kernel.schemas import dialect_of
+from kairo.kernel.schemas import dialect_of, matcher
 from kairo.reading import Entry, one_of
+
+_Fault: TypeAlias = tuple[Position, str]
 
 _REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 # These apply a schema to the same value again, so a cycle through them never ends.
 _IN_PLACE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else")
+_BY_NAME = ("properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions")
+_FOR_PARTS = (
+    *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"),
+    *("additionalProperties", "unevaluatedProperties", "propertyNames"),
+)
 _ANNOTATIONS = (
     *("title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly", "definitions"),
     *("then", "else", "minContains", "maxContains", "contentEncoding", "contentMediaType", "contentSchema"),
@@ -25,61 +35,101 @@ def read_schema(owner: Entry, key: str) -> dict[str, Any] | None:
     if schema is None:
         return None
     try:
-        faults = list(_shape_faults(owner.map[key])) or list(_reference_faults(owner, owner.map[key]))
-    except (RecursionError, OverflowError):
-        faults = [(owner.map.at(key), "it nests too deeply, or a pattern in it is too large")]
+        faults = list(_faults(owner.source, owner.map[key]))
+    except RecursionError:
+        faults = [(owner.map.at(key), "it nests too deeply")]
+    except ValueError:
+        faults = [(owner.map.at(key), "its '$schema' or '$id' is not a URI")]
     for position, message in faults:
         owner.source.error(position, "bad-schema", f"'{key}' is not a usable JSON Schema: {message[:300]}")
     return None if faults else schema
 
 
-def _shape_faults(schema: YamlMap) -> Iterator[tuple[Position, str]]:
-    from jsonschema.exceptions import best_match
-
-    named = schema.get("$schema", "")
-    if not isinstance(named, str) or "draft-03" in named or "[" in named:
-        yield schema.at("$schema"), "'$schema' must name draft 4 or later"
+def _faults(source: Source, root: YamlMap) -> Iterator[_Fault]:
+    named = root.get("$schema", "")
+    if not isinstance(named, str) or "draft-03" in named:
+        yield root.at("$schema"), "'$schema' must name draft 4 or later"
         return
-    dialect = dialect_of(schema)
-    for error in dialect(dialect.META_SCHEMA, format_checker=dialect.FORMAT_CHECKER).iter_errors(schema):
-        cause = best_match([error])
-        yield _position(schema, cause.absolute_path), cause.message
-
-
-def _reference_faults(owner: Entry, root: YamlMap) -> Iterator[tuple[Position, str]]:
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-    from referencing.jsonschema import specification_with
-
     dialect = dialect_of(root)
-    specification = specification_with(dialect.META_SCHEMA["$schema"])
-    resolver = Registry().resolver_with_root(specification.create_resource(root))
     keywords = (*dialect.VALIDATORS, *_ANNOTATIONS)
-    found = [root]
-    for schema in found:
-        found += [part for part in specification.subresources_of(schema) if isinstance(part, YamlMap)]
-    leads_to: dict[int, list[int]] = {id(schema): [] for schema in found}
-    for schema in found:
-        for word, value in schema.items():
-            if word in ("$id", "id", "$schema") and schema is not root:
-                yield schema.at_key(word), f"'{word}' belongs at its top only"
-            elif word in _REFERENCES:
-                try:
-                    target = resolver.lookup(value).contents if str(value).startswith("#") else None
-                except (Unresolvable, ValueError, TypeError, AttributeError):
-                    target = None
-                if id(target) not in leads_to and not isinstance(target, bool):
-                    yield schema.at(word), f"'{value}' is not one of its own schemas, and none is fetched"
-                leads_to[id(schema)].append(id(target))
-            elif word in _IN_PLACE:
-                leads_to[id(schema)] += map(id, value if isinstance(value, list) else [value])
-            elif word not in keywords and word != "id" and not word.startswith(("$", "x-")):
-                message = f"JSON Schema has no keyword '{word}', so it checks nothing"
-                owner.source.warning(schema.at_key(word), "unknown-keyword", message, one_of(word, keywords))
+    leads_to: dict[int, list[int]] = {}
+    # A reference can make a schema of any mapping, so each target is checked as the root is.
+    starts = [root]
+    for start in starts:
+        if id(start) in leads_to:
+            continue
+        if faults := list(_shape_faults(dialect, start)):
+            yield from faults
+            return
+        for schema in _with_subschemas(start):
+            same_value = leads_to[id(schema)] = []
+            yield from _pattern_faults(schema)
+            for word, value in schema.items():
+                if word in ("$id", "id", "$schema") and schema is not root:
+                    yield schema.at_key(word), f"'{word}' belongs at its top only"
+                elif word in _REFERENCES:
+                    if isinstance(target := _target(dialect, root, value), YamlMap):
+                        starts.append(target)
+                        same_value.append(id(target))
+                    elif not isinstance(target, bool):
+                        yield schema.at(word), f"'{value}' is not one of its own schemas, and none is fetched"
+                elif word in _IN_PLACE:
+                    same_value += map(id, value if isinstance(value, list) else [value])
+                elif word not in keywords and word != "id" and not word.startswith(("$", "x-")):
+                    message = f"JSON Schema has no keyword '{word}', so it checks nothing"
+                    source.warning(schema.at_key(word), "unknown-keyword", message, one_of(word, keywords))
     try:
         TopologicalSorter(leads_to).prepare()
     except CycleError:
         yield root.position, "it refers to itself without end"
+
+
+def _shape_faults(dialect: Any, schema: YamlMap) -> Iterator[_Fault]:
+    from jsonschema.exceptions import best_match
+
+    for error in dialect(dialect.META_SCHEMA).iter_errors(schema):
+        cause = best_match([error])
+        cause = cause.context[0] if cause.context else cause  # "Fits no alternative" helps nobody.
+        yield _position(schema, cause.absolute_path), cause.message
+
+
+def _with_subschemas(schema: Any) -> Iterator[YamlMap]:
+    if isinstance(schema, list):
+        for item in schema:
+            yield from _with_subschemas(item)
+    elif isinstance(schema, YamlMap):
+        yield schema
+        for word, value in schema.items():
+            if word in _BY_NAME and isinstance(value, dict):
+                yield from _with_subschemas(list(value.values()))
+            elif word in _IN_PLACE or word in _FOR_PARTS:
+                yield from _with_subschemas(value)
+
+
+def _pattern_faults(schema: YamlMap) -> Iterator[_Fault]:
+    try:
+        matcher(str(schema.get("pattern", "")))
+    except SchemaError:
+        yield schema.at("pattern"), "this is no regular expression, or it looks ahead or refers back"
+    for pattern in by_pattern if isinstance(by_pattern := schema.get("patternProperties"), dict) else ():
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError):
+            yield schema.at("patternProperties"), f"'{pattern}' is no regular expression"
+
+
+def _target(dialect: Any, root: YamlMap, reference: Any) -> Any:
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+    from referencing.jsonschema import specification_with
+
+    if not str(reference).startswith("#"):
+        return None
+    resource = specification_with(dialect.META_SCHEMA["$schema"]).create_resource(root)
+    try:
+        return Registry().resolver_with_root(resource).lookup(reference).contents
+    except (Unresolvable, ValueError, TypeError, AttributeError):
+        return None
 
 
 def _position(value: Any, path: Iterable[Any]) -> Position:

@@ -35,7 +35,7 @@ def read_settings(source: Source) -> list[Setting]:
     settings = []
     for entry in Entry.listing(source, "settings", "a setting"):
         key = entry.keys(["key"], ["value", "scope", "is_secret", "description"]).claim(lines, "key")
-        if entry.choice("scope", ("global", "tenant"), "global") == "tenant":
+        if entry.choice("scope", ("global", "tenant")) == "tenant":
             hint = "remove 'scope', and set a tenant's own value with `kairo config set`"
             entry.error("scope", "tenant-default", "a default applies to every tenant", hint)
         value = entry.flag("value") if key in _SWITCHES and "value" in entry else entry.json("value")

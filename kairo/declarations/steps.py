@@ -13,7 +13,9 @@ from kairo.kernel.syntax import PATH
 from kairo.kernel.values import is_number
 from kairo.reading import Entry
 
-_COMMON_KEYS = ("active", "description", "when", "input_mapping", "output_mapping", "next", "on_failure")
+MAPPINGS = ("input_mapping", "output_mapping")
+
+_COMMON_KEYS = ("active", "description", "when", *MAPPINGS, "next", "on_failure")
 _OWN_KEYS: dict[StepType, tuple[str, ...]] = {
     "template": ("template", "messages"),
     "resolver": ("table", "default"),
@@ -37,10 +39,10 @@ class WrittenStep:
 
 
 def read_step(entry: Entry, lines: dict[str, int]) -> WrittenStep:
-    kind = entry.choice("type", tuple(_OWN_KEYS), "resolver")
+    stated = entry.choice("type", tuple(_OWN_KEYS))
+    kind: StepType = stated or "resolver"
     # Under a mistyped `type`, which keys belong is anyone's guess.
-    sure = entry.text("type").strip().lower() == kind
-    own = _OWN_KEYS[kind] if sure else [key for keys in _OWN_KEYS.values() for key in keys]
+    own = _OWN_KEYS[stated] if stated else [key for keys in _OWN_KEYS.values() for key in keys]
     entry.keys(["key", "type"], [*own, *_COMMON_KEYS])
     step = WrittenStep(entry, entry.claim(lines, "key"), kind, read_text(entry, "template"))
     if step.key:

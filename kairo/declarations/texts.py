@@ -52,7 +52,7 @@ def read_text(owner: Entry, body_key: str) -> WrittenText:
         owner.error("messages", "missing-key", "'messages' needs at least one message")
     messages = [
         {
-            "role": entry.keys(["role", "template"]).choice("role", ROLES, "user"),
+            "role": entry.keys(["role", "template"]).choice("role", ROLES),
             "template": _template(entry, "template", templates),
         }
         for entry in owner.entries("messages", "a message")

@@ -35,7 +35,7 @@ def compare(old: Prompt, new: Prompt, old_name: str, new_name: str) -> Compariso
 
 
 def _parts(prompt: Prompt) -> dict[str, str]:
-    parts = {}
+    parts: dict[str, object] = {}
     for name, value in prompt.document.items():
         if name == "steps":
             parts |= {f"steps.{step['key']}": step for step in value}

@@ -10,6 +10,7 @@ class _Dumper(yaml.SafeDumper):
         analysis = super().analyze_scalar(scalar)
         # A trailing space, a tab or an emoji would otherwise turn a whole template into one quoted line.
         analysis.allow_block = analysis.allow_block or "".join(scalar.split("\n")).expandtabs().isprintable()
+        analysis.allow_single_quoted &= not analysis.multiline  # It would fold the line breaks.
         return analysis
 
 

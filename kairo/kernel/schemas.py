@@ -1,10 +1,13 @@
 """JSON Schema for inputs and outputs. No reference is fetched, and no problem repeats a value."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
-from functools import cache, cached_property
+from datetime import datetime
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import Any
+
+from pydantic_core import SchemaValidator, core_schema
 
 from kairo.kernel.limits import MAX_PROBLEMS, Budget, TooLarge
 from kairo.kernel.results import Checked, Problem
@@ -58,7 +61,9 @@ class Schema:
             problems = self.problems(answer, budget)
             return Checked(not problems, answer, problems)
         as_text = self.problems(answer.strip(), budget)
-        wants_text = not any(problem.code == "mistyped" for problem in as_text)
+        # Without a `type`, JSON Schema lets any text pass the rules for objects and lists.
+        implied = "type" not in self.document and self.document.keys() & {"properties", "required", "items"}
+        wants_text = not implied and not any(problem.code == "mistyped" for problem in as_text)
         try:
             value = parse_answer(answer)
         except ValueError as error:
@@ -77,7 +82,7 @@ class Schema:
         dialect = dialect_of(self.document)
         # With `$schema` left in, a reference to the root would go back to the validator without a budget.
         document = {key: value for key, value in self.document.items() if key != "$schema"}
-        return _bounded(dialect)(document, registry=Registry(), format_checker=dialect.FORMAT_CHECKER)
+        return _bounded(dialect)(document, registry=Registry(), format_checker=_formats())
 
     def _explain(self, error: Any) -> Iterator[Problem]:
         path = [str(part) if isinstance(part, int) or part in self.names else "*" for part in error.path]
@@ -100,6 +105,26 @@ def dialect_of(document: dict[str, Any]) -> Any:
     return validator_for(document, default=Draft202012Validator)
 
 
+@lru_cache(maxsize=1000)
+def matcher(pattern: str) -> Callable[[str], bool]:
+    """Matches in linear time, where `re` could be made to take for ever. Raises `SchemaError`."""
+    return SchemaValidator(
+        core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")
+    ).isinstance_python
+
+
+@cache
+def _formats() -> Any:
+    from jsonschema import FormatChecker
+
+    # Only those that need no optional package, so that every installation gives the same verdict.
+    checker = FormatChecker(["date", "email", "ipv4", "ipv6", "uuid"])
+    checker.checks("date-time", ValueError)(
+        lambda value: not isinstance(value, str) or datetime.fromisoformat(value.upper()).tzinfo is not None
+    )
+    return checker
+
+
 @cache
 def _bounded(dialect: Any) -> Any:
     from jsonschema import ValidationError
@@ -110,6 +135,10 @@ def _bounded(dialect: Any) -> Any:
         if wanted and isinstance(value, list) and len(set(map(identity, value))) < len(value):
             yield ValidationError("")
 
+    def pattern(validator: Any, wanted: str, value: Any, schema: Any) -> Iterator[Exception]:
+        if isinstance(value, str) and not matcher(wanted)(value):
+            yield ValidationError("")
+
     def charged(check: Any) -> Any:
         def keyword(*arguments: Any) -> Any:
             _budget.get().spend(_KEYWORD_COST)
@@ -117,7 +146,7 @@ def _bounded(dialect: Any) -> Any:
 
         return keyword
 
-    keywords = {**dialect.VALIDATORS, "uniqueItems": unique}
+    keywords = {**dialect.VALIDATORS, "uniqueItems": unique, "pattern": pattern}
     return extend(dialect, {name: charged(check) for name, check in keywords.items()})  # type: ignore[no-untyped-call]
 
 

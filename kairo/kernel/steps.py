@@ -93,10 +93,7 @@ def _template(step: Step, turn: Turn) -> tuple[Any, str]:
 
 
 def _resolver(step: Step, turn: Turn) -> tuple[Any, str]:
-    if step.table is None:
-        found = turn.subject
-    else:
-        found = step.table.get(to_text(turn.subject))
+    found = turn.subject if step.table is None else step.table.get(to_text(turn.subject))
     if found is not None:
         return found, "passed its input on" if step.table is None else "found its input in the table"
     if step.default is None and step.table is not None:
@@ -114,7 +111,7 @@ def _llm_call(step: Step, turn: Turn) -> tuple[Any, str]:
             raise StepFailed.because("missing", "has nothing to send: no step before it gave a result")
         else:
             messages = [Message("user", to_text(turn.subject))]
-        schema = step.schema and step.schema.document
+        schema = step.schema.document if step.schema else None
         raise NeedsModel(ModelCall(step.key, messages, schema, step.model_policy_key))
     if step.schema is None:
         return turn.answers[step.key], "took the answer"
