@@ -1,6 +1,6 @@
 // A control with its label, its docs and its error, and the choice between absent, null and empty.
 
-import { isObject, toText } from "../core/json.js";
+import { isObject, toNumber, toText } from "../core/json.js";
 import { choices, nullable, sole } from "../core/types.js";
 import { button, fill, h, newId } from "../ui/dom.js";
 import { folded, inline } from "../ui/markdown.js";
@@ -10,6 +10,8 @@ import { controlFor } from "./compounds.js";
 import { Invalid } from "./scalars.js";
 
 const MISSING = "This is required.";
+// A bound this far out comes from a column's width, and tells nobody anything.
+const STORAGE_LIMIT = 2 ** 31 - 1;
 const LIMITS = {
   minimum: "At least %",
   exclusiveMinimum: "Above %",
@@ -37,7 +39,9 @@ function specialValues(field) {
 
 function notes(field) {
   const type = sole(field.type);
-  const limits = Object.entries(LIMITS).filter(([name]) => name in type && !field.brief);
+  const limits = Object.entries(LIMITS).filter(
+    ([name]) => name in type && !field.brief && Math.abs(toNumber(type[name])) < STORAGE_LIMIT,
+  );
   return [
     field.deprecated !== undefined && [badge("deprecated", "warning"), " ", inline(field.deprecated), " "],
     folded(field.doc),
@@ -126,7 +130,7 @@ export function fieldView(field, initial, caption) {
   /** Shows a message at the deepest field on a dotted path. */
   function report(path, message) {
     if (path && !special && control.report?.(path, message)) return true;
-    complain([error.textContent, path ? `${path}: ${message}` : message].filter(Boolean).join(" "));
+    complain([error.textContent, path ? `At ${path}: ${message}` : message].filter(Boolean).join(" "));
     return true;
   }
 

@@ -51,7 +51,7 @@ export async function openChange(name, input) {
     });
     fill(content, panel.element);
     const fields = [...content.querySelectorAll("form :is(input, select, textarea, [type=submit])")];
-    fields.find((each) => !each.value)?.focus();
+    (fields.find((each) => each.ariaRequired === "true" && !each.value) ?? fields[0]).focus();
   } catch (error) {
     fill(content, problemView(Problem.of(error)));
   }

@@ -39,7 +39,9 @@ function ofThing(allowed, current, input) {
     name: keys.map(toText).join(" / "),
     members,
     tabs: direct.filter((each) => each.effect === "read"),
-    buttons: direct.filter((each) => each.effect !== "read" && depth(each) <= depth(current)),
+    buttons: direct.filter(
+      (each) => each.effect !== "read" && depth(each) === Math.min(...direct.map(depth)),
+    ),
     inputFor: (each) => objectOf(routed(each).map((field, index) => [field.key, keys[index]])),
   };
 }

@@ -57,7 +57,7 @@ function consent(capability, input) {
   return confirmed(
     `${title(capability.name)}?`,
     title(capability.name),
-    h("p", inline(capability.summary), " This may not be undone."),
+    h("p", inline(capability.summary), " The Cockpit cannot undo this."),
     facts.length > 0 && h("dl.card.facts", facts),
   );
 }
@@ -70,16 +70,23 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
   const reads = capability.effect === "read";
   const inRow = fitsInRow(capability);
   const form = inputForm(capability, initial, { brief: inRow });
+  // A page's size alone is not worth a form: there is "Load more".
+  const onlySize =
+    reads &&
+    capability.shape === "page" &&
+    askedFields(capability).length === 1 &&
+    !Object.keys(initial).length;
+  const asks = !onlySize && (askedFields(capability).length > 0 || capability.open);
   const outcome = h("div.outcome");
   const verb = reads
     ? capability.shape === "stream"
       ? "Start"
-      : askedFields(capability).length
+      : asks
         ? "Run"
         : "Refresh"
     : title(capability.name);
   const submit = h(
-    `button.button.${capability.effect === "destroy" ? "danger" : "primary"}`,
+    `button.button${capability.effect === "destroy" ? ".danger" : reads && !asks ? "" : ".primary"}`,
     { type: "submit" },
     verb,
   );
@@ -118,7 +125,6 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
       onfail?.();
     }
     outcome.ariaBusy = submit.ariaBusy = null;
-    if (outcome.getBoundingClientRect().top > innerHeight - 100) outcome.scrollIntoView({ block: "nearest" });
   }
 
   function withInput(use) {
@@ -151,7 +157,6 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
     ),
   ];
   const link = () => withInput((input) => new URL(addressOfCall(capability, input), location.href).href);
-  const asks = askedFields(capability).length > 0 || capability.open;
   const tools = h(
     "div.buttons.tools",
     reads && copyButton("Copy link", () => link() ?? location.href, "link"),
@@ -163,9 +168,11 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
     ),
     asks && withMenu(button("icon-button", { "aria-label": "More for this form" }, icon("more")), entries),
   );
-  function onsubmit(event) {
+  async function onsubmit(event) {
     event.preventDefault();
-    run();
+    await run();
+    const unseen = outcome.getBoundingClientRect().top > innerHeight - 100;
+    if (unseen && !form.element.querySelector(".invalid")) outcome.scrollIntoView({ block: "nearest" });
   }
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onsubmit(event);
   // Choosing from a filter's list is as good as pressing Run, once there is an answer to narrow.
@@ -197,11 +204,12 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
       "Show the inputs",
       icon("down"),
     );
+  const bare = inRow && !asks;
   const element = h(
     inRow ? "div.panel.in-row" : "div.panel.in-column",
-    h("div.panel-head", about(capability), inRow && tools),
+    h("div.panel-head", about(capability), inRow && tools, bare && formElement),
     unfold,
-    formElement,
+    !bare && formElement,
     outcome,
   );
   return { element, form: formElement, outcome, run };

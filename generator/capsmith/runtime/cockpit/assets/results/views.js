@@ -116,7 +116,8 @@ function presentFields({ fields = [] }, value) {
 }
 
 function recordView(type, value, scope) {
-  const { short = [], large = [] } = Object.groupBy(presentFields(type, value), (field) =>
+  const fields = presentFields(type, value);
+  const { short = [], large = [] } = Object.groupBy(fields, (field) =>
     isShort(field, value[field.key]) ? "short" : "large",
   );
   const name = (field) => field.caption ?? label(field.name);
@@ -150,9 +151,8 @@ function recordView(type, value, scope) {
       fullView(field, member, { ...scope, level: scope.level + 1 }),
     );
   });
-  return h(
-    "div.record",
-    (head || facts.length > 0) && h("div.card", head, facts.length > 0 && h("dl.facts", facts)),
-    sections,
-  );
+  const card = (head || facts.length > 0) && h("div.card", head, facts.length > 0 && h("dl.facts", facts));
+  // What the spec puts before every short field is the main thing.
+  const leading = head ? 0 : Math.max(0, fields.indexOf(short[0]));
+  return h("div.record", sections.slice(0, leading), card, sections.slice(leading));
 }

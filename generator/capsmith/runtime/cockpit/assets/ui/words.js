@@ -3,6 +3,8 @@
 const ACRONYMS =
   /\b(ai|api|cli|csv|db|html|http|id|ip|isbn|json|llm|mcp|pdf|sid|sms|ttl|uri|url|uuid)(s?)\b/g;
 
+const ON_ONE = /^(add|create|delete|get|remove|set|update)$/;
+
 export const phrase = (name) =>
   name
     .replace(/([a-z0-9])([A-Z])/g, "$1 $2")
@@ -16,12 +18,16 @@ export function label(name) {
   return words.charAt(0).toUpperCase() + words.slice(1) || name;
 }
 
-/** `prompts.labels.set` is "Set labels", and `prompts.versions.list` is "Versions". */
+/** `books.labels.set` is "Set label", and `books.loans.list` is "Loans". */
 export function title(capabilityName) {
   const [, ...subjects] = capabilityName.split(".");
   const verb = subjects.pop();
   if (!subjects.length) return verb === "get" ? "Details" : label(verb);
-  return label([verb === "list" ? "" : verb, ...subjects].join(" "));
+  if (verb === "list") return label(subjects.join(" "));
+  const subject = subjects.join(" ");
+  return label(
+    `${verb} ${ON_ONE.test(verb) ? subject.replace(/ies$/, "y").replace(/([^aeisu]|[^hsx]e)s$/, "$1") : subject}`,
+  );
 }
 
 export const fullTitle = (capabilityName) =>
