@@ -145,6 +145,11 @@ def test_bodies_and_answers(imported, method, operation, keys):
     assert {key: declared[key] for key in declared.keys() - {"summary", "access", "http"}} == keys
 
 
+def test_an_input_is_open_if_an_example_has_more_keys(imported):
+    spec = imported({"/pets": {"post": takes(record(a=STRING), example={"a": "", "b": ""})}}).spec
+    assert [spec.record(capability.input).open for capability in spec.capabilities.values()] == [True]
+
+
 def test_response_headers_that_say_something_are_outputs(imported):
     headers = {name: {"schema": STRING} for name in ("Link", "Content-Length", "X-RateLimit-Limit")}
     result = imported(

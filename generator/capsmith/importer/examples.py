@@ -1,10 +1,13 @@
 """Where a response's example contradicts its schema, the example is taken as what the server sends."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
+from capsmith.importer.document import Document
 from capsmith.importer.drafts import STRING, Choices, Drafts, Fields, members_of, union
-from capsmith.importer.nodes import Node
+from capsmith.importer.nodes import Node, mapping
+from capsmith.importer.parts import flatten, merged
 from capsmith.importer.scalars import kind_of
 from capsmith.spec.model import JSON, ListOf, MapOf, Named, Primitive, TypeRef
 from capsmith.spec.values import meets
@@ -12,6 +15,16 @@ from capsmith.spec.values import meets
 _TEXTS = {"string", "date", "datetime", "uuid", "bytes"}
 # What would come back in another spelling, or with fewer digits.
 _LOSSY = {"datetime": re.compile(r"\.[0-9]{6}0*[1-9]"), "uuid": re.compile("[A-F]")}
+
+
+def examples_of(document: Document, media: Node) -> Iterator[Any]:
+    if document.is_own:
+        return
+    schema = merged(flatten(document, [media.get("schema")])[-2:])
+    yield from (holder["example"] for holder in (media, schema) if "example" in holder)
+    for listed in mapping(media, "examples").values():
+        if "value" in (example := document.follow(listed)):
+            yield example["value"]
 
 
 class Examples:

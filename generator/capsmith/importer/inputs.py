@@ -6,10 +6,11 @@ from typing import Any
 
 from capsmith.importer import media
 from capsmith.importer.drafts import STRING, Draft, Fields, Member, union
+from capsmith.importer.examples import examples_of
 from capsmith.importer.field_names import is_wire_name, plain_name
 from capsmith.importer.nodes import EXTENSION, Node, mapping, prose, text
 from capsmith.importer.parameters import as_list, parameter_members, without_null
-from capsmith.importer.paths import Operation
+from capsmith.importer.paths import Operation, location_of
 from capsmith.importer.scalars import BINARY
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import Security, is_header_name
@@ -52,20 +53,13 @@ class Inputs:
         if own := text(operation.node, f"{EXTENSION}input"):
             draft.form = self._schemas.named(own)
         elif (
-            record.bases
-            and not in_path
-            and not others
-            and self._drafts.record(record.bases[0]) == replace(record, bases=self._bases_of(record.bases[0]))
+            record.bases and (base := self._drafts.record(record.bases[0])) and base.members == record.members
         ):
             draft.form = record.bases[0]
         return Input(draft, path, body.keys, operation.method not in WITHOUT_BODY or "encoding" in body.keys)
 
-    def _bases_of(self, ref: Named) -> list[Named]:
-        record = self._drafts.record(ref)
-        return record.bases if record else []
-
     def _path(self, operation: Operation, others: list[Member]) -> tuple[str, list[Member]]:
-        declared = {text(node, "name"): node for node in operation.parameters if text(node, "in") == "path"}
+        declared = {text(node, "name"): node for node in operation.parameters if location_of(node) == "path"}
         taken = {names.snake(plain_name(member.wire)) for member in others}
         taken |= {f"no_{word}" for word in taken} | {word.removeprefix("no_") for word in taken}
         members = []
@@ -91,7 +85,7 @@ class Inputs:
         members = self._security.inputs(operation)
         cookies = []
         for node in operation.parameters:
-            name, location = text(node, "name"), text(node, "in")
+            name, location = text(node, "name"), location_of(node)
             if location == "cookie":
                 cookies.append(node)
             elif location == "query" and is_wire_name(name):
@@ -105,7 +99,9 @@ class Inputs:
                 if is_header_name(name) and not skipped and not self._security.carries_token(name):
                     members += parameter_members(self._schemas, node, name, location)
             elif location != "path" and "$ref" not in node:
-                self._document.warn(node, "skipped", f"no {location or 'parameter'} can be called '{name}'")
+                self._document.warn(
+                    node, "skipped", f"no request can carry a parameter '{name}' in '{location}'"
+                )
         if cookies and not self._security.carries_token("cookie"):
             members.insert(0, self._cookie_header(cookies))
         distinct: dict[tuple[str | None, str], Member] = {}
@@ -141,6 +137,12 @@ class Inputs:
         chosen = next((offered[kind] for kind in preferred if kind in offered), None)
         if chosen is None:
             return _Body()
+        for kind, other in offered.items():
+            if kind in preferred[:3] and other.node.get("schema") != chosen.node.get("schema"):
+                message = (
+                    f"a capability has one body, so it is sent as {chosen.name} and never as {other.name}"
+                )
+                self._document.warn(other.node, "skipped", message)
         if chosen.kind in ("form", "multipart"):
             body = self._form(chosen)
         elif chosen.kind == "json":
@@ -176,7 +178,13 @@ class Inputs:
             return self._whole(node, member)
         if node.get("required") is False and any(one.required for one in record.members):
             return self._whole(node, member)
-        return _Body(self._spread(member.type, record))
+        spread = self._spread(member.type, record)
+        shown = {
+            key for one in examples_of(self._document, chosen.node) if isinstance(one, dict) for key in one
+        }
+        if record.open and shown - {one.wire for one in record.members}:
+            spread.open = spread.invites = True
+        return _Body(spread)
 
     def _spread(self, ref: TypeRef, record: Fields) -> Fields:
         """The record's fields as the input's own. Only a named record is worth extending."""

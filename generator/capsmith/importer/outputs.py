@@ -1,13 +1,12 @@
 """An operation's successful responses, as one output."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from capsmith.importer import media
 from capsmith.importer.drafts import Draft, Fields, Member, union
-from capsmith.importer.examples import Examples
+from capsmith.importer.examples import Examples, examples_of
 from capsmith.importer.nodes import EXTENSION, Node, mapping, text
 from capsmith.importer.parameters import parameter_members
 from capsmith.importer.parts import flatten, merged
@@ -115,18 +114,9 @@ class Outputs:
 
     def _value(self, offer: media.Media) -> TypeRef:
         ref = self._schemas.read(offer.node.get("schema"), sent=False)
-        for example in self._examples_of(offer.node):
+        for example in examples_of(self._document, offer.node):
             ref = self._examples.admit(ref, example, offer.node)
         return ref
-
-    def _examples_of(self, node: Node) -> Iterator[Any]:
-        if self._document.is_own:
-            return
-        schema = merged(flatten(self._document, [node.get("schema")])[-2:])
-        yield from (holder["example"] for holder in (node, schema) if "example" in holder)
-        for listed in mapping(node, "examples").values():
-            if "value" in (example := self._document.follow(listed)):
-                yield example["value"]
 
     def _file(self, offer: media.Media) -> TypeRef:
         if self._schemas.read(offer.node.get("schema"), sent=False) not in (BINARY, JSON):

@@ -42,7 +42,7 @@ def operations(document: Document) -> Iterator[Operation]:
                     document.follow, (*sequence(item, "parameters"), *sequence(node, "parameters"))
                 )
                 # An operation's parameter replaces the path's.
-                parameters = {(text(found, "in"), _identity(found)): found for found in declared}
+                parameters = {(location_of(found), _identity(found)): found for found in declared}
                 path, _, query = key.partition("#")[0].partition("?")
                 fixed = [
                     pair for pair in parse_qsl(query, keep_blank_values=True) if "{" not in "".join(pair)
@@ -66,9 +66,13 @@ def operations(document: Document) -> Iterator[Operation]:
         document.warn(webhooks, "skipped", "webhooks are requests that the API makes, so they are left out")
 
 
+def location_of(parameter: Node) -> str:
+    return text(parameter, "in").strip().lower()
+
+
 def _identity(parameter: Node) -> str:
     name = text(parameter, "name")
-    return name.lower() if text(parameter, "in") == "header" else name
+    return name.lower() if location_of(parameter) == "header" else name
 
 
 def _usable(document: Document, node: Node, path: str) -> str:

@@ -114,7 +114,7 @@ def _finite(value: Any) -> float | None:
 def _counts(document: Document, parts: list[Node], least: str, most: str) -> dict[str, int]:
     found: dict[str, int] = {}
     for keyword, tightest in ((least, max), (most, min)):
-        stated = [_finite(part[keyword]) for part in parts if keyword in part]
+        stated = [n for part in parts if (n := _finite(part.get(keyword))) is not None]
         counts = [int(n) for n in stated if isinstance(n, int) and 0 <= n <= _LARGEST_COUNT]
         if counts:
             found[keyword] = tightest(counts)

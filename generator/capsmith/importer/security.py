@@ -9,7 +9,7 @@ from capsmith.importer.document import Document
 from capsmith.importer.drafts import STRING, Member
 from capsmith.importer.field_names import is_wire_name
 from capsmith.importer.nodes import Node, mapping, mappings, prose, strings, text
-from capsmith.importer.paths import Operation
+from capsmith.importer.paths import Operation, location_of
 from capsmith.importer.prose import first_sentence
 from capsmith.spec import grammar
 from capsmith.spec.capabilities import OPEN_ACCESS
@@ -98,7 +98,7 @@ class Security:
 
     def _has_token_parameter(self, operation: Operation) -> bool:
         return any(
-            text(found, "in") == "header"
+            location_of(found) == "header"
             and self.carries_token(text(found, "name"))
             and found.get("required")
             for found in operation.parameters
@@ -111,7 +111,7 @@ class Security:
         return list(dict.fromkeys(self._carriers[name] for name in way if name in self._carriers))
 
     def _carrier(self, scheme: Node) -> _Carrier | None:
-        kind, name, location = text(scheme, "type"), text(scheme, "name"), text(scheme, "in")
+        kind, name, location = text(scheme, "type"), text(scheme, "name"), location_of(scheme)
         word = text(scheme, "scheme").lower() if kind == "http" else "bearer"
         if kind in ("http", "oauth2", "openIdConnect"):
             return _Carrier("header", "Authorization", word if word in ("bearer", "basic") else "")

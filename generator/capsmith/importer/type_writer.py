@@ -38,7 +38,7 @@ class TypeWriter:
         self._uses = Counter(
             name for draft in reached for ref in self._written_refs(draft) for name in names_in(ref)
         )
-        self._patterns = Counter(
+        self._patterns: Counter[tuple[str, TypeRef]] = Counter(
             (member.wire, member.type)
             for draft in reached
             if isinstance(draft.form, Fields) and not self._exact
