@@ -93,7 +93,7 @@ roles:
 types:
   FileDiagnostic:
     doc: A problem in one of the files of share/.
-    columns: [severity, file, line, code, message]
+    columns: [severity, file, line, code, message, hint]
     fields:
       severity: {type: Severity, display: badge}
       code: string

@@ -20,8 +20,8 @@ def prepare(database: Database, *, configured: bool, serving: bool) -> None:
         return
     database.require_file(create=True)
     revision = schema.known_revision(database)
-    current = stamp()
-    if revision == schema.REVISION and not serving:
+    current = None if configured else stamp()
+    if current and revision == schema.REVISION and not serving:
         loaded = read_mark(database, LOADED_FILES)
         # A shell that lacks KAIRO_SHARE has removed no file, and must not archive what another serves.
         if loaded == current or (loaded and loaded["own_folder"] and not current["own_folder"]):

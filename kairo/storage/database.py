@@ -102,15 +102,10 @@ class Database(Reader):
     def _reporting(self) -> Iterator[None]:
         try:
             yield
+        except (exc.IntegrityError, exc.DataError):
+            raise  # Kairo's own mistake. The rest are the database's: away, full, damaged or forbidden.
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            if not self._is_outage(error):
-                raise
             # The cause names hosts and files, so it goes to the operator and not to the caller.
             cause = str(getattr(error, "orig", "no connection came free")).strip().partition("\n")[0]
             logger.error("The database at %s is unavailable: %s", self.location, cause)
             raise DatabaseUnavailable("The database is unavailable. Kairo's log says why.") from None
-
-    def _is_outage(self, error: Exception) -> bool:
-        # A bare DatabaseError is SQLite's word for a damaged file.
-        outages = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
-        return isinstance(error, outages) or type(error) is exc.DatabaseError

@@ -1,5 +1,6 @@
 """Which revision a database has, and bringing it up to date."""
 
+import logging
 from pathlib import Path
 
 from sqlalchemy import Connection, column, inspect, select, table
@@ -28,6 +29,8 @@ def migrate(transaction: Transaction, revision: str = REVISION) -> str | None:
     """Migrate as part of the transaction, and return the revision from before."""
     found = _known_revision(transaction.connection)
     if found != revision:
+        # It narrates its own start-up, and the audit log has the migration.
+        logging.getLogger("alembic").setLevel(logging.WARNING)
         from alembic import command
         from alembic.config import Config
 

@@ -63,6 +63,8 @@ class Sqlite(Database):
         try:
             _use_wal(connection)
             connection.execute("PRAGMA synchronous = FULL")
+            # Gives back the space that a large sync or prune took in the WAL.
+            connection.execute(f"PRAGMA journal_size_limit = {16 * 2**20}")
             connection.execute("PRAGMA foreign_keys = ON")
         except sqlite3.Error:
             connection.close()

@@ -106,3 +106,12 @@ def test_a_file_that_is_no_database_is_named_and_left_alone(laptop):
     assert result.returncode != 0
     assert f"{laptop.default_file} is unavailable: file is not a database" in result.stderr
     assert laptop.default_file.read_text() == "notes " * 100
+
+
+def test_another_programs_table_stops_the_migration_whole(empty, caplog):
+    with empty.connection() as connection:
+        connection.execute(text("CREATE TABLE prompts (theirs integer)"))
+    with refused("database_unavailable"):
+        empty.call("db.migrate")
+    assert "already exists" in caplog.text
+    assert empty.dump() == {"prompts": []}

@@ -101,9 +101,7 @@ def test_an_old_replica_undoes_nothing(site, tmp_path, caplog):
         before = site.dump()
         with caplog.at_level(logging.WARNING, "kairo"):
             old.start("serve")
-        after = site.dump()
-        del before["marks"], after["marks"]
-        assert after == before
+        assert site.dump() == before
         assert rendered(old) == ("new", 2)
         changes = old.sync()
     assert len(changes) == 6

@@ -46,7 +46,7 @@ RECORDS: dict[str, Record] = {
     ),
     "FileDiagnostic": Record(
         {"severity": "Severity"},
-        columns=("severity", "file", "line", "code", "message"),
+        columns=("severity", "file", "line", "code", "message", "hint"),
     ),
     "Membership": Record(
         {"role": "TenantRole", "created_at": "age"},
