@@ -13,7 +13,7 @@ from kairo.catalogue.policies import Policy, read_policies
 from kairo.catalogue.reader import read_catalogue
 from kairo.folder import VARIABLE, share_files
 from kairo_api.errors import CatalogueInvalid
-from kairo_api.models import FileDiagnostic, Model, Routing, Vendor
+from kairo_api.models import FileDiagnostic, Routing, Vendor
 
 Parsed = TypeVar("Parsed")
 
@@ -33,37 +33,36 @@ def routing_for_policy(key: str) -> Routing:
 
 def routing_answer(catalogue: facts.Catalogue, result: routing.Routing, as_of: date) -> Routing:
     ages = (model.source.age(as_of) for model in catalogue.models if model.source)
-    return Routing(
-        selected=model_answer(result.selected, as_of) if result.selected else None,
-        reason=result.reason,
-        warnings=result.warnings,
-        fallbacks=[model_answer(model, as_of) for model in result.fallbacks],
-        as_of=as_of,
-        **_present(
-            excluded=[exclusion._asdict() for exclusion in result.excluded],
-            oldest_facts_days=max(ages, default=None),
-        ),
+    # Plain data, validated once: a model made here would be checked and copied again by each that holds it.
+    return Routing.model_validate(
+        {
+            "selected": result.selected and model_fields(result.selected, as_of),
+            "reason": result.reason,
+            "warnings": result.warnings,
+            "fallbacks": [model_fields(model, as_of) for model in result.fallbacks],
+            "excluded": [exclusion._asdict() for exclusion in result.excluded],
+            "as_of": as_of,
+            **_present(oldest_facts_days=max(ages, default=None)),
+        }
     )
 
 
-def model_answer(model: facts.Model, as_of: date) -> Model:
+def model_fields(model: facts.Model, as_of: date) -> dict[str, Any]:
     source = model.source
-    return Model(
+    return _present(
         id=model.id,
         vendor=model.vendor,
         native_id=model.native_id,
         aliases=list(model.aliases),
         status=model.status,
+        retires_on=model.retires_on,
         capabilities=list(model.capabilities),
-        **_present(
-            retires_on=model.retires_on,
-            context_window=model.context_window,
-            max_input=model.max_input,
-            max_output=model.max_output,
-            source=source and {"reference": source.reference, "checked": source.checked},
-            age_days=source and source.age(as_of),
-            note=model.note,
-        ),
+        context_window=model.context_window,
+        max_input=model.max_input,
+        max_output=model.max_output,
+        source=source and {"reference": source.reference, "checked": source.checked},
+        age_days=source and source.age(as_of),
+        note=model.note,
     )
 
 

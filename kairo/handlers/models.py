@@ -8,7 +8,7 @@ from kairo import model_answers as answers
 from kairo.catalogue.facts import UnknownName
 from kairo.catalogue.routing import AmbiguousName, Need, route
 from kairo_api.errors import AmbiguousModel, UnknownModel, UnknownVendor
-from kairo_api.models import ModelsListInput, ModelsListOutput, ModelsRouteInput, Routing
+from kairo_api.models import Model, ModelsListInput, ModelsListOutput, ModelsRouteInput, Routing
 
 
 def models_list(ctx: Context, request: ModelsListInput) -> ModelsListOutput:
@@ -24,7 +24,7 @@ def models_list(ctx: Context, request: ModelsListInput) -> ModelsListOutput:
             if request.vendor in (None, vendor.id)
         ],
         models=[
-            answers.model_answer(model, today)
+            Model(**answers.model_fields(model, today))
             for model in models
             if request.vendor in (None, model.vendor)
             and request.status in (None, model.status)

@@ -13,11 +13,12 @@ class TooLarge(Exception):
 
 
 class Budget:
-    __slots__ = ("characters", "work")
+    __slots__ = ("characters", "indented", "work")
 
     def __init__(self) -> None:
         self.characters = MAX_CHARACTERS
         self.work = MAX_WORK
+        self.indented: set[tuple[str, str]] = set()  # The partials that have been paid for.
 
     def write(self, characters: int) -> None:
         self.characters -= characters

@@ -1,15 +1,18 @@
 """A version as YAML that reads, and compares, line by line."""
 
+import re
 from typing import Any
 
 import yaml
+
+_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 class _Dumper(yaml.SafeDumper):
     def analyze_scalar(self, scalar: str) -> Any:
         analysis = super().analyze_scalar(scalar)
         # A trailing space, a tab or an emoji would otherwise turn a whole template into one quoted line.
-        analysis.allow_block = analysis.allow_block or "".join(scalar.split("\n")).expandtabs().isprintable()
+        analysis.allow_block = not _NEEDS_ESCAPE.search(scalar)
         analysis.allow_single_quoted &= not analysis.multiline  # It would fold the line breaks.
         return analysis
 

@@ -16,6 +16,7 @@ from kairo.kernel.syntax import Scan, Tag
 from kairo.kernel.values import descend, to_text
 
 _LINES_BETWEEN_TAGS = 100
+_COMPILE_COST = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +46,10 @@ class Library:
 
     def include(self, key: str, indent: str, budget: Budget) -> "Template":
         text = self.partials.get(key, "")
-        # Paid whether or not it is compiled already, so that a request's outcome never depends on the last.
-        budget.spend(1 + (len(text) + len(indent) * text.count("\n")) // 200)
+        if indent and (key, indent) not in budget.indented:
+            # Each indentation is compiled apart. Paid even if that is done, so no request depends on another.
+            budget.indented.add((key, indent))
+            budget.spend(_COMPILE_COST + (len(text) + len(indent) * text.count("\n")) // 2)
         if (key, indent) not in self._compiled:
             indented = re.sub(r"^(?!\Z)", indent, text, flags=re.MULTILINE)
             self._compiled[key, indent] = Template(indented, self)

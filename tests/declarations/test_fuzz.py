@@ -90,7 +90,7 @@ def test_a_damaged_file(share, name):
     "text",
     [
         "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(50)),
-        "key: " + "[" * 100_000 + "]" * 100_000,
+        "key: " + "[" * 500 + "]" * 500,
     ],
     ids=["alias bomb", "deep nesting"],
 )

@@ -12,7 +12,7 @@ from kairo.kernel.template import Library, Template
 from tests.support.paths import outside
 
 
-def render(text, values, **partials):
+def render(text, values, /, **partials):
     return Template(text, Library(partials)).render(values, Budget())
 
 
@@ -104,6 +104,13 @@ def test_whatever_is_accepted_renders(pieces):
 def test_expansion_is_bounded(text, values):
     with pytest.raises(TooLarge):
         render(text, values, itself=" {{> itself}}")
+
+
+@pytest.mark.parametrize("indents", [("", ""), (" ", "\t")])
+def test_partials_that_double_at_each_level_are_stopped(indents):
+    partials = {f"p{n}": "".join(f"{indent}{{{{> p{n + 1}}}}}\n" for indent in indents) for n in range(60)}
+    with pytest.raises(TooLarge):
+        render("{{> p0}}", {}, **partials)
 
 
 def test_a_large_honest_render_is_within_the_limits():
