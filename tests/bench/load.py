@@ -1,6 +1,7 @@
 """HTTP load from one process, light enough to leave the server as the bottleneck."""
 
 import asyncio
+import itertools
 import json
 import re
 import time
@@ -18,19 +19,25 @@ def request(method, path, body=None, token="secret", headers=()):
     return "\r\n".join([*lines, "", ""]).encode() + content
 
 
-def seconds_per_request(url, message, expected, *, connections=16, seconds=1.0):
-    """Every answer must be a success that holds the bytes `expected`."""
+def seconds_per_request(url, message, expected, **options):
+    return seconds_per_exchange(url, itertools.repeat((message, expected)), **options)
+
+
+def seconds_per_exchange(url, exchanges, *, connections=16, seconds=1.0):
+    """`exchanges` iterates over requests, each with the bytes that its answer, a success, must hold."""
     port = int(url.rpartition(":")[2])
 
     async def caller(deadline):
         reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=2**24)
         count = 0
-        while not count or time.perf_counter() < deadline:
+        for message, expected in exchanges:
             writer.write(message)
             head = await reader.readuntil(b"\r\n\r\n")
             body = await reader.readexactly(int(_LENGTH.search(head)[1]))
             assert head.startswith(b"HTTP/1.1 2") and expected in body, (head, body[:500])
             count += 1
+            if time.perf_counter() >= deadline:
+                break
         writer.close()
         return count
 

@@ -79,5 +79,5 @@ def seconds_of(function, *arguments):
     return time.perf_counter() - started
 
 
-def resident(process):
-    return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+def resident(pid):
+    return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")

@@ -183,8 +183,12 @@ def add_peers(project, kind="async"):
 
 
 def serve_peer(project, module):
+    return serve_app(module, project.env, project.folder)
+
+
+def serve_app(module, env, folder):
     options = ("--no-access-log", "--log-level", "warning", "--no-proxy-headers", "--no-server-header")
-    return serving([sys.executable, "-m", "uvicorn", f"{module}:app", *options], project.env, project.folder)
+    return serving([sys.executable, "-m", "uvicorn", f"{module}:app", *options], env, folder)
 
 
 def openapi_python_client(document, output):

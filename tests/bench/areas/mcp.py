@@ -24,14 +24,15 @@ def message(method, **params):
     return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params | {"_meta": META}}
 
 
-def tool_request(name):
+def tool_request(name, arguments=ITEM, token="secret", headers=()):
     headers = (
         "Accept: application/json, text/event-stream",
         f"MCP-Protocol-Version: {REVISION}",
         "Mcp-Method: tools/call",
         f"Mcp-Name: {name}",
+        *headers,
     )
-    return request("POST", "/mcp", message("tools/call", name=name, arguments=ITEM), headers=headers)
+    return request("POST", "/mcp", message("tools/call", name=name, arguments=arguments), token, headers)
 
 
 @contextlib.contextmanager
@@ -88,7 +89,7 @@ def _memory(project, count):
         def row(when, messages):
             for url, sent in itertools.product((ours, theirs), messages):
                 seconds_per_request(url, sent, b"Oak shelf", connections=1, seconds=0)
-            costs = [resident(url.process) for url in (ours, theirs)]
+            costs = [resident(url.process.pid) for url in (ours, theirs)]
             work = f"Server memory, {count:,} capabilities, {when}"
             return Row(work, "FastAPI with FastMCP", costs, "MB", ceiling=0.5)
 

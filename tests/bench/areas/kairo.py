@@ -1,0 +1,176 @@
+import contextlib
+import itertools
+import json
+import sys
+from functools import partial
+
+from kairo.kernel import Prompt
+from tests.bench import stocked
+from tests.bench.load import request, seconds_per_exchange, seconds_per_request
+from tests.bench.measuring import Row, medians, run, seconds_of, sizes
+from tests.bench.peers import serve_app
+from tests.bench.stocked import PAGE, TENANT, VALUES
+from tests.support.site import COMMAND, Site, http
+
+PEER = "tests.bench.plain_kairo"
+RUNS = 200
+
+
+def rows(folder):
+    yield from _against_peer(folder / "peer")
+    yield from _as_data_grows(folder / "data")
+    yield from _routing(folder / "models")
+    yield from _pipelines(folder / "pipelines")
+    for count in sizes(100, 1000, large=10_000):
+        yield _cold_start(folder / f"cold{count}", count)
+
+
+@contextlib.contextmanager
+def _served(site):
+    """Gives the server, with the `site` and the `token` of a tenant's admin."""
+    token = site.member("ada", TENANT, "tenant_admin")
+    site.restart()
+    site.env["KAIRO_LOG"] = "warning"  # As on the peer, no line is printed for each call.
+    with site.serve() as server:
+        server.site, server.token = site, token
+        yield server
+
+
+def _peer_env(site):
+    return site.env | {"DATABASE_URL": f"sqlite:///{site.default_file}"}
+
+
+def _renders(server, prompts):
+    """Each prompt in turn, without end."""
+    return itertools.cycle(
+        (
+            request("POST", f"/api/prompts/desk.{number}/render", {"values": VALUES}, server.token),
+            stocked.rendered(number).encode(),
+        )
+        for number in range(prompts)
+    )
+
+
+def _logged(url, site, renders, **options):
+    """Seconds per render. Each must have left its row in the execution log."""
+    sent, before = itertools.count(), stocked.last_execution(site)
+    cost = seconds_per_exchange(url, (render for render, _ in zip(renders, sent, strict=False)), **options)
+    assert stocked.last_execution(site) - before == next(sent)
+    return cost
+
+
+def _against_peer(folder):
+    site = stocked.with_prompts(folder, 10)
+    with _served(site) as ours, serve_app(f"{PEER}.api", _peer_env(site), site.folder) as theirs:
+        for callers, connections, target in (("16 callers", 16, 2), ("one caller", 1, None)):
+            measures = (
+                partial(_logged, url, site, _renders(ours, 10), connections=connections)
+                for url in (ours, theirs)
+            )
+            work = f"Kairo: authenticated, logged render, {callers}"
+            yield Row(work, "FastAPI, SQLAlchemy", medians(*measures), "/s", target)
+
+
+def _as_data_grows(folder):
+    with (
+        _served(stocked.with_prompts(folder / "large", 10_000)) as large,
+        _served(stocked.with_prompts(folder / "small", 10)) as small,
+    ):
+        stocked.fill_logs(large.site, 10**6)
+        stocked.fill_logs(small.site, 10)
+        every, few = _renders(large, 10_000), _renders(small, 10)
+        # A version is compiled at its first render, and that is not what a running server spends.
+        seconds_per_exchange(large, itertools.islice(every, 10_000), seconds=600)
+
+        def from_ten_rows():
+            stocked.fill_logs(small.site, 10, ["executions"])
+            return _logged(small, small.site, few)
+
+        size, peer = "10,000 prompts and a million rows in each log", "Ten of each"
+        costs = medians(partial(_logged, large, large.site, every), from_ten_rows)
+        yield Row(f"Kairo: render, {size}", peer, costs, "/s", ceiling=1.5)
+        costs = medians(*map(_audit_page, (large, small)))
+        yield Row(f"Kairo: a page of audit, {size}", peer, costs, "ms", ceiling=1.5)
+
+
+def _repeated(server, method, path, body=None, *, check):
+    """A measure of one caller's request. Each answer must equal one that passed `check`."""
+    with http(server, server.token) as client:
+        answer = client.request(method, path, json=body)
+    assert check(answer.json()), answer.text[:500]
+    sent = request(method, path, body, server.token)
+    return partial(seconds_per_request, server, sent, answer.content, connections=1, seconds=0.5)
+
+
+def _audit_page(server):
+    return _repeated(server, "GET", f"/api/audit?limit={PAGE}", check=lambda page: len(page["items"]) == PAGE)
+
+
+def _routing(folder):
+    def routed(count, answer):
+        counts = len(answer["fallbacks"]) + 1, len(answer["excluded"])
+        return answer["selected"]["id"] == "model-1" and counts == (count // 2, count // 2)
+
+    def cold(site, count):
+        result = run(*COMMAND, "models", "route", "--require", "vision", env=site.env)
+        assert routed(count, json.loads(result.output))
+        return result.seconds
+
+    warm, started = [], []
+    with contextlib.ExitStack() as servers:
+        for count in (10_000, 1000):
+            site = Site(folder / str(count))
+            stocked.write_models(site, count)
+            server = servers.enter_context(_served(site))
+            warm.append(
+                _repeated(server, "GET", "/api/v1/models/route?require=vision", check=partial(routed, count))
+            )
+            started.append(partial(cold, site, count))
+        for how, measures in (("over HTTP", warm), ("from a cold start", started)):
+            work = f"Kairo: routing among 10,000 models, {how}"
+            yield Row(work, "1,000 models", medians(*measures), "ms", ceiling=12)
+
+
+def _pipelines(folder):
+    site, lengths = Site(folder), (100, 10)
+    for count in lengths:
+        stocked.write_pipeline(site, count)
+
+    def finished(count, ran):
+        return ran["output"] == f"Ada is at step {count} of {count}" and len(ran["values"]) == count
+
+    def over_http(server, count):
+        path = f"/api/prompts/pipeline.{count}/run"
+        return _repeated(server, "POST", path, {"values": VALUES}, check=partial(finished, count))
+
+    def alone(count):
+        with site.connection() as connection:
+            stored = "SELECT content FROM prompt_versions WHERE key = ?"
+            prompt = Prompt(connection.exec_driver_sql(stored, (f"pipeline.{count}",)).scalar())
+
+        def runs():
+            assert all(finished(count, vars(prompt.run(VALUES, {}, {}))) for _ in range(RUNS))
+
+        return lambda: seconds_of(runs) / RUNS
+
+    with _served(site) as server:
+        for how, measure in (("over HTTP", partial(over_http, server)), ("the steps alone", alone)):
+            costs = medians(*map(measure, lengths))
+            yield Row(f"Kairo: a pipeline of 100 steps, {how}", "10 steps", costs, "ms", ceiling=12)
+
+
+def _cold_start(folder, count):
+    site = stocked.with_prompts(folder, count)
+    site.restart()
+    words = ("prompts", "render", f"desk.{count // 2}", "--values", json.dumps(VALUES))
+
+    def seconds(command, env):
+        before = stocked.last_execution(site)
+        result = run(*command, *words, env=env)
+        assert stocked.rendered(count // 2) in result.output, result.output
+        assert stocked.last_execution(site) == before + 1
+        return result.seconds
+
+    sides = (COMMAND, site.env), ((sys.executable, "-m", PEER), _peer_env(site))
+    costs = medians(*(partial(seconds, *side) for side in sides))
+    return Row(f"`kairo prompts render`, cold, {count:,} prompts", "Typer, SQLAlchemy", costs, "ms")
