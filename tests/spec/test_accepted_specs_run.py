@@ -3,15 +3,18 @@
 import contextlib
 import json
 import pkgutil
+import subprocess
 from random import Random
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
+from openapi_spec_validator import validate
 
 from capsmith.emit.surfaces.editor_schema import editor_schema
 from capsmith.runtime.cli import run
 from tests.support.in_process import TOKEN, Script, call
+from tests.support.paths import BIN, ROOT, node_tool
 from tests.support.project import Project
 from tests.support.random_specs import Author, text_of
 from tests.support.random_values import NoValue, Values
@@ -57,3 +60,16 @@ def exercise(folder, seed):
 @given(seed=st.integers(0, 10**6))
 def test_whatever_is_accepted_imports_and_runs(tmp_path_factory, seed):
     exercise(tmp_path_factory.mktemp("accepted"), seed)
+
+
+def test_compilers_and_validators_accept_the_generated_files(tmp_path):
+    document = Author(Random(0), "awkward").write(types=25, capabilities=60)
+    del document["service"]["handlers"]
+    project = Project(tmp_path, text_of(document))
+    validate(json.loads((project.generated / "openapi.json").read_bytes()))
+    for command in (
+        [node_tool(".bin/tsc"), "--noEmit", "--project", project.generated / "typescript"],
+        [BIN / "mypy", "--cache-dir", tmp_path / "cache", project.generated / project.package],
+    ):
+        checked = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+        assert checked.returncode == 0, checked.stdout

@@ -59,6 +59,7 @@ class Values:
             parameter.field.key for parameter in capability.http.parameters if parameter.location != "query"
         }
         record = self.spec.record(capability.input)
+        plain |= {field.key for field in record.fields if not field.explode}
         request = self.record(record, 0, plain, keeps_unknown=False)
         # Outside JSON, clients refuse an empty list that the server would take for the default.
         unsendable = {field.key for field in record.fields if field.default and request.get(field.key) == []}
@@ -75,7 +76,7 @@ class Values:
         return capability.output and self.of(capability.output)
 
     def of(self, ref, depth=0, plain=False):
-        """A `plain` value suits a header or a path: it is printable ASCII, and not empty."""
+        """A `plain` value suits a header, a path or a joined list: printable ASCII, without commas."""
         if depth > 12:
             raise NoValue
         match self.random.choice(self.spec.alternatives(ref)):

@@ -22,6 +22,8 @@ def reads(spec: Spec, ref: TypeRef) -> tuple[str, bool]:
     if many and not lists_only and "json" in kinds:
         # One text of JSON could be an item or the whole value, so it is always the whole.
         return "json", False
+    if "string" in kinds:  # Any text is a string, so a record after it could never be given.
+        kinds.sort(key=lambda kind: kind != "json")
     return " ".join(dict.fromkeys("string" if kind == _FORMED else kind for kind in kinds)) or "string", many
 
 

@@ -12,7 +12,7 @@ export type Shape =
   | { list: Shape }
   | { map: Shape }
   | { oneOf: readonly Shape[] }
-  | { values: unknown[] }
+  | { values: readonly unknown[] }
   | { tag: string; variants: Shapes }
   | RecordShape;
 export type Shapes = Readonly<Record<string, Shape>>;
@@ -23,7 +23,7 @@ interface RecordShape {
   /** What an answer that lacks the field means. Never sent. */
   defaults?: Record<string, unknown>;
   /** Stated for what is received, and where a union has to tell records apart. */
-  required?: string[];
+  required?: readonly string[];
 }
 
 const OCTETS = "application/octet-stream";

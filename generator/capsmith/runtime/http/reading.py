@@ -128,9 +128,10 @@ class Reader:
                 parameter = Parameter(name, location)
             key = parameter.key
             if parameter.many:
-                items = (
-                    [value] if parameter.explode or not isinstance(value, str) else value and value.split(",")
-                )
+                items = [value]
+                if not parameter.explode and parameter.reads not in ("file", "json"):
+                    joined = value if isinstance(value, str) else _text(value["data"], key)
+                    items = joined.split(",") if joined else []
                 found.setdefault(key, []).extend(_value(parameter, item) for item in items)
             elif key in found:
                 raise InvalidInput.at(key[:200], "This field is given twice, but is not a list")

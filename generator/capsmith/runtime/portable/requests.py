@@ -83,7 +83,7 @@ def texts(parameter: Parameter, value: Any) -> list[str]:
 def _values(parameter: Parameter, value: Any) -> list[Any]:
     if value is None and "json" not in parameter.reads:
         return []
-    if value == [] and parameter.filled:
+    if value == [] and parameter.filled and parameter.location != "header":
         raise InvalidInput.at(
             parameter.key, "An empty list cannot be sent here: it would read as the default"
         )

@@ -126,8 +126,12 @@ class Declarations:
         return any(isinstance(self._spec.types[name], Enum) for name in self._sent | self.received)
 
     def parameter(self, capability: Capability) -> str:
-        optional = not any(field.required for field in self._spec.record(capability.input).fields)
-        return f"input: models.{self._name(capability.input, sent=True)}" + (" = {}" if optional else "")
+        fields = self._spec.record(capability.input).fields
+        optional = not any(field.required for field in fields)
+        # To the compiler, `{}` has a `toString` of the wrong type for a field of that name.
+        inherits = any(field.key in syntax.OBJECT_MEMBERS for field in fields)
+        default = f" = {'Object.create(null)' if inherits else '{}'}" if optional else ""
+        return f"input: models.{self._name(capability.input, sent=True)}{default}"
 
     def answer(self, capability: Capability) -> str:
         ref = capability.item or capability.output

@@ -12,7 +12,7 @@ MAX_SAFE_INTEGER = 2**53 - 1
 _IDENTIFIER = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
 # At the start of a word it would be a tag, or an order to the compiler.
 _TAG = re.compile(r"(?<!\w)@")
-_OBJECT_MEMBERS = {
+OBJECT_MEMBERS = {
     "constructor",
     "hasOwnProperty",
     "isPrototypeOf",
@@ -48,7 +48,7 @@ def literal(value: Any) -> str:
 
 def _member(name: str, value: Any) -> str:
     # The compiler would type such a member by `Object`'s own, and take "path" for any string.
-    assertion = " as const" if name in _OBJECT_MEMBERS and isinstance(value, str | dict) else ""
+    assertion = " as const" if name in OBJECT_MEMBERS and isinstance(value, str | dict) else ""
     return f"{key(name)}: {literal(value)}{assertion}"
 
 
