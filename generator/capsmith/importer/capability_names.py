@@ -102,7 +102,7 @@ def _candidates(operation: Operation, route: list[str], group: Words, *, many: b
     ) or _VERBS.get(method, method)
     noun = (*place[:-1], singular(place[-1], "")) if place and (single or verb == "create") else place
     # A last step under POST that is no collection says what to do: /orders/{id}/cancel.
-    acts = method == "post" and place and not many and not single
+    acts = place == (verb,) or (method == "post" and place and not many and not single)
     by_route = [place if acts else (verb, *noun), (verb, *place), (method, *place)]
     by_route += [(verb, *noun, "by", *_words(route[-1]))] * single + [(method, *_words(" ".join(route)))]
     stated = _stated(operation, literals, group)

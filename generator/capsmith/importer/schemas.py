@@ -31,7 +31,7 @@ from capsmith.importer.parts import (
     shapes,
     types_of,
 )
-from capsmith.spec.model import FILE, JSON, NULL, Default, ListOf, MapOf, Named, Primitive, TypeRef
+from capsmith.spec.model import FILE, JSON, NULL, Default, ListOf, MapOf, Named, OneOf, Primitive, TypeRef
 
 MAX_COMBINATIONS = 256
 _UNCHECKED = (
@@ -74,9 +74,15 @@ class Schemas:
         return mapping(self._components, name)
 
     def _finish(self) -> None:
+        aliases = []
         while self._waiting:
             draft, task = self._waiting.popleft()
             draft.form = self._form(draft, task)
+            if isinstance(draft.form, Named | OneOf) and not self.document.is_own:
+                aliases.append(draft)
+        for draft in aliases:
+            if self.drafts.alternatives(draft.ref) == [JSON]:  # Also one that stands only for itself.
+                draft.form = JSON
 
     def _parts(self, nodes: Sequence[Any]) -> list[Node]:
         parts = flatten(self.document, nodes)
