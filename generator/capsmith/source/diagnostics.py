@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
+_SMALL_FILE_BYTES = 64 * 1024
 EXCERPT_WIDTH = 160
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -77,7 +78,11 @@ class Source:
     def read(cls, path: Path) -> "Source":
         try:
             with path.open("rb") as file:
-                return cls.decode(file.read(MAX_FILE_BYTES + 1), str(path))
+                # A read allocates all that it asks for, which would cost a small file more than its text.
+                data = file.read(_SMALL_FILE_BYTES)
+                if len(data) == _SMALL_FILE_BYTES:
+                    data += file.read(MAX_FILE_BYTES)
+                return cls.decode(data, str(path))
         except OSError as error:
             raise cls("", str(path)).fatal(Position(), "unreadable", error.strerror or str(error)) from None
 
