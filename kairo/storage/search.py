@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Table, func
 
 
 def search_text(*parts: str) -> str:
-    return unicodedata.normalize("NFC", "\n".join(parts).casefold()).replace("\0", " ")
+    return unicodedata.normalize("NFC", "\n".join(parts).casefold())
 
 
 def matches(table: Table, text: str) -> ColumnElement[bool]:

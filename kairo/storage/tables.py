@@ -107,7 +107,7 @@ config_entries = Table(
     Column("layer", Integer, primary_key=True, autoincrement=False),  # The highest wins.
     Column("value", Json, nullable=False),
     Column("is_secret", Boolean, nullable=False),
-    Column("description", Json, nullable=False),
+    Column("description", Text, nullable=False),
     Column("updated_at", Moment, nullable=False),
     Column("updated_by", Text),
 )
@@ -118,8 +118,8 @@ prompts = Table(
     "prompts",
     metadata,
     Column("key", Key, primary_key=True),
-    Column("name", Json, nullable=False),
-    Column("description", Json, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("description", Text, nullable=False),
     Column("search_text", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("active_version", Integer, nullable=False),

@@ -15,7 +15,10 @@ def cluster():
 def _site(request, folder):
     if request.param == "sqlite":
         return Site(folder, f"sqlite:///{folder / 'kairo.db'}")
-    return Site(folder, request.getfixturevalue("cluster").new_database())
+    cluster = request.getfixturevalue("cluster")
+    url = cluster.new_database()
+    request.addfinalizer(lambda: cluster.drop(url))
+    return Site(folder, url)
 
 
 @pytest.fixture(params=DATABASES)

@@ -157,8 +157,9 @@ def test_no_token_is_issued_over_mcp():
 
 def test_strangers_cannot_grow_the_database(world):
     def flood(batch):
-        for number in range(20):
-            with http(world.server, f"kairo_{batch}_{number}") as session:
+        with http(world.server) as session:
+            for number in range(20):
+                session.headers["Authorization"] = f"Bearer kairo_{batch}_{number}"
                 assert session.post(f"/api/prompts/{batch}{number}/render", json={}).status_code == 401
                 assert session.post("/api/sign-in", json={"code": f"{batch}{number}"}).status_code == 401
                 assert session.get(f"/api/{batch}{number}").status_code == 404

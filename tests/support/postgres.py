@@ -72,6 +72,11 @@ class Cluster:
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
+    def drop(self, url):
+        """Files are far quicker to delete before they have reached the disk."""
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
     def processes(self):
         """The server, and the backends that serve Kairo."""
         with psycopg.connect(self.url("postgres")) as connection:
