@@ -52,3 +52,12 @@ def before_call(ctx, case, kwargs):
     """Ids are learnt from answers, and removing the caller would turn the rest of the run into refusals."""
     for name, value in (case.path_parameters or {}).items():
         case.path_parameters[name] = STAND_INS.get(unquote(str(value)), value)
+
+
+@schemathesis.hook
+def before_load_schema(ctx, document):
+    """Schemathesis reads `format: int64` as a bound. In the spec language, a `format` is only a hint."""
+    for schema in document["components"]["schemas"].values():
+        for member in schema.get("properties", {}).values():
+            if member.get("format") == "int64":
+                del member["format"]
