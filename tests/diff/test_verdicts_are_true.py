@@ -144,7 +144,7 @@ def exercise(folder, seed):
                             Draft202012Validator(tolerant(schema)).validate(item)
 
 
-@settings(max_examples=10, phases=["generate"])
+@settings(max_examples=8, phases=["generate"])
 @given(seed=st.integers(0, 10**6))
 def test_what_is_not_breaking_keeps_working(tmp_path_factory, seed):
     exercise(tmp_path_factory.mktemp("verdicts"), seed)

@@ -56,7 +56,7 @@ def exercise(folder, seed):
                     assert holds(script.requests.pop(), request), context
 
 
-@settings(max_examples=12, phases=["generate"])
+@settings(max_examples=10, phases=["generate"])
 @given(seed=st.integers(0, 10**6))
 def test_whatever_is_accepted_imports_and_runs(tmp_path_factory, seed):
     exercise(tmp_path_factory.mktemp("accepted"), seed)

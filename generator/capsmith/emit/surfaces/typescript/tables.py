@@ -5,6 +5,7 @@ from typing import Any
 
 from capsmith.emit.surfaces.typescript.declarations import expressions, is_wide, reach
 from capsmith.emit.surfaces.typescript.syntax import Code
+from capsmith.emit.text_kinds import reads
 from capsmith.spec.model import (
     FILE,
     NULL,
@@ -87,7 +88,7 @@ class Tables:
             read=capability.effect == "read",
             input=self._record(record)["fields"] and self._shape(Named(record.name)),
             parameters={parameter.field.key: self._parameter(parameter) for parameter in http.parameters},
-            joined=[field.key for field in as_text if not field.explode],
+            joined=[field.key for field in as_text if self._is_joined(field)],
             bracketed=[field.key for field in as_text if field.brackets],
             filled=[field.key for field in as_text if _is_filled(field)],
             body=self._body(http, record),
@@ -120,6 +121,10 @@ class Tables:
         if isinstance(found, Enum):
             return isinstance(found.values[0], str)
         return isinstance(found, Primitive) and found.name in (*_TEXT, "bytes")
+
+    def _is_joined(self, field: Field) -> bool:
+        """JSON holds commas of its own, so such items always repeat their key."""
+        return not field.explode and reads(self._spec, field.type)[0] not in ("json", "file")
 
     def _parameter(self, parameter: Parameter) -> Any:
         renamed = parameter.name != parameter.field.key
