@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 
@@ -40,7 +41,7 @@ def test_a_hand_edit_fails_with_a_diff_until_it_is_regenerated(shop):
     result = capsmith("check")
     assert result.exit_code == 1
     assert "changed: generated/bookshop_api/operations/books.py" in result.output
-    assert '-        access="public",\n    +        access="books.manage",' in result.output
+    assert re.search(r'\n +-.* access="public",.*\n +\+.* access="books.manage",', result.output)
     assert "1 written" in capsmith("generate").output
     assert capsmith("check").exit_code == 0
 

@@ -55,6 +55,22 @@ def wrapped(opening: str, items: Iterable[str], closing: str, indent: int = 0, w
     return "\n".join([opening, *(f"{margin}    {item}," for item in items), margin + closing])
 
 
+def packed(opening: str, items: Iterable[str], closing: str, indent: int = 0) -> str:
+    """Like `wrapped`, but with as many items to a line as fit."""
+    items = list(items)
+    written = wrapped(opening, items, closing, indent)
+    if "\n" not in written:
+        return written
+    lines = items[:1]
+    for item in items[1:]:
+        joined = f"{lines[-1]}, {item}"
+        if indent + len(f"    {joined},") <= WIDTH and "\n" not in joined:
+            lines[-1] = joined
+        else:
+            lines.append(item)
+    return wrapped(opening, lines, closing, indent, width=0)
+
+
 def wrapped_tuple(items: list[str], indent: int = 0, lead: str = "") -> str:
     written = wrapped(f"{lead}(", items, ")", indent)
     return f"{lead}({items[0]},)" if len(items) == 1 and "\n" not in written else written

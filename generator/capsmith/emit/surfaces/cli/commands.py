@@ -5,7 +5,7 @@ import shlex
 from typing import Any
 
 from capsmith.emit.command_line import example_words, positionals
-from capsmith.emit.python_source import literal, plain_text, wrapped, wrapped_tuple
+from capsmith.emit.python_source import literal, packed, plain_text, wrapped, wrapped_tuple
 from capsmith.emit.surfaces.cli.views import Views
 from capsmith.emit.text_kinds import reads
 from capsmith.spec.model import (
@@ -52,7 +52,7 @@ def command_source(spec: Spec, capability: Capability, views: Views) -> str:
         arguments.append(wrapped_tuple(flags, 8, "flags="))
     if examples := _examples(spec, capability):
         arguments.append(wrapped_tuple(list(map(literal, examples)), 8, "examples="))
-    return wrapped(f"{literal(' '.join(capability.command))}: Command(", arguments, ")", 4)
+    return packed(f"{literal(' '.join(capability.command))}: Command(", arguments, ")", 4)
 
 
 def _answers_with_file(spec: Spec, capability: Capability) -> bool:

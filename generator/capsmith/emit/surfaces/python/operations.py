@@ -5,7 +5,7 @@ from typing import Any
 
 import jinja2
 
-from capsmith.emit.python_source import import_from, literal, wrapped, wrapped_tuple
+from capsmith.emit.python_source import import_from, literal, packed, wrapped_tuple
 from capsmith.emit.surfaces.python.annotations import import_block
 from capsmith.emit.surfaces.python.checked import CheckedAnnotations
 from capsmith.emit.text_kinds import reads
@@ -72,7 +72,7 @@ def _operation(annotations: CheckedAnnotations, capability: Capability) -> str:
             annotations.use("Parameter")
             stated.append(wrapped_tuple(parameters, 8, f"{name}="))
     route = ", ".join(map(literal, (capability.name, http.method, http.target)))
-    return wrapped("Operation(", [route, *stated], ")", 4, width=0)
+    return packed("Operation(", [route, *stated], ")", 4)
 
 
 def _parameters(spec: Spec, capability: Capability) -> Iterator[str]:
