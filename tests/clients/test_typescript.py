@@ -112,6 +112,10 @@ capabilities:
       all: {fields: {a: Client, b: ClientInput, c: Page, d: Fuller, e: Wider, f: Either}}
     output: Client | Fuller | Either | null
     errors: [client, open]
+  plain.call:
+    summary: Every object has these.
+    access: public
+    input: {constructor: optional string, toString: optional integer}
   delete.new.default:
     summary: Reserved words.
     access: public

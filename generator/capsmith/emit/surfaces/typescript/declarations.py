@@ -174,6 +174,8 @@ class Declarations:
         members = self._members(field.type, sent)
         if optional and ever_sent and members != ["unknown"]:
             members.append("undefined")  # For `exactOptionalPropertyTypes`.
+        if optional and field.key in syntax.OBJECT_MEMBERS:
+            members.append(f'globalThis.Object["{field.key}"]')  # What an object without the field inherits.
         notes = [field.doc]
         if field.default and sent:
             notes.append(f"Defaults to `{syntax.literal(field.default.value)}`.")
