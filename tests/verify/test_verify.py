@@ -36,10 +36,12 @@ capabilities:
     access: authenticated
     tenant: required
     effect: read
+    framing: ndjson
     input: {json: {type: integer, format: int64}, input: bytes}
     output: stream<json>
     examples:
-      - {input: {json: 9223372036854775807, input: /w==}, output: [9223372036854775807, 255, example]}
+      - input: {json: 9223372036854775807, input: /w==}
+        output: [9223372036854775807, 255, example, {$problem: {code: gone, status: 410}}]
   box.item:
     summary: Show an item.
     access: authenticated
@@ -81,6 +83,7 @@ HANDLERS = {
         async def box_count(ctx, request):
             for item in (request.json_, request.input[0], ctx.caller.tenant):
                 yield item
+            yield {"$problem": {"code": "gone", "status": 410}}  # An item, though it looks like a failure.
 
         def box_item(ctx, request):
             if request.how != "well":

@@ -61,7 +61,8 @@ class Stream:
         try:
             async with aclosing(reply.items) as items:
                 async for item in items:
-                    await self._write(self._item % item)
+                    # The space keeps an item that looks like a failure from being read as one.
+                    await self._write(self._item % (b" " + item if item.startswith(NDJSON_PROBLEM) else item))
                     if self._exchange.scope["method"] == "HEAD":
                         break
                     # A handler that never waits would otherwise keep the loop to itself.
