@@ -64,7 +64,7 @@ class AsyncPythonCaller(PythonCaller):
             async with httpx2.AsyncClient(verify=self.ssl) as http:
                 client = self.clients.AsyncClient(url, http=http, **options)
                 result = reduce(getattr, capability.python, client)(**arguments)
-                result = result if capability.shape == "stream" else await result
+                result = result if capability.item else await result
                 return [item async for item in result] if capability.item else result
 
         return asyncio.run(run())

@@ -166,8 +166,9 @@ def test_a_cursor_that_never_advances_ends_the_iteration_with_an_error(call, scr
     assert (error.kinds[0], len(server.received)) == ("UnexpectedResponse", 2)
 
 
-def test_a_token_that_no_header_can_hold_is_not_echoed(call, scripted):
-    error = failure(call, scripted(answer(1)).url, *READ, token="sec\nret")
+@pytest.mark.parametrize("options", [{"token": "sec\nret"}, {"headers": {"X-Key": "sec\nret"}}])
+def test_a_value_that_no_header_can_hold_is_not_echoed(call, scripted, options):
+    error = failure(call, scripted(answer(1)).url, *READ, **options)
     assert error.kinds[0] == "InvalidInput"
     assert "sec" not in str(error)
 

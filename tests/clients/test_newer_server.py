@@ -76,6 +76,7 @@ def test_new_fields_are_within_reach(old, grown_url, callers):
     with old.module("client").Client(grown_url) as client:
         plant = client.plants.get(name="rose")
     assert (plant.model_extra, plant.place.model_extra) == ({"height": 1}, {"height": 2})
+    assert plant.model_dump(exclude_unset=True) == PLANT
 
 
 def test_a_new_enum_value_does_not_hide_a_unions_member(old, callers, scripted):

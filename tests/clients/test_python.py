@@ -88,6 +88,31 @@ def test_closing_an_async_stream_stops_the_handler(client, workshop, workshop_ur
     asyncio.run(leave())
 
 
+def test_an_async_page_can_be_awaited_or_made_a_task(workshop, workshop_url):
+    async def read():
+        async with workshop.module("client").AsyncClient(workshop_url, token="master") as other:
+            first = await other.count.pages.list(to=3, limit=2)
+            again = await asyncio.create_task(other.count.pages.list(to=3, limit=2))
+            return len(first.items), len([item async for item in again])
+
+    assert asyncio.run(read()) == (2, 3)
+
+
+@pytest.mark.parametrize("value", [float("nan"), object(), b"\xff"])
+def test_what_json_cannot_hold_is_refused(client, workshop, value):
+    with pytest.raises(workshop.module("errors").InvalidInput, match="anything: JSON cannot hold"):
+        client.echo.values(anything={"inside": value})
+
+
+@pytest.mark.parametrize(
+    "rest", ["", "user:secret@127.0.0.1", "127.0.0.1?key=secret", "127.0.0.1#", "a:99999"]
+)
+def test_a_url_that_would_misdirect_calls_is_refused(workshop, rest):
+    with pytest.raises(ValueError, match=r"URL|Port") as caught:
+        workshop.module("client").Client(f"http://{rest}")
+    assert "secret" not in str(caught.value)
+
+
 def test_with_options_leaves_the_first_client_as_it_was(client):
     assert client.with_options(token="lodger").bench.whoami().tenant == "north"
     assert client.bench.whoami().subject == "master"

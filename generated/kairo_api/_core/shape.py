@@ -12,7 +12,14 @@ from functools import cache, cached_property
 from typing import Any, TypeAlias
 
 from pydantic import TypeAdapter
-from pydantic_core import SchemaSerializer, SchemaValidator, ValidationError
+from pydantic_core import (
+    PydanticCustomError,
+    SchemaSerializer,
+    SchemaValidator,
+    ValidationError,
+    from_json,
+    to_json,
+)
 
 from .errors import FieldError, InvalidInput
 
@@ -79,7 +86,7 @@ class Shape:
     @cached_property
     @_deep_recursion()
     def _serializer(self) -> SchemaSerializer:
-        return serializer(self.adapter.core_schema, as_written)
+        return serializer(self.adapter.core_schema, lambda schema: schema)
 
     @_deep_recursion()
     def _build(self, rule: Rule) -> SchemaValidator:
@@ -138,9 +145,19 @@ def _whole(value: Any, validate: Callable[[Any], float]) -> Any:
     return value if type(value) is int else number
 
 
-def as_written(schema: Schema) -> Schema:
-    """pydantic's own reading, for what a Python program passes."""
-    return schema
+def sendable(schema: Schema) -> Schema:
+    """pydantic's own reading of what a program passes, but `json` must be JSON: a NaN would go as null."""
+    if schema["type"] != "any":
+        return schema
+    return {"type": "function-plain", "function": {"type": "no-info", "function": _only_json}}
+
+
+def _only_json(value: Any) -> Any:
+    try:
+        from_json(to_json(value), allow_inf_nan=False)
+    except ValueError:
+        raise PydanticCustomError("json", "JSON cannot hold this value") from None
+    return value
 
 
 def exact(schema: Schema) -> Schema:

@@ -4,9 +4,7 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "audit list": Command(
-        "audit.list",
-        "List changes, failures and denials, newest first.",
-        answer="page",
+        "audit.list", "List changes, failures and denials, newest first.", answer="page",
         look="AuditEvent",
         flags=(
             Flag("tenant", doc="Only this tenant's. A session in a tenant sees no other."),

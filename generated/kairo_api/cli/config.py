@@ -4,9 +4,7 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "config list": Command(
-        "config.list",
-        "List settings, each with the value that applies.",
-        answer="page",
+        "config.list", "List settings, each with the value that applies.", answer="page",
         look="ConfigEntry",
         flags=(
             Flag("prefix", doc="Only keys that begin with this."),
@@ -17,9 +15,7 @@ COMMANDS = {
         examples=("config list --prefix prompt.default",),
     ),
     "config get": Command(
-        "config.get",
-        "Show the value of a setting that applies.",
-        look="ConfigEntry",
+        "config.get", "Show the value of a setting that applies.", look="ConfigEntry",
         flags=(
             Flag(
                 "key",
@@ -32,8 +28,7 @@ COMMANDS = {
         examples=("config get prompt.render_logging_enabled",),
     ),
     "config set": Command(
-        "config.set",
-        "Set a value, for one tenant or for everyone.",
+        "config.set", "Set a value, for one tenant or for everyone.",
         doc="The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature.",
         look="ConfigEntry",
         flags=(
@@ -59,10 +54,8 @@ COMMANDS = {
         examples=('config set --key support.signature --value \'"The support team"\'',),
     ),
     "config remove": Command(
-        "config.remove",
-        "Remove a value, so that the global one or the default applies again.",
-        destroys=True,
-        answer="none",
+        "config.remove", "Remove a value, so that the global one or the default applies again.",
+        destroys=True, answer="none",
         flags=(
             Flag(
                 "key",

@@ -4,8 +4,6 @@ from capsmith.runtime.cli.tables import Command
 
 COMMANDS = {
     "db migrate": Command(
-        "db.migrate",
-        "Bring the database's schema up to date.",
-        look="DbMigrateOutput",
+        "db.migrate", "Bring the database's schema up to date.", look="DbMigrateOutput",
     ),
 }

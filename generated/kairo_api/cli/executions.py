@@ -4,10 +4,7 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "executions list": Command(
-        "executions.list",
-        "List renders and runs, newest first.",
-        answer="page",
-        look="Execution",
+        "executions.list", "List renders and runs, newest first.", answer="page", look="Execution",
         flags=(
             Flag("tenant", doc="Only this tenant's. A session in a tenant sees no other."),
             Flag("actor", doc="Only those of this email address, or of `system` or `anonymous`."),
@@ -21,10 +18,8 @@ COMMANDS = {
         examples=("executions list --key example.summarize --outcome failed",),
     ),
     "executions prune": Command(
-        "executions.prune",
-        "Delete the rows of the execution log that are older than some days.",
-        destroys=True,
-        look="ExecutionsPruneOutput",
+        "executions.prune", "Delete the rows of the execution log that are older than some days.",
+        destroys=True, look="ExecutionsPruneOutput",
         flags=(
             Flag("older-than-days", "integer", required=True),
             Flag("tenant", doc="Only this tenant's. A session in a tenant sees no other."),

@@ -4,10 +4,7 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "features list": Command(
-        "features.list",
-        "List features, and whether each is on.",
-        answer="page",
-        look="Feature",
+        "features.list", "List features, and whether each is on.", answer="page", look="Feature",
         flags=(
             Flag("tenant", doc="The tenant to act for. By default the session's."),
             Flag("cursor", doc="The next_cursor of the page before."),

@@ -4,8 +4,7 @@ from capsmith.runtime.cli.tables import Command
 
 COMMANDS = {
     "me entitlements": Command(
-        "me.entitlements",
-        "Show your permissions, and the features that are on for you.",
+        "me.entitlements", "Show your permissions, and the features that are on for you.",
         look="Entitlements",
     ),
 }

@@ -4,10 +4,7 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "memberships list": Command(
-        "memberships.list",
-        "List who belongs to a tenant.",
-        answer="page",
-        look="Membership",
+        "memberships.list", "List who belongs to a tenant.", answer="page", look="Membership",
         flags=(
             Flag("email", doc="Only this user's."),
             Flag("tenant", doc="Only this tenant's. A session in a tenant sees no other."),
@@ -16,9 +13,7 @@ COMMANDS = {
         ),
     ),
     "memberships set": Command(
-        "memberships.set",
-        "Add a user to a tenant, or change their role in it.",
-        look="Membership",
+        "memberships.set", "Add a user to a tenant, or change their role in it.", look="Membership",
         flags=(
             Flag(
                 "email",
@@ -37,10 +32,8 @@ COMMANDS = {
         examples=("memberships set ada@example.com --role tenant_admin --tenant acme",),
     ),
     "memberships remove": Command(
-        "memberships.remove",
-        "Remove a user from a tenant, and revoke their sessions in it.",
-        destroys=True,
-        answer="none",
+        "memberships.remove", "Remove a user from a tenant, and revoke their sessions in it.",
+        destroys=True, answer="none",
         flags=(
             Flag(
                 "email",

@@ -4,8 +4,7 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "models list": Command(
-        "models.list",
-        "List the catalogue's vendors and models.",
+        "models.list", "List the catalogue's vendors and models.",
         doc="Models come in order of routing preference, each with the source and the age of its facts. `diagnostics` lists what is wrong or stale in the catalogue.",
         look="ModelsListOutput",
         flags=(
@@ -25,8 +24,7 @@ COMMANDS = {
         examples=("models list --capability vision",),
     ),
     "models route": Command(
-        "models.route",
-        "Choose a model for a need, and say why each other one lost.",
+        "models.route", "Choose a model for a need, and say why each other one lost.",
         doc="The first model in the catalogue that passes every check is selected, and the others that pass are its fallbacks. A retired model is never selected, and a deprecated one only by name. When nothing qualifies, `selected` is null. No vendor is called.",
         look="Routing",
         flags=(

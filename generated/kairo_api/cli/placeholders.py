@@ -4,9 +4,7 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "placeholders list": Command(
-        "placeholders.list",
-        "List the placeholders of each context kind.",
-        answer="page",
+        "placeholders.list", "List the placeholders of each context kind.", answer="page",
         look="Placeholder",
         flags=(
             Flag("context-kind", doc="Only this kind's, such as `kairo.tenant_context`."),

@@ -4,10 +4,7 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "prompts list": Command(
-        "prompts.list",
-        "List prompts by key.",
-        answer="page",
-        look="PromptSummary",
+        "prompts.list", "List prompts by key.", answer="page", look="PromptSummary",
         flags=(
             Flag("search", doc="Only prompts with this text in their key or name."),
             Flag(
@@ -22,8 +19,7 @@ COMMANDS = {
         examples=("prompts list --search example.summarize",),
     ),
     "prompts get": Command(
-        "prompts.get",
-        "Show a prompt, with the version that you would render.",
+        "prompts.get", "Show a prompt, with the version that you would render.",
         look="PromptDetail",
         flags=(
             Flag(
@@ -42,8 +38,7 @@ COMMANDS = {
         examples=("prompts get example.summarize",),
     ),
     "prompts render": Command(
-        "prompts.render",
-        "Fill in a prompt's placeholders.",
+        "prompts.render", "Fill in a prompt's placeholders.",
         doc="Renders the first active template step, or else the body or the messages. A value is never escaped and never read as a template. The answer says which version was used and why.",
         look="PromptsRenderOutput",
         flags=(
@@ -78,8 +73,7 @@ COMMANDS = {
         ),
     ),
     "prompts run": Command(
-        "prompts.run",
-        "Run a pipeline or workflow up to its next model call.",
+        "prompts.run", "Run a pipeline or workflow up to its next model call.",
         doc="Kairo keeps no state and calls no model. When `status` is `needs_model`, make the call in `call` yourself, add the answer to `answers` under `call.step`, and run again with the same values and this `version`.",
         look="PromptsRunOutput",
         flags=(
@@ -119,8 +113,7 @@ COMMANDS = {
         examples=('prompts run example.ticket --values \'{"ticket": "I was charged twice."}\'',),
     ),
     "prompts check-output": Command(
-        "prompts.check_output",
-        "Check a model's answer against a prompt's output schema.",
+        "prompts.check_output", "Check a model's answer against a prompt's output schema.",
         look="PromptsCheckOutputOutput",
         flags=(
             Flag(
@@ -145,9 +138,7 @@ COMMANDS = {
         ),
     ),
     "prompts versions list": Command(
-        "prompts.versions.list",
-        "List a prompt's versions, newest first.",
-        answer="page",
+        "prompts.versions.list", "List a prompt's versions, newest first.", answer="page",
         look="PromptVersion",
         flags=(
             Flag(
@@ -162,8 +153,7 @@ COMMANDS = {
         examples=("prompts versions list example.summarize",),
     ),
     "prompts compare": Command(
-        "prompts.compare",
-        "Show what differs between two versions of a prompt.",
+        "prompts.compare", "Show what differs between two versions of a prompt.",
         look="PromptsCompareOutput",
         flags=(
             Flag(
@@ -178,8 +168,7 @@ COMMANDS = {
         examples=("prompts compare example.summarize --from-version 1 --to-version 1",),
     ),
     "prompts activate": Command(
-        "prompts.activate",
-        "Release a version, or roll back to one.",
+        "prompts.activate", "Release a version, or roll back to one.",
         doc="It stays active until the prompt's file changes again. A tenant with a pin keeps its own version.",
         look="Release",
         flags=(
@@ -194,9 +183,7 @@ COMMANDS = {
         examples=("prompts activate example.summarize --version 1",),
     ),
     "prompts labels set": Command(
-        "prompts.labels.set",
-        "Put a label on a version, moving it from any other.",
-        look="Release",
+        "prompts.labels.set", "Put a label on a version, moving it from any other.", look="Release",
         flags=(
             Flag(
                 "key",
@@ -215,10 +202,7 @@ COMMANDS = {
         examples=("prompts labels set example.summarize staging --version 1",),
     ),
     "prompts labels remove": Command(
-        "prompts.labels.remove",
-        "Remove a label.",
-        destroys=True,
-        answer="none",
+        "prompts.labels.remove", "Remove a label.", destroys=True, answer="none",
         flags=(
             Flag(
                 "key",
@@ -235,9 +219,7 @@ COMMANDS = {
         ),
     ),
     "prompts pins list": Command(
-        "prompts.pins.list",
-        "List the versions that tenants are held on.",
-        answer="page",
+        "prompts.pins.list", "List the versions that tenants are held on.", answer="page",
         look="Pin",
         flags=(
             Flag("key", doc="Only this prompt's."),
@@ -247,9 +229,7 @@ COMMANDS = {
         ),
     ),
     "prompts pins set": Command(
-        "prompts.pins.set",
-        "Hold a tenant on one version, whichever is active.",
-        look="Release",
+        "prompts.pins.set", "Hold a tenant on one version, whichever is active.", look="Release",
         flags=(
             Flag(
                 "key",
@@ -262,9 +242,7 @@ COMMANDS = {
         ),
     ),
     "prompts pins remove": Command(
-        "prompts.pins.remove",
-        "Let a tenant follow the active version again.",
-        destroys=True,
+        "prompts.pins.remove", "Let a tenant follow the active version again.", destroys=True,
         answer="none",
         flags=(
             Flag(

@@ -4,14 +4,12 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "registry check": Command(
-        "registry.check",
-        "Find every mistake in the files of share/, without a database.",
+        "registry.check", "Find every mistake in the files of share/, without a database.",
         doc="Errors make it fail with `share_invalid`. Warnings are listed in the answer.",
         look="RegistryCheckOutput",
     ),
     "registry sync": Command(
-        "registry.sync",
-        "Make the database match the files of share/.",
+        "registry.sync", "Make the database match the files of share/.",
         doc="Migrates first. A changed file becomes its prompt's active version, and a removed file's prompt is archived. Either all of it happens or none.",
         look="RegistrySyncOutput",
         flags=(

@@ -4,10 +4,7 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "roles list": Command(
-        "roles.list",
-        "List the roles, each with its permissions.",
-        answer="page",
-        look="Role",
+        "roles.list", "List the roles, each with its permissions.", answer="page", look="Role",
         flags=(
             Flag("cursor", doc="The next_cursor of the page before."),
             Flag("limit", "integer", default="50", doc="The most items in a page."),

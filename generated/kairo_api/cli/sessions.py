@@ -4,11 +4,8 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "sessions list": Command(
-        "sessions.list",
-        "List sessions, newest first.",
-        doc="Without `kairo.session.manage` you see only your own.",
-        answer="page",
-        look="Session",
+        "sessions.list", "List sessions, newest first.",
+        doc="Without `kairo.session.manage` you see only your own.", answer="page", look="Session",
         flags=(
             Flag("email", doc="Only this user's."),
             Flag("status", choices=("active", "expired", "revoked")),
@@ -18,8 +15,7 @@ COMMANDS = {
         ),
     ),
     "sessions create": Command(
-        "sessions.create",
-        "Issue a token for a user, in one tenant or in none.",
+        "sessions.create", "Issue a token for a user, in one tenant or in none.",
         doc="The token is shown once. Nobody can issue one for a user who may do more than they may.",
         look="NewSession",
         flags=(
@@ -42,10 +38,8 @@ COMMANDS = {
         ),
     ),
     "sessions revoke": Command(
-        "sessions.revoke",
-        "Revoke a session.",
-        doc="Without `kairo.session.manage` you can revoke only your own.",
-        destroys=True,
+        "sessions.revoke", "Revoke a session.",
+        doc="Without `kairo.session.manage` you can revoke only your own.", destroys=True,
         answer="none",
         flags=(
             Flag(
@@ -58,8 +52,7 @@ COMMANDS = {
         ),
     ),
     "sessions link": Command(
-        "sessions.link",
-        "Make a link that signs one person in to the Cockpit, once.",
+        "sessions.link", "Make a link that signs one person in to the Cockpit, once.",
         look="SessionsLinkOutput",
         flags=(
             Flag("email", doc="By default operator@localhost, a portal admin made for the purpose."),
@@ -68,14 +61,10 @@ COMMANDS = {
         ),
     ),
     "sessions sign-in": Command(
-        "sessions.sign_in",
-        "Trade the code of a sign-in link for a token.",
-        look="NewSession",
+        "sessions.sign_in", "Trade the code of a sign-in link for a token.", look="NewSession",
         flags=(Flag("code", required=True, secret=True),),
     ),
     "sessions sign-out": Command(
-        "sessions.sign_out",
-        "Revoke the session that makes this call.",
-        answer="none",
+        "sessions.sign_out", "Revoke the session that makes this call.", answer="none",
     ),
 }

@@ -4,19 +4,14 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "tenants list": Command(
-        "tenants.list",
-        "List the tenants that you can see.",
-        answer="page",
-        look="Tenant",
+        "tenants.list", "List the tenants that you can see.", answer="page", look="Tenant",
         flags=(
             Flag("cursor", doc="The next_cursor of the page before."),
             Flag("limit", "integer", default="50", doc="The most items in a page."),
         ),
     ),
     "tenants create": Command(
-        "tenants.create",
-        "Create a tenant.",
-        look="Tenant",
+        "tenants.create", "Create a tenant.", look="Tenant",
         flags=(
             Flag("id", positional=True, required=True, doc="A tenant's id, such as `acme`."),
             Flag("name", doc="What prompts get as `tenant_name`. By default the id."),
@@ -24,8 +19,7 @@ COMMANDS = {
         examples=("tenants create acme --name Acme",),
     ),
     "tenants update": Command(
-        "tenants.update",
-        "Rename, suspend or resume a tenant.",
+        "tenants.update", "Rename, suspend or resume a tenant.",
         doc="A tenant is never deleted, so that its id and its logs cannot pass to another.",
         look="Tenant",
         flags=(

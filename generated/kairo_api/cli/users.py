@@ -4,10 +4,7 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "users list": Command(
-        "users.list",
-        "List users by email address.",
-        answer="page",
-        look="User",
+        "users.list", "List users by email address.", answer="page", look="User",
         flags=(
             Flag("search", doc="Only users with this text in their address or name."),
             Flag("cursor", doc="The next_cursor of the page before."),
@@ -15,9 +12,7 @@ COMMANDS = {
         ),
     ),
     "users create": Command(
-        "users.create",
-        "Create a user.",
-        look="User",
+        "users.create", "Create a user.", look="User",
         flags=(
             Flag(
                 "email",
@@ -36,9 +31,7 @@ COMMANDS = {
         examples=("users create ada@example.com --name Ada",),
     ),
     "users update": Command(
-        "users.update",
-        "Change a user's name or portal role.",
-        look="User",
+        "users.update", "Change a user's name or portal role.", look="User",
         flags=(
             Flag(
                 "email",
@@ -56,9 +49,7 @@ COMMANDS = {
         examples=("users update ada@example.com --portal-role portal_admin",),
     ),
     "users remove": Command(
-        "users.remove",
-        "Remove a user, with their memberships and sessions.",
-        destroys=True,
+        "users.remove", "Remove a user, with their memberships and sessions.", destroys=True,
         answer="none",
         flags=(
             Flag(

@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from .. import models
-from .._core.client import ABSENT, Absent, AsyncGroup, AsyncPage, Group, Page
+from .._core.client import ABSENT, Absent, AsyncGroup, Group, Page, PendingPage
 from .._core.types import DateTime
 from ..operations.audit import OPERATIONS
 
@@ -11,8 +11,7 @@ class AuditCalls(Group):
     """See who changed what, and who was refused."""
 
     def list(
-        self,
-        *,
+        self, *,
         tenant: models.TenantId | None = None,
         actor: models.Word | None = None,
         since: DateTime | None = None,
@@ -39,24 +38,16 @@ class AuditCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
-            OPERATIONS["audit.list"],
-            tenant=tenant,
-            actor=actor,
-            since=since,
-            until=until,
-            action=action,
-            target=target,
-            cursor=cursor,
-            limit=limit,
+            OPERATIONS["audit.list"], tenant=tenant, actor=actor, since=since, until=until,
+            action=action, target=target, cursor=cursor, limit=limit,
         )
 
 
 class AuditCallsAsync(AsyncGroup):
     """See who changed what, and who was refused."""
 
-    async def list(
-        self,
-        *,
+    def list(
+        self, *,
         tenant: models.TenantId | None = None,
         actor: models.Word | None = None,
         since: DateTime | None = None,
@@ -65,7 +56,7 @@ class AuditCallsAsync(AsyncGroup):
         target: models.Word | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.AuditEvent]:
+    ) -> PendingPage[models.AuditEvent]:
         """List changes, failures and denials, newest first.
 
         Args:
@@ -82,14 +73,7 @@ class AuditCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(
-            OPERATIONS["audit.list"],
-            tenant=tenant,
-            actor=actor,
-            since=since,
-            until=until,
-            action=action,
-            target=target,
-            cursor=cursor,
-            limit=limit,
+        return self._page(
+            OPERATIONS["audit.list"], tenant=tenant, actor=actor, since=since, until=until,
+            action=action, target=target, cursor=cursor, limit=limit,
         )

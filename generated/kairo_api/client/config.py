@@ -4,7 +4,7 @@ from __future__ import annotations
 from typing import Any
 
 from .. import models
-from .._core.client import ABSENT, Absent, AsyncGroup, AsyncPage, Group, Page
+from .._core.client import ABSENT, Absent, AsyncGroup, Group, Page, PendingPage
 from ..operations.config import OPERATIONS
 
 
@@ -12,8 +12,7 @@ class ConfigCalls(Group):
     """Read and change settings, for everyone or for one tenant."""
 
     def list(
-        self,
-        *,
+        self, *,
         prefix: models.ConfigKey | None = None,
         tenant: models.TenantId | None = None,
         cursor: str | None = None,
@@ -32,18 +31,11 @@ class ConfigCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
-            OPERATIONS["config.list"],
-            prefix=prefix,
-            tenant=tenant,
-            cursor=cursor,
-            limit=limit,
+            OPERATIONS["config.list"], prefix=prefix, tenant=tenant, cursor=cursor, limit=limit,
         )
 
     def get(
-        self,
-        *,
-        key: models.ConfigKey,
-        tenant: models.TenantId | None = None,
+        self, *, key: models.ConfigKey, tenant: models.TenantId | None = None,
     ) -> models.ConfigEntry:
         """Show the value of a setting that applies.
 
@@ -59,8 +51,7 @@ class ConfigCalls(Group):
         return self._call(OPERATIONS["config.get"], key=key, tenant=tenant)
 
     def set(
-        self,
-        *,
+        self, *,
         key: models.ConfigKey,
         value: Any,
         scope: models.ConfigScope | None = None,
@@ -82,17 +73,12 @@ class ConfigCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
-            OPERATIONS["config.set"],
-            key=key,
-            value=value,
-            scope=scope,
-            is_secret=is_secret,
+            OPERATIONS["config.set"], key=key, value=value, scope=scope, is_secret=is_secret,
             tenant=tenant,
         )
 
     def remove(
-        self,
-        *,
+        self, *,
         key: models.ConfigKey,
         scope: models.ConfigScope | None = None,
         tenant: models.TenantId | None = None,
@@ -115,14 +101,13 @@ class ConfigCalls(Group):
 class ConfigCallsAsync(AsyncGroup):
     """Read and change settings, for everyone or for one tenant."""
 
-    async def list(
-        self,
-        *,
+    def list(
+        self, *,
         prefix: models.ConfigKey | None = None,
         tenant: models.TenantId | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.ConfigEntry]:
+    ) -> PendingPage[models.ConfigEntry]:
         """List settings, each with the value that applies.
 
         Args:
@@ -135,19 +120,12 @@ class ConfigCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(
-            OPERATIONS["config.list"],
-            prefix=prefix,
-            tenant=tenant,
-            cursor=cursor,
-            limit=limit,
+        return self._page(
+            OPERATIONS["config.list"], prefix=prefix, tenant=tenant, cursor=cursor, limit=limit,
         )
 
     async def get(
-        self,
-        *,
-        key: models.ConfigKey,
-        tenant: models.TenantId | None = None,
+        self, *, key: models.ConfigKey, tenant: models.TenantId | None = None,
     ) -> models.ConfigEntry:
         """Show the value of a setting that applies.
 
@@ -163,8 +141,7 @@ class ConfigCallsAsync(AsyncGroup):
         return await self._call(OPERATIONS["config.get"], key=key, tenant=tenant)
 
     async def set(
-        self,
-        *,
+        self, *,
         key: models.ConfigKey,
         value: Any,
         scope: models.ConfigScope | None = None,
@@ -186,17 +163,12 @@ class ConfigCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["config.set"],
-            key=key,
-            value=value,
-            scope=scope,
-            is_secret=is_secret,
+            OPERATIONS["config.set"], key=key, value=value, scope=scope, is_secret=is_secret,
             tenant=tenant,
         )
 
     async def remove(
-        self,
-        *,
+        self, *,
         key: models.ConfigKey,
         scope: models.ConfigScope | None = None,
         tenant: models.TenantId | None = None,

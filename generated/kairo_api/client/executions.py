@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from .. import models
-from .._core.client import ABSENT, Absent, AsyncGroup, AsyncPage, Group, Page
+from .._core.client import ABSENT, Absent, AsyncGroup, Group, Page, PendingPage
 from .._core.types import DateTime
 from ..operations.executions import OPERATIONS
 
@@ -11,8 +11,7 @@ class ExecutionsCalls(Group):
     """See when each prompt was rendered, by whom, and how it ended."""
 
     def list(
-        self,
-        *,
+        self, *,
         tenant: models.TenantId | None = None,
         actor: models.Word | None = None,
         since: DateTime | None = None,
@@ -38,22 +37,12 @@ class ExecutionsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
-            OPERATIONS["executions.list"],
-            tenant=tenant,
-            actor=actor,
-            since=since,
-            until=until,
-            key=key,
-            outcome=outcome,
-            cursor=cursor,
-            limit=limit,
+            OPERATIONS["executions.list"], tenant=tenant, actor=actor, since=since, until=until,
+            key=key, outcome=outcome, cursor=cursor, limit=limit,
         )
 
     def prune(
-        self,
-        *,
-        older_than_days: int,
-        tenant: models.TenantId | None = None,
+        self, *, older_than_days: int, tenant: models.TenantId | None = None,
     ) -> models.ExecutionsPruneOutput:
         """Delete the rows of the execution log that are older than some days.
 
@@ -65,18 +54,15 @@ class ExecutionsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
-            OPERATIONS["executions.prune"],
-            older_than_days=older_than_days,
-            tenant=tenant,
+            OPERATIONS["executions.prune"], older_than_days=older_than_days, tenant=tenant,
         )
 
 
 class ExecutionsCallsAsync(AsyncGroup):
     """See when each prompt was rendered, by whom, and how it ended."""
 
-    async def list(
-        self,
-        *,
+    def list(
+        self, *,
         tenant: models.TenantId | None = None,
         actor: models.Word | None = None,
         since: DateTime | None = None,
@@ -85,7 +71,7 @@ class ExecutionsCallsAsync(AsyncGroup):
         outcome: models.ExecutionOutcome | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.Execution]:
+    ) -> PendingPage[models.Execution]:
         """List renders and runs, newest first.
 
         Args:
@@ -101,23 +87,13 @@ class ExecutionsCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(
-            OPERATIONS["executions.list"],
-            tenant=tenant,
-            actor=actor,
-            since=since,
-            until=until,
-            key=key,
-            outcome=outcome,
-            cursor=cursor,
-            limit=limit,
+        return self._page(
+            OPERATIONS["executions.list"], tenant=tenant, actor=actor, since=since, until=until,
+            key=key, outcome=outcome, cursor=cursor, limit=limit,
         )
 
     async def prune(
-        self,
-        *,
-        older_than_days: int,
-        tenant: models.TenantId | None = None,
+        self, *, older_than_days: int, tenant: models.TenantId | None = None,
     ) -> models.ExecutionsPruneOutput:
         """Delete the rows of the execution log that are older than some days.
 
@@ -129,7 +105,5 @@ class ExecutionsCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["executions.prune"],
-            older_than_days=older_than_days,
-            tenant=tenant,
+            OPERATIONS["executions.prune"], older_than_days=older_than_days, tenant=tenant,
         )

@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from .. import models
-from .._core.client import ABSENT, Absent, AsyncGroup, AsyncPage, Group, Page
+from .._core.client import ABSENT, Absent, AsyncGroup, Group, Page, PendingPage
 from ..operations.features import OPERATIONS
 
 
@@ -10,8 +10,7 @@ class FeaturesCalls(Group):
     """See which features exist and which are on."""
 
     def list(
-        self,
-        *,
+        self, *,
         tenant: models.TenantId | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
@@ -33,13 +32,12 @@ class FeaturesCalls(Group):
 class FeaturesCallsAsync(AsyncGroup):
     """See which features exist and which are on."""
 
-    async def list(
-        self,
-        *,
+    def list(
+        self, *,
         tenant: models.TenantId | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.Feature]:
+    ) -> PendingPage[models.Feature]:
         """List features, and whether each is on.
 
         Args:
@@ -51,9 +49,4 @@ class FeaturesCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(
-            OPERATIONS["features.list"],
-            tenant=tenant,
-            cursor=cursor,
-            limit=limit,
-        )
+        return self._page(OPERATIONS["features.list"], tenant=tenant, cursor=cursor, limit=limit)

@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from .. import models
-from .._core.client import ABSENT, Absent, AsyncGroup, AsyncPage, Group, Page
+from .._core.client import ABSENT, Absent, AsyncGroup, Group, Page, PendingPage
 from ..operations.memberships import OPERATIONS
 
 
@@ -10,8 +10,7 @@ class MembershipsCalls(Group):
     """Give users a role in a tenant."""
 
     def list(
-        self,
-        *,
+        self, *,
         email: models.Email | None = None,
         tenant: models.TenantId | None = None,
         cursor: str | None = None,
@@ -30,16 +29,11 @@ class MembershipsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
-            OPERATIONS["memberships.list"],
-            email=email,
-            tenant=tenant,
-            cursor=cursor,
-            limit=limit,
+            OPERATIONS["memberships.list"], email=email, tenant=tenant, cursor=cursor, limit=limit,
         )
 
     def set(
-        self,
-        *,
+        self, *,
         email: models.Email,
         role: models.TenantRole,
         tenant: models.TenantId | None = None,
@@ -75,14 +69,13 @@ class MembershipsCalls(Group):
 class MembershipsCallsAsync(AsyncGroup):
     """Give users a role in a tenant."""
 
-    async def list(
-        self,
-        *,
+    def list(
+        self, *,
         email: models.Email | None = None,
         tenant: models.TenantId | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.Membership]:
+    ) -> PendingPage[models.Membership]:
         """List who belongs to a tenant.
 
         Args:
@@ -95,17 +88,12 @@ class MembershipsCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(
-            OPERATIONS["memberships.list"],
-            email=email,
-            tenant=tenant,
-            cursor=cursor,
-            limit=limit,
+        return self._page(
+            OPERATIONS["memberships.list"], email=email, tenant=tenant, cursor=cursor, limit=limit,
         )
 
     async def set(
-        self,
-        *,
+        self, *,
         email: models.Email,
         role: models.TenantRole,
         tenant: models.TenantId | None = None,
@@ -122,10 +110,7 @@ class MembershipsCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["memberships.set"],
-            email=email,
-            role=role,
-            tenant=tenant,
+            OPERATIONS["memberships.set"], email=email, role=role, tenant=tenant,
         )
 
     async def remove(self, *, email: models.Email, tenant: models.TenantId | None = None) -> None:

@@ -13,8 +13,7 @@ class ModelsCalls(Group):
     """Look up AI models, and choose one for a need."""
 
     def list(
-        self,
-        *,
+        self, *,
         vendor: str | None = None,
         capability: models.ModelCapability | None = None,
         status: models.ModelStatus | None = None,
@@ -38,16 +37,11 @@ class ModelsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
-            OPERATIONS["models.list"],
-            vendor=vendor,
-            capability=capability,
-            status=status,
-            id=id,
+            OPERATIONS["models.list"], vendor=vendor, capability=capability, status=status, id=id,
         )
 
     def route(
-        self,
-        *,
+        self, *,
         require: Absent | _builtins.list[models.ModelCapability] = ABSENT,
         min_context: int | None = None,
         vendor: str | None = None,
@@ -76,13 +70,8 @@ class ModelsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
-            OPERATIONS["models.route"],
-            require=require,
-            min_context=min_context,
-            vendor=vendor,
-            local_only=local_only,
-            model=model,
-            as_of=as_of,
+            OPERATIONS["models.route"], require=require, min_context=min_context, vendor=vendor,
+            local_only=local_only, model=model, as_of=as_of,
         )
 
 
@@ -90,8 +79,7 @@ class ModelsCallsAsync(AsyncGroup):
     """Look up AI models, and choose one for a need."""
 
     async def list(
-        self,
-        *,
+        self, *,
         vendor: str | None = None,
         capability: models.ModelCapability | None = None,
         status: models.ModelStatus | None = None,
@@ -115,16 +103,11 @@ class ModelsCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["models.list"],
-            vendor=vendor,
-            capability=capability,
-            status=status,
-            id=id,
+            OPERATIONS["models.list"], vendor=vendor, capability=capability, status=status, id=id,
         )
 
     async def route(
-        self,
-        *,
+        self, *,
         require: Absent | _builtins.list[models.ModelCapability] = ABSENT,
         min_context: int | None = None,
         vendor: str | None = None,
@@ -153,11 +136,6 @@ class ModelsCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["models.route"],
-            require=require,
-            min_context=min_context,
-            vendor=vendor,
-            local_only=local_only,
-            model=model,
-            as_of=as_of,
+            OPERATIONS["models.route"], require=require, min_context=min_context, vendor=vendor,
+            local_only=local_only, model=model, as_of=as_of,
         )

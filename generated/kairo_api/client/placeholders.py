@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from .. import models
-from .._core.client import ABSENT, Absent, AsyncGroup, AsyncPage, Group, Page
+from .._core.client import ABSENT, Absent, AsyncGroup, Group, Page, PendingPage
 from ..operations.placeholders import OPERATIONS
 
 
@@ -10,8 +10,7 @@ class PlaceholdersCalls(Group):
     """See the values that prompts take from their caller."""
 
     def list(
-        self,
-        *,
+        self, *,
         context_kind: models.Word | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
@@ -28,23 +27,19 @@ class PlaceholdersCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
-            OPERATIONS["placeholders.list"],
-            context_kind=context_kind,
-            cursor=cursor,
-            limit=limit,
+            OPERATIONS["placeholders.list"], context_kind=context_kind, cursor=cursor, limit=limit,
         )
 
 
 class PlaceholdersCallsAsync(AsyncGroup):
     """See the values that prompts take from their caller."""
 
-    async def list(
-        self,
-        *,
+    def list(
+        self, *,
         context_kind: models.Word | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.Placeholder]:
+    ) -> PendingPage[models.Placeholder]:
         """List the placeholders of each context kind.
 
         Args:
@@ -56,9 +51,6 @@ class PlaceholdersCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(
-            OPERATIONS["placeholders.list"],
-            context_kind=context_kind,
-            cursor=cursor,
-            limit=limit,
+        return self._page(
+            OPERATIONS["placeholders.list"], context_kind=context_kind, cursor=cursor, limit=limit,
         )

@@ -8,10 +8,10 @@ from .._core.client import (
     ABSENT,
     Absent,
     AsyncGroup,
-    AsyncPage,
     Group,
     Lazy,
     Page,
+    PendingPage,
 )
 from ..operations.prompts import OPERATIONS
 
@@ -25,8 +25,7 @@ class PromptsCalls(Group):
     mcp: Lazy[PromptsMcpCalls] = Lazy("prompts.PromptsMcpCalls")
 
     def list(
-        self,
-        *,
+        self, *,
         search: models.Word | None = None,
         status: Absent | models.PromptStatus = ABSENT,
         cursor: str | None = None,
@@ -45,16 +44,11 @@ class PromptsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
-            OPERATIONS["prompts.list"],
-            search=search,
-            status=status,
-            cursor=cursor,
-            limit=limit,
+            OPERATIONS["prompts.list"], search=search, status=status, cursor=cursor, limit=limit,
         )
 
     def get(
-        self,
-        *,
+        self, *,
         key: models.PromptKey,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
@@ -76,8 +70,7 @@ class PromptsCalls(Group):
         return self._call(OPERATIONS["prompts.get"], key=key, version=version, label=label)
 
     def render(
-        self,
-        *,
+        self, *,
         key: models.PromptKey,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
@@ -108,17 +101,12 @@ class PromptsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
-            OPERATIONS["prompts.render"],
-            key=key,
-            version=version,
-            label=label,
-            values=values,
+            OPERATIONS["prompts.render"], key=key, version=version, label=label, values=values,
             use_context=use_context,
         )
 
     def run(
-        self,
-        *,
+        self, *,
         key: models.PromptKey,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
@@ -151,18 +139,12 @@ class PromptsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
-            OPERATIONS["prompts.run"],
-            key=key,
-            version=version,
-            label=label,
-            values=values,
-            use_context=use_context,
-            answers=answers,
+            OPERATIONS["prompts.run"], key=key, version=version, label=label, values=values,
+            use_context=use_context, answers=answers,
         )
 
     def check_output(
-        self,
-        *,
+        self, *,
         key: models.PromptKey,
         output: Any,
         version: models.VersionNumber | None = None,
@@ -188,17 +170,12 @@ class PromptsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
-            OPERATIONS["prompts.check_output"],
-            key=key,
-            output=output,
-            version=version,
-            label=label,
-            step=step,
+            OPERATIONS["prompts.check_output"], key=key, output=output, version=version,
+            label=label, step=step,
         )
 
     def compare(
-        self,
-        *,
+        self, *,
         key: models.PromptKey,
         from_version: models.VersionNumber | None = None,
         to_version: models.VersionNumber | None = None,
@@ -217,9 +194,7 @@ class PromptsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
-            OPERATIONS["prompts.compare"],
-            key=key,
-            from_version=from_version,
+            OPERATIONS["prompts.compare"], key=key, from_version=from_version,
             to_version=to_version,
         )
 
@@ -244,11 +219,7 @@ class PromptsCalls(Group):
 
 class PromptsVersionsCalls(Group):
     def list(
-        self,
-        *,
-        key: models.PromptKey,
-        cursor: str | None = None,
-        limit: Absent | int = ABSENT,
+        self, *, key: models.PromptKey, cursor: str | None = None, limit: Absent | int = ABSENT,
     ) -> Page[models.PromptVersion]:
         """List a prompt's versions, newest first.
 
@@ -267,11 +238,7 @@ class PromptsVersionsCalls(Group):
 
 class PromptsLabelsCalls(Group):
     def set(
-        self,
-        *,
-        key: models.PromptKey,
-        label: models.Label,
-        version: models.VersionNumber,
+        self, *, key: models.PromptKey, label: models.Label, version: models.VersionNumber,
     ) -> models.Release:
         """Put a label on a version, moving it from any other.
 
@@ -306,8 +273,7 @@ class PromptsLabelsCalls(Group):
 
 class PromptsPinsCalls(Group):
     def list(
-        self,
-        *,
+        self, *,
         key: models.PromptKey | None = None,
         tenant: models.TenantId | None = None,
         cursor: str | None = None,
@@ -326,16 +292,11 @@ class PromptsPinsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
-            OPERATIONS["prompts.pins.list"],
-            key=key,
-            tenant=tenant,
-            cursor=cursor,
-            limit=limit,
+            OPERATIONS["prompts.pins.list"], key=key, tenant=tenant, cursor=cursor, limit=limit,
         )
 
     def set(
-        self,
-        *,
+        self, *,
         key: models.PromptKey,
         version: models.VersionNumber,
         tenant: models.TenantId | None = None,
@@ -373,10 +334,7 @@ class PromptsPinsCalls(Group):
 
 class PromptsMcpCalls(Group):
     def list(
-        self,
-        *,
-        cursor: str | None = None,
-        limit: Absent | int = ABSENT,
+        self, *, cursor: str | None = None, limit: Absent | int = ABSENT,
     ) -> Page[models.McpPrompt]:
         """List the prompts that MCP clients are offered.
 
@@ -393,10 +351,7 @@ class PromptsMcpCalls(Group):
         return self._page(OPERATIONS["prompts.mcp.list"], cursor=cursor, limit=limit)
 
     def get(
-        self,
-        *,
-        name: models.PromptKey,
-        arguments: Absent | dict[str, str] = ABSENT,
+        self, *, name: models.PromptKey, arguments: Absent | dict[str, str] = ABSENT,
     ) -> models.PromptsMcpGetOutput:
         """Render a prompt from arguments that are all text, as MCP clients send them.
 
@@ -424,14 +379,13 @@ class PromptsCallsAsync(AsyncGroup):
     pins: Lazy[PromptsPinsCallsAsync] = Lazy("prompts.PromptsPinsCallsAsync")
     mcp: Lazy[PromptsMcpCallsAsync] = Lazy("prompts.PromptsMcpCallsAsync")
 
-    async def list(
-        self,
-        *,
+    def list(
+        self, *,
         search: models.Word | None = None,
         status: Absent | models.PromptStatus = ABSENT,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.PromptSummary]:
+    ) -> PendingPage[models.PromptSummary]:
         """List prompts by key.
 
         Args:
@@ -444,17 +398,12 @@ class PromptsCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(
-            OPERATIONS["prompts.list"],
-            search=search,
-            status=status,
-            cursor=cursor,
-            limit=limit,
+        return self._page(
+            OPERATIONS["prompts.list"], search=search, status=status, cursor=cursor, limit=limit,
         )
 
     async def get(
-        self,
-        *,
+        self, *,
         key: models.PromptKey,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
@@ -476,8 +425,7 @@ class PromptsCallsAsync(AsyncGroup):
         return await self._call(OPERATIONS["prompts.get"], key=key, version=version, label=label)
 
     async def render(
-        self,
-        *,
+        self, *,
         key: models.PromptKey,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
@@ -508,17 +456,12 @@ class PromptsCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["prompts.render"],
-            key=key,
-            version=version,
-            label=label,
-            values=values,
+            OPERATIONS["prompts.render"], key=key, version=version, label=label, values=values,
             use_context=use_context,
         )
 
     async def run(
-        self,
-        *,
+        self, *,
         key: models.PromptKey,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
@@ -551,18 +494,12 @@ class PromptsCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["prompts.run"],
-            key=key,
-            version=version,
-            label=label,
-            values=values,
-            use_context=use_context,
-            answers=answers,
+            OPERATIONS["prompts.run"], key=key, version=version, label=label, values=values,
+            use_context=use_context, answers=answers,
         )
 
     async def check_output(
-        self,
-        *,
+        self, *,
         key: models.PromptKey,
         output: Any,
         version: models.VersionNumber | None = None,
@@ -588,17 +525,12 @@ class PromptsCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["prompts.check_output"],
-            key=key,
-            output=output,
-            version=version,
-            label=label,
-            step=step,
+            OPERATIONS["prompts.check_output"], key=key, output=output, version=version,
+            label=label, step=step,
         )
 
     async def compare(
-        self,
-        *,
+        self, *,
         key: models.PromptKey,
         from_version: models.VersionNumber | None = None,
         to_version: models.VersionNumber | None = None,
@@ -617,17 +549,12 @@ class PromptsCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["prompts.compare"],
-            key=key,
-            from_version=from_version,
+            OPERATIONS["prompts.compare"], key=key, from_version=from_version,
             to_version=to_version,
         )
 
     async def activate(
-        self,
-        *,
-        key: models.PromptKey,
-        version: models.VersionNumber,
+        self, *, key: models.PromptKey, version: models.VersionNumber,
     ) -> models.Release:
         """Release a version, or roll back to one.
 
@@ -648,13 +575,9 @@ class PromptsCallsAsync(AsyncGroup):
 
 
 class PromptsVersionsCallsAsync(AsyncGroup):
-    async def list(
-        self,
-        *,
-        key: models.PromptKey,
-        cursor: str | None = None,
-        limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.PromptVersion]:
+    def list(
+        self, *, key: models.PromptKey, cursor: str | None = None, limit: Absent | int = ABSENT,
+    ) -> PendingPage[models.PromptVersion]:
         """List a prompt's versions, newest first.
 
         Args:
@@ -667,21 +590,12 @@ class PromptsVersionsCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(
-            OPERATIONS["prompts.versions.list"],
-            key=key,
-            cursor=cursor,
-            limit=limit,
-        )
+        return self._page(OPERATIONS["prompts.versions.list"], key=key, cursor=cursor, limit=limit)
 
 
 class PromptsLabelsCallsAsync(AsyncGroup):
     async def set(
-        self,
-        *,
-        key: models.PromptKey,
-        label: models.Label,
-        version: models.VersionNumber,
+        self, *, key: models.PromptKey, label: models.Label, version: models.VersionNumber,
     ) -> models.Release:
         """Put a label on a version, moving it from any other.
 
@@ -698,10 +612,7 @@ class PromptsLabelsCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["prompts.labels.set"],
-            key=key,
-            label=label,
-            version=version,
+            OPERATIONS["prompts.labels.set"], key=key, label=label, version=version,
         )
 
     async def remove(self, *, key: models.PromptKey, label: models.Label) -> None:
@@ -720,14 +631,13 @@ class PromptsLabelsCallsAsync(AsyncGroup):
 
 
 class PromptsPinsCallsAsync(AsyncGroup):
-    async def list(
-        self,
-        *,
+    def list(
+        self, *,
         key: models.PromptKey | None = None,
         tenant: models.TenantId | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.Pin]:
+    ) -> PendingPage[models.Pin]:
         """List the versions that tenants are held on.
 
         Args:
@@ -740,17 +650,12 @@ class PromptsPinsCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(
-            OPERATIONS["prompts.pins.list"],
-            key=key,
-            tenant=tenant,
-            cursor=cursor,
-            limit=limit,
+        return self._page(
+            OPERATIONS["prompts.pins.list"], key=key, tenant=tenant, cursor=cursor, limit=limit,
         )
 
     async def set(
-        self,
-        *,
+        self, *,
         key: models.PromptKey,
         version: models.VersionNumber,
         tenant: models.TenantId | None = None,
@@ -770,10 +675,7 @@ class PromptsPinsCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["prompts.pins.set"],
-            key=key,
-            version=version,
-            tenant=tenant,
+            OPERATIONS["prompts.pins.set"], key=key, version=version, tenant=tenant,
         )
 
     async def remove(self, *, key: models.PromptKey, tenant: models.TenantId | None = None) -> None:
@@ -792,12 +694,9 @@ class PromptsPinsCallsAsync(AsyncGroup):
 
 
 class PromptsMcpCallsAsync(AsyncGroup):
-    async def list(
-        self,
-        *,
-        cursor: str | None = None,
-        limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.McpPrompt]:
+    def list(
+        self, *, cursor: str | None = None, limit: Absent | int = ABSENT,
+    ) -> PendingPage[models.McpPrompt]:
         """List the prompts that MCP clients are offered.
 
         Pipelines and workflows are left out, since they cannot be rendered.
@@ -810,13 +709,10 @@ class PromptsMcpCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(OPERATIONS["prompts.mcp.list"], cursor=cursor, limit=limit)
+        return self._page(OPERATIONS["prompts.mcp.list"], cursor=cursor, limit=limit)
 
     async def get(
-        self,
-        *,
-        name: models.PromptKey,
-        arguments: Absent | dict[str, str] = ABSENT,
+        self, *, name: models.PromptKey, arguments: Absent | dict[str, str] = ABSENT,
     ) -> models.PromptsMcpGetOutput:
         """Render a prompt from arguments that are all text, as MCP clients send them.
 

@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from .. import models
-from .._core.client import ABSENT, Absent, AsyncGroup, AsyncPage, Group, Page
+from .._core.client import ABSENT, Absent, AsyncGroup, Group, Page, PendingPage
 from ..operations.roles import OPERATIONS
 
 
@@ -26,12 +26,9 @@ class RolesCalls(Group):
 class RolesCallsAsync(AsyncGroup):
     """See what each role may do."""
 
-    async def list(
-        self,
-        *,
-        cursor: str | None = None,
-        limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.Role]:
+    def list(
+        self, *, cursor: str | None = None, limit: Absent | int = ABSENT,
+    ) -> PendingPage[models.Role]:
         """List the roles, each with its permissions.
 
         Args:
@@ -42,4 +39,4 @@ class RolesCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(OPERATIONS["roles.list"], cursor=cursor, limit=limit)
+        return self._page(OPERATIONS["roles.list"], cursor=cursor, limit=limit)

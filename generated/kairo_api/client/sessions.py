@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from .. import models
-from .._core.client import ABSENT, Absent, AsyncGroup, AsyncPage, Group, Page
+from .._core.client import ABSENT, Absent, AsyncGroup, Group, Page, PendingPage
 from ..operations.sessions import OPERATIONS
 
 
@@ -10,8 +10,7 @@ class SessionsCalls(Group):
     """Issue, list and revoke tokens."""
 
     def list(
-        self,
-        *,
+        self, *,
         email: models.Email | None = None,
         status: models.SessionStatus | None = None,
         tenant: models.TenantId | None = None,
@@ -33,17 +32,12 @@ class SessionsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
-            OPERATIONS["sessions.list"],
-            email=email,
-            status=status,
-            tenant=tenant,
-            cursor=cursor,
+            OPERATIONS["sessions.list"], email=email, status=status, tenant=tenant, cursor=cursor,
             limit=limit,
         )
 
     def create(
-        self,
-        *,
+        self, *,
         email: models.Email,
         tenant: models.TenantId | None = None,
         name: models.DisplayName | None = None,
@@ -66,10 +60,7 @@ class SessionsCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
-            OPERATIONS["sessions.create"],
-            email=email,
-            tenant=tenant,
-            name=name,
+            OPERATIONS["sessions.create"], email=email, tenant=tenant, name=name,
             expires_in=expires_in,
         )
 
@@ -110,15 +101,14 @@ class SessionsCalls(Group):
 class SessionsCallsAsync(AsyncGroup):
     """Issue, list and revoke tokens."""
 
-    async def list(
-        self,
-        *,
+    def list(
+        self, *,
         email: models.Email | None = None,
         status: models.SessionStatus | None = None,
         tenant: models.TenantId | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.Session]:
+    ) -> PendingPage[models.Session]:
         """List sessions, newest first.
 
         Without `kairo.session.manage` you see only your own.
@@ -133,18 +123,13 @@ class SessionsCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(
-            OPERATIONS["sessions.list"],
-            email=email,
-            status=status,
-            tenant=tenant,
-            cursor=cursor,
+        return self._page(
+            OPERATIONS["sessions.list"], email=email, status=status, tenant=tenant, cursor=cursor,
             limit=limit,
         )
 
     async def create(
-        self,
-        *,
+        self, *,
         email: models.Email,
         tenant: models.TenantId | None = None,
         name: models.DisplayName | None = None,
@@ -167,10 +152,7 @@ class SessionsCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["sessions.create"],
-            email=email,
-            tenant=tenant,
-            name=name,
+            OPERATIONS["sessions.create"], email=email, tenant=tenant, name=name,
             expires_in=expires_in,
         )
 

@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from .. import models
-from .._core.client import ABSENT, Absent, AsyncGroup, AsyncPage, Group, Page
+from .._core.client import ABSENT, Absent, AsyncGroup, Group, Page, PendingPage
 from ..operations.tenants import OPERATIONS
 
 
@@ -10,10 +10,7 @@ class TenantsCalls(Group):
     """Manage the organisations that Kairo serves."""
 
     def list(
-        self,
-        *,
-        cursor: str | None = None,
-        limit: Absent | int = ABSENT,
+        self, *, cursor: str | None = None, limit: Absent | int = ABSENT,
     ) -> Page[models.Tenant]:
         """List the tenants that you can see.
 
@@ -28,10 +25,7 @@ class TenantsCalls(Group):
         return self._page(OPERATIONS["tenants.list"], cursor=cursor, limit=limit)
 
     def create(
-        self,
-        *,
-        id: models.TenantId,
-        name: models.DisplayName | None = None,
+        self, *, id: models.TenantId, name: models.DisplayName | None = None,
     ) -> models.Tenant:
         """Create a tenant.
 
@@ -47,8 +41,7 @@ class TenantsCalls(Group):
         return self._call(OPERATIONS["tenants.create"], id=id, name=name)
 
     def update(
-        self,
-        *,
+        self, *,
         id: models.TenantId,
         name: models.DisplayName | None = None,
         status: models.TenantStatus | None = None,
@@ -71,12 +64,9 @@ class TenantsCalls(Group):
 class TenantsCallsAsync(AsyncGroup):
     """Manage the organisations that Kairo serves."""
 
-    async def list(
-        self,
-        *,
-        cursor: str | None = None,
-        limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.Tenant]:
+    def list(
+        self, *, cursor: str | None = None, limit: Absent | int = ABSENT,
+    ) -> PendingPage[models.Tenant]:
         """List the tenants that you can see.
 
         Args:
@@ -87,13 +77,10 @@ class TenantsCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(OPERATIONS["tenants.list"], cursor=cursor, limit=limit)
+        return self._page(OPERATIONS["tenants.list"], cursor=cursor, limit=limit)
 
     async def create(
-        self,
-        *,
-        id: models.TenantId,
-        name: models.DisplayName | None = None,
+        self, *, id: models.TenantId, name: models.DisplayName | None = None,
     ) -> models.Tenant:
         """Create a tenant.
 
@@ -109,8 +96,7 @@ class TenantsCallsAsync(AsyncGroup):
         return await self._call(OPERATIONS["tenants.create"], id=id, name=name)
 
     async def update(
-        self,
-        *,
+        self, *,
         id: models.TenantId,
         name: models.DisplayName | None = None,
         status: models.TenantStatus | None = None,

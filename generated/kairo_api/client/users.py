@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 from .. import models
-from .._core.client import ABSENT, Absent, AsyncGroup, AsyncPage, Group, Page
+from .._core.client import ABSENT, Absent, AsyncGroup, Group, Page, PendingPage
 from ..operations.users import OPERATIONS
 
 
@@ -10,8 +10,7 @@ class UsersCalls(Group):
     """Manage the people and services that can hold a session."""
 
     def list(
-        self,
-        *,
+        self, *,
         search: models.Word | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
@@ -30,8 +29,7 @@ class UsersCalls(Group):
         return self._page(OPERATIONS["users.list"], search=search, cursor=cursor, limit=limit)
 
     def create(
-        self,
-        *,
+        self, *,
         email: models.Email,
         name: models.DisplayName | None = None,
         portal_role: Absent | models.PortalRole = ABSENT,
@@ -49,15 +47,11 @@ class UsersCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
-            OPERATIONS["users.create"],
-            email=email,
-            name=name,
-            portal_role=portal_role,
+            OPERATIONS["users.create"], email=email, name=name, portal_role=portal_role,
         )
 
     def update(
-        self,
-        *,
+        self, *,
         email: models.Email,
         name: models.DisplayName | None = None,
         portal_role: models.PortalRole | None = None,
@@ -73,10 +67,7 @@ class UsersCalls(Group):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
-            OPERATIONS["users.update"],
-            email=email,
-            name=name,
-            portal_role=portal_role,
+            OPERATIONS["users.update"], email=email, name=name, portal_role=portal_role,
         )
 
     def remove(self, *, email: models.Email) -> None:
@@ -96,13 +87,12 @@ class UsersCalls(Group):
 class UsersCallsAsync(AsyncGroup):
     """Manage the people and services that can hold a session."""
 
-    async def list(
-        self,
-        *,
+    def list(
+        self, *,
         search: models.Word | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
-    ) -> AsyncPage[models.User]:
+    ) -> PendingPage[models.User]:
         """List users by email address.
 
         Args:
@@ -114,11 +104,10 @@ class UsersCallsAsync(AsyncGroup):
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
-        return await self._page(OPERATIONS["users.list"], search=search, cursor=cursor, limit=limit)
+        return self._page(OPERATIONS["users.list"], search=search, cursor=cursor, limit=limit)
 
     async def create(
-        self,
-        *,
+        self, *,
         email: models.Email,
         name: models.DisplayName | None = None,
         portal_role: Absent | models.PortalRole = ABSENT,
@@ -136,15 +125,11 @@ class UsersCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["users.create"],
-            email=email,
-            name=name,
-            portal_role=portal_role,
+            OPERATIONS["users.create"], email=email, name=name, portal_role=portal_role,
         )
 
     async def update(
-        self,
-        *,
+        self, *,
         email: models.Email,
         name: models.DisplayName | None = None,
         portal_role: models.PortalRole | None = None,
@@ -160,10 +145,7 @@ class UsersCallsAsync(AsyncGroup):
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
-            OPERATIONS["users.update"],
-            email=email,
-            name=name,
-            portal_role=portal_role,
+            OPERATIONS["users.update"], email=email, name=name, portal_role=portal_role,
         )
 
     async def remove(self, *, email: models.Email) -> None:

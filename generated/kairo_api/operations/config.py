@@ -4,12 +4,8 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "config.list", "GET", "/api/config",
-        access="kairo.config.registry.read",
-        effect="read",
-        answer="page",
-        input=models.ConfigListInput,
-        output=models.ConfigListOutput,
+        "config.list", "GET", "/api/config", access="kairo.config.registry.read", effect="read",
+        answer="page", input=models.ConfigListInput, output=models.ConfigListOutput,
         parameters=(
             Parameter("prefix", "query"),
             Parameter("tenant", "query"),
@@ -18,29 +14,18 @@ OPERATIONS = by_name(
         ),
     ),
     Operation(
-        "config.get", "GET", "/api/config/{key}",
-        access="kairo.config.registry.read",
-        effect="read",
-        errors=("config_not_found",),
-        input=models.ConfigGetInput,
+        "config.get", "GET", "/api/config/{key}", access="kairo.config.registry.read",
+        effect="read", errors=("config_not_found",), input=models.ConfigGetInput,
         output=models.ConfigEntry,
         parameters=(Parameter("key", "path"), Parameter("tenant", "query")),
     ),
     Operation(
-        "config.set", "POST", "/api/config",
-        access="kairo.config.registry.manage",
-        effect="write",
-        body="json",
-        input=models.ConfigSetInput,
-        output=models.ConfigEntry,
+        "config.set", "POST", "/api/config", access="kairo.config.registry.manage", effect="write",
+        body="json", input=models.ConfigSetInput, output=models.ConfigEntry,
     ),
     Operation(
-        "config.remove", "DELETE", "/api/config/{key}",
-        access="kairo.config.registry.manage",
-        effect="destroy",
-        answer="none",
-        status=204,
-        errors=("config_not_found",),
+        "config.remove", "DELETE", "/api/config/{key}", access="kairo.config.registry.manage",
+        effect="destroy", answer="none", status=204, errors=("config_not_found",),
         input=models.ConfigRemoveInput,
         parameters=(
             Parameter("key", "path"),

@@ -4,12 +4,8 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "executions.list", "GET", "/api/executions",
-        access="kairo.execution.read",
-        effect="read",
-        answer="page",
-        input=models.ExecutionsListInput,
-        output=models.ExecutionsListOutput,
+        "executions.list", "GET", "/api/executions", access="kairo.execution.read", effect="read",
+        answer="page", input=models.ExecutionsListInput, output=models.ExecutionsListOutput,
         parameters=(
             Parameter("tenant", "query"),
             Parameter("actor", "query"),
@@ -22,11 +18,8 @@ OPERATIONS = by_name(
         ),
     ),
     Operation(
-        "executions.prune", "DELETE", "/api/executions",
-        access="kairo.execution.prune",
-        effect="destroy",
-        input=models.ExecutionsPruneInput,
-        output=models.ExecutionsPruneOutput,
+        "executions.prune", "DELETE", "/api/executions", access="kairo.execution.prune",
+        effect="destroy", input=models.ExecutionsPruneInput, output=models.ExecutionsPruneOutput,
         parameters=(Parameter("older_than_days", "query", "integer"), Parameter("tenant", "query")),
     ),
 )

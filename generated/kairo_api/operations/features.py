@@ -4,11 +4,8 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "features.list", "GET", "/api/features",
-        access="kairo.feature.registry.read",
-        effect="read",
-        answer="page",
-        input=models.FeaturesListInput,
+        "features.list", "GET", "/api/features", access="kairo.feature.registry.read",
+        effect="read", answer="page", input=models.FeaturesListInput,
         output=models.FeaturesListOutput,
         parameters=(
             Parameter("tenant", "query"),

@@ -4,11 +4,8 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "memberships.list", "GET", "/api/memberships",
-        access="kairo.membership.manage",
-        effect="read",
-        answer="page",
-        input=models.MembershipsListInput,
+        "memberships.list", "GET", "/api/memberships", access="kairo.membership.manage",
+        effect="read", answer="page", input=models.MembershipsListInput,
         output=models.MembershipsListOutput,
         parameters=(
             Parameter("email", "query"),
@@ -18,23 +15,14 @@ OPERATIONS = by_name(
         ),
     ),
     Operation(
-        "memberships.set", "PUT", "/api/memberships/{email}",
-        access="kairo.membership.manage",
-        effect="write",
-        body="json",
-        errors=("user_not_found",),
-        input=models.MembershipsSetInput,
-        output=models.Membership,
-        parameters=(Parameter("email", "path"),),
+        "memberships.set", "PUT", "/api/memberships/{email}", access="kairo.membership.manage",
+        effect="write", body="json", errors=("user_not_found",), input=models.MembershipsSetInput,
+        output=models.Membership, parameters=(Parameter("email", "path"),),
     ),
     Operation(
         "memberships.remove", "DELETE", "/api/memberships/{email}",
-        access="kairo.membership.manage",
-        effect="destroy",
-        answer="none",
-        status=204,
-        errors=("membership_not_found",),
-        input=models.MembershipsRemoveInput,
+        access="kairo.membership.manage", effect="destroy", answer="none", status=204,
+        errors=("membership_not_found",), input=models.MembershipsRemoveInput,
         parameters=(Parameter("email", "path"), Parameter("tenant", "query")),
     ),
 )

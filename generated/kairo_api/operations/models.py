@@ -4,12 +4,9 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "models.list", "GET", "/api/v1/models",
-        access="kairo.models.read",
-        effect="read",
+        "models.list", "GET", "/api/v1/models", access="kairo.models.read", effect="read",
         errors=("unknown_model", "unknown_vendor", "catalogue_invalid"),
-        input=models.ModelsListInput,
-        output=models.ModelsListOutput,
+        input=models.ModelsListInput, output=models.ModelsListOutput,
         parameters=(
             Parameter("vendor", "query"),
             Parameter("capability", "query"),
@@ -18,12 +15,9 @@ OPERATIONS = by_name(
         ),
     ),
     Operation(
-        "models.route", "GET", "/api/v1/models/route",
-        access="kairo.models.read",
-        effect="read",
+        "models.route", "GET", "/api/v1/models/route", access="kairo.models.read", effect="read",
         errors=("unknown_model", "unknown_vendor", "ambiguous_model", "catalogue_invalid"),
-        input=models.ModelsRouteInput,
-        output=models.Routing,
+        input=models.ModelsRouteInput, output=models.Routing,
         parameters=(
             Parameter("require", "query", many=True),
             Parameter("min_context", "query", "integer"),

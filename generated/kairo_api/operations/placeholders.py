@@ -4,11 +4,8 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "placeholders.list", "GET", "/api/placeholders",
-        access="kairo.prompt.registry.read",
-        effect="read",
-        answer="page",
-        input=models.PlaceholdersListInput,
+        "placeholders.list", "GET", "/api/placeholders", access="kairo.prompt.registry.read",
+        effect="read", answer="page", input=models.PlaceholdersListInput,
         output=models.PlaceholdersListOutput,
         parameters=(
             Parameter("context_kind", "query"),

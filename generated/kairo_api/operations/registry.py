@@ -4,19 +4,12 @@ from .._core.operation import Operation, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "registry.check", "GET", "/api/registry/check",
-        access="kairo.registry.check",
-        effect="read",
-        input=models.RegistryCheckInput,
-        output=models.RegistryCheckOutput,
+        "registry.check", "GET", "/api/registry/check", access="kairo.registry.check",
+        effect="read", input=models.RegistryCheckInput, output=models.RegistryCheckOutput,
     ),
     Operation(
-        "registry.sync", "POST", "/api/registry/sync",
-        access="kairo.operate",
-        effect="write",
-        surfaces=("cli",),
-        body="json",
-        input=models.RegistrySyncInput,
+        "registry.sync", "POST", "/api/registry/sync", access="kairo.operate", effect="write",
+        surfaces=("cli",), body="json", input=models.RegistrySyncInput,
         output=models.RegistrySyncOutput,
     ),
 )

@@ -4,12 +4,8 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "roles.list", "GET", "/api/roles",
-        access="authenticated",
-        effect="read",
-        answer="page",
-        input=models.RolesListInput,
-        output=models.RolesListOutput,
+        "roles.list", "GET", "/api/roles", access="authenticated", effect="read", answer="page",
+        input=models.RolesListInput, output=models.RolesListOutput,
         parameters=(Parameter("cursor", "query"), Parameter("limit", "query", "integer")),
     ),
 )

@@ -96,7 +96,8 @@ export class Answers {
 
   item(response: Response, { event, data }: Frame, { output = "json" }: Operation): unknown {
     const parsed = parseOr(data, undefined);
-    const problem = event === "error" ? parsed : !event && isObject(parsed) ? parsed["$problem"] : undefined;
+    const failed = !event && data.startsWith('{"$problem":') && isObject(parsed);
+    const problem = event === "error" ? parsed : failed ? parsed["$problem"] : undefined;
     if (isProblem(problem) && typeof problem["status"] === "number") throw this.#fromProblem(problem, problem["status"]);
     if (event === "error") throw unexpected(response, data);
     if (parsed !== undefined) return this.#decode(response, parsed, data, output);

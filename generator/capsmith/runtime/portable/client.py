@@ -2,11 +2,11 @@
 
 import copy
 import enum
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Generator, Iterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Generator, Iterator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from importlib import import_module
-from typing import Any, ClassVar, Final, Generic, Self, TypeVar
+from typing import Any, ClassVar, Final, Generic, Self, TypeVar, cast
 
 import httpx2
 from pydantic_core import ValidationError
@@ -14,7 +14,7 @@ from pydantic_core import ValidationError
 from .blocking import finish
 from .operation import Operation
 from .responses import read_output, unexpected
-from .shape import CLIENT_RULES, as_written, field_errors, invalid
+from .shape import CLIENT_RULES, field_errors, invalid, sendable
 from .transport import (
     DEFAULT_RETRIES,
     DEFAULT_TIMEOUT,
@@ -61,7 +61,7 @@ class AsyncPage(Generic[_T]):
 
     items: list[_T]
     next_cursor: str | None
-    _fetch: Callable[[str], Awaitable["AsyncPage[_T]"]] = field(repr=False, compare=False)
+    _fetch: Callable[[str], "PendingPage[_T]"] = field(repr=False, compare=False)
 
     async def __aiter__(self) -> AsyncIterator[_T]:
         page = self
@@ -73,10 +73,34 @@ class AsyncPage(Generic[_T]):
             page = await page._fetch(page.next_cursor)
 
 
+class PendingPage(Coroutine[Any, Any, AsyncPage[_T]]):
+    """Await it for one page, or use `async for` to go through every item."""
+
+    def __init__(self, fetching: Coroutine[Any, Any, AsyncPage[_T]]) -> None:
+        self._fetching = fetching
+
+    async def __aiter__(self) -> AsyncIterator[_T]:
+        async for item in await self:
+            yield item
+
+    def __await__(self) -> Generator[Any, None, AsyncPage[_T]]:
+        return self._fetching.__await__()
+
+    # These make it a coroutine, which `asyncio.create_task` insists on.
+    def send(self, value: Any) -> Any:
+        return self._fetching.send(value)
+
+    def throw(self, *error: Any) -> Any:
+        return self._fetching.throw(*error)
+
+    def close(self) -> None:
+        self._fetching.close()
+
+
 def _document(operation: Operation, arguments: dict[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in arguments.items() if value is not ABSENT}
     try:
-        request = operation.input_shape.read(given, [as_written], by_name=True)
+        request = operation.input_shape.read(given, [sendable], by_name=True)
     except ValidationError as error:
         raise invalid(error) from None
     document: dict[str, Any] = operation.input_shape.to_document(request)
@@ -149,11 +173,14 @@ class AsyncGroup:
         result: _T = await _call(self._transport, operation, arguments)
         return result
 
-    async def _page(self, operation: Operation, /, **arguments: Any) -> AsyncPage[Any]:
-        page: Any = await self._call(operation, **arguments)
-        return AsyncPage(
-            page.items, page.next_cursor, lambda at: self._page(operation, **_turned(arguments, at))
-        )
+    def _page(self, operation: Operation, /, **arguments: Any) -> PendingPage[Any]:
+        async def fetch() -> AsyncPage[Any]:
+            page = await _call(self._transport, operation, arguments)
+            return AsyncPage(
+                page.items, page.next_cursor, lambda at: self._page(operation, **_turned(arguments, at))
+            )
+
+        return PendingPage(fetch())
 
     def _stream(self, operation: Operation, /, **arguments: Any) -> AsyncGenerator[Any, None]:
         return _stream(self._transport, operation, arguments)
@@ -169,6 +196,8 @@ class Lazy(Generic[_T]):
         self._name = name
 
     def __get__(self, parent: Any, owner: type) -> _T:
+        if parent is None:  # Read from the class, as `help` and mocks do.
+            return cast(_T, self)
         transport = parent._transport
         module = import_module(f"{transport.api.package}.client.{self._module}")
         group: _T = getattr(module, self._class)(transport)

@@ -11,6 +11,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
 from contextlib import aclosing, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
+from urllib.parse import urlsplit
 
 import httpx2
 
@@ -98,8 +99,14 @@ class Transport:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
-        if not self.url.lower().startswith(("http://", "https://")):
-            raise ValueError(f"the server's URL must start with http:// or https://, but is {self.url!r}")
+        # The URL is not quoted, since it may hold a password.
+        parts = urlsplit(self.url)
+        if not self.url.lower().startswith(("http://", "https://")) or not parts.hostname or parts.port == 0:
+            raise ValueError("the server's URL must be http:// or https:// and a host")
+        if "@" in parts.netloc:
+            raise ValueError("the server's URL cannot hold a user or a password: pass them as the token")
+        if "?" in self.url or "#" in self.url:
+            raise ValueError("the server's URL cannot hold a query or a fragment")
 
     async def exchange(self, operation: Operation, document: dict[str, Any]) -> httpx2.Response:
         """Return a 2xx response, read to its end unless it is a stream, or raise."""
@@ -140,7 +147,8 @@ class Transport:
 
     def _request(self, operation: Operation, document: dict[str, Any]) -> httpx2.Request:
         request = build_request(operation, document)
-        headers = {name.lower(): value for name, value in self.headers.items()} | request.headers
+        headers = {name.lower(): header_text(name, value) for name, value in self.headers.items()}
+        headers |= request.headers
         if self.token and self.api.auth_header not in request.headers:
             headers[self.api.auth_header] = self.api.credential(self.token.strip())
         with self._typed_failures():

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 import jinja2
 
-from capsmith.emit.python_source import docstring, import_from, literal, natural, wrapped
+from capsmith.emit.python_source import WIDTH, docstring, import_from, literal, natural, packed, wrapped
 from capsmith.emit.surfaces.python.annotations import Annotations, import_block
 from capsmith.emit.surfaces.python.models import described
 from capsmith.spec.model import Capability, Field, Group, Spec
 
-_FROM_CORE = {"ABSENT", "Absent", "AsyncGroup", "AsyncPage", "Group", "Lazy", "Page"}
+_FROM_CORE = {"ABSENT", "Absent", "AsyncGroup", "Group", "Lazy", "Page", "PendingPage"}
 
 
 @dataclass
@@ -79,7 +79,7 @@ def _methods(annotations: Annotations, capability: Capability) -> dict[str, str]
     """The method's source, by the prefix of its class."""
     record = annotations.spec.record(capability.input)
     keywords = [_keyword(annotations, one) for one in record.fields]
-    declared = ["self", *["*"] * bool(keywords), *keywords]
+    declared = ["self, *", *keywords] if keywords else ["self"]
     passed = [
         f"OPERATIONS[{literal(capability.name)}]",
         *(f"{one.python}={one.python}" for one in record.fields),
@@ -87,6 +87,8 @@ def _methods(annotations: Annotations, capability: Capability) -> dict[str, str]
     if record.open:
         declared.append(f"**_extra: {annotations.use('Any')}")
         passed.append("**_extra")
+    if len(f"        {', '.join(declared)},") <= WIDTH:
+        declared = [", ".join(declared)]
     doc = docstring(_documentation(annotations.spec, capability), 8)
     returned = capability.item or capability.output
     item = "None" if returned is None else annotations.of(returned)
@@ -94,14 +96,14 @@ def _methods(annotations: Annotations, capability: Capability) -> dict[str, str]
     def method(prefix: str) -> str:
         result, call, awaits = item, "_call", bool(prefix)
         if capability.shape == "page":
-            result, call = f"{annotations.use(f'{prefix}Page')}[{item}]", "_page"
+            result = f"{annotations.use('PendingPage' if prefix else 'Page')}[{item}]"
+            call, awaits = "_page", False
         elif capability.shape == "stream":
             result = f"{annotations.use(f'{prefix}Generator')}[{item}, None{'' if prefix else ', None'}]"
             call, awaits = "_stream", False
-        signature = wrapped(
-            f"{'async ' * awaits}def {capability.python[-1]}(", declared, f") -> {result}:", 4
-        )
-        body = wrapped(f"{'return ' * (result != 'None')}{'await ' * awaits}self.{call}(", passed, ")", 8)
+        opening = f"{'async ' * awaits}def {capability.python[-1]}("
+        signature = wrapped(opening, declared, f") -> {result}:", 4)
+        body = packed(f"{'return ' * (result != 'None')}{'await ' * awaits}self.{call}(", passed, ")", 8)
         return f"{signature}\n        {doc}\n        {body}"
 
     return {prefix: method(prefix) for prefix in ("", "Async")}
