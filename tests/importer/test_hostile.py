@@ -41,7 +41,6 @@ def test_any_text_survives_the_yaml():
     "link",
     [
         lambda next_one: next_one,
-        lambda next_one: array(next_one),
         lambda next_one: record("a", a=next_one),
         lambda next_one: {"anyOf": [next_one, next_one, STRING]},
         lambda next_one: {"allOf": [next_one, next_one]},
@@ -50,6 +49,12 @@ def test_any_text_survives_the_yaml():
 def test_a_long_chain_of_references_is_no_deep_recursion(imported, link):
     schemas = {f"T{at}": link(ref(f"T{at + 1}")) for at in range(400)} | {"T400": STRING}
     assert "T0" in imported({"/a": {"get": gives(record(a=ref("T0")))}}, schemas).types
+
+
+def test_a_chain_that_no_model_could_hold_is_refused(imported):
+    schemas = {f"T{at}": array(ref(f"T{at + 1}")) for at in range(2000)} | {"T2000": STRING}
+    with pytest.raises(InvalidSource, match=r"openapi.json:1:1: error\[too-deep\]"):
+        imported({"/a": {"get": gives(ref("T0"))}}, schemas)
 
 
 def test_alternatives_that_multiply_are_widened(imported):

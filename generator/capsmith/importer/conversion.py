@@ -106,6 +106,8 @@ def _loaded(document: Document, spec_text: str) -> Spec:
     try:
         return parse_spec(spec_text, "the new spec")
     except InvalidSource as error:
+        if deep := next((found for found in error.diagnostics if found.code == "too-deep"), None):
+            raise document.fatal(document.root, "too-deep", deep.message) from None
         cause = (
             "its x-capsmith keys may have been edited" if document.is_own else "this is a fault in Capsmith"
         )

@@ -37,6 +37,8 @@ def parameter_members(
         member.keys.setdefault("deprecated", deprecated)
     if any("json" in media for media in content):
         return [_as_text(schemas, node, member, "JSON text")]
+    if location == "header" and member.default and not _fits_a_header(member.default.value):
+        member.default = None
     style = text(node, "style")
     explode = node.get("explode", style in ("", "form")) is True if location == "query" else None
     member.type = without_null(drafts, member.type)
@@ -68,6 +70,11 @@ def parameter_members(
     elif not all(is_scalar(drafts, one) for one in found):
         member.type = STRING
     return [member]
+
+
+def _fits_a_header(value: object) -> bool:
+    texts = map(str, value if isinstance(value, list) else [value])
+    return all(one.isascii() and one.isprintable() and one == one.strip() for one in texts)
 
 
 def _legacy_schema(node: Node) -> Node:
