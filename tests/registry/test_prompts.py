@@ -7,9 +7,9 @@ import pytest
 from mcp import MCPError
 
 from kairo_api import errors
-from tests.support.mcp import REVISIONS, over_http
+from tests.support.mcp import REVISIONS, over_http, over_stdio
 from tests.support.postgres import PASSWORD
-from tests.support.site import client, http, refused
+from tests.support.site import COMMAND, client, http, refused
 
 TEXT = {"type": "string", "required": True, "description": "Any text."}
 SAVED = "key: {}\nname: Saved\nbody: |\n  Caf\u00e9\n  Two\n"
@@ -158,3 +158,12 @@ def test_the_official_mcp_client_lists_and_gets_prompts(world, revision):
         assert stranger.list_prompts().prompts == []
         with pytest.raises(MCPError, match="token"):
             stranger.get_prompt("plain")
+
+
+def test_a_session_over_stdio_ends_with_its_token(world):
+    token = world.site.member("carol", "acme")
+    with over_stdio([*COMMAND, "mcp"], world.site.env | {"KAIRO_TOKEN": token}) as member:
+        assert member.get_prompt("welcome").messages[0].content.text == "Acme"
+        world.site.call("sessions.sign_out", token)
+        with pytest.raises(MCPError, match="token"):
+            member.get_prompt("welcome")
