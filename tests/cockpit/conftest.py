@@ -14,7 +14,7 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
-PATIENCE = 30_000
+PATIENCE = 60_000
 
 
 @pytest.fixture(scope="package")

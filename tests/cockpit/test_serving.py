@@ -1,5 +1,6 @@
 """Wherever the app is put, and however its token travels."""
 
+import re
 import sys
 from textwrap import dedent
 
@@ -130,10 +131,13 @@ def test_the_page_loads_only_its_own_files_and_only_the_open_group(console, work
     assert "default-src 'none'" in policy and "unsafe" not in policy
 
 
-def test_files_are_revalidated_and_only_listed_ones_are_served(workshop_url):
-    script = httpx2.get(f"{workshop_url}/cockpit/assets/main.js")
-    assert httpx2.get(script.url, headers={"if-none-match": script.headers["etag"]}).status_code == 304
-    for path in ("assets/%2e%2e/routes.py", "description/%2e%2e/openapi.json", "assets/core"):
+def test_assets_are_kept_by_edition_and_only_listed_files_are_served(workshop_url):
+    page = httpx2.get(f"{workshop_url}/cockpit")
+    assert httpx2.get(page.url, headers={"if-none-match": page.headers["etag"]}).status_code == 304
+    script = re.search(r'src="(.*?)"', page.text)[1]
+    assert "immutable" in httpx2.get(f"{workshop_url}/{script}").headers["cache-control"]
+    assert httpx2.get(f"{workshop_url}/cockpit/assets/other/main.js").headers["cache-control"] == "no-store"
+    for path in ("assets/1/%2e%2e/routes.py", "description/%2e%2e/openapi.json", "assets/1/core"):
         assert httpx2.get(f"{workshop_url}/cockpit/{path}").status_code == 404
 
 

@@ -1,6 +1,7 @@
 """Markup stays text wherever it comes from, and secrets stay hidden."""
 
 import json
+import subprocess
 
 import pytest
 from playwright.sync_api import expect
@@ -37,6 +38,13 @@ capabilities:
       after: {type: optional integer, minimum: -9223372036854775808}
     output: list<Note>
     errors: [torn]
+  notes.count:
+    summary: Take what no browser can send.
+    access: public
+    http: GET /count
+    encoding: json
+    input: {words: string}
+    output: integer
   notes.unlock:
     summary: Count the locks.
     access: public
@@ -57,6 +65,9 @@ HANDLERS = f"""
             id=MARKUP, mood=MARKUP, home="javascript:alert(1)", body=MARKUP, change=change,
             extra={{MARKUP: MARKUP}}, pin="pin-1234",
         )]
+
+    def notes_count(ctx, request):
+        return len(request.words)
 
     def notes_unlock(ctx, request):
         return len(request.locks)
@@ -109,3 +120,9 @@ def test_a_read_leaves_its_secrets_out_of_its_address(console, url):
     console.submit()
     assert console.json() == 1
     assert console.page.url == f"{url}/cockpit#/notes.unlock/form?locks:=%5B%7B%22name%22%3A%22front%22%7D%5D"
+
+
+def test_what_a_browser_cannot_send_is_refused_and_its_curl_works(console, url):
+    console.open(url, at="notes.count?words=four")
+    expect(console.answer).to_contain_text("A browser cannot send GET with a body.")
+    assert subprocess.run(console.snippet("curl"), shell=True, capture_output=True).stdout == b"4"

@@ -52,7 +52,7 @@ def add_routes(app: App[Request, Response], executor: Executor) -> None:
     app.add_route("/cockpit", cockpit, suffix="page")
     app.add_route("/cockpit/", cockpit, suffix="page")
     app.add_route("/cockpit/caller", cockpit, suffix="caller")
-    app.add_route("/cockpit/assets/{name:path}", cockpit, suffix="asset")
+    app.add_route("/cockpit/assets/{edition}/{name:path}", cockpit, suffix="asset")
     app.add_route("/cockpit/description/{name:path}", cockpit, suffix="description")
 
 
@@ -66,11 +66,16 @@ class _Cockpit:
         return dict(_walk(files(__package__) / "assets"))
 
     @cached_property
+    def _edition(self) -> str:
+        """In each asset's address, so that a browser can keep it until a release changes one."""
+        return _digest(b"".join(self._assets[name].read_bytes() for name in sorted(self._assets)))
+
+    @cached_property
     def _descriptions(self) -> dict[str, Traversable]:
         return dict(_walk(files(self._executor.service.package) / "cockpit"))
 
     async def on_get_page(self, request: Request, response: Response) -> None:
-        assets = "assets" if request.path.endswith("/") else "cockpit/assets"
+        assets = ("assets/" if request.path.endswith("/") else "cockpit/assets/") + self._edition
         # Named up front, the modules load side by side and not one import after another.
         modules = sorted(name for name in self._assets if name.endswith(".js"))
         preloads = "\n  ".join(f'<link rel="modulepreload" href="{assets}/{name}">' for name in modules)
@@ -79,8 +84,12 @@ class _Cockpit:
             request, response, page.substitute(assets=assets, preloads=preloads).encode(), falcon.MEDIA_HTML
         )
 
-    async def on_get_asset(self, request: Request, response: Response, name: str) -> None:
+    async def on_get_asset(self, request: Request, response: Response, edition: str, name: str) -> None:
         _send_file(request, response, self._assets.get(name))
+        # During an upgrade, the page may have come from a replica of another edition.
+        response.cache_control = (
+            ["max-age=31536000", "immutable"] if edition == self._edition else ["no-store"]
+        )
 
     async def on_get_description(self, request: Request, response: Response, name: str) -> None:
         _send_file(request, response, self._descriptions.get(name))
@@ -112,6 +121,10 @@ def _walk(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversa
             yield prefix + entry.name, entry
 
 
+def _digest(content: bytes) -> str:
+    return hashlib.blake2s(content, digest_size=8).hexdigest()
+
+
 def _send_file(request: Request, response: Response, file: Traversable | None) -> None:
     if file is None:
         raise falcon.HTTPNotFound
@@ -119,7 +132,7 @@ def _send_file(request: Request, response: Response, file: Traversable | None) -
 
 
 def _send(request: Request, response: Response, content: bytes, media_type: str) -> None:
-    tag = hashlib.blake2s(content, digest_size=12).hexdigest()
+    tag = _digest(content)
     response.set_headers(_HEADERS)
     response.etag = tag
     if tag in (request.if_none_match or ()):

@@ -12,16 +12,19 @@ import { TEXT_KINDS, choices, sole } from "./types.js";
 /** Gives `{status, milliseconds}` with the `value`, or a stream's `items`. Throws a `Problem`. */
 export async function call(capability, input, signal) {
   const request = layOut(capability, input);
-  refuseReservedHeaders(capability, request.headers);
-  const { headers, ...options } = credentials();
   const body = await encodeBody(request);
+  refuseWhatBrowsersCannotSend(capability, request, body);
+  const options = credentials();
+  // An input may be the token's own header, and then wins.
+  const headers = new Headers(options.headers);
+  Object.entries(request.headers).forEach(([name, text]) => headers.set(name, text));
   const started = performance.now();
   let response;
   try {
     response = await send(request.target, {
       ...options,
       method: request.method,
-      headers: { ...request.headers, ...headers },
+      headers,
       body,
       signal,
     });
@@ -36,8 +39,12 @@ export async function call(capability, input, signal) {
   return { ...answer, status: response.status, milliseconds: performance.now() - started };
 }
 
-// `fetch` would drop these without a word.
-function refuseReservedHeaders(capability, headers) {
+function refuseWhatBrowsersCannotSend(capability, { method, headers }, body) {
+  if (method === "TRACE" || (body !== undefined && ["GET", "HEAD"].includes(method))) {
+    const detail = `A browser cannot send ${method}${body ? " with a body" : ""}. Copy the call as curl instead.`;
+    throw new Problem({ title: "Not sent", detail });
+  }
+  // `fetch` would drop these without a word.
   const kept = new Request(root, { headers }).headers;
   const name = Object.keys(headers).find((each) => !kept.has(each));
   if (!name) return;

@@ -1,4 +1,4 @@
-import { own, parse, parseOr } from "./json.js";
+import { parse, parseOr } from "./json.js";
 import { problemIn } from "./transport.js";
 
 async function* lines(response) {
@@ -30,8 +30,8 @@ async function* documents(response) {
   for await (const line of lines(response)) {
     if (!line.trim()) continue;
     const item = parse(line);
-    const problem = own(item, "$problem");
-    if (problem) throw problemIn(JSON.stringify(problem), response.status);
+    // An item that itself has this key is sent after a space.
+    if (line.startsWith('{"$problem":')) throw problemIn(JSON.stringify(item.$problem), response.status);
     yield item;
   }
 }

@@ -2,7 +2,7 @@ import { isObject, parseOr } from "./json.js";
 import { Problem } from "./problem.js";
 
 /** Where the service is mounted, with a final slash. */
-export const root = new URL("../../../", import.meta.url).href;
+export const root = new URL("../../../../", import.meta.url).href;
 
 const EXCERPT_LENGTH = 2000;
 

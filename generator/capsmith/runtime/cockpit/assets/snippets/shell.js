@@ -69,7 +69,13 @@ export function cli(capability, input, { url, token }) {
 export function curl(capability, input, { url, token }) {
   const request = layOut(capability, input);
   const { scheme, header } = description.service.auth;
-  const method = request.method === "GET" ? "" : `-X ${request.method} `;
+  const hasBody = ["json", "file", "form", "parts"].some((kind) => kind in request);
+  const method =
+    request.method === "HEAD"
+      ? "--head "
+      : request.method === "GET" && !hasBody
+        ? ""
+        : `-X ${request.method} `;
   const parts = [`curl ${capability.shape === "stream" ? "-N " : ""}${method}${quote(url + request.target)}`];
   if (token)
     parts.push(
