@@ -31,20 +31,18 @@ def routing_for_policy(key: str) -> Routing:
     return _policy_answer(current_catalogue(), key, policy, today())
 
 
-def routing_answer(catalogue: facts.Catalogue, result: routing.Routing, as_of: date) -> Routing:
+def routing_fields(catalogue: facts.Catalogue, result: routing.Routing, as_of: date) -> dict[str, Any]:
     ages = (model.source.age(as_of) for model in catalogue.models if model.source)
-    # Plain data, validated once: a model made here would be checked and copied again by each that holds it.
-    return Routing.model_validate(
-        {
-            "selected": result.selected and model_fields(result.selected, as_of),
-            "reason": result.reason,
-            "warnings": result.warnings,
-            "fallbacks": [model_fields(model, as_of) for model in result.fallbacks],
-            "excluded": [exclusion._asdict() for exclusion in result.excluded],
-            "as_of": as_of,
-            **_present(oldest_facts_days=max(ages, default=None)),
-        }
-    )
+    # Plain data: a model made here would be checked and copied again by each that holds it.
+    return {
+        "selected": result.selected and model_fields(result.selected, as_of),
+        "reason": result.reason,
+        "warnings": result.warnings,
+        "fallbacks": [model_fields(model, as_of) for model in result.fallbacks],
+        "excluded": [exclusion._asdict() for exclusion in result.excluded],
+        "as_of": as_of,
+        **_present(oldest_facts_days=max(ages, default=None)),
+    }
 
 
 def model_fields(model: facts.Model, as_of: date) -> dict[str, Any]:
@@ -100,7 +98,8 @@ def _present(**fields: Any) -> dict[str, Any]:
 @lru_cache(maxsize=256)
 def _policy_answer(catalogue: facts.Catalogue, key: str, policy: Policy | None, as_of: date) -> Routing:
     undeclared = routing.Routing(None, f"The model policy '{key}' is not declared.", [], [], [])
-    return routing_answer(catalogue, policy.route(catalogue, as_of) if policy else undeclared, as_of)
+    result = policy.route(catalogue, as_of) if policy else undeclared
+    return Routing.model_validate(routing_fields(catalogue, result, as_of))
 
 
 def _current(name: str, read: Callable[[Source], Parsed]) -> Parsed:

@@ -40,7 +40,9 @@ def models_route(ctx: Context, request: ModelsRouteInput) -> Routing:
         tuple(request.require), request.min_context, request.vendor, request.local_only, request.model
     )
     with _names_checked():
-        return answers.routing_answer(catalogue, route(catalogue, need, as_of), as_of)
+        result = route(catalogue, need, as_of)
+    # The executor validates every answer, and a second copy of a large one costs more than the routing.
+    return Routing.model_construct(**answers.routing_fields(catalogue, result, as_of))
 
 
 @contextmanager
