@@ -14,6 +14,8 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+# Spares a new process for each tab, and one kept in reserve.
+FRUGAL = ["--renderer-process-limit=1", "--disable-site-isolation-trials"]
 PATIENCE = 60_000
 
 
@@ -24,7 +26,7 @@ def browser():
         pytest.skip("chromium is not on PATH")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=program, args=QUIET + FRUGAL)
         yield browser
         browser.close()
 
@@ -35,10 +37,12 @@ def context(browser):
     context = browser.new_context(
         viewport={"width": 1360, "height": 900},
         locale="en-US",
+        reduced_motion="reduce",
         timezone_id="Asia/Tokyo",
         permissions=["clipboard-read", "clipboard-write"],
     )
     context.set_default_timeout(PATIENCE)
+    context.new_page()  # Keeps the renderer's process alive between tests.
     return context
 
 
@@ -46,6 +50,6 @@ def context(browser):
 def console(context):
     console = Console(context.new_page())
     yield console
-    for page in context.pages:
+    for page in context.pages[1:]:
         page.close()
     assert console.faults == []
