@@ -71,6 +71,10 @@ def test_watch_follows_each_save_and_outlives_a_mistake(tmp_path):
             wait_for(lambda: "did you mean" in log.read_text())
             project.write("spec/next", SPEC.replace("notes.add", "notes.put")).replace(project.spec_path)
             wait_for(lambda: "notes.put" in (project.generated / "notes_api/routes.py").read_text())
+            project.spec_path.parent.rename(tmp_path / "old")
+            wait_for(lambda: "No such file" in log.read_text())
+            project.write(project.spec_path, SPEC.replace("notes.add", "notes.keep"))
+            wait_for(lambda: "notes.keep" in (project.generated / "notes_api/routes.py").read_text())
             assert watcher.poll() is None
         finally:
             watcher.terminate()

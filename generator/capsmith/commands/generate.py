@@ -1,4 +1,5 @@
-import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -6,6 +7,8 @@ import click
 from capsmith.collector import paused
 from capsmith.commands import Unusable, load_and_warn, out_option, spec_option
 from capsmith.source.diagnostics import InvalidSource
+
+_WATCH_SECONDS = 0.05
 
 
 @click.command("generate")
@@ -39,24 +42,24 @@ def _generate(spec_path: Path, out: Path) -> None:
 
 
 def _watch(spec_path: Path, out: Path) -> None:
-    import watchfiles
+    """Looks at the path again and again, since a watch on a file or folder ends when that is replaced."""
+    generated_from = None
+    with suppress(KeyboardInterrupt):
+        while True:
+            if (saved := _last_save(spec_path)) != generated_from:
+                try:
+                    _generate(spec_path, out)
+                except (InvalidSource, Unusable, OSError) as error:
+                    click.echo(str(error), err=True)
+                if generated_from is None:
+                    click.echo(f"Watching {spec_path}. Press Ctrl-C to stop.", err=True)
+                generated_from = saved
+            time.sleep(_WATCH_SECONDS)
 
-    # The folder is watched, since editors save by putting a new file in the old one's place.
-    target = spec_path.resolve()
-    saves = watchfiles.watch(
-        target.parent,
-        watch_filter=lambda _, path: os.path.basename(path) == target.name,
-        recursive=False,
-        raise_interrupt=False,
-        # The first turn comes once the watch is set up, so that no save can fall before it.
-        yield_on_timeout=True,
-        rust_timeout=200,
-    )
-    for turn, changes in enumerate(saves):
-        if changes or turn == 0:
-            try:
-                _generate(spec_path, out)
-            except (InvalidSource, OSError) as error:
-                click.echo(str(error), err=True)
-        if turn == 0:
-            click.echo(f"Watching {spec_path}. Press Ctrl-C to stop.", err=True)
+
+def _last_save(path: Path) -> tuple[int, ...]:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns
