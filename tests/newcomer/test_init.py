@@ -1,12 +1,15 @@
+import io
 import os
 import subprocess
 import sys
 import tomllib
+import zipfile
 
 import pytest
 from click.testing import CliRunner
 
 from capsmith.__main__ import main
+from capsmith.scaffold.wheel import build_wheel
 from tests.support.paths import BIN, ROOT
 
 
@@ -35,6 +38,14 @@ def test_a_new_project_passes_its_own_checks(tmp_path):
     assert (tmp_path / "shop/spec" / schema).is_file()
 
 
+def test_a_checkout_vendors_all_that_its_wheel_holds(wheel):
+    def packaged(archive):
+        with zipfile.ZipFile(archive) as opened:
+            return {name for name in opened.namelist() if ".dist-info/" not in name}
+
+    assert packaged(io.BytesIO(build_wheel()[1])) == packaged(wheel)
+
+
 @pytest.mark.parametrize(
     ("folder", "command", "package"),
     [
@@ -42,6 +53,7 @@ def test_a_new_project_passes_its_own_checks(tmp_path):
         ("order_desk", "order_desk", "order_desk"),
         ("email", "email", "email_service"),
         ("click", "click", "click_service"),
+        ("pyyaml", "pyyaml", "pyyaml_service"),
         ("spec", "spec", "spec_service"),
         ("null", "null", "null"),
     ],
@@ -55,7 +67,7 @@ def test_the_folders_name_gives_names_that_work(tmp_path, folder, command, packa
     assert (tmp_path / folder / "generated" / target.partition(".")[0] / "__main__.py").is_file()
 
 
-@pytest.mark.parametrize("name", ["2048", "日本", "capsmith", "x" * 100])
+@pytest.mark.parametrize("name", ["2048", "日本", "capsmith", "python", "x" * 100])
 def test_a_name_that_cannot_work_makes_nothing(tmp_path, name):
     result = init(tmp_path / name)
     assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])

@@ -42,7 +42,7 @@ def command(folder: Path) -> None:
 
 
 def _service_name(folder: Path) -> str:
-    from capsmith.scaffold import installed_commands
+    from capsmith.scaffold import needed_commands
     from capsmith.spec import names
 
     written = folder.resolve().name
@@ -50,6 +50,6 @@ def _service_name(folder: Path) -> str:
     if not name[:1].isalpha() or len(name) > _LONGEST_NAME:
         rule = f"start it with a Latin letter, and use at most {_LONGEST_NAME} characters"
         raise Unusable(f"{written!r} cannot name a service: {rule}")
-    if name in {"capsmith", *installed_commands()}:
-        raise Unusable(f"Capsmith itself installs a command called {name}: choose another name")
+    if name in needed_commands():
+        raise Unusable(f"the project needs another command called {name}: choose another name")
     return name

@@ -14,8 +14,7 @@ SPEC = "spec/capabilities.yaml"
 OUT = "generated"
 
 _TEMPLATES = Path(__file__).parent / "project"
-# The project's own folders, and what its tests install.
-_PROJECT_NAMES = {"spec", "generated", "tests", "vendor", "dist", "mypy", "pytest"}
+_OWN_FOLDERS = {"spec", "generated", "tests", "vendor", "dist"}
 
 
 def project_files(name: str) -> dict[str, bytes]:
@@ -39,15 +38,17 @@ def project_files(name: str) -> dict[str, bytes]:
     return files | {f"vendor/{wheel}": content}
 
 
-def installed_commands() -> set[str]:
-    """A project cannot take one of these names, since it is installed beside Capsmith."""
-    return metadata.distribution("capsmith").entry_points.select(group="console_scripts").names
+def needed_commands() -> set[str]:
+    """A project's command would overwrite one of these, since they are installed side by side."""
+    own = metadata.distribution("capsmith").entry_points.select(group="console_scripts").names
+    return own | {"activate", "capsmith", "mypy", "pip", "pytest", "python", "python3"}
 
 
 def _package(name: str) -> str:
-    """A service called `email` or `click` must not hide the module of that name."""
+    """A service called `email` or `click` must not hide the module, or replace the package, of that name."""
     package = names.snake(name)
-    taken = package in _PROJECT_NAMES or package in sys.stdlib_module_names or keyword.iskeyword(package)
+    taken = package in _OWN_FOLDERS or package in sys.stdlib_module_names or keyword.iskeyword(package)
+    taken = taken or any(metadata.distributions(name=package))
     found = importlib.util.find_spec(package)
     # Any folder on the path, the project's own included, is found as a package without an origin.
     return f"{package}_service" if taken or (found and found.origin) else package

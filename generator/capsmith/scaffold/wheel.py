@@ -8,6 +8,7 @@ import base64
 import csv
 import hashlib
 import io
+import tomllib
 import zipfile
 from importlib import metadata
 from pathlib import Path
@@ -23,11 +24,8 @@ def build_wheel() -> tuple[str, bytes]:
     distribution = metadata.distribution("capsmith")
     stem = f"capsmith-{distribution.version}"
     files = {name: path.read_bytes() for name, path in _sources(distribution).items()}
-    scripts = [
-        f"{entry.name} = {entry.value}\n"
-        for entry in distribution.entry_points.select(group="console_scripts")
-        if entry.module.replace(".", "/") + ".py" in files
-    ]
+    commands = distribution.entry_points.select(group="console_scripts")
+    scripts = [f"{entry.name} = {entry.value}\n" for entry in commands]
     files |= {
         f"{stem}.dist-info/METADATA": (distribution.read_text("METADATA") or "").encode(),
         f"{stem}.dist-info/WHEEL": _WHEEL.encode(),
@@ -46,14 +44,24 @@ def build_wheel() -> tuple[str, bytes]:
 
 
 def _sources(distribution: metadata.Distribution) -> dict[str, Path]:
-    """Everything that was installed, or of an editable install, which lists no sources, the package."""
+    """The whole distribution, since installing the project may put this wheel in its place."""
     root = PACKAGE.parent
-    paths = list(PACKAGE.rglob("*"))
     if Path(str(distribution.locate_file(""))).resolve() == root:
-        listed = (file for file in distribution.files or () if file.parts[0].isidentifier())
-        paths += [root / file for file in listed]
-    kept = (path for path in sorted(paths) if path.is_file() and "__pycache__" not in path.parts)
-    return {path.relative_to(root).as_posix(): path for path in kept}
+        tops = {file.parts[0] for file in distribution.files or ()}
+        folders = {root / top: top for top in tops if top.isidentifier()}
+    else:  # An editable install lists no sources, but its checkout does.
+        checkout = root.parent
+        settings = tomllib.loads((checkout / "pyproject.toml").read_text("utf-8"))
+        wheel = settings["tool"]["hatch"]["build"]["targets"]["wheel"]
+        places = {path: Path(path).name for path in wheel["packages"]} | wheel["force-include"]
+        folders = {checkout / path: place for path, place in places.items()}
+    found = {
+        f"{place}/{path.relative_to(folder).as_posix()}": path
+        for folder, place in folders.items()
+        for path in folder.rglob("*")
+        if path.is_file() and path.parent.name != "__pycache__"
+    }
+    return dict(sorted(found.items()))
 
 
 def _record(files: dict[str, bytes], own_name: str) -> bytes:
