@@ -22,7 +22,7 @@ capabilities:
     http: PUT /box
     input: {content: {type: file, in: body}}
     examples:
-      - input: {content: {name: a.txt, media_type: text/plain, data: aGk=}}
+      - input: {content: {name: a.txt, media_type: text/Plain, data: aGk=}}
   box.get:
     summary: Give it back.
     access: authenticated
@@ -30,7 +30,7 @@ capabilities:
     output: file
     errors: [gone]
     examples:
-      - output: {name: a.txt, data: aGk=}
+      - output: {name: a.txt, media_type: text/Plain, data: aGk=}
   box.count:
     summary: Count.
     access: authenticated

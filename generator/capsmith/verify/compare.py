@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from capsmith.spec.model import (
+    FILE,
     Alternative,
     Capability,
     Example,
@@ -74,6 +75,8 @@ class _Comparison:
         if key not in actual:
             yield f"{path}: expected {_shown(expected)}, but it is absent"
             return
+        if key == "media_type" and FILE in kinds and expected.lower() == actual[key].lower():
+            return  # JavaScript's `File` keeps it in lower case.
         fields = [field for kind in kinds for field in self._fields(kind) if field.key == key]
         refs = [field.type for field in fields] + [kind.value for kind in kinds if isinstance(kind, MapOf)]
         found = self.of(
