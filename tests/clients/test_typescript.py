@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.clients.callers import compile_typescript
+from tests.clients.callers import Failed, compile_typescript
 from tests.clients.scripted import answer
 from tests.support.paths import ROOT
 from tests.support.project import Project
@@ -37,12 +37,37 @@ def test_in_node(package, workshop_url):
     assert set(json.loads(node(package, code))) == {"ok"}
 
 
-@pytest.fixture
-def page(package):
-    """A browser's page that finds the built client under /dist on any server."""
+def test_an_object_is_sent_as_its_to_json_says(package, scripted):
+    server = scripted(answer({}))
+    call = (
+        f"new Client({{ url: {server.url!r} }}).echo.values({{ anything: [new URL('https://example.com')] }})"
+    )
+    node(package, f"import {{ Client }} from 'workshop-api'; await {call}")
+    assert server.received[0].body == b'{"anything":["https://example.com/"]}'
+
+
+def test_a_number_does_not_round_an_integer_silently(callers, workshop, scripted):
+    def read(number):
+        return callers("typescript", workshop)(scripted(answer({"ratio": number})).url, "echo.values")[
+            "ratio"
+        ]
+
+    assert [float(read(whole)) for whole in (2**60, 1152921504606847000, 10**30)] == [2.0**60, 2.0**60, 1e30]
+    with pytest.raises(Failed, match="ratio: 9007199254740993 would lose digits"):
+        read(2**53 + 1)
+
+
+@pytest.fixture(scope="module")
+def browser():
     chromium = shutil.which("chromium") or pytest.skip("chromium is absent")
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        page = browser.new_page()
+        yield browser
+
+
+@pytest.fixture
+def page(browser, package):
+    """A browser's page that finds the built client under /dist on any server."""
+    with browser.new_page() as page:
         page.route(
             "**/dist/**", lambda route: route.fulfill(path=package / urlsplit(route.request.url).path[1:])
         )
