@@ -49,6 +49,14 @@ function fromBase64(text: string, path: string) {
   return bytes;
 }
 
+function toNumber(whole: bigint, path: string): number {
+  const number = Number(whole);
+  // Servers write a large float as its exact value, or as its shortest digits and then zeros.
+  const shortest = number.toLocaleString("en-US", { useGrouping: false });
+  if (Number.isFinite(number) && (BigInt(number) === whole || BigInt(shortest) === whole)) return number;
+  throw new BadValue(path, `${whole} would lose digits as a number`);
+}
+
 export const fileName = (file: Blob): string => (file as Partial<File>).name ?? "file";
 export const mediaType = (file: Blob): string => file.type || OCTETS;
 
@@ -152,6 +160,12 @@ export class Encoder extends Conversion {
     await Promise.all(this.#reading.splice(0));
   }
 
+  /** Like `JSON.stringify`, lets a URL or a library's date say what it stands for. */
+  override convert(value: unknown, declared?: Shape, path?: string): unknown {
+    const toJSON = !this.isLeaf(value) && (value as { toJSON?: unknown }).toJSON;
+    return super.convert(typeof toJSON === "function" ? toJSON.call(value) : value, declared, path);
+  }
+
   protected isLeaf(value: unknown): boolean {
     return typeof value !== "object" || value === null || SENT_AS_LEAVES.some((kind) => value instanceof kind);
   }
@@ -221,7 +235,7 @@ export class Decoder extends Conversion {
       return new File([fromBase64(data, path)], name, { type });
     }
     if (!isNumeric(value)) return value;
-    if (primitive === "number") return Number(value);
+    if (primitive === "number") return typeof value === "bigint" ? toNumber(value, path) : value;
     // Written with a fraction or an exponent, even an int64 has been rounded by now.
     const inexact = primitive === "integer" || (primitive === "int64" && typeof value === "number");
     if (inexact && Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER) {
