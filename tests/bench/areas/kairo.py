@@ -2,18 +2,22 @@ import contextlib
 import itertools
 import json
 import sys
+import timeit
+from datetime import date
 from functools import partial
 
+from capsmith.source.diagnostics import Source
+from kairo.catalogue.reader import read_catalogue
+from kairo.catalogue.routing import Need, route
 from kairo.kernel import Prompt
 from tests.bench import stocked
 from tests.bench.load import request, seconds_per_exchange, seconds_per_request
-from tests.bench.measuring import Row, medians, run, seconds_of, sizes
+from tests.bench.measuring import Row, medians, run, sizes
 from tests.bench.peers import serve_app
 from tests.bench.stocked import PAGE, TENANT, VALUES
 from tests.support.site import COMMAND, Site, http
 
 PEER = "tests.bench.plain_kairo"
-RUNS = 200
 
 
 def rows(folder):
@@ -102,6 +106,10 @@ def _repeated(server, method, path, body=None, *, check):
     return partial(seconds_per_request, server, sent, answer.content, connections=1, seconds=0.5)
 
 
+def _seconds_each(function, times):
+    return timeit.timeit(function, "gc.enable()", number=times) / times
+
+
 def _audit_page(server):
     return _repeated(server, "GET", f"/api/audit?limit={PAGE}", check=lambda page: len(page["items"]) == PAGE)
 
@@ -116,7 +124,16 @@ def _routing(folder):
         assert routed(count, json.loads(result.output))
         return result.seconds
 
-    warm, started = [], []
+    def alone(site, count):
+        catalogue = read_catalogue(Source.read(site.share / "models.yaml"))
+
+        def choose():
+            chosen = route(catalogue, Need(("vision",)), date.today())
+            assert chosen.selected.id == "model-1" and len(chosen.excluded) == count // 2
+
+        return partial(_seconds_each, choose, 10**5 // count)
+
+    warm, started, chosen = [], [], []
     with contextlib.ExitStack() as servers:
         for count in (10_000, 1000):
             site = Site(folder / str(count))
@@ -126,7 +143,12 @@ def _routing(folder):
                 _repeated(server, "GET", "/api/v1/models/route?require=vision", check=partial(routed, count))
             )
             started.append(partial(cold, site, count))
-        for how, measures in (("over HTTP", warm), ("from a cold start", started)):
+            chosen.append(alone(site, count))
+        for how, measures in {
+            "over HTTP": warm,
+            "from a cold start": started,
+            "the choice alone": chosen,
+        }.items():
             work = f"Kairo: routing among 10,000 models, {how}"
             yield Row(work, "1,000 models", medians(*measures), "ms", ceiling=12)
 
@@ -148,10 +170,10 @@ def _pipelines(folder):
             stored = "SELECT content FROM prompt_versions WHERE key = ?"
             prompt = Prompt(connection.exec_driver_sql(stored, (f"pipeline.{count}",)).scalar())
 
-        def runs():
-            assert all(finished(count, vars(prompt.run(VALUES, {}, {}))) for _ in range(RUNS))
+        def run_steps():
+            assert finished(count, vars(prompt.run(VALUES, {}, {})))
 
-        return lambda: seconds_of(runs) / RUNS
+        return partial(_seconds_each, run_steps, 20_000 // count)
 
     with _served(site) as server:
         for how, measure in (("over HTTP", partial(over_http, server)), ("the steps alone", alone)):
