@@ -47,6 +47,19 @@ def test_another_apis_own_error_keeps_its_status_and_body(call, scripted):
     assert (error.kinds[0], error.status, error.body) == ("UnexpectedResponse", 418, body)
 
 
+def test_another_apis_invalid_input_can_be_printed(call, scripted):
+    server = scripted(problem("invalid_input", 400, errors=["odd", None, {"message": "Too long"}]))
+    assert str(failure(call, server.url, *READ)).endswith("\n  input: Too long")
+
+
+def test_a_pages_control_characters_stay_out_of_the_message(call, scripted):
+    assert str(failure(call, scripted(answer(b"a\x1b[2Jb", 500)).url, *READ)).endswith("a [2Jb")
+
+
+def test_json_may_start_with_a_byte_order_mark(call, scripted):
+    assert call(scripted(answer(b"\xef\xbb\xbf4")).url, *READ) == 4
+
+
 def test_a_silent_server_times_out(call, scripted):
     server = scripted(HANG)
     error = failure(call, server.url, *READ, timeout=0.05, retries=0)
@@ -92,7 +105,7 @@ def test_a_retry_waits_as_long_as_it_is_asked_to(call, scripted):
     assert second.at - first.at > 0.99
 
 
-@pytest.mark.parametrize("wait", ["3600", "Fri, 01 Jan 2100 00:00:00 GMT"])
+@pytest.mark.parametrize("wait", ["3600", "3600.5", "Fri, 01 Jan 2100 00:00:00 GMT"])
 def test_a_long_wait_is_left_to_the_caller(call, scripted, wait):
     server = scripted(problem("busy", 503, {"retry_after": wait}))
     assert failure(call, server.url, *READ).retry_after >= 3600

@@ -90,7 +90,7 @@ def test_a_new_enum_value_does_not_hide_a_unions_member(old, callers, scripted):
 def test_a_new_error_code_is_a_plain_api_error(get):
     with pytest.raises(Failed, match="409 frozen: It is too cold") as caught:
         get("frozen")
-    assert (caught.value.kinds[0], caught.value.code, caught.value.body["degrees"]) == (
+    assert (caught.value.kinds[0], caught.value.code, caught.value.fields["degrees"]) == (
         "ApiError",
         "frozen",
         -5,

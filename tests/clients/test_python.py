@@ -8,8 +8,10 @@ import zipfile
 from datetime import UTC, date, datetime, timedelta, timezone
 from uuid import uuid4
 
+import httpx2
 import pytest
 
+from tests.clients.scripted import answer
 from tests.support.servers import wait_for
 
 
@@ -116,6 +118,22 @@ def test_a_url_that_would_misdirect_calls_is_refused(workshop, rest):
 def test_with_options_leaves_the_first_client_as_it_was(client):
     assert client.with_options(token="lodger").bench.whoami().tenant == "north"
     assert client.bench.whoami().subject == "master"
+
+
+def test_one_tokens_cookie_does_not_go_out_with_another(workshop, scripted):
+    server = scripted(answer(1, set_cookie="session=first"))
+    with workshop.module("client").Client(server.url, token="first") as client:
+        client.count.running()
+        client.with_options(token="second").count.running()
+    assert "cookie" not in server.received[1].headers
+
+
+def test_an_http_clients_own_auth_does_not_follow_a_redirect(workshop, scripted):
+    other = scripted(answer(1))
+    server = scripted(answer(b"", 302, location=other.url))
+    with httpx2.Client(auth=("user", "secret")) as http:
+        workshop.module("client").Client(server.url, http=http).count.running()
+    assert ["authorization" in one.received[0].headers for one in (server, other)] == [True, False]
 
 
 def test_an_error_has_its_fields_and_can_cross_processes(client, workshop):

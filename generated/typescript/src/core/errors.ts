@@ -34,7 +34,7 @@ export class ApiError<Fields = unknown> extends Error {
 }
 
 function secondsToWait(header: string): number | undefined {
-  if (/^\d+$/.test(header)) return Number(header);
+  if (/^\d+(\.\d+)?$/.test(header)) return Number(header);
   // Date.parse would take almost anything with a number in it for a date.
   const moment = /\d:\d\d/.test(header) ? Date.parse(header) : NaN;
   return Number.isNaN(moment) ? undefined : Math.max(0, (moment - Date.now()) / 1000);
@@ -52,7 +52,7 @@ export class InputError extends ApiError<{ errors: FieldError[] }> {
 
   constructor(details: ErrorDetails<{ errors: FieldError[] }>) {
     super(details);
-    this.errors = Array.isArray(this.fields.errors) ? this.fields.errors : [];
+    this.errors = Array.isArray(this.fields.errors) ? this.fields.errors.filter((one) => one?.message) : [];
     this.message += this.errors.map(({ field, message }) => `\n  ${field || "input"}: ${message}`).join("");
   }
 }

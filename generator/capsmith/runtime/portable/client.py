@@ -5,6 +5,7 @@ import enum
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Generator, Iterator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib import import_module
 from typing import Any, ClassVar, Final, Generic, Self, TypeVar, cast
 
@@ -205,6 +206,11 @@ class Lazy(Generic[_T]):
         return group
 
 
+def _no_cookies() -> CookieJar:
+    """A cookie that one token earned would go out with the next token's calls too."""
+    return CookieJar(DefaultCookiePolicy(allowed_domains=[]))
+
+
 _Http = TypeVar("_Http", httpx2.Client, httpx2.AsyncClient)
 
 
@@ -236,7 +242,7 @@ class _Client(Generic[_Http]):
         if url is None:
             raise ValueError("give the server's URL: the spec has no service.url")
         self._owns_http = http is None
-        self._http: _Http = http or self._http_class()
+        self._http: _Http = http or self._http_class(cookies=_no_cookies())
         connection = (
             BlockingConnection(self._http)
             if isinstance(self._http, httpx2.Client)

@@ -1,5 +1,7 @@
 """An HTTP response read back as an output, a stream's items or an error."""
 
+import re
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Iterable, Mapping
 from importlib import import_module
 from typing import Any
@@ -19,15 +21,17 @@ _PROBLEM_MEMBERS = {"type", "title", "status", "detail", "instance", "code"}
 def parse_body(content: bytes) -> Any:
     """JSON if it is JSON, else text."""
     try:
-        return from_json(content)
+        return from_json(content.removeprefix(BOM_UTF8))
     except ValueError:
         return content.decode(errors="replace")
 
 
 def read_output(operation: Operation, headers: Mapping[str, str], content: bytes) -> bytes | dict[str, Any]:
     """The body itself where it is the output's JSON; else the document put together from the parts."""
-    if operation.answer != "file" and not operation.output_headers and operation.output_key is None:
-        return content or b"null"
+    if operation.answer != "file":
+        content = content.removeprefix(BOM_UTF8)
+        if not operation.output_headers and operation.output_key is None:
+            return content or b"null"
     body: Any
     if operation.answer == "file":
         body = file_document(content, headers.get("content-type"), headers.get("content-disposition"))
@@ -53,7 +57,8 @@ def read_headers(parameters: Iterable[Parameter], headers: Mapping[str, str]) ->
 
 
 def unexpected(status: int, headers: Mapping[str, str], content: bytes, reason: str = "") -> ApiError:
-    excerpt = " ".join(content[: 4 * _EXCERPT_LENGTH].decode(errors="replace").split())[:_EXCERPT_LENGTH]
+    start = content[: 4 * _EXCERPT_LENGTH].decode(errors="replace")
+    excerpt = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", start).strip()[:_EXCERPT_LENGTH]
     if not reason and "location" in headers:
         reason = f"The server redirects to {headers['location']}"
     error = UnexpectedResponse(reason or f"The server answered: {excerpt or '(nothing)'}")
@@ -77,7 +82,7 @@ def from_problem(package: str, problem: dict[str, Any], headers: Mapping[str, st
     kind: type[ApiError] = import_module(f"{package}.errors").ERRORS.get(problem["code"], ApiError)
     problem = problem | read_headers(kind._in_headers, headers)
     fields = {key: value for key, value in problem.items() if key not in _PROBLEM_MEMBERS}
-    values: dict[str, Any] = {"errors": fields.get("errors", [])} if kind.code == InvalidInput.code else {}
+    values: dict[str, Any] = {"errors": _field_errors(fields)} if kind.code == InvalidInput.code else {}
     if kind._model:
         try:
             model = getattr(import_module(f"{package}.models"), kind._model)
@@ -85,8 +90,17 @@ def from_problem(package: str, problem: dict[str, Any], headers: Mapping[str, st
         except ValidationError:
             kind = ApiError
     error = kind(str(problem.get("detail") or problem.get("title") or ""), **values)
+    if kind is ApiError:
+        error.fields = fields
     error.code, error.status, error.headers, error.body = problem["code"], problem["status"], headers, problem
     return error
+
+
+def _field_errors(fields: dict[str, Any]) -> list[dict[str, Any]]:
+    """Another API may use the same code, with entries of its own form. Those stay in `body`."""
+    listed = fields.get("errors")
+    entries = listed if isinstance(listed, list) else []
+    return [{"field": ""} | one for one in entries if isinstance(one, dict) and "message" in one]
 
 
 async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
@@ -118,7 +132,7 @@ async def _documents(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
 async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[tuple[bool, bytes]]:
     failed, data = False, []
     async for line in _lines(chunks):
-        name, _, value = line.removeprefix(b"\xef\xbb\xbf").partition(b":")
+        name, _, value = line.removeprefix(BOM_UTF8).partition(b":")
         if name == b"data":
             data.append(value.removeprefix(b" "))
         elif name == b"event":

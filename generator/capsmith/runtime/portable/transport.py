@@ -6,6 +6,7 @@ runs them without an event loop.
 
 import base64
 import random
+import re
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
 from contextlib import aclosing, contextmanager
@@ -49,8 +50,8 @@ class BlockingConnection:
     def __init__(self, http: httpx2.Client) -> None:
         self.http = http
 
-    async def send(self, request: httpx2.Request) -> httpx2.Response:
-        return self.http.send(request, stream=True, follow_redirects=False)
+    async def send(self, request: httpx2.Request, auth: Any) -> httpx2.Response:
+        return self.http.send(request, auth=auth, stream=True, follow_redirects=False)
 
     async def read(self, response: httpx2.Response) -> bytes:
         return response.read()
@@ -70,8 +71,8 @@ class AsyncConnection:
     def __init__(self, http: httpx2.AsyncClient) -> None:
         self.http = http
 
-    async def send(self, request: httpx2.Request) -> httpx2.Response:
-        return await self.http.send(request, stream=True, follow_redirects=False)
+    async def send(self, request: httpx2.Request, auth: Any) -> httpx2.Response:
+        return await self.http.send(request, auth=auth, stream=True, follow_redirects=False)
 
     async def read(self, response: httpx2.Response) -> bytes:
         return await response.aread()
@@ -162,9 +163,10 @@ class Transport:
             )
 
     async def _send(self, request: httpx2.Request, *, streams: bool) -> httpx2.Response:
+        auth: Any = httpx2.USE_CLIENT_DEFAULT
         with self._typed_failures():
             for _ in range(MAX_REDIRECTS + 1):
-                response = await self.connection.send(request)
+                response = await self.connection.send(request, auth)
                 if streams and response.is_success:
                     break
                 try:
@@ -175,6 +177,12 @@ class Transport:
                 following = _redirected(request, response)
                 if following is None:
                     break
+                if not _same_origin(request.url, following.url):
+                    # Any header may be a credential, so none goes to another origin.
+                    following, auth = (
+                        httpx2.Request("GET", following.url, extensions=request.extensions),
+                        None,
+                    )
                 request = following
         return response
 
@@ -202,20 +210,19 @@ def _redirected(request: httpx2.Request, response: httpx2.Response) -> httpx2.Re
     # Only 307 and 308 promise that a write has not happened.
     if request.method not in ("GET", "HEAD") and response.status_code not in (307, 308):
         return None
-    if all(getattr(following.url, part) == getattr(request.url, part) for part in ("scheme", "host", "port")):
-        return following
-    if request.method != "GET":
-        return None
-    # Any header may be a credential, so none goes to another origin.
-    return httpx2.Request("GET", following.url, extensions=request.extensions)
+    return following if request.method == "GET" or _same_origin(request.url, following.url) else None
+
+
+def _same_origin(one: httpx2.URL, other: httpx2.URL) -> bool:
+    return (one.scheme, one.host, one.port) == (other.scheme, other.host, other.port)
 
 
 def _retry_after(text: str) -> float | None:
     from email.utils import parsedate_to_datetime
 
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
+        return float(text)
     try:
-        return (
-            float(text) if text.isdigit() else max(0, parsedate_to_datetime(text).timestamp() - time.time())
-        )
+        return max(0, parsedate_to_datetime(text).timestamp() - time.time())
     except ValueError:
         return None
