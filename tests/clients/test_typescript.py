@@ -157,4 +157,5 @@ capabilities:
 
 @pytest.mark.parametrize("spec", [AWKWARD, WITHOUT_HTTP], ids=["awkward", "without http"])
 def test_any_accepted_spec_compiles(spec, tmp_path):
-    compile_typescript(Project(tmp_path, spec).generated / "typescript", "--noEmit")
+    # Also under the older library of a project that imports the source.
+    compile_typescript(Project(tmp_path, spec).generated / "typescript", "--noEmit", "--lib", "es2020,dom")
