@@ -86,6 +86,7 @@ types:
   Chain: {fields: {next: Chain | null, all: list<Chain>}}
   Sum: {fields: {left: Term, right: Term}}
   Term: {union: {sum: Sum, chain: Chain}, tag: kind}
+  Tag: {type: string, pattern: '^[a-z]+$'}
   Nest: {type: list<Nest> | integer}
 capabilities:
   all.get:
@@ -101,6 +102,7 @@ capabilities:
         short: {type: string, maxLength: 2}
         long: {type: string, minLength: 30, pattern: '^id_[^\W_]+$'}
         distinct: {type: list<uuid>, minItems: 3, uniqueItems: true}
+        tags: {type: list<Tag>, minItems: 2, uniqueItems: true}
         empty: {type: list<string>, maxItems: 0}
         blob: bytes
         file: file
@@ -108,6 +110,31 @@ capabilities:
         level: {enum: [3, 4]}
         anything: json
 """
+
+
+TWO_EXAMPLES = """
+capsmith: 1
+service: {name: two_examples, version: '1', summary: Names.}
+capabilities:
+  names.get:
+    summary: Show a name.
+    access: public
+    input: {id: integer, verbose: optional boolean}
+    output: string
+    examples: [{input: {id: 1}, output: one}, {input: {id: 2}, output: two}]
+"""
+
+
+def test_the_nearest_example_answers_another_input(tmp_path):
+    service = Service.load(Project(tmp_path, TWO_EXAMPLES).module().__name__)
+
+    async def ask(given):
+        executor = Executor(service, Launch("cli"), mock_handlers(service))
+        answer = await execute(executor, "names.get", "cli", given)
+        await executor.stop()
+        return answer.output
+
+    assert [asyncio.run(ask({"id": id, "verbose": True})) for id in (2, 3)] == ["two", "one"]
 
 
 def test_every_capability_gets_a_valid_answer(workshop, tmp_path):
@@ -132,6 +159,7 @@ def test_every_capability_gets_a_valid_answer(workshop, tmp_path):
         (r"^(\+|00)\d+( \d{2,})*$", 12, 12),
         (r"^[^a-z0-9\s]\S?.[α-ω]$", 0, 3),
         (r"@", 5, None),
+        (r"^(a|bbbb)$", 3, None),
     ],
 )
 def test_a_text_is_made_up_for_a_pattern(pattern, shortest, longest):

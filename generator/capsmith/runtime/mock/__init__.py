@@ -49,7 +49,7 @@ class _Mock:
         self._service = service
         self._operation = operation
         self._known = known
-        self._usual = next((example for example in examples if "error" not in example), {})
+        self._successes = [example for example in examples if "error" not in example]
         self._by_request: list[tuple[Any, _Example]] = []
         for example in examples:
             try:
@@ -68,7 +68,7 @@ class _Mock:
             raise self._error(matched["error"], hints)
         if self._samples is None:
             return None
-        example = matched or self._usual
+        example = matched or self._nearest(given)
         # What the caller sent wins over another input's example, so that book 7 has the id 7.
         echoed = {} if matched else given
         if self._operation.streams:
@@ -79,6 +79,12 @@ class _Mock:
             if not matched:
                 stated["next_cursor"] = None  # Or a client would turn pages for ever.
         return self._samples.complete(stated, hints, echoed)
+
+    def _nearest(self, given: Mapping[str, Any]) -> _Example:
+        def shared(example: _Example) -> int:
+            return sum(item in given.items() for item in example["input"].items())
+
+        return max(self._successes, key=shared, default={})
 
     @staticmethod
     def _meaning(request: Any) -> Any:

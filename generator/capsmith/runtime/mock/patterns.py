@@ -2,36 +2,45 @@
 
 import re
 import string
+from collections.abc import Sequence
 from re import _parser  # type: ignore[attr-defined]  # The standard library has no public parser.
-from typing import Any
+from typing import Any, TypeVar
 
+_T = TypeVar("_T")
 _ALPHABET = string.ascii_lowercase + "1234567890" + string.ascii_uppercase + string.punctuation + " "
 _CATEGORIES = {"DIGIT": r"\d", "WORD": r"\w", "SPACE": r"\s"}
 _USUAL_REPEATS = 3
 
 
-def text_matching(pattern: str, shortest: int, longest: int | None) -> str:
-    """A few repeats of each part, or if that misses the bounds on length, as few as will do."""
-    # Python lacks Unicode classes, and these letters are in the usual ones.
-    parsed = _parser.parse(re.sub(r"\\p\{(\w+)\}", lambda found: _stand_in(found[1]), pattern))
-    text = _Writer(_USUAL_REPEATS, _USUAL_REPEATS * len(pattern)).sequence(parsed)
-    if shortest <= len(text) and (longest is None or len(text) <= longest):
-        return text
-    missing = shortest - len(_Writer(0, 0).sequence(parsed))
-    return _Writer(shortest, missing).sequence(parsed).ljust(shortest, "x")
+def text_matching(pattern: str, shortest: int, longest: int | None, number: int = 1) -> str:
+    """A few repeats of each part, or if that misses the bounds on length, as few as will do.
 
-
-def _stand_in(category: str) -> str:
-    return "A" if category == "Lu" else "1" if category.startswith("N") else "a"
+    Where the pattern leaves a choice, each `number` takes another.
+    """
+    parsed = _parser.parse(pattern)
+    for choice in range(number - 1, number + pattern.count("|")):
+        usual = _Writer(choice, _USUAL_REPEATS, _USUAL_REPEATS * len(pattern)).sequence(parsed)
+        missing = shortest - len(_Writer(choice, 0, 0).sequence(parsed))
+        short = _Writer(choice, shortest, missing).sequence(parsed).ljust(shortest, "x")
+        for text in (usual, short):
+            if shortest <= len(text) <= (len(text) if longest is None else longest) and re.search(
+                pattern, text
+            ):
+                return text
+    return usual
 
 
 class _Writer:
-    def __init__(self, repeats: int, spare: int) -> None:
+    def __init__(self, choice: int, repeats: int, spare: int) -> None:
+        self._choice = choice
         self._repeats = repeats
         self._spare = spare  # How many optional repeats are left.
 
     def sequence(self, parsed: Any) -> str:
         return "".join(self._part(str(kind), argument) for kind, argument in parsed)
+
+    def _one_of(self, options: Sequence[_T]) -> _T:
+        return options[self._choice % len(options)]
 
     def _part(self, kind: str, argument: Any) -> str:
         match kind:
@@ -42,9 +51,9 @@ class _Writer:
             case "NOT_LITERAL":
                 return "b" if argument == ord("a") else "a"
             case "IN":
-                return _member(argument)
+                return self._one_of(_members(argument))
             case "BRANCH":
-                return self.sequence(argument[1][0])
+                return self.sequence(self._one_of(argument[1]))
             case "SUBPATTERN":
                 return self.sequence(argument[-1])
             case "MAX_REPEAT" | "MIN_REPEAT":
@@ -55,18 +64,19 @@ class _Writer:
         return ""
 
 
-def _member(members: list[tuple[Any, Any]]) -> str:
-    """A character of a set in square brackets."""
+def _members(members: list[tuple[Any, Any]]) -> list[str]:
+    """Some characters of a set in square brackets."""
     negated = str(members[0][0]) == "NEGATE"
     listed = [
         chr(one[0] if isinstance(one, tuple) else one)
         for kind, one in members
         if str(kind) in ("LITERAL", "RANGE")
     ]
-    for character in (*_ALPHABET, *listed, "é"):
-        if any(_holds(str(kind), argument, character) for kind, argument in members) != negated:
-            return character
-    return ""
+    return [
+        character
+        for character in dict.fromkeys((*_ALPHABET, *listed, "é"))
+        if any(_holds(str(kind), argument, character) for kind, argument in members) != negated
+    ] or [""]
 
 
 def _holds(kind: str, argument: Any, character: str) -> bool:
