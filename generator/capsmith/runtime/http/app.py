@@ -63,7 +63,8 @@ class App:
         if capability := self._router.fixed.get((method, path)):
             return await self._call(exchange, capability, [])
         if path == b"/mcp":
-            return await (self._mcp or await self._start_mcp()).answer(exchange)
+            await (self._mcp or await self._start_mcp()).answer(exchange)
+            return None
         if path in _PAGES or (self._cockpit and (path + b"/").startswith(b"/cockpit/")):
             self._pages = self._pages or create_pages(self._executor, cockpit=self._cockpit)
             return await _delegate(exchange, self._pages, path)
