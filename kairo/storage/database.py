@@ -3,7 +3,7 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeAlias, TypeVar
 
 from sqlalchemy import Connection, Engine, Executable, Table, exc
@@ -62,6 +62,10 @@ class Database(Reader):
     def _turn(self, exclusive: bool) -> AbstractContextManager[object]:
         """Where one process's writers queue, holding no connection."""
 
+    def _statements(self, exclusive: bool) -> AbstractContextManager[object]:
+        """Surrounds a transaction's work, without its waits for the lock and for the disk."""
+        return nullcontext()
+
     def require_file(self, *, create: bool) -> None:
         """For a database that is a file: make it, or raise if it is missing."""
         return
@@ -84,7 +88,8 @@ class Database(Reader):
         with self._reporting(), self._turn(exclusive):
             connection, _ = self._connect(lambda connection: self._begin(connection, exclusive))
             with connection:
-                yield Transaction(connection)
+                with self._statements(exclusive):
+                    yield Transaction(connection)
                 connection.commit()
 
     def _connect(self, first_use: Callable[[Connection], _T], retry: bool = True) -> tuple[Connection, _T]:

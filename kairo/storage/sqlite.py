@@ -3,9 +3,10 @@
 import sqlite3
 import threading
 import time
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Table, create_engine
 from sqlalchemy.dialects import sqlite
@@ -15,6 +16,9 @@ from kairo.storage.database import Database
 from kairo_api.errors import DatabaseUnavailable
 
 PATIENCE = 60  # Seconds to wait for another process's write.
+FLOOR_PATIENCE = 0.01  # Seconds to wait for another thread's statement, before running beside it.
+
+_T = TypeVar("_T")
 
 
 class Sqlite(Database):
@@ -22,6 +26,8 @@ class Sqlite(Database):
         self.path = path
         self.location = str(path)
         self._writing = threading.Lock()
+        self._floor = threading.Lock()
+        self._reader: Connection | None = None  # For whoever has the floor, which spares a trip to the pool.
         engine = create_engine(
             "sqlite://",
             creator=self._open,
@@ -48,6 +54,41 @@ class Sqlite(Database):
             self.path.touch(0o600)
         except OSError as error:
             raise DatabaseUnavailable(f"Cannot create {self.path}: {error.strerror}.") from None
+
+    def close(self) -> None:
+        if self._reader is not None:
+            self._reader.close()
+        super().close()
+
+    def read(self, work: Callable[[Connection], _T]) -> _T:
+        with self._taking_floor() as taken, self._reporting():
+            if taken:
+                if self._reader is None or self._reader.closed:
+                    self._reader = self.engine.connect()
+                try:
+                    return work(self._reader)
+                except BaseException:
+                    self._reader.close()
+                    raise
+        return super().read(work)
+
+    def _statements(self, exclusive: bool) -> AbstractContextManager[object]:
+        # An exclusive transaction may be a whole sync. The others add a few rows to the logs.
+        return nullcontext() if exclusive else self._taking_floor()
+
+    @contextmanager
+    def _taking_floor(self) -> Iterator[bool]:
+        """One thread's statements at a time.
+
+        sqlite3 lets go of the GIL many times in each statement. Threads that run side by side then spend
+        more on handing it round than on their queries.
+        """
+        taken = self._floor.acquire(timeout=FLOOR_PATIENCE)
+        try:
+            yield taken
+        finally:
+            if taken:
+                self._floor.release()
 
     def _turn(self, exclusive: bool) -> AbstractContextManager[object]:
         return self._writing

@@ -1,10 +1,13 @@
 """A call's work must not grow with the database. SQLite counts its instructions, so nothing is timed."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from sqlalchemy import Engine, event, insert
+from sqlalchemy import Engine, event, insert, select
 
+from kairo.storage.sqlite import Sqlite
 from kairo.storage.tables import audit_events, executions
 
 
@@ -61,3 +64,18 @@ def test_renders_and_pages_do_the_same_work_in_a_large_database(laptop, instruct
     assert all(small)
     grown = [call for call, before, after in zip(calls, small, work(), strict=True) if after > 1.5 * before]
     assert grown == []
+
+
+def test_a_slow_read_on_sqlite_holds_up_no_other_read_or_log_row(laptop):
+    laptop.sync()
+    database = Sqlite(laptop.default_file)
+    row = {"at": datetime.now(UTC), "key": "k", "actor": "a", "outcome": "succeeded", "duration_ms": 1}
+
+    def log_and_read():
+        with database.transaction(exclusive=False) as transaction:
+            transaction.execute(insert(executions).values(request_id="r", **row))
+        return database.rows(select(executions.c.key))
+
+    with closing(database), ThreadPoolExecutor(1) as thread:
+        assert database.read(lambda _: thread.submit(log_and_read).result(30)) == [{"key": "k"}]
+        assert database.rows(select(executions.c.key)) == [{"key": "k"}]
