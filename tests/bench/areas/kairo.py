@@ -107,7 +107,8 @@ def _repeated(server, method, path, body=None, *, check):
 
 
 def _seconds_each(function, times):
-    return timeit.timeit(function, "gc.enable()", number=times) / times
+    """With the collector off: here it would walk this process's heap, which no server has."""
+    return timeit.timeit(function, number=times) / times
 
 
 def _audit_page(server):
