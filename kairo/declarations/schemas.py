@@ -1,20 +1,22 @@
 """Reads a JSON Schema out of a prompt's file, and refuses one that could fail or mislead later."""
 
-import re
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, TypeAlias
 
+from jsonschema.exceptions import best_match
 from pydantic_core import SchemaError
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import specification_with
 
 from capsmith.source.diagnostics import Position, Source
 from capsmith.source.yaml import YamlList, YamlMap
-from kairo.kernel.schemas import dialect_of, matcher
+from kairo.kernel.keywords import REFERENCES, dialect_of, matcher
 from kairo.reading import Entry, one_of
 
 _Fault: TypeAlias = tuple[Position, str]
 
-_REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 # These apply a schema to the same value again, so a cycle through them never ends.
 _IN_PLACE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else")
 _BY_NAME = ("properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions")
@@ -67,7 +69,7 @@ def _faults(source: Source, root: YamlMap) -> Iterator[_Fault]:
             for word, value in schema.items():
                 if word in ("$id", "id", "$schema") and schema is not root:
                     yield schema.at_key(word), f"'{word}' belongs at its top only"
-                elif word in _REFERENCES:
+                elif word in REFERENCES:
                     if isinstance(target := _target(dialect, root, value), YamlMap):
                         starts.append(target)
                         same_value.append(id(target))
@@ -85,8 +87,6 @@ def _faults(source: Source, root: YamlMap) -> Iterator[_Fault]:
 
 
 def _shape_faults(dialect: Any, schema: YamlMap) -> Iterator[_Fault]:
-    from jsonschema.exceptions import best_match
-
     for error in dialect(dialect.META_SCHEMA).iter_errors(schema):
         cause = best_match([error])
         cause = cause.context[0] if cause.context else cause  # "Fits no alternative" helps nobody.
@@ -107,22 +107,17 @@ def _with_subschemas(schema: Any) -> Iterator[YamlMap]:
 
 
 def _pattern_faults(schema: YamlMap) -> Iterator[_Fault]:
-    try:
-        matcher(str(schema.get("pattern", "")))
-    except SchemaError:
-        yield schema.at("pattern"), "this is no regular expression, or it looks ahead or refers back"
-    for pattern in by_pattern if isinstance(by_pattern := schema.get("patternProperties"), dict) else ():
+    patterns = [(schema.at("pattern"), schema["pattern"])] if "pattern" in schema else []
+    if isinstance(by_pattern := schema.get("patternProperties"), YamlMap):
+        patterns += [(by_pattern.at_key(pattern), pattern) for pattern in by_pattern]
+    for position, pattern in patterns:
         try:
-            re.compile(pattern)
-        except (re.error, OverflowError):
-            yield schema.at("patternProperties"), f"'{pattern}' is no regular expression"
+            matcher(str(pattern))
+        except SchemaError:
+            yield position, "this is no regular expression, or it looks ahead or refers back"
 
 
 def _target(dialect: Any, root: YamlMap, reference: Any) -> Any:
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-    from referencing.jsonschema import specification_with
-
     if not str(reference).startswith("#"):
         return None
     resource = specification_with(dialect.META_SCHEMA["$schema"]).create_resource(root)

@@ -2,6 +2,7 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
 
 from kairo.kernel import InvalidValues, NoOutputSchema, NotRenderable, NotRunnable, Prompt, TooLarge, compare
 from kairo.kernel.limits import Budget
@@ -132,6 +133,7 @@ def test_the_input_schema_is_enforced_without_repeating_values(share):
     assert [problem.field for problem in refusal(prompt, {"size": 1.5}).problems] == ["mail", "size"]
 
 
+SLOW = {"a" * 99 + "!": 1}  # A backtracking matcher would never finish with this key.
 OBJECT = {"required": ["a"], "properties": {"a": {"$ref": "#/$defs/n"}}, "$defs": {"n": {"type": "number"}}}
 
 
@@ -152,6 +154,19 @@ OBJECT = {"required": ["a"], "properties": {"a": {"$ref": "#/$defs/n"}}, "$defs"
         ({"type": "string"}, "42", "42", []),
         ({"type": "integer"}, "42", 42, []),
         ({"pattern": "^(a+)+$"}, "a" * 99 + "!", "a" * 99 + "!", ["pattern"]),
+        ({"patternProperties": {"^(a+)+$": False}}, SLOW, SLOW, []),
+        (
+            {"patternProperties": {"^(a+)+$": {}}, "additionalProperties": False},
+            SLOW,
+            SLOW,
+            ["additionalProperties"],
+        ),
+        (
+            {"patternProperties": {"^(a+)+$": {}}, "unevaluatedProperties": False},
+            SLOW,
+            SLOW,
+            ["unevaluatedProperties"],
+        ),
         ({"format": "date-time"}, "2027-01-02T10:00", "2027-01-02T10:00", ["format"]),
         ({"uniqueItems": True}, [1, True, {"a": 1}], [1, True, {"a": 1}], []),
         ({"uniqueItems": True}, [{"a": 1}, {"a": 1.0}], [{"a": 1}, {"a": 1}], ["uniqueItems"]),
@@ -160,6 +175,25 @@ OBJECT = {"required": ["a"], "properties": {"a": {"$ref": "#/$defs/n"}}, "$defs"
 def test_checking_an_answer(share, schema, answer, value, codes):
     checked = share.prompt(body="", output_schema=schema).check_output(answer)
     assert (checked.valid, checked.value, [one.code for one in checked.problems]) == (not codes, value, codes)
+
+
+@given(st.dictionaries(st.sampled_from(["a", "b", "c", "x1", "x2"]), st.sampled_from([1, "s"])))
+def test_the_bounded_keywords_agree_with_the_librarys(value):
+    a, b = {"properties": {"a": {"type": "number"}}}, {"properties": {"b": {}}, "required": ["b"]}
+    by_pattern = {"patternProperties": {"^x": {"type": "number"}, "2$": {}}}
+    for part in (
+        a | by_pattern,
+        {"$ref": "#/$defs/a", "$defs": {"a": a}},
+        {"allOf": [by_pattern], "anyOf": [a, b]},
+        {"oneOf": [a, b, False]},
+        {"if": a, "then": b, "else": by_pattern},
+        {"dependentSchemas": {"a": b}, **a},
+        {"anyOf": [{"additionalProperties": {"type": "number"}}, b]},
+    ):
+        for word in ("additionalProperties", "unevaluatedProperties"):
+            for schema in (part | {word: False}, part | {word: {"type": "string"}}):
+                expected = Draft202012Validator(schema).is_valid(value)
+                assert Schema(schema).check(value, Budget()).valid == expected, schema
 
 
 def test_checking_needs_a_schema(share):
