@@ -42,10 +42,10 @@ permissions:
   kairo.audit.read: See a tenant's audit log.
   kairo.execution.read: See a tenant's execution log.
   kairo.execution.prune: Delete old rows of the execution log.
-  kairo.membership.manage: See and change who belongs to a tenant.
+  kairo.membership.manage: See a tenant's members, change their roles and remove them.
   kairo.session.manage: Issue, see and revoke the sessions of a tenant's members.
   kairo.tenant.manage: Create and change tenants and, when acting for none, reach into any of them.
-  kairo.user.manage: See, create, change and remove users.
+  kairo.user.manage: See, create, change and remove users, and add them to tenants.
   kairo.registry.check: Check the files that the server reads.
   kairo.operate: Migrate and sync the database. No role has it, only the local operator.
 
@@ -528,6 +528,7 @@ types:
       outcome: AuditOutcome
       target: {type: string, doc: 'What it happened to: a key, an email address, an id or a capability.'}
       actor: {type: string, doc: 'A user''s email address, `system` or `anonymous`.'}
+      session_id: {type: SessionId | null, doc: The session that acted. Its `issued_by` says who made its token.}
       tenant: {type: TenantId | null, doc: Whose data it concerns. Null for global data.}
       surface: {type: Surface | null, doc: Null for what Kairo did by itself.}
       request_id: string | null
@@ -628,6 +629,7 @@ errors:
   config_not_found: {status: 404, doc: The setting has no value here.}
   tenant_not_found: {status: 404, doc: No tenant has this id.}
   tenant_exists: {status: 409, doc: A tenant has this id already.}
+  tenant_suspended: {status: 409, doc: 'The tenant is suspended, so it can have no new session.'}
   user_not_found: {status: 404, doc: No user has this email address.}
   user_exists: {status: 409, doc: A user has this email address already.}
   membership_not_found: {status: 404, doc: The user is not a member of the tenant.}
@@ -887,6 +889,7 @@ capabilities:
       key: {type: optional PromptKey, doc: Only this prompt's.}
       tenant: &only_tenant {type: optional TenantId, doc: Only this tenant's. A session in a tenant sees no other.}
     output: page<Pin>
+    errors: [tenant_not_found]
     examples:
       - output: {items: []}
 
@@ -899,18 +902,18 @@ capabilities:
       version: VersionNumber
       tenant: &for_tenant {type: optional TenantId, doc: The tenant to act for. By default the session's.}
     output: Release
-    errors: [prompt_not_found, prompt_archived, version_not_found]
+    errors: [prompt_not_found, prompt_archived, version_not_found, tenant_not_found]
     examples:
       - name: an unknown tenant
         input: {key: example.summarize, version: 1, tenant: nobody}
-        error: invalid_input
+        error: tenant_not_found
 
   prompts.pins.remove:
     summary: Let a tenant follow the active version again.
     access: kairo.prompt.pin
     http: DELETE /prompts/{key}/pin
     input: {key: PromptKey, tenant: *for_tenant}
-    errors: [pin_not_found]
+    errors: [pin_not_found, tenant_not_found]
     examples:
       - name: no tenant
         input: {key: example.summarize}
@@ -968,6 +971,7 @@ capabilities:
       prefix: {type: optional ConfigKey, doc: Only keys that begin with this.}
       tenant: *for_tenant
     output: page<ConfigEntry>
+    errors: [tenant_not_found]
     examples:
       - input: {prefix: prompt.default}
         output: {items: [{key: prompt.default_execution_mode, value: single}]}
@@ -978,7 +982,7 @@ capabilities:
     http: GET /config/{key}
     input: {key: ConfigKey, tenant: *for_tenant}
     output: ConfigEntry
-    errors: [config_not_found]
+    errors: [config_not_found, tenant_not_found]
     examples:
       - input: {key: prompt.render_logging_enabled}
         output: {value: true, scope: global, is_default: true}
@@ -1000,6 +1004,7 @@ capabilities:
         doc: 'Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`.'
       tenant: *for_tenant
     output: ConfigEntry
+    errors: [tenant_not_found]
     examples:
       - input: {key: support.signature, value: The support team}
         output: {scope: global, is_default: false}
@@ -1012,7 +1017,7 @@ capabilities:
     access: kairo.config.registry.manage
     http: DELETE /config/{key}
     input: {key: ConfigKey, scope: *scope, tenant: *for_tenant}
-    errors: [config_not_found]
+    errors: [config_not_found, tenant_not_found]
     examples:
       - name: a default is not a value to remove
         input: {key: prompt.render_logging_enabled}
@@ -1024,6 +1029,7 @@ capabilities:
     http: GET /features
     input: {tenant: *for_tenant}
     output: page<Feature>
+    errors: [tenant_not_found]
     examples:
       - input: {limit: 1}
         output: {items: [{key: kairo.config.registry, enabled: true, origin: default}]}
@@ -1122,16 +1128,18 @@ capabilities:
       email: {type: optional Email, doc: Only this user's.}
       tenant: *only_tenant
     output: page<Membership>
+    errors: [tenant_not_found]
     examples:
       - output: {items: []}
 
   memberships.set:
     summary: Add a user to a tenant, or change their role in it.
+    doc: Adding needs `kairo.user.manage`, since users belong to no one tenant.
     access: kairo.membership.manage
     http: PUT /memberships/{email}
     input: {email: Email, role: TenantRole, tenant: *for_tenant}
     output: Membership
-    errors: [user_not_found]
+    errors: [user_not_found, tenant_not_found]
     examples:
       - input: {email: ada@example.com, role: tenant_admin, tenant: acme}
         output: {tenant: acme, role: tenant_admin}
@@ -1141,7 +1149,7 @@ capabilities:
     access: kairo.membership.manage
     http: DELETE /memberships/{email}
     input: {email: Email, tenant: *for_tenant}
-    errors: [membership_not_found]
+    errors: [membership_not_found, tenant_not_found]
     examples:
       - input: {email: nobody@example.com, tenant: acme}
         error: membership_not_found
@@ -1156,6 +1164,7 @@ capabilities:
       status: optional SessionStatus
       tenant: *only_tenant
     output: page<Session>
+    errors: [tenant_not_found]
     examples:
       - output: {items: []}
 
@@ -1172,11 +1181,11 @@ capabilities:
       name: {type: optional DisplayName, doc: 'What the session is for, such as `checkout service`.'}
       expires_in:
         type: string
-        pattern: '^[1-9][0-9]{0,5}[smhd]$'
+        pattern: '^([1-9][0-9]{0,4}[smh]|[1-9][0-9]{0,3}d)$'
         default: 7d
-        doc: 'Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most ten years.'
+        doc: 'Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most `9999d`.'
     output: NewSession
-    errors: [user_not_found, membership_not_found]
+    errors: [user_not_found, membership_not_found, tenant_suspended, tenant_not_found]
     examples:
       - name: a long-lived token for a service
         input: {email: ada@example.com, tenant: acme, name: checkout service, expires_in: 365d}
@@ -1206,7 +1215,7 @@ capabilities:
       fields:
         link: {type: string, secret: true}
         expires_at: Moment
-    errors: [user_not_found, membership_not_found]
+    errors: [user_not_found, membership_not_found, tenant_suspended, tenant_not_found]
     examples:
       - input: {email: nobody@example.com}
         error: user_not_found
@@ -1253,6 +1262,7 @@ capabilities:
     http: GET /audit
     input: AuditFilter
     output: page<AuditEvent>
+    errors: [tenant_not_found]
     examples:
       - input: {action: registry.sync.completed}
         output: {items: [{actor: system, outcome: succeeded}]}
@@ -1263,6 +1273,7 @@ capabilities:
     http: GET /executions
     input: ExecutionFilter
     output: page<Execution>
+    errors: [tenant_not_found]
     examples:
       - input: {key: example.summarize, outcome: failed}
         output: {items: [{error: placeholder_validation_failed}]}
@@ -1276,6 +1287,7 @@ capabilities:
       tenant: *only_tenant
     output:
       fields: {deleted: integer, before: datetime}
+    errors: [tenant_not_found]
     examples:
       - input: {older_than_days: 90}
         output: {deleted: 0}
@@ -1326,4 +1338,4 @@ capabilities:
         previous_revision: string | null
         revision: string
     examples:
-      - output: {revision: '0002'}
+      - output: {revision: '0003'}

@@ -17,10 +17,10 @@ PERMISSIONS: dict[str, str] = {
     "kairo.audit.read": "See a tenant's audit log.",
     "kairo.execution.read": "See a tenant's execution log.",
     "kairo.execution.prune": "Delete old rows of the execution log.",
-    "kairo.membership.manage": "See and change who belongs to a tenant.",
+    "kairo.membership.manage": "See a tenant's members, change their roles and remove them.",
     "kairo.session.manage": "Issue, see and revoke the sessions of a tenant's members.",
     "kairo.tenant.manage": "Create and change tenants and, when acting for none, reach into any of them.",
-    "kairo.user.manage": "See, create, change and remove users.",
+    "kairo.user.manage": "See, create, change and remove users, and add them to tenants.",
     "kairo.registry.check": "Check the files that the server reads.",
     "kairo.operate": "Migrate and sync the database. No role has it, only the local operator.",
 }

@@ -45,6 +45,7 @@ __all__ = [  # noqa: RUF022, RUF100
     "ShareInvalid",
     "TenantExists",
     "TenantNotFound",
+    "TenantSuspended",
     "TimedOut",
     "TooLarge",
     "TransportError",
@@ -265,6 +266,14 @@ class TenantExists(ApiError):
     _detail = "A tenant has this id already."
 
 
+class TenantSuspended(ApiError):
+    """The tenant is suspended, so it can have no new session."""
+
+    code = "tenant_suspended"
+    status = 409
+    _detail = "The tenant is suspended, so it can have no new session."
+
+
 class UserNotFound(ApiError):
     """No user has this email address."""
 
@@ -318,6 +327,7 @@ ERRORS: dict[str, type[ApiError]] = {
     "config_not_found": ConfigNotFound,
     "tenant_not_found": TenantNotFound,
     "tenant_exists": TenantExists,
+    "tenant_suspended": TenantSuspended,
     "user_not_found": UserNotFound,
     "user_exists": UserExists,
     "membership_not_found": MembershipNotFound,

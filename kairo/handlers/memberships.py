@@ -1,7 +1,7 @@
 from sqlalchemy import delete, insert, select, update
 
 from capsmith.runtime import Context
-from kairo.identity.actors import normal_email, require_holding, required_tenant, visible
+from kairo.identity.actors import normal_email, require, require_holding, required_tenant, visible
 from kairo.identity.users import existing_user
 from kairo.installation import database_of
 from kairo.logs.audit import change_by
@@ -37,8 +37,11 @@ def memberships_set(ctx: Context, request: MembershipsSetInput) -> Membership:
     require_holding(ctx, ROLES[role])
     member = {"tenant": tenant, "email": email}
     with change_by(ctx) as change:
-        user = existing_user(change, email)
         membership = change.first(select(memberships).filter_by(**member))
+        if membership is None:
+            # Or a tenant's admin could learn who has an account, and then act in that person's name.
+            require(ctx, "kairo.user.manage", "Adding a user to a tenant")
+        user = existing_user(change, email)
         if membership is None:
             membership = member | {"role": role, "created_at": now()}
             change.execute(insert(memberships).values(membership))

@@ -12,7 +12,7 @@ from kairo.storage.columns import now
 from kairo.storage.paging import Order
 from kairo.storage.tables import sessions
 from kairo_api import ROLES
-from kairo_api.errors import InvalidInput, SessionNotFound
+from kairo_api.errors import SessionNotFound
 from kairo_api.models import (
     NewSession,
     SessionsCreateInput,
@@ -24,8 +24,6 @@ from kairo_api.models import (
     SessionsSignInInput,
     SessionsSignOutInput,
 )
-
-LONGEST_LIFE = timedelta(days=3653)
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 _ORDER = Order("sessions", sessions.c.created_at, sessions.c.id, descending=True)
@@ -49,8 +47,6 @@ def sessions_list(ctx: Context, request: SessionsListInput) -> SessionsListOutpu
 def sessions_create(ctx: Context, request: SessionsCreateInput) -> NewSession:
     tenant, email = acting_tenant(ctx, request.tenant), normal_email(request.email)
     lifetime = timedelta(**{_UNITS[request.expires_in[-1]]: int(request.expires_in[:-1])})
-    if lifetime > LONGEST_LIFE:
-        raise InvalidInput.at("expires_in", "A session lasts ten years at most.")
     with change_by(ctx) as change:
         require_holding(ctx, session_permissions(change, email, tenant))
         session = issue(

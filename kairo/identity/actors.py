@@ -11,10 +11,12 @@ from capsmith.runtime import Caller, Context
 from kairo.installation import database_of
 from kairo.storage.tables import tenants
 from kairo_api import ROLES
-from kairo_api.errors import Forbidden, InvalidInput
+from kairo_api.errors import Forbidden, InvalidInput, TenantNotFound
 
 ACROSS_TENANTS = "kairo.tenant.manage"
 LONGEST_EMAIL = 254
+
+_UNKNOWN_TENANT = "No tenant has the id {!r}. `kairo tenants list` shows them."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +45,9 @@ def actor_of(ctx: Context) -> Actor:
     caller = ctx.caller
     if isinstance(caller, Actor):
         return caller
-    subject = name_in_logs(caller)
+    subject, tenant_name = name_in_logs(caller), caller.tenant and _tenant_name(ctx, caller.tenant)
+    if caller.tenant and tenant_name is None:
+        raise InvalidInput.at("tenant", _UNKNOWN_TENANT.format(caller.tenant))
     return Actor(
         subject,
         caller.tenant,
@@ -51,7 +55,7 @@ def actor_of(ctx: Context) -> Actor:
         local=caller.local,
         id=subject,
         name=caller.subject,
-        tenant_name=_tenant_name(ctx, caller.tenant) if caller.tenant else None,
+        tenant_name=tenant_name,
     )
 
 
@@ -63,7 +67,8 @@ def acting_tenant(ctx: Context, asked: str | None = None) -> str | None:
     if own is not None:
         raise Forbidden(f"You act for the tenant {own}, and cannot reach another.")
     require(ctx, ACROSS_TENANTS, "Naming a tenant")
-    _tenant_name(ctx, asked)
+    if _tenant_name(ctx, asked) is None:
+        raise TenantNotFound(_UNKNOWN_TENANT.format(asked))
     return asked
 
 
@@ -99,8 +104,6 @@ def normal_email(text: str) -> str:
     return email
 
 
-def _tenant_name(ctx: Context, tenant: str) -> str:
+def _tenant_name(ctx: Context, tenant: str) -> str | None:
     row = database_of(ctx).first(select(tenants.c.name).where(tenants.c.id == tenant))
-    if row is None:
-        raise InvalidInput.at("tenant", f"No tenant has the id {tenant!r}. `kairo tenants list` shows them.")
-    return str(row["name"])
+    return row["name"] if row else None

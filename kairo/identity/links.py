@@ -13,7 +13,7 @@ from kairo.storage.columns import now
 from kairo.storage.database import Database, Row
 from kairo.storage.marks import read_mark, write_mark
 from kairo.storage.tables import sign_in_codes
-from kairo_api.errors import InvalidInput, MembershipNotFound, Unauthenticated
+from kairo_api.errors import MembershipNotFound, TenantSuspended, Unauthenticated
 
 OPERATOR = "operator@localhost"
 LINK_LIFETIME = timedelta(hours=1)
@@ -68,7 +68,7 @@ def redeem(ctx: Context, code: str) -> Row:
             raise Unauthenticated(_REFUSAL)
         try:
             session_permissions(change, link["email"], link["tenant"])
-        except (MembershipNotFound, InvalidInput):
+        except (MembershipNotFound, TenantSuspended):
             raise Unauthenticated("The link's user can no longer act for its tenant.") from None
         return issue(
             change,

@@ -13,7 +13,7 @@ from kairo.logs.audit import Change
 from kairo.storage.columns import now
 from kairo.storage.database import Reader, Row
 from kairo.storage.tables import memberships, sessions, tenants, users
-from kairo_api.errors import InvalidInput, MembershipNotFound
+from kairo_api.errors import MembershipNotFound, TenantSuspended
 
 # Lets a secret scanner recognise a token, and keeps one from starting with a dash.
 PREFIX = "kairo_"
@@ -73,19 +73,20 @@ def holder_of(reader: Reader, token: str) -> Actor | None:
 
 def session_permissions(reader: Reader, email: str, tenant: str | None) -> frozenset[str]:
     """What a session of this user in this tenant could do. Raises if there can be no such session."""
-    user = existing_user(reader, email)
     if tenant is None:
-        return permissions_of(user["portal_role"], None)
+        return permissions_of(existing_user(reader, email)["portal_role"], None)
+    # One answer for a stranger and for nobody, so that a tenant's admin cannot tell who has an account.
     member = reader.first(
-        select(memberships.c.role, tenants.c.status)
-        .join(tenants)
+        select(memberships.c.role, tenants.c.status, users.c.portal_role)
+        .join_from(memberships, tenants)
+        .join_from(memberships, users)
         .where(memberships.c.tenant == tenant, memberships.c.email == email)
     )
     if member is None:
         raise MembershipNotFound(f"{email} is not a member of {tenant}. `kairo memberships set` adds them.")
     if member["status"] != "active":
-        raise InvalidInput.at("tenant", f"{tenant} is suspended.")
-    return permissions_of(user["portal_role"], member["role"])
+        raise TenantSuspended(f"{tenant} is suspended.")
+    return permissions_of(member["portal_role"], member["role"])
 
 
 def issue(

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, insert
 
 from capsmith.runtime import Context
-from kairo.identity.actors import name_in_logs
+from kairo.identity.actors import Actor, name_in_logs
 from kairo.installation import database_of
 from kairo.storage.columns import now
 from kairo.storage.database import Database, Row, Transaction
@@ -24,10 +24,12 @@ class Origin:
     actor: str = "system"
     surface: str | None = None
     request_id: str | None = None
+    session_id: str | None = None
 
     @classmethod
     def of(cls, ctx: Context) -> "Origin":
-        return cls(name_in_logs(ctx.caller), ctx.surface, ctx.request_id)
+        session_id = ctx.caller.session_id if isinstance(ctx.caller, Actor) else None
+        return cls(name_in_logs(ctx.caller), ctx.surface, ctx.request_id, session_id)
 
     def event(self, action: str, outcome: str, target: str, tenant: str | None, details: Row) -> Row:
         return {

@@ -173,6 +173,7 @@ audit_events = Table(
     Column("request_id", Text),
     Column("details", Json, nullable=False),
     Column("tally", Key),  # Set where one record stands for many.
+    Column("session_id", Text),
     Index("audit_by_time", "at", "id"),
     Index("audit_by_tenant", "tenant", "at", "id"),
     Index("audit_by_action", "action", "at", "id"),

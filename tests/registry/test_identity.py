@@ -53,14 +53,34 @@ def test_an_address_is_one_user_however_it_is_typed(shared):
 
 def test_a_tenant_admin_cannot_raise_their_rights(shared):
     admin = shared.member("admin", "climb", "tenant_admin")
-    shared.member("chief", portal_role="portal_admin")
-    shared.call("memberships.set", admin, email="chief@example.com", role="tenant_member")
+    shared.member("chief", "climb", portal_role="portal_admin")
     with refused("forbidden"):
         shared.call("sessions.create", admin, email="chief@example.com")
     with refused("forbidden"):
         shared.call("config.set", admin, key="any", value=1, scope="global")
     with refused("forbidden"):
         shared.call("config.remove", admin, key="any", scope="global")
+
+
+def test_a_tenant_admin_cannot_take_in_a_stranger_or_tell_that_they_exist(shared):
+    admin = shared.member("admin", "climb", "tenant_admin")
+    shared.member("stranger", "elsewhere")
+    for email in ("stranger@example.com", "nobody@example.com"):
+        with refused("forbidden"):
+            shared.call("memberships.set", admin, email=email, role="tenant_member")
+        with refused("membership_not_found"):
+            shared.call("sessions.create", admin, email=email)
+
+
+def test_the_audit_log_leads_from_a_borrowed_token_to_its_issuer(shared):
+    admin, member = shared.member("admin", "climb", "tenant_admin"), {"email": "lender@example.com"}
+    shared.member("lender", "climb")
+    shared.call("memberships.set", admin, role="tenant_admin", **member)
+    borrowed = shared.call("sessions.create", admin, **member)
+    shared.call("config.set", borrowed["token"], key="blamed", value=1)
+    [change] = shared.items("audit.list", admin, target="blamed")
+    [issue] = shared.items("audit.list", admin, target=change["session_id"])
+    assert (change["actor"], issue["actor"]) == ("lender@example.com", "admin@example.com")
 
 
 def test_promoting_a_user_does_not_promote_a_token_that_a_tenant_admin_made(shared):
@@ -76,10 +96,10 @@ def test_a_borrowed_token_sees_nothing_of_the_users_other_tenants(shared):
     elsewhere = shared.member("roamer", "elsewhere")
     [session] = shared.items("sessions.list", elsewhere)
     admin = shared.member("admin", "climb", "tenant_admin")
-    shared.call("memberships.set", admin, email="roamer@example.com", role="tenant_member")
+    shared.member("roamer", "climb")
     borrowed = shared.call("sessions.create", admin, email="roamer@example.com")["token"]
 
-    assert [found["tenant"] for found in shared.items("sessions.list", borrowed)] == ["climb"]
+    assert {found["tenant"] for found in shared.items("sessions.list", borrowed)} == {"climb"}
     assert [tenant["id"] for tenant in shared.items("tenants.list", borrowed)] == ["climb"]
     with refused("session_not_found"):
         shared.call("sessions.revoke", borrowed, id=session["id"])
@@ -97,6 +117,8 @@ def test_what_ends_a_session(shared):
     token = shared.member("leaver", "brief")
     shared.call("tenants.update", id="brief", status="suspended")
     dead(token)
+    with refused("tenant_suspended"):
+        shared.call("sessions.create", email="leaver@example.com", tenant="brief")
     shared.call("tenants.update", id="brief", status="active")
     works(token)
 
@@ -129,6 +151,8 @@ def test_the_operator_cannot_act_for_a_tenant_that_does_not_exist(shared):
     with refused("invalid_input") as problem:
         shared.call("config.set", None, "nobody", key="a", value=1)
     assert "nobody" in problem["errors"][0]["message"]
+    with refused("tenant_not_found"):
+        shared.call("config.set", key="a", value=1, tenant="nobody")
 
 
 def code_of(site, **fields):

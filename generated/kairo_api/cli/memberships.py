@@ -13,7 +13,9 @@ COMMANDS = {
         ),
     ),
     "memberships set": Command(
-        "memberships.set", "Add a user to a tenant, or change their role in it.", look="Membership",
+        "memberships.set", "Add a user to a tenant, or change their role in it.",
+        doc="Adding needs `kairo.user.manage`, since users belong to no one tenant.",
+        look="Membership",
         flags=(
             Flag(
                 "email",

@@ -30,7 +30,7 @@ COMMANDS = {
             Flag(
                 "expires-in",
                 default="7d",
-                doc="Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most ten years.",
+                doc="Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most `9999d`.",
             ),
         ),
         examples=(

@@ -34,6 +34,7 @@ class AuditCalls(Group):
             limit: The most items in a page. The server's default is 50.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -70,6 +71,7 @@ class AuditCallsAsync(AsyncGroup):
             limit: The most items in a page. The server's default is 50.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """

@@ -27,6 +27,7 @@ class ConfigCalls(Group):
             limit: The most items in a page. The server's default is 50.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -45,6 +46,7 @@ class ConfigCalls(Group):
 
         Raises:
             ConfigNotFound: The setting has no value here.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -69,6 +71,7 @@ class ConfigCalls(Group):
             tenant: The tenant to act for. By default the session's.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -92,6 +95,7 @@ class ConfigCalls(Group):
 
         Raises:
             ConfigNotFound: The setting has no value here.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -117,6 +121,7 @@ class ConfigCallsAsync(AsyncGroup):
             limit: The most items in a page. The server's default is 50.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -135,6 +140,7 @@ class ConfigCallsAsync(AsyncGroup):
 
         Raises:
             ConfigNotFound: The setting has no value here.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -159,6 +165,7 @@ class ConfigCallsAsync(AsyncGroup):
             tenant: The tenant to act for. By default the session's.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -182,6 +189,7 @@ class ConfigCallsAsync(AsyncGroup):
 
         Raises:
             ConfigNotFound: The setting has no value here.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """

@@ -23,6 +23,7 @@ class FeaturesCalls(Group):
             limit: The most items in a page. The server's default is 50.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -46,6 +47,7 @@ class FeaturesCallsAsync(AsyncGroup):
             limit: The most items in a page. The server's default is 50.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """

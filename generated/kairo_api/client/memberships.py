@@ -25,6 +25,7 @@ class MembershipsCalls(Group):
             limit: The most items in a page. The server's default is 50.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -40,12 +41,15 @@ class MembershipsCalls(Group):
     ) -> models.Membership:
         """Add a user to a tenant, or change their role in it.
 
+        Adding needs `kairo.user.manage`, since users belong to no one tenant.
+
         Args:
             email: A user's email address. Letter case does not matter.
             tenant: The tenant to act for. By default the session's.
 
         Raises:
             UserNotFound: No user has this email address.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -60,6 +64,7 @@ class MembershipsCalls(Group):
 
         Raises:
             MembershipNotFound: The user is not a member of the tenant.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -85,6 +90,7 @@ class MembershipsCallsAsync(AsyncGroup):
             limit: The most items in a page. The server's default is 50.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -100,12 +106,15 @@ class MembershipsCallsAsync(AsyncGroup):
     ) -> models.Membership:
         """Add a user to a tenant, or change their role in it.
 
+        Adding needs `kairo.user.manage`, since users belong to no one tenant.
+
         Args:
             email: A user's email address. Letter case does not matter.
             tenant: The tenant to act for. By default the session's.
 
         Raises:
             UserNotFound: No user has this email address.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -122,6 +131,7 @@ class MembershipsCallsAsync(AsyncGroup):
 
         Raises:
             MembershipNotFound: The user is not a member of the tenant.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """

@@ -288,6 +288,7 @@ class PromptsPinsCalls(Group):
             limit: The most items in a page. The server's default is 50.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -312,6 +313,7 @@ class PromptsPinsCalls(Group):
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -326,6 +328,7 @@ class PromptsPinsCalls(Group):
 
         Raises:
             PinNotFound: The tenant has no pin on this prompt.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -647,6 +650,7 @@ class PromptsPinsCallsAsync(AsyncGroup):
             limit: The most items in a page. The server's default is 50.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -671,6 +675,7 @@ class PromptsPinsCallsAsync(AsyncGroup):
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -687,6 +692,7 @@ class PromptsPinsCallsAsync(AsyncGroup):
 
         Raises:
             PinNotFound: The tenant has no pin on this prompt.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """

@@ -28,6 +28,7 @@ class SessionsCalls(Group):
             limit: The most items in a page. The server's default is 50.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -51,11 +52,13 @@ class SessionsCalls(Group):
             email: A user's email address. Letter case does not matter.
             tenant: The tenant to act for. By default the session's.
             name: What the session is for, such as `checkout service`.
-            expires_in: Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most ten years. The server's default is "7d".
+            expires_in: Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most `9999d`. The server's default is "7d".
 
         Raises:
             UserNotFound: No user has this email address.
             MembershipNotFound: The user is not a member of the tenant.
+            TenantSuspended: The tenant is suspended, so it can have no new session.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -120,6 +123,7 @@ class SessionsCallsAsync(AsyncGroup):
             limit: The most items in a page. The server's default is 50.
 
         Raises:
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -143,11 +147,13 @@ class SessionsCallsAsync(AsyncGroup):
             email: A user's email address. Letter case does not matter.
             tenant: The tenant to act for. By default the session's.
             name: What the session is for, such as `checkout service`.
-            expires_in: Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most ten years. The server's default is "7d".
+            expires_in: Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most `9999d`. The server's default is "7d".
 
         Raises:
             UserNotFound: No user has this email address.
             MembershipNotFound: The user is not a member of the tenant.
+            TenantSuspended: The tenant is suspended, so it can have no new session.
+            TenantNotFound: No tenant has this id.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """

@@ -51,6 +51,7 @@ else:
             "Routing",
             "RoutingCheck",
             "SelectedBy",
+            "SessionId",
             "Severity",
             "ShareInvalidFields",
             "TenantId",
@@ -174,7 +175,6 @@ else:
         "sessions": [
             "NewSession",
             "Session",
-            "SessionId",
             "SessionStatus",
             "SessionsCreateInput",
             "SessionsLinkInput",

@@ -3,7 +3,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
-from .._core.types import BaseModel, Date, DateTime, Omittable
+from .._core.types import UUID, BaseModel, Date, DateTime, Omittable
 
 Severity: TypeAlias = Literal["error", "warning"]
 
@@ -92,6 +92,10 @@ DisplayName: TypeAlias = Annotated[str, Field(max_length=200, pattern='^[^\\x00-
 
 
 Word: TypeAlias = Annotated[str, Field(max_length=254, pattern='^[^\\x00-\\x1f\\x7f]+$')]
+
+
+SessionId: TypeAlias = UUID
+"""A session's id. It is not the token."""
 
 
 Moment: TypeAlias = DateTime

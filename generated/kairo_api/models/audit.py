@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import Field
 
 from .._core.types import BaseModel, DateTime, Omittable
-from ._shared import LogFilter, Moment, TenantId, Word
+from ._shared import LogFilter, Moment, SessionId, TenantId, Word
 
 Surface: TypeAlias = Literal["cli", "http", "mcp"]
 
@@ -23,6 +23,8 @@ class AuditEvent(BaseModel):
     """What it happened to: a key, an email address, an id or a capability."""
     actor: str
     """A user's email address, `system` or `anonymous`."""
+    session_id: SessionId | None
+    """The session that acted. Its `issued_by` says who made its token."""
     tenant: TenantId | None
     """Whose data it concerns. Null for global data."""
     surface: Surface | None

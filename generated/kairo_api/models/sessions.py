@@ -3,12 +3,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
-from .._core.types import UUID, BaseModel, Omittable
-from ._shared import DisplayName, Email, Moment, TenantId, Word
-
-SessionId: TypeAlias = UUID
-"""A session's id. It is not the token."""
-
+from .._core.types import BaseModel, Omittable
+from ._shared import DisplayName, Email, Moment, SessionId, TenantId, Word
 
 SessionStatus: TypeAlias = Literal["active", "expired", "revoked"]
 
@@ -60,8 +56,8 @@ class SessionsCreateInput(BaseModel):
     """The tenant to act for. By default the session's."""
     name: Omittable[DisplayName] = None
     """What the session is for, such as `checkout service`."""
-    expires_in: Annotated[str, Field(pattern='^[1-9][0-9]{0,5}[smhd]$')] = '7d'
-    """Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most ten years."""
+    expires_in: Annotated[str, Field(pattern='^([1-9][0-9]{0,4}[smh]|[1-9][0-9]{0,3}d)$')] = '7d'
+    """Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most `9999d`."""
 
 
 class SessionsRevokeInput(BaseModel):

@@ -5,7 +5,7 @@ from .._core.operation import Operation, Parameter, by_name
 OPERATIONS = by_name(
     Operation(
         "audit.list", "GET", "/api/audit", access="kairo.audit.read", effect="read", answer="page",
-        input=models.AuditListInput, output=models.AuditListOutput,
+        errors=("tenant_not_found",), input=models.AuditListInput, output=models.AuditListOutput,
         parameters=(
             Parameter("tenant", "query"),
             Parameter("actor", "query"),

@@ -5,7 +5,8 @@ from .._core.operation import Operation, Parameter, by_name
 OPERATIONS = by_name(
     Operation(
         "config.list", "GET", "/api/config", access="kairo.config.registry.read", effect="read",
-        answer="page", input=models.ConfigListInput, output=models.ConfigListOutput,
+        answer="page", errors=("tenant_not_found",), input=models.ConfigListInput,
+        output=models.ConfigListOutput,
         parameters=(
             Parameter("prefix", "query"),
             Parameter("tenant", "query"),
@@ -15,18 +16,19 @@ OPERATIONS = by_name(
     ),
     Operation(
         "config.get", "GET", "/api/config/{key}", access="kairo.config.registry.read",
-        effect="read", errors=("config_not_found",), input=models.ConfigGetInput,
+        effect="read", errors=("config_not_found", "tenant_not_found"), input=models.ConfigGetInput,
         output=models.ConfigEntry,
         parameters=(Parameter("key", "path"), Parameter("tenant", "query")),
     ),
     Operation(
         "config.set", "POST", "/api/config", access="kairo.config.registry.manage", effect="write",
-        body="json", input=models.ConfigSetInput, output=models.ConfigEntry,
+        body="json", errors=("tenant_not_found",), input=models.ConfigSetInput,
+        output=models.ConfigEntry,
     ),
     Operation(
         "config.remove", "DELETE", "/api/config/{key}", access="kairo.config.registry.manage",
-        effect="destroy", answer="none", status=204, errors=("config_not_found",),
-        input=models.ConfigRemoveInput,
+        effect="destroy", answer="none", status=204,
+        errors=("config_not_found", "tenant_not_found"), input=models.ConfigRemoveInput,
         parameters=(
             Parameter("key", "path"),
             Parameter("scope", "query"),

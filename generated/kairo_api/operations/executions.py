@@ -5,7 +5,8 @@ from .._core.operation import Operation, Parameter, by_name
 OPERATIONS = by_name(
     Operation(
         "executions.list", "GET", "/api/executions", access="kairo.execution.read", effect="read",
-        answer="page", input=models.ExecutionsListInput, output=models.ExecutionsListOutput,
+        answer="page", errors=("tenant_not_found",), input=models.ExecutionsListInput,
+        output=models.ExecutionsListOutput,
         parameters=(
             Parameter("tenant", "query"),
             Parameter("actor", "query"),
@@ -19,7 +20,8 @@ OPERATIONS = by_name(
     ),
     Operation(
         "executions.prune", "DELETE", "/api/executions", access="kairo.execution.prune",
-        effect="destroy", input=models.ExecutionsPruneInput, output=models.ExecutionsPruneOutput,
+        effect="destroy", errors=("tenant_not_found",), input=models.ExecutionsPruneInput,
+        output=models.ExecutionsPruneOutput,
         parameters=(Parameter("older_than_days", "query", "integer"), Parameter("tenant", "query")),
     ),
 )

@@ -5,7 +5,7 @@ from .._core.operation import Operation, Parameter, by_name
 OPERATIONS = by_name(
     Operation(
         "features.list", "GET", "/api/features", access="kairo.feature.registry.read",
-        effect="read", answer="page", input=models.FeaturesListInput,
+        effect="read", answer="page", errors=("tenant_not_found",), input=models.FeaturesListInput,
         output=models.FeaturesListOutput,
         parameters=(
             Parameter("tenant", "query"),

@@ -5,8 +5,8 @@ from .._core.operation import Operation, Parameter, by_name
 OPERATIONS = by_name(
     Operation(
         "memberships.list", "GET", "/api/memberships", access="kairo.membership.manage",
-        effect="read", answer="page", input=models.MembershipsListInput,
-        output=models.MembershipsListOutput,
+        effect="read", answer="page", errors=("tenant_not_found",),
+        input=models.MembershipsListInput, output=models.MembershipsListOutput,
         parameters=(
             Parameter("email", "query"),
             Parameter("tenant", "query"),
@@ -16,13 +16,14 @@ OPERATIONS = by_name(
     ),
     Operation(
         "memberships.set", "PUT", "/api/memberships/{email}", access="kairo.membership.manage",
-        effect="write", body="json", errors=("user_not_found",), input=models.MembershipsSetInput,
-        output=models.Membership, parameters=(Parameter("email", "path"),),
+        effect="write", body="json", errors=("user_not_found", "tenant_not_found"),
+        input=models.MembershipsSetInput, output=models.Membership,
+        parameters=(Parameter("email", "path"),),
     ),
     Operation(
         "memberships.remove", "DELETE", "/api/memberships/{email}",
         access="kairo.membership.manage", effect="destroy", answer="none", status=204,
-        errors=("membership_not_found",), input=models.MembershipsRemoveInput,
+        errors=("membership_not_found", "tenant_not_found"), input=models.MembershipsRemoveInput,
         parameters=(Parameter("email", "path"), Parameter("tenant", "query")),
     ),
 )

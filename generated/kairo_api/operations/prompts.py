@@ -87,8 +87,8 @@ OPERATIONS = by_name(
     ),
     Operation(
         "prompts.pins.list", "GET", "/api/prompt-pins", access="kairo.prompt.registry.read",
-        effect="read", answer="page", input=models.PromptsPinsListInput,
-        output=models.PromptsPinsListOutput,
+        effect="read", answer="page", errors=("tenant_not_found",),
+        input=models.PromptsPinsListInput, output=models.PromptsPinsListOutput,
         parameters=(
             Parameter("key", "query"),
             Parameter("tenant", "query"),
@@ -99,13 +99,13 @@ OPERATIONS = by_name(
     Operation(
         "prompts.pins.set", "PUT", "/api/prompts/{key}/pin", access="kairo.prompt.pin",
         effect="write", body="json",
-        errors=("prompt_not_found", "prompt_archived", "version_not_found"),
+        errors=("prompt_not_found", "prompt_archived", "version_not_found", "tenant_not_found"),
         input=models.PromptsPinsSetInput, output=models.Release,
         parameters=(Parameter("key", "path"),),
     ),
     Operation(
         "prompts.pins.remove", "DELETE", "/api/prompts/{key}/pin", access="kairo.prompt.pin",
-        effect="destroy", answer="none", status=204, errors=("pin_not_found",),
+        effect="destroy", answer="none", status=204, errors=("pin_not_found", "tenant_not_found"),
         input=models.PromptsPinsRemoveInput,
         parameters=(Parameter("key", "path"), Parameter("tenant", "query")),
     ),

@@ -5,7 +5,8 @@ from .._core.operation import Operation, Parameter, by_name
 OPERATIONS = by_name(
     Operation(
         "sessions.list", "GET", "/api/sessions", access="authenticated", effect="read",
-        answer="page", input=models.SessionsListInput, output=models.SessionsListOutput,
+        answer="page", errors=("tenant_not_found",), input=models.SessionsListInput,
+        output=models.SessionsListOutput,
         parameters=(
             Parameter("email", "query"),
             Parameter("status", "query"),
@@ -17,8 +18,9 @@ OPERATIONS = by_name(
     Operation(
         "sessions.create", "POST", "/api/users/{email}/sessions", access="kairo.session.manage",
         effect="write", surfaces=("cli", "http"), body="json", status=201,
-        errors=("user_not_found", "membership_not_found"), input=models.SessionsCreateInput,
-        output=models.NewSession, parameters=(Parameter("email", "path"),),
+        errors=("user_not_found", "membership_not_found", "tenant_suspended", "tenant_not_found"),
+        input=models.SessionsCreateInput, output=models.NewSession,
+        parameters=(Parameter("email", "path"),),
     ),
     Operation(
         "sessions.revoke", "DELETE", "/api/sessions/{id}", access="authenticated", effect="destroy",
@@ -27,7 +29,8 @@ OPERATIONS = by_name(
     ),
     Operation(
         "sessions.link", "POST", "/api/sign-in-links", access="kairo.operate", effect="write",
-        surfaces=("cli",), body="json", errors=("user_not_found", "membership_not_found"),
+        surfaces=("cli",), body="json",
+        errors=("user_not_found", "membership_not_found", "tenant_suspended", "tenant_not_found"),
         input=models.SessionsLinkInput, output=models.SessionsLinkOutput,
     ),
     Operation(

@@ -107,19 +107,19 @@ export class Client {
     pins: {
       /**
        * List the versions that tenants are held on.
-       * @throws DatabaseUnavailable, ShareInvalid
+       * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
        */
       list: (input: models.PromptsPinsListInput = {}, options?: CallOptions): PagePromise<models.Pin> =>
         this.#transport.page(api.prompts_pins_list, input, options),
       /**
        * Hold a tenant on one version, whichever is active.
-       * @throws PromptNotFound, PromptArchived, VersionNotFound, DatabaseUnavailable, ShareInvalid
+       * @throws PromptNotFound, PromptArchived, VersionNotFound, TenantNotFound, DatabaseUnavailable, ShareInvalid
        */
       set: (input: models.PromptsPinsSetInput, options?: CallOptions): Promise<models.Release> =>
         this.#transport.call(api.prompts_pins_set, input, options),
       /**
        * Let a tenant follow the active version again.
-       * @throws PinNotFound, DatabaseUnavailable, ShareInvalid
+       * @throws PinNotFound, TenantNotFound, DatabaseUnavailable, ShareInvalid
        */
       remove: (input: models.PromptsPinsRemoveInput, options?: CallOptions): Promise<void> =>
         this.#transport.call(api.prompts_pins_remove, input, options),
@@ -156,13 +156,13 @@ export class Client {
   readonly config = {
     /**
      * List settings, each with the value that applies.
-     * @throws DatabaseUnavailable, ShareInvalid
+     * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     list: (input: models.ConfigListInput = {}, options?: CallOptions): PagePromise<models.ConfigEntry> =>
       this.#transport.page(api.config_list, input, options),
     /**
      * Show the value of a setting that applies.
-     * @throws ConfigNotFound, DatabaseUnavailable, ShareInvalid
+     * @throws ConfigNotFound, TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     get: (input: models.ConfigGetInput, options?: CallOptions): Promise<models.ConfigEntry> =>
       this.#transport.call(api.config_get, input, options),
@@ -170,13 +170,13 @@ export class Client {
      * Set a value, for one tenant or for everyone.
      *
      * The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature.
-     * @throws DatabaseUnavailable, ShareInvalid
+     * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     set: (input: models.ConfigSetInput, options?: CallOptions): Promise<models.ConfigEntry> =>
       this.#transport.call(api.config_set, input, options),
     /**
      * Remove a value, so that the global one or the default applies again.
-     * @throws ConfigNotFound, DatabaseUnavailable, ShareInvalid
+     * @throws ConfigNotFound, TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     remove: (input: models.ConfigRemoveInput, options?: CallOptions): Promise<void> =>
       this.#transport.call(api.config_remove, input, options),
@@ -186,7 +186,7 @@ export class Client {
   readonly features = {
     /**
      * List features, and whether each is on.
-     * @throws DatabaseUnavailable, ShareInvalid
+     * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     list: (input: models.FeaturesListInput = {}, options?: CallOptions): PagePromise<models.Feature> =>
       this.#transport.page(api.features_list, input, options),
@@ -248,19 +248,21 @@ export class Client {
   readonly memberships = {
     /**
      * List who belongs to a tenant.
-     * @throws DatabaseUnavailable, ShareInvalid
+     * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     list: (input: models.MembershipsListInput = {}, options?: CallOptions): PagePromise<models.Membership> =>
       this.#transport.page(api.memberships_list, input, options),
     /**
      * Add a user to a tenant, or change their role in it.
-     * @throws UserNotFound, DatabaseUnavailable, ShareInvalid
+     *
+     * Adding needs `kairo.user.manage`, since users belong to no one tenant.
+     * @throws UserNotFound, TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     set: (input: models.MembershipsSetInput, options?: CallOptions): Promise<models.Membership> =>
       this.#transport.call(api.memberships_set, input, options),
     /**
      * Remove a user from a tenant, and revoke their sessions in it.
-     * @throws MembershipNotFound, DatabaseUnavailable, ShareInvalid
+     * @throws MembershipNotFound, TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     remove: (input: models.MembershipsRemoveInput, options?: CallOptions): Promise<void> =>
       this.#transport.call(api.memberships_remove, input, options),
@@ -272,7 +274,7 @@ export class Client {
      * List sessions, newest first.
      *
      * Without `kairo.session.manage` you see only your own.
-     * @throws DatabaseUnavailable, ShareInvalid
+     * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     list: (input: models.SessionsListInput = {}, options?: CallOptions): PagePromise<models.Session> =>
       this.#transport.page(api.sessions_list, input, options),
@@ -280,7 +282,7 @@ export class Client {
      * Issue a token for a user, in one tenant or in none.
      *
      * The token is shown once. Nobody can issue one for a user who may do more than they may.
-     * @throws UserNotFound, MembershipNotFound, DatabaseUnavailable, ShareInvalid
+     * @throws UserNotFound, MembershipNotFound, TenantSuspended, TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     create: (input: models.SessionsCreateInput, options?: CallOptions): Promise<models.NewSession> =>
       this.#transport.call(api.sessions_create, input, options),
@@ -330,7 +332,7 @@ export class Client {
   readonly audit = {
     /**
      * List changes, failures and denials, newest first.
-     * @throws DatabaseUnavailable, ShareInvalid
+     * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     list: (input: models.AuditListInput = {}, options?: CallOptions): PagePromise<models.AuditEvent> =>
       this.#transport.page(api.audit_list, input, options),
@@ -340,13 +342,13 @@ export class Client {
   readonly executions = {
     /**
      * List renders and runs, newest first.
-     * @throws DatabaseUnavailable, ShareInvalid
+     * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     list: (input: models.ExecutionsListInput = {}, options?: CallOptions): PagePromise<models.Execution> =>
       this.#transport.page(api.executions_list, input, options),
     /**
      * Delete the rows of the execution log that are older than some days.
-     * @throws DatabaseUnavailable, ShareInvalid
+     * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     prune: (input: models.ExecutionsPruneInput, options?: CallOptions): Promise<models.ExecutionsPruneOutput> =>
       this.#transport.call(api.executions_prune, input, options),

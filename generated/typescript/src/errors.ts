@@ -158,6 +158,12 @@ export class TenantExists extends core.ApiError {
   declare readonly code: "tenant_exists";
 }
 
+/** The tenant is suspended, so it can have no new session. */
+export class TenantSuspended extends core.ApiError {
+  override name = "TenantSuspended";
+  declare readonly code: "tenant_suspended";
+}
+
 /** No user has this email address. */
 export class UserNotFound extends core.ApiError {
   override name = "UserNotFound";

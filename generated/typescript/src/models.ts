@@ -457,6 +457,8 @@ export interface AuditEvent {
   target: string;
   /** A user's email address, `system` or `anonymous`. */
   actor: string;
+  /** The session that acted. Its `issued_by` says who made its token. */
+  session_id: SessionId | null;
   /** Whose data it concerns. Null for global data. */
   tenant: TenantId | null;
   /** Null for what Kairo did by itself. */
@@ -910,7 +912,7 @@ export interface SessionsCreateInput {
   tenant?: TenantId | undefined;
   /** What the session is for, such as `checkout service`. */
   name?: DisplayName | undefined;
-  /** Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most ten years. Defaults to `"7d"`. */
+  /** Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most `9999d`. Defaults to `"7d"`. */
   expires_in?: string | undefined;
 }
 
