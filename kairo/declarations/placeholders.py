@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from capsmith.source.diagnostics import Position, Source
-from kairo.kernel.placeholders import FITS, Placeholder, PlaceholderType
+from kairo.kernel.placeholders import FITS, Placeholder, PlaceholderType, type_of
 from kairo.kernel.syntax import NAME
 from kairo.reading import Entry
 
@@ -26,25 +26,46 @@ def read_placeholders(source: Source) -> list[Placeholder]:
                 message = f"'{key}' is already declared for {kind} on line {lines[kind, key]}"
                 entry.error("key", "duplicate-key", message)
             lines[kind, key] = position.line
-            placeholders.append(_placeholder(entry, key, kind))
+            placeholders.append(_placeholder(entry, Placeholder(key, context_kind=kind)))
     return placeholders
 
 
 def own_placeholders(prompt: Entry, input_schema: dict[str, Any] | None) -> dict[str, Placeholder]:
-    """Those under `placeholders`, then the input schema's other properties."""
+    """Those under `placeholders`, then the input schema's other properties. The schema fills in the gaps."""
     declared = prompt.entry("placeholders", "'placeholders'")
+    schema = input_schema or {}
+    implied = {key: _implied(key, rules, schema) for key, rules in schema.get("properties", {}).items()}
     found = {}
     for key in declared.map:
         check_value_name(prompt.source, key, declared.map.at_key(key))
-        found[key] = _placeholder(declared.entry(key, f"the placeholder '{key}'").keys(optional=_KEYS), key)
-    schema = input_schema or {}
-    for key, rules in schema.get("properties", {}).items():
-        rules = rules if isinstance(rules, dict) else {}
-        wanted = "number" if rules.get("type") == "integer" else rules.get("type")
-        kind: PlaceholderType = next((name for name in FITS if name == wanted), "json")
-        required = key in schema.get("required", ())
-        found.setdefault(key, Placeholder(key, kind, required, description=rules.get("description", "")))
-    return found
+        entry = declared.entry(key, f"the placeholder '{key}'").keys(optional=_KEYS)
+        base = implied.get(key) or Placeholder(key, required=key in schema.get("required", ()))
+        found[key] = own = _placeholder(entry, base)
+        if key in implied and "json" not in (own.type, base.type) and own.type != base.type:
+            entry.error("type", "contradiction", f"'input_schema' gives '{key}' the type {base.type}")
+    return found | {key: one for key, one in implied.items() if key not in found}
+
+
+def _implied(key: str, rules: Any, schema: dict[str, Any]) -> Placeholder:
+    rules = rules if isinstance(rules, dict) else {}
+    kinds = _types(rules) - {"null"}
+    kind: PlaceholderType = next((name for name in FITS if {name} == kinds), "json")
+    required = key in schema.get("required", ())
+    default = None if required or not FITS[kind](rules.get("default")) else rules.get("default")
+    return Placeholder(key, kind, required, description=rules.get("description", ""), default=default)
+
+
+def _types(rules: Any) -> set[str]:
+    """The types that a schema plainly allows. `json` stands for any."""
+    match rules:
+        case {"type": stated}:
+            names = [stated] if isinstance(stated, str) else stated
+            return {"number" if name == "integer" else name for name in names}
+        case {"enum": list(values)}:
+            return {type_of(value) for value in values if value is not None}
+        case {"anyOf": parts} | {"oneOf": parts}:
+            return set().union(*map(_types, parts))
+    return {"json"}
 
 
 def check_value_name(source: Source, name: str, position: Position) -> None:
@@ -53,11 +74,15 @@ def check_value_name(source: Source, name: str, position: Position) -> None:
         source.error(position, "bad-name", f"a template cannot refer to '{name[:200]}'", hint)
 
 
-def _placeholder(entry: Entry, key: str, kind: str | None = None) -> Placeholder:
-    wanted: PlaceholderType = entry.choice("type", tuple(FITS)) or "string"
+def _placeholder(entry: Entry, base: Placeholder) -> Placeholder:
+    wanted: PlaceholderType = entry.choice("type", tuple(FITS)) or base.type
     default = entry.text("default") if wanted == "string" and "default" in entry else entry.json("default")
     if default is not None and not FITS[wanted](default):
         entry.error("default", "wrong-type", f"the default must be of type {wanted}")
     if default is not None and entry.flag("required"):
         entry.error("default", "contradiction", "a required placeholder cannot have a default")
-    return Placeholder(key, wanted, entry.flag("required"), kind, entry.text("description").strip(), default)
+    required = entry.flag("required") or (base.required and default is None)
+    if default is None and not required:
+        default = base.default
+    description = entry.text("description").strip() or base.description
+    return Placeholder(base.key, wanted, required, base.context_kind, description, default)

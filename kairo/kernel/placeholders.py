@@ -21,6 +21,10 @@ FITS: dict[PlaceholderType, Callable[[Any], bool]] = {
 }
 
 
+def type_of(value: Any) -> PlaceholderType:
+    return next(name for name, fits in FITS.items() if fits(value))
+
+
 @dataclass(frozen=True)
 class Placeholder:
     key: str
@@ -63,7 +67,7 @@ def bind(
         elif FITS[placeholder.type](value):
             bound[key] = value
         else:
-            found = next(name for name, fits in FITS.items() if fits(value))
+            found = type_of(value)
             problems.append(Problem(key, "mistyped", f"must be of type {placeholder.type}, not {found}"))
     if schema is not None:
         # The caller's own values are none of the schema's business, unless it names them.

@@ -133,6 +133,24 @@ def test_the_input_schema_is_enforced_without_repeating_values(share):
     assert [problem.field for problem in refusal(prompt, {"size": 1.5}).problems] == ["mail", "size"]
 
 
+def test_the_input_schema_completes_the_placeholders(share):
+    prompt = share.prompt("""
+        placeholders: {n: {description: How many.}}
+        input_schema:
+          required: [n]
+          properties:
+            n: {type: integer}
+            mode: {enum: ["1", "2"], default: "2"}
+            zip: {anyOf: [{type: string}, {type: "null"}], default: null}
+        body: "{{n}} {{mode}} {{zip}}"
+    """)
+    assert [one.required for one in prompt.placeholders] == [True, False, False]
+    assert prompt.render({"n": 3}, {}).text == "3 2 "
+    assert prompt.render(prompt.values_from_text({"n": "3", "mode": "1", "zip": "10"}), {}).text == "3 1 10"
+    text = "key: p\nbody: x\ninput_schema: {properties: {n: {type: integer}}}\n"
+    share.assert_marked("prompts/p.yaml", text + "placeholders: {n: {type: string}}  #! contradiction")
+
+
 SLOW = {"a" * 99 + "!": 1}  # A backtracking matcher would never finish with this key.
 OBJECT = {"required": ["a"], "properties": {"a": {"$ref": "#/$defs/n"}}, "$defs": {"n": {"type": "number"}}}
 
