@@ -113,11 +113,12 @@ class _Pass:
         echoes = {code for name in self.broken for code in unsure.get(name, ())}
         diagnostics = []
         for found in {*self.found, *(one for source in self.sources.values() for one in source.diagnostics)}:
-            if found.code in echoes:
+            # Anyone's own policies lack those of the shipped examples, whose answers then say so.
+            if found.code in echoes or (found.code == "unknown-policy" and found.path in inherited):
                 continue
             if found.path == str(self.files["config"].path):
                 [found] = without_excerpts([found])
-            if found.path in inherited and found.code in ("unknown-policy", *_SURVIVABLE):
+            if found.path in inherited and found.code in _SURVIVABLE:
                 hint = "this shipped file does not fit yours: replace it, or drop it with an empty file"
                 found = replace(found, severity="warning", hint=f"{hint} of the same name")
             diagnostics.append(replace(found, severity="warning") if found.code in self.tolerated else found)

@@ -40,7 +40,7 @@ def test_shipped_files_that_do_not_fit_a_users_own_never_fail_the_check(share_ov
     assert {one.code for one in check_declarations().warnings} == {"unsatisfied-policy"}
     for name in ("model_policies.yaml", "placeholders.yaml"):
         share_over_shipped.write(name, "")
-    assert {one.code for one in check_declarations().warnings} == {"unknown-policy", "unknown-placeholder"}
+    assert {one.code for one in check_declarations().warnings} == {"unknown-placeholder"}
 
 
 def test_a_misplaced_or_doubled_file_is_not_passed_over(share):
