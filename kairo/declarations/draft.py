@@ -6,7 +6,7 @@ from typing import Any, get_args
 from kairo.declarations.flow import check_flow
 from kairo.declarations.placeholders import own_placeholders
 from kairo.declarations.schemas import read_schema
-from kairo.declarations.steps import WrittenStep, read_step
+from kairo.declarations.steps import WrittenStep, read_steps
 from kairo.declarations.texts import WrittenTemplate, WrittenText, read_text
 from kairo.kernel.placeholders import Placeholder
 from kairo.kernel.prompt import ExecutionMode
@@ -44,8 +44,7 @@ def read_draft(entry: Entry) -> Draft:
     entry.keys(["key"], _KEYS)
     mode = entry.choice("execution_mode", get_args(ExecutionMode))
     input_schema = read_schema(entry, "input_schema")
-    lines: dict[str, int] = {}
-    steps = [read_step(step, lines) for step in entry.entries("steps", "a step")]
+    steps = read_steps(entry)
     draft = Draft(
         entry=entry,
         key=entry.name("key"),

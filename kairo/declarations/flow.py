@@ -10,6 +10,9 @@ from kairo.reading import one_of
 
 def check_flow(steps: list[WrittenStep], is_workflow: bool) -> list[WrittenStep]:
     """Return the steps so that each comes after all those that can run before it."""
+    for place, step in enumerate(steps):
+        step.bit = 1 << place
+        step.after = step.bit - 1
     by_key = {step.key: step for step in steps}
     if END in by_key:
         by_key[END].entry.error("key", "bad-name", f"'{END}' ends a workflow, so no step can be called that")
@@ -46,9 +49,13 @@ def check_flow(steps: list[WrittenStep], is_workflow: bool) -> list[WrittenStep]
         by_key[cycle[-2]].entry.error("next", "cycle", f"the steps form a cycle: {' -> '.join(cycle)}")
         return steps
     reached = {steps[0].key}
+    after = dict.fromkeys(order, 0)
     for key in order:
         if key in reached:
             reached.update(leads_to[key])
+            by_key[key].after = after[key]
+            for target in leads_to[key]:
+                after[target] |= after[key] | by_key[key].bit
         else:
             entry = by_key[key].entry
             entry.source.warning(entry.map.at("key"), "unreachable-step", f"nothing leads to '{key}'")

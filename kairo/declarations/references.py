@@ -24,8 +24,12 @@ class References:
         self.placeholders = placeholders
         self.types: dict[str, str] = {key: one.type for key, one in placeholders.items()}
         self.runs = bool(draft.steps) and draft.mode != "single"
-        self.keys = {step.key for step in draft.steps}
-        self.earlier: set[str] = set()
+        self.keys = {step.key: step.bit for step in draft.steps}
+        self.earlier = 0
+        self.setters: dict[str, int] = {}  # The steps that map each name that is no placeholder.
+        for step in draft.steps if self.runs else ():
+            for name in step.content.get("output_mapping", {}).keys() - placeholders.keys():
+                self.setters[name] = self.setters.get(name, 0) | step.bit
         self.unknown: dict[str, None] = {}
         self.reported = 0
 
@@ -40,18 +44,19 @@ class References:
                 )
             self.types |= {PREVIOUS: "json", STEPS: "json"}
         if not any(step.text is draft.text for step in draft.steps):
-            self._check_templates(draft.text.templates, self.types)
+            self._check_templates(draft.text.templates, {})
         for step in draft.steps_by_flow:
             self._check_step(step)
         return list(self.unknown)
 
     def _check_step(self, step: WrittenStep) -> None:
+        self.earlier = step.after
         self._check_paths(step.reads)
         inputs, outputs = (self._set_by(step, key) for key in MAPPINGS)
-        self._check_templates(step.text.templates, ChainMap(inputs, self.types))
+        self._check_templates(step.text.templates, inputs)
         if self.runs:
             self.types |= outputs
-            self.earlier.add(step.key)
+            self.earlier |= step.bit
         self._check_paths(step.reads_after)
 
     def _set_by(self, step: WrittenStep, key: str) -> dict[str, str]:
@@ -72,17 +77,22 @@ class References:
 
     def _step_problem(self, path: str) -> tuple[str, str] | None:
         name, key, *_ = [*path.split("."), ""]
-        if not self.runs or name != STEPS or key in self.earlier:
+        if name in self.setters and not self.setters[name] & self.earlier:
+            return f"no step that sets '{name}' can have run by then", ""
+        if not self.runs or name != STEPS or self.keys.get(key, 0) & self.earlier:
             return None
         if key in self.keys:
             return f"the step '{key}' has not run by then", ""
         return f"'{path}' names no step", one_of(key, self.keys)
 
-    def _check_templates(self, templates: list[WrittenTemplate], types: Mapping[str, str]) -> None:
+    def _check_templates(self, templates: list[WrittenTemplate], inputs: dict[str, str]) -> None:
+        types = ChainMap(inputs, self.types)
         for template in templates:
-            for tag, _, known in uses(template.scan, types):
-                problem = self._step_problem(tag.name) if tag.sigil != ">" else None
-                if not known:
+            for tag, in_item, known in uses(template.scan, types):
+                name = tag.name.partition(".")[0]
+                supplied = tag.sigil == ">" or name in inputs or (in_item and name != STEPS)
+                problem = None if supplied else self._step_problem(tag.name)
+                if not known and not problem:
                     self.unknown[tag.name] = None
                 if (known and not problem) or self.reported > MAX_PROBLEMS:
                     continue

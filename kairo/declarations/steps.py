@@ -1,6 +1,8 @@
 """Reads one step of a prompt."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from capsmith.source.diagnostics import Position
@@ -36,16 +38,32 @@ class WrittenStep:
     reads: list[tuple[str, Position]] = field(default_factory=list)
     reads_after: list[tuple[str, Position]] = field(default_factory=list)
     targets: list[tuple[str, Position]] = field(default_factory=list)
+    # A set of steps is an integer with a bit for each, so that thousands of them stay small.
+    bit: int = 0
+    after: int = 0  # The steps that can have run before it.
 
 
-def read_step(entry: Entry, lines: dict[str, int]) -> WrittenStep:
+def read_steps(prompt: Entry) -> list[WrittenStep]:
+    entries = list(prompt.entries("steps", "a step"))
+    lines: dict[str, int] = {}
+    keys = [entry.claim(lines, "key") for entry in entries]
+    free = {kind: (key for key in _keys_for(kind) if key not in lines) for kind in _OWN_KEYS}
+    return [_read_step(entry, key, free) for entry, key in zip(entries, keys, strict=True)]
+
+
+def _keys_for(kind: StepType) -> Iterator[str]:
+    yield kind
+    yield from (f"{kind}_{number}" for number in count(2))
+
+
+def _read_step(entry: Entry, key: str, free: Mapping[StepType, Iterator[str]]) -> WrittenStep:
     stated = entry.choice("type", tuple(_OWN_KEYS))
     kind: StepType = stated or "resolver"
     # Under a mistyped `type`, which keys belong is anyone's guess.
     own = _OWN_KEYS[stated] if stated else [key for keys in _OWN_KEYS.values() for key in keys]
-    entry.keys(["key", "type"], [*own, *_COMMON_KEYS])
-    step = WrittenStep(entry, entry.claim(lines, "key"), kind, read_text(entry, "template"))
-    if step.key:
+    entry.keys(["type"], ["key", *own, *_COMMON_KEYS])
+    step = WrittenStep(entry, key or next(free[kind]), kind, read_text(entry, "template"))
+    if key:
         check_value_name(entry.source, step.key, entry.map.at("key"))
     if kind == "postprocess" and not entry.map.get("operations"):
         entry.error("operations", "missing-key", "a postprocess step needs 'operations'")

@@ -8,7 +8,7 @@ from kairo.kernel.limits import Budget
 from kairo.kernel.results import Message, ModelCall, Problem
 from kairo.kernel.schemas import Schema
 from kairo.kernel.template import Library, Template
-from kairo.kernel.values import parse_answer, to_json, to_text
+from kairo.kernel.values import is_number, parse_answer, to_json, to_text
 
 StepType: TypeAlias = Literal["template", "resolver", "llm_call", "postprocess", "validation"]
 
@@ -93,12 +93,19 @@ def _template(step: Step, turn: Turn) -> tuple[Any, str]:
 
 
 def _resolver(step: Step, turn: Turn) -> tuple[Any, str]:
-    found = turn.subject if step.table is None else step.table.get(to_text(turn.subject))
+    found = turn.subject if step.table is None else _entry(step.table, turn.subject)
     if found is not None:
         return found, "passed its input on" if step.table is None else "found its input in the table"
     if step.default is None and step.table is not None:
         raise StepFailed.because("not_in_table", "has an input that its table lacks, and no default")
     return step.default, "took the default"
+
+
+def _entry(table: dict[str, Any], key: Any) -> Any:
+    # A table's keys are text, while in JSON 2 and 2.0 are one number.
+    whole = is_number(key) and key % 1 == 0
+    spellings = (str(int(key)), f"{int(key)}.0") if whole else ()
+    return next((table[one] for one in (to_text(key), *spellings) if one in table), None)
 
 
 def _llm_call(step: Step, turn: Turn) -> tuple[Any, str]:

@@ -163,6 +163,18 @@ PROMPTS = {
           - {key: a, type: resolver, on_failure: nowhere}  #! unknown-step
           - {key: b, type: resolver, next: a}  #! cycle
     """,
+    "reading from another branch": """
+        key: p
+        execution_mode: workflow
+        steps:
+          - {key: a, type: resolver, next: [{when: {path: previous, exists: true}, step: b}, {step: c}]}
+          - {key: b, type: template, template: "{{steps.c}}", next: d}  #! unknown-step
+          - {key: c, type: template, template: "{{steps.b}}", next: d}  #! unknown-step
+          - {key: d, type: resolver, next: [{when: {path: steps.b, exists: true}, step: e}, {step: f}]}
+          - {key: e, type: template, template: "{{y}}", output_mapping: {x: result}, next: g}  #! unknown-step
+          - {key: f, type: template, template: "{{x}}", output_mapping: {y: result}, next: g}  #! unknown-step
+          - {key: g, type: template, template: "{{steps.b}}{{steps.c}}{{x}}{{y}}"}
+    """,
     "branches": """
         key: p
         execution_mode: workflow

@@ -57,6 +57,22 @@ def test_an_input_mapping_lasts_for_its_step_only(share):
     assert prompt.run({"a": "A", "b": "B"}, {}, {}).output == {"swapped": "BA", "kept": "A"}
 
 
+@pytest.mark.parametrize(("value", "entry"), [(1, "a"), (1.0, "a"), (2, "b"), (True, "c"), (1.5, "other")])
+def test_a_table_finds_a_number_however_it_is_written(share, value, entry):
+    prompt = share.prompt("""
+        execution_mode: pipeline
+        placeholders: {x: {type: json}}
+        steps: [{type: resolver, input_mapping: {x: x}, table: {1: a, 2.0: b, true: c}, default: other}]
+    """)
+    assert prompt.run({"x": value}, {}, {}).output == entry
+
+
+def test_a_step_without_a_key_is_called_after_its_type(share):
+    steps = [{"type": "template"}, {"type": "llm_call"}, {"type": "llm_call"}]
+    run = share.prompt(execution_mode="pipeline", body="Hi", steps=steps).run({}, {}, {"llm_call": "a"})
+    assert [entry.step for entry in run.trace] == ["template", "llm_call", "llm_call_2"]
+
+
 def test_a_workflow_can_recover_from_a_failed_step(share):
     prompt = share.prompt("""
         execution_mode: workflow
