@@ -79,3 +79,12 @@ def test_the_registry_s_manifest():
     manifest = json.loads(emit(spec)["mcp/server.json"])
     assert (manifest["name"], len(manifest["description"])) == ("com.example.api/shop", 100)
     assert manifest["remotes"][0]["url"] == "https://api.example.com/v1/mcp"
+
+
+def test_a_client_s_validator_refuses_no_valid_result():
+    fields = {
+        "price": {"type": "number", "multipleOf": 0.01},
+        "name": {"type": "string", "pattern": r"^\p{L}"},
+    }
+    [tool] = tools(spec_of({"a.b": {"output": {"fields": fields}}}))
+    Draft202012Validator(tool["outputSchema"]).validate({"price": 0.07, "name": "Éa"})

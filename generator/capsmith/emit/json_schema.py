@@ -7,6 +7,7 @@ share their parts, so copy before you change one.
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
+from capsmith.source.patterns import python_reads
 from capsmith.spec.model import (
     Alias,
     Constant,
@@ -66,7 +67,10 @@ class Schemas:
     def of(self, ref: TypeRef) -> Schema:
         match ref:
             case Primitive(name, constraints):
-                return _PRIMITIVES[name] | dict(constraints)
+                schema = _PRIMITIVES[name] | dict(constraints)
+                if "pattern" in schema and not python_reads(schema["pattern"]):
+                    schema[f"{EXTENSION}pattern"] = schema.pop("pattern")
+                return schema
             case Named(name):
                 return {"$ref": self.prefix + name}
             case ListOf(item, constraints):

@@ -58,7 +58,7 @@ def string(document: Document, parts: list[Node]) -> Primitive:
     if form.isidentifier() or form.replace("-", "").isalnum():
         found["format"] = form
     for part in parts:
-        if pattern := text(part, "pattern"):
+        if pattern := text(part, "pattern") or text(part, "x-capsmith-pattern"):
             try:
                 matcher(pattern)
             except ValueError as error:

@@ -2,13 +2,12 @@
 
 import math
 import operator
-import re
-import warnings
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from capsmith.source.patterns import for_pydantic
 from capsmith.source.yaml import YamlMap
 from capsmith.spec.model import Constraints, ListOf, Primitive, TypeRef
 from capsmith.spec.reader import Reader
@@ -49,11 +48,9 @@ def matcher(pattern: str) -> Callable[[str], bool]:
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise ValueError(f"it is longer than {MAX_PATTERN_LENGTH:,} characters")
     try:
-        validator = SchemaValidator({"type": "str", "pattern": pattern})
-        with warnings.catch_warnings(action="ignore"):
-            re.compile(pattern)  # MCP clients and OpenAPI tools check it with this engine.
-    except (SchemaError, re.error, OverflowError) as error:
-        raise ValueError(str(error).splitlines()[-1].strip().removeprefix("error: ")) from None
+        validator = SchemaValidator({"type": "str", "pattern": for_pydantic(pattern)})
+    except SchemaError as error:
+        raise ValueError(str(error).splitlines()[-1].split(": ", 1)[-1]) from None
     return validator.isinstance_python
 
 
@@ -106,10 +103,10 @@ def _fault(keyword: str, value: Any, inherited: Any, whole: bool) -> tuple[str, 
         try:
             matcher(value)
         except ValueError as error:
-            return (
-                f"this pattern cannot be used: {error}",
-                "a pattern has no look-around, backreferences or \\p",
-            )
+            hint = "a pattern has no look-around or backreferences"
+            if "size limit" in str(error):
+                hint = "repeat with + or *, and state the length with maxLength"
+            return f"this pattern cannot be used: {error}", hint
     if inherited is not None and not narrows(keyword, inherited, value):
         message = f"'{keyword}' can only narrow the alias, which has {keyword} {inherited}"
         return message, "use the alias's own type here, with all the constraints that you want"

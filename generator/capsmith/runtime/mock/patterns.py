@@ -6,9 +6,16 @@ from collections.abc import Sequence
 from re import _parser  # type: ignore[attr-defined]  # The standard library has no public parser.
 from typing import Any, TypeVar
 
+from pydantic_core import SchemaValidator
+
+from capsmith.source.patterns import for_pydantic, python_reads
+
 _T = TypeVar("_T")
 _ALPHABET = string.ascii_lowercase + "1234567890" + string.ascii_uppercase + string.punctuation + " "
 _CATEGORIES = {"DIGIT": r"\d", "WORD": r"\w", "SPACE": r"\s"}
+_OTHER_SCRIPTS = "éÉαЖאع中あア한ก€\u0301"
+# Where Python's parser may fail: a set, `\p`, `(?<name>` and `\z`.
+_FOREIGN = re.compile(r"\[(?:\\.|[^\]\\])*+\]|\\[pP](?:\{[^}]*\}|.)|\(\?<\w+>|\\.")
 _USUAL_REPEATS = 3
 
 
@@ -17,6 +24,8 @@ def text_matching(pattern: str, shortest: int, longest: int | None, number: int 
 
     Where the pattern leaves a choice, each `number` takes another.
     """
+    if not python_reads(pattern):
+        pattern = _FOREIGN.sub(_for_python, pattern)
     parsed = _parser.parse(pattern)
     for choice in range(number - 1, number + pattern.count("|")):
         usual = _Writer(choice, _USUAL_REPEATS, _USUAL_REPEATS * len(pattern)).sequence(parsed)
@@ -28,6 +37,17 @@ def text_matching(pattern: str, shortest: int, longest: int | None, number: int 
             ):
                 return text
     return usual
+
+
+def _for_python(found: re.Match[str]) -> str:
+    part = found[0]
+    if part.startswith("(") or part == r"\z":
+        return "(" if part.startswith("(") else "$"
+    if part.startswith(("[", r"\p", r"\P")):
+        holds = SchemaValidator({"type": "str", "pattern": for_pydantic(part)}).isinstance_python
+        if members := "".join(filter(holds, dict.fromkeys(_ALPHABET + part + _OTHER_SCRIPTS))):
+            return f"[{re.escape(members)}]"
+    return part
 
 
 class _Writer:

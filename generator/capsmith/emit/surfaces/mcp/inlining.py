@@ -96,6 +96,8 @@ class Inliner:
         }
         if not self._closed and plain.get("additionalProperties") is False:
             del plain["additionalProperties"]
+        if not self._closed and isinstance(plain.get("multipleOf"), float):
+            del plain["multipleOf"]  # Clients divide floats, and would refuse 0.07 as a multiple of 0.01.
         return plain
 
 

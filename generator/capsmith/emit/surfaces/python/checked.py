@@ -7,6 +7,7 @@ from datamodel_code_generator.model.pydantic_v2.base_model import Constraints
 from datamodel_code_generator.types import DataType
 
 from capsmith.emit.surfaces.python.annotations import Annotations
+from capsmith.source.patterns import for_pydantic
 from capsmith.spec.model import ListOf, Primitive, TypeRef
 
 # `format` is a hint, and `Unique` stands for `uniqueItems`.
@@ -26,6 +27,8 @@ class CheckedAnnotations(Annotations):
         """The annotation, and the outermost constraints, which it leaves for a field to state."""
         written = super().of(ref)
         constraints = dict(ref.constraints) if isinstance(ref, Primitive | ListOf) else {}
+        if "pattern" in constraints:
+            constraints["pattern"] = for_pydantic(str(constraints["pattern"]))
         if constraints.get("uniqueItems"):
             written = f"{self.use('Annotated')}[{written}, {self.use('Unique')}]"
         return written, {key: value for key, value in constraints.items() if key not in _UNCHECKED}
