@@ -69,13 +69,17 @@ def test_null_empty_and_absent_differ(depot):
     [
         '\ufeff{"id": "007", "note": "é", "tags": ["1.10"], "count": 1}\r\n'.encode(),
         "\ufeff\r\nid: 007\r\nnote: é\r\ntags: [1.10]\r\ncount: 1\r\n".encode(),
-        '{"id": "007", "note": "é", "tags": ["1.10"], "count": 1}\r\n'.encode("utf-16"),
     ],
-    ids=["json", "yaml", "powershell"],
+    ids=["json", "yaml"],
 )
 def test_flags_override_the_input_file(depot, content):
     result = depot.run("echo", "fields", "--input", "-", "--count", "2", input=content, text=False)
     assert answer(result) == {"id": "007", "note": "é", "tags": ["1.10"], "count": 2}
+
+
+def test_another_encoding_is_named(depot):
+    result = depot.run("echo", "fields", "--input", "-", input="id: a".encode("utf-16"), text=False)
+    assert (result.returncode, b"save it as UTF-8" in result.stderr) == (2, True)
 
 
 def test_a_field_takes_the_name_of_a_global_option_after_the_command(depot):

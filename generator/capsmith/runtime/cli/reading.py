@@ -1,6 +1,5 @@
 """Files, standard input and prompts, as sources of input."""
 
-import codecs
 import getpass
 import json
 import os
@@ -38,10 +37,8 @@ def read_bytes(path: str, limit: int = LARGEST_FILE) -> bytes:
 
 def read_text(path: str, limit: int = LARGEST_FILE) -> str:
     content = read_bytes(path, limit)
-    # Windows PowerShell's `>` writes UTF-16.
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return content.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n")
+        return content.decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise Unreadable(f"{_name(path)} is not UTF-8 at line {line}: save it as UTF-8") from None
