@@ -40,6 +40,7 @@ def completing(line):
         ("depot --json parcels scans ", "plain,watch"),
         ("depot echo fields --sta", "plain,--state plain,--states"),
         ("depot echo fields x --states lost --states s", "plain,shipped"),
+        ("depot --tenant = a echo fields x --states = s", "plain,shipped"),
         ("depot echo fields --null n", "plain,note"),
         ("depot files copy --file ", "file,"),
         ("depot mcp --role k", "plain,keeper"),
@@ -50,6 +51,11 @@ def test_completion_is_light(depot, line, offered):
     result = depot.run(env=completing(line) | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert result.stdout.split() == offered.split()
     assert not re.search(r" (pydantic\w*|rich|asyncio)$", result.stderr, re.MULTILINE)
+
+
+def test_zsh_keeps_the_flag_before_an_equals_sign(depot):
+    env = completing("depot echo fields --states=s") | {"_DEPOT_COMPLETE": "zsh_complete"}
+    assert depot.run(env=env).stdout.split() == ["plain", "--states=shipped", "_"]
 
 
 @pytest.mark.parametrize(

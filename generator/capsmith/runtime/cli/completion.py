@@ -1,15 +1,50 @@
-"""The built-in command `completion`."""
+"""The built-in command `completion`, and the answers to the script that it prints."""
 
 import os
 import shlex
 from pathlib import Path
 
 import click
-from click.shell_completion import get_completion_class
+from click import shell_completion
+from click.shell_completion import CompletionItem, get_completion_class
+
+from capsmith.runtime.cli.options import Invocation
 
 SHELLS = ("bash", "zsh", "fish")
 # zsh has no `compdef` until its completion system is loaded.
 _ZSH_START = "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit; }\n"
+
+
+class _Bash(shell_completion.BashComplete):
+    def get_completion_args(self) -> tuple[list[str], str]:
+        """bash makes three words of `--flag=value`."""
+        words, incomplete = super().get_completion_args()
+        return [word for word in words if word != "="], incomplete
+
+
+class _WholeWord(shell_completion.ShellComplete):
+    def get_completions(self, args: list[str], incomplete: str) -> list[CompletionItem]:
+        """zsh and fish replace all of `--flag=value`."""
+        items = super().get_completions(args, incomplete)
+        flag, equals, _ = incomplete.partition("=")
+        for item in items:
+            if equals and flag.startswith("--") and item.type == "plain":
+                item.value = f"{flag}={item.value}"
+        return items
+
+
+class _Zsh(_WholeWord, shell_completion.ZshComplete): ...
+
+
+class _Fish(_WholeWord, shell_completion.FishComplete): ...
+
+
+def complete(
+    root: click.Command, invocation: Invocation, program: str, variable: str, instruction: str
+) -> int:
+    for completer in (_Bash, _Zsh, _Fish):
+        shell_completion.add_completion_class(completer)
+    return shell_completion.shell_complete(root, {"obj": invocation}, program, variable, instruction)
 
 
 @click.command("completion")

@@ -51,9 +51,9 @@ def _dispatch(invocation: Invocation, words: list[str]) -> int:
     program = f"python -m {service.package}" if script == "__main__.py" else script
     variable = f"_{service.env_prefix}_COMPLETE"
     if instruction := os.environ.get(variable):
-        from click.shell_completion import shell_complete
+        from capsmith.runtime.cli.completion import complete
 
-        return shell_complete(root, {"obj": invocation}, program, variable, instruction)
+        return complete(root, invocation, program, variable, instruction)
     try:
         with root.make_context(program, list(words), obj=invocation) as ctx:
             return int(root.invoke(ctx) or 0)
