@@ -30,6 +30,11 @@ def test_serve_names_each_missing_handler(tmp_path):
     refused = project.run("serve", "--port", "0")
     assert refused.returncode != 0
     assert "notes.get has no handler notes.handlers.notes.notes_get" in refused.stderr
+    called = project.run("notes", "get")
+    assert called.returncode == 4
+    assert called.stderr == (
+        "Error: notes.get has no handler notes.handlers.notes.notes_get: `capsmith stubs` adds it\n"
+    )
 
 
 def test_existing_code_stays_as_it_was_saved(tmp_path):

@@ -23,6 +23,7 @@ from capsmith.runtime.portable.errors import (
     BUILT_IN,
     ApiError,
     Forbidden,
+    Internal,
     NotFound,
     Unauthenticated,
 )
@@ -204,7 +205,10 @@ class Executor:
     async def _fail(self, run: _Run, error: BaseException, invoke: _Invoke) -> dict[str, Any]:
         secrets = sorted({*secrets_in(run.request), run.token or ""}, key=len, reverse=True)
         answer = self._declared(run.operation, error)
-        if isinstance(answer, BaseException):
+        if isinstance(answer, SetupError) and run.ctx.surface == "cli":
+            # The caller is the one who can put it right.
+            problem, cause = problem_of(Internal(hide(str(answer), secrets))), None
+        elif isinstance(answer, BaseException):
             problem, cause = internal_problem(run.ctx.request_id), hide(_describe(answer), secrets)
         else:
             shown = answer.keys() - {"type", "title", "code"}

@@ -84,7 +84,7 @@ def _explain(
             _say(text if len(text) <= _LONGEST_BODY else f"{text[:_LONGEST_BODY]}... (--json has it all)")
         fields = {}
     else:
-        _headline(str(problem["detail"]), code)
+        _headline(str(problem["detail"]), "" if code == "internal" else code)
     if code == "invalid_input" and _are_field_errors(fields.get("errors")):
         for error in fields.pop("errors"):
             _say(f"  {_at_flag(error['field'], error['message'], command, document)}")
