@@ -149,6 +149,11 @@ types:
       source: optional FactSource
       age_days: {type: optional integer, doc: Days since the facts were checked.}
       note: optional string
+  Fallback:
+    doc: A model that also meets the need.
+    extends: Model
+    key: id
+    columns: [id, vendor, status, context_window, age_days]
   RoutingCheck:
     doc: The checks that a model must pass, in their order.
     enum: [model, catalogue, lifecycle, vendor, locality, capability, context]
@@ -166,7 +171,7 @@ types:
       selected: {type: Model | null, doc: The first model that passes every check. Null if none does.}
       reason: string
       warnings: list<string>
-      fallbacks: {type: list<Model>, doc: 'The other models that pass, in order of preference.'}
+      fallbacks: {type: list<Fallback>, doc: 'The other models that pass, in order of preference.'}
       excluded: list<Exclusion>
       as_of: date
       oldest_facts_days: {type: optional integer, doc: The age of the oldest facts in the catalogue.}
