@@ -69,7 +69,7 @@ def test_files_are_binary_and_records_in_a_form_are_json(awkward):
 
 def test_errors_that_share_a_status_are_told_apart_by_their_code(awkward):
     responses = awkward["paths"]["/things/{id}"]["get"]["responses"]
-    assert list(responses) == ["200", "400", "401", "403", "404", "500", "503"]
+    assert list(responses) == ["200", "400", "401", "403", "404", "500", "503", "4XX"]
     schema = responses["404"]["content"]["application/problem+json"]["schema"]
     assert list(schema["discriminator"]["mapping"]) == ["gone", "not_found"]
     assert "Retry-After" in awkward["components"]["responses"]["busy"]["headers"]

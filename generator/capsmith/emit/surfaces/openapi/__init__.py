@@ -8,7 +8,12 @@ from capsmith.emit.json_schema import Schema, Schemas, extensions
 from capsmith.emit.rendering import json_text
 from capsmith.emit.surfaces.openapi.content import SCHEMAS
 from capsmith.emit.surfaces.openapi.operations import SECURITY_SCHEME, operation
-from capsmith.emit.surfaces.openapi.problems import Problems, possible_errors
+from capsmith.emit.surfaces.openapi.problems import (
+    BUILT_IN_RESPONSE,
+    Problems,
+    possible_errors,
+    raisable_anywhere,
+)
 from capsmith.spec.model import Auth, Capability, Error, Named, Spec, TypeRef
 from capsmith.spec.routes import PLACEHOLDER
 
@@ -32,7 +37,7 @@ def document(spec: Spec) -> dict[str, Any]:
         path = spellings.setdefault(PLACEHOLDER.sub("{}", http.labelled_target), http.labelled_target)
         paths.setdefault(path, {})[http.method.lower()] = operation(schemas, problems, capability, path)
     codes = {error.code for capability in capabilities for error in possible_errors(spec, capability)}
-    errors = [error for error in spec.errors.values() if error.code in codes]
+    errors = [error for error in spec.errors.values() if error.code in codes or error.built_in]
     groups = {capability.group for capability in capabilities}
     return {
         "openapi": "3.1.0",
@@ -47,7 +52,8 @@ def document(spec: Spec) -> dict[str, Any]:
         "components": {
             "schemas": schemas.definitions(_types_in_use(spec, capabilities, errors))
             | problems.definitions(errors),
-            "responses": {error.code: problems.response([error]) for error in errors},
+            "responses": {error.code: problems.response([error]) for error in errors}
+            | {BUILT_IN_RESPONSE: problems.response(raisable_anywhere(spec))},
             "securitySchemes": {SECURITY_SCHEME: _security_scheme(service.auth)},
         },
         **extensions(

@@ -15,6 +15,13 @@ _FIELD_ERROR = {
     "required": ["field", "message"],
 }
 _FIELD_ERRORS = {"properties": {"errors": {"type": "array", "items": _FIELD_ERROR}}, "required": ["errors"]}
+# The dot keeps it apart from the spec's own errors.
+BUILT_IN_RESPONSE = "Problem.built_in"
+
+
+def raisable_anywhere(spec: Spec) -> list[Error]:
+    """The refusals that a handler may raise without listing them."""
+    return [error for error in spec.errors.values() if error.built_in and error.status < 500]
 
 
 def possible_errors(spec: Spec, capability: Capability) -> list[Error]:
@@ -41,12 +48,17 @@ class Problems:
         by_status: dict[int, list[Error]] = {}
         for error in possible_errors(self._schemas.spec, capability):
             by_status.setdefault(error.status, []).append(error)
-        return {
+        # A listed status hides the range below, so it names the built-in error that shares it.
+        for error in raisable_anywhere(self._schemas.spec):
+            if error not in by_status.get(error.status, [error]):
+                by_status[error.status].append(error)
+        listed = {
             str(status): self.response(errors)
             if errors[1:]
             else {"$ref": f"#/components/responses/{errors[0].code}"}
             for status, errors in sorted(by_status.items())
         }
+        return listed | {"4XX": {"$ref": f"#/components/responses/{BUILT_IN_RESPONSE}"}}
 
     def response(self, errors: list[Error]) -> dict[str, Any]:
         """The response for errors that share a status."""
