@@ -55,6 +55,9 @@ def test_wrong_names_are_errors(site):
     result = site.run("models", "route", "--require", "visoin")
     assert result.returncode == 2
     assert "did you mean" in result.stderr.lower()
+    with refused("invalid_input") as problem:
+        site.call("models.route", require=["visoin"])
+    assert problem["errors"][0]["message"].endswith("did you mean 'vision'?")
 
 
 def test_an_edit_counts_from_the_next_call(site):

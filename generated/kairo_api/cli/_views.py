@@ -35,6 +35,11 @@ RECORDS: dict[str, Record] = {
     ),
     "ExecutionsPruneOutput": Record({"before": "datetime"}),
     "FactSource": Record(),
+    "Fallback": Record(
+        {"status": "ModelStatus", "source": "FactSource"},
+        columns=("id", "vendor", "status", "context_window", "age_days"),
+        key="id",
+    ),
     "Feature": Record(
         {"origin": "FeatureOrigin", "module": "badge"},
         columns=("key", "name", "module", "enabled", "origin"),
@@ -128,7 +133,7 @@ RECORDS: dict[str, Record] = {
     "RegistrySyncOutput": Record({"changes": "SyncChange", "diagnostics": "FileDiagnostic"}),
     "Release": Record(),
     "Role": Record({"permissions": "Permission"}, columns=("name", "permissions"), key="name"),
-    "Routing": Record({"selected": "Model", "fallbacks": "Model", "excluded": "Exclusion"}),
+    "Routing": Record({"selected": "Model", "fallbacks": "Fallback", "excluded": "Exclusion"}),
     "Session": Record(
         {"status": "SessionStatus", "created_at": "age", "expires_at": "age"},
         columns=("id", "email", "tenant", "name", "status", "expires_at"),

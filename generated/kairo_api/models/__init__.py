@@ -33,6 +33,7 @@ else:
             "Email",
             "Exclusion",
             "FactSource",
+            "Fallback",
             "FeatureOrigin",
             "FeatureState",
             "FileDiagnostic",

@@ -55,6 +55,10 @@ class Model(BaseModel):
     note: Omittable[str] = None
 
 
+class Fallback(Model):
+    """A model that also meets the need."""
+
+
 RoutingCheck: TypeAlias = Literal["model", "catalogue", "lifecycle", "vendor", "locality", "capability", "context"]
 """The checks that a model must pass, in their order."""
 
@@ -72,7 +76,7 @@ class Routing(BaseModel):
     """The first model that passes every check. Null if none does."""
     reason: str
     warnings: list[str]
-    fallbacks: list[Model]
+    fallbacks: list[Fallback]
     """The other models that pass, in order of preference."""
     excluded: list[Exclusion]
     as_of: Date

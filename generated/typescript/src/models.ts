@@ -62,6 +62,9 @@ export interface Model {
   note?: string;
 }
 
+/** A model that also meets the need. */
+export interface Fallback extends Model {}
+
 /** The checks that a model must pass, in their order. */
 export type RoutingCheck = "model" | "catalogue" | "lifecycle" | "vendor" | "locality" | "capability" | "context" | Unlisted;
 
@@ -79,7 +82,7 @@ export interface Routing {
   reason: string;
   warnings: string[];
   /** The other models that pass, in order of preference. */
-  fallbacks: Model[];
+  fallbacks: Fallback[];
   excluded: Exclusion[];
   as_of: string;
   /** The age of the oldest facts in the catalogue. */

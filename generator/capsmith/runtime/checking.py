@@ -93,7 +93,7 @@ def check_input(operation: Operation, document: Any) -> Any:
         try:
             request = operation.input_shape.read(_with_whole_numbers(document), (_incoming,))
         except ValidationError as error:
-            raise invalid(error) from None
+            raise invalid(error, operation.input_shape) from None
     for parameter in operation.parameters:
         if parameter.location == "path":
             check_path_value(parameter.key, document[parameter.key])
@@ -116,6 +116,6 @@ def check_output(shape: Shape, value: Any) -> Any:
         return shape.read(value, (_outgoing, _outgoing_trimmed), by_name=True)
     except ValidationError as error:
         causes = "; ".join(
-            f"{found['field'] or 'value'}: {found['message']}" for found in field_errors(error)
+            f"{found['field'] or 'value'}: {found['message']}" for found in field_errors(error, shape)
         )
         raise BrokenDeclaration(f"the handler's answer is not what the spec declares: {causes}") from None

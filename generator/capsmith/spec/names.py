@@ -32,7 +32,7 @@ _PYTHON_ERROR_FIELDS = _PYTHON_FIELDS | _set("""
 """)
 _PYTHON_TYPES = _KEYWORDS | _set("""
     Annotated Any Literal TypeAlias TypeAliasType Field ConfigDict BaseModel Config
-    File Bytes Date DateTime UUID Omittable Open Unique Choice
+    File Bytes Date DateTime UUID Omittable Open Unique MultipleOf Choice
 """)
 _CLIENT_ERRORS = _set("ApiError UnexpectedResponse TransportError Unreachable TimedOut")
 _PYTHON_ERRORS = _PYTHON_TYPES | _CLIENT_ERRORS | {"Exception", "Parameter"}

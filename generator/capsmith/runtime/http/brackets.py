@@ -31,7 +31,7 @@ def typed(shape: Shape, key: str, tree: Any) -> Any:
     try:
         return shape.to_document(shape.read(tree, [_from_text]))
     except ValidationError as error:
-        found = field_errors(error)
+        found = field_errors(error, shape)
         for one in found:
             one["field"] = f"{key}.{one['field']}".rstrip(".")
         raise InvalidInput(errors=found) from None

@@ -103,7 +103,7 @@ def _document(operation: Operation, arguments: dict[str, Any]) -> dict[str, Any]
     try:
         request = operation.input_shape.read(given, [sendable], by_name=True)
     except ValidationError as error:
-        raise invalid(error) from None
+        raise invalid(error, operation.input_shape) from None
     document: dict[str, Any] = operation.input_shape.to_document(request)
     return document
 
@@ -122,7 +122,8 @@ def _read(operation: Operation, response: httpx2.Response, content: bytes) -> An
         cause = str(error)
         if isinstance(error, ValidationError):
             cause = "; ".join(
-                f"{found['field'] or 'body'}: {found['message']}" for found in field_errors(error)
+                f"{found['field'] or 'body'}: {found['message']}"
+                for found in field_errors(error, operation.output_shape)
             )
         reason = f"The answer to {operation.name} is not what the spec declares: {cause}"
         raise unexpected(response.status_code, response.headers, content, reason) from None

@@ -3,6 +3,7 @@
 A rule rewrites pydantic's core schema, so reading stays in compiled code and the models stay plain.
 """
 
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +13,7 @@ from typing import Any, TypeAlias
 
 from pydantic import TypeAdapter
 from pydantic_core import (
+    ErrorDetails,
     PydanticCustomError,
     SchemaSerializer,
     SchemaValidator,
@@ -35,6 +37,7 @@ _building = threading.RLock()
 _CHILDREN = ("schema", "items_schema", "values_schema", "keys_schema", "definitions", "choices", "fields")
 _BOUNDS = {"ge", "gt", "le", "lt", "multiple_of", "min_length", "max_length", "pattern", "tz_constraint"}
 EXACT_FLOATS = 2**53
+_QUOTED = re.compile("'[^']*'|" + '"[^"]*"')
 _MESSAGES = {
     "model_type": "Input should be an object",
     "dict_type": "Input should be an object",
@@ -81,6 +84,20 @@ class Shape:
         return self._serializer.to_python(
             value, mode="json", exclude_unset=True, by_alias=True, warnings=False
         )
+
+    @cached_property
+    @_deep_recursion()
+    def secret_keys(self) -> set[str]:
+        """The names and keys of the secret fields, at any depth: those that are hidden from `repr`."""
+        keys: set[str] = set()
+
+        def collect(schema: Schema) -> Schema:
+            for name, field in schema["cls"].model_fields.items() if schema["type"] == "model" else ():
+                keys.update(() if field.repr else (name, field.alias or name))
+            return schema
+
+        _rewrite(dict(self.adapter.core_schema), collect)
+        return keys
 
     @cached_property
     @_deep_recursion()
@@ -208,7 +225,7 @@ def with_new_values(schema: Schema) -> Schema:
 CLIENT_RULES = (exact, with_new_fields, with_new_values)
 
 
-def field_errors(error: ValidationError) -> list[FieldError]:
+def field_errors(error: ValidationError, shape: Shape) -> list[FieldError]:
     """Where and why a value was refused, without the value."""
     if error.error_count() > 100 * MAX_REPORTED_ERRORS:
         return [{"field": "", "message": f"{error.error_count():,} fields are wrong or unknown"}]
@@ -216,11 +233,27 @@ def field_errors(error: ValidationError) -> list[FieldError]:
         (
             ".".join(str(step)[:200] for step in detail["loc"] if not str(step).startswith(MEMBER)),
             _MESSAGES.get(detail["type"], detail["msg"]),
-        ): None
-        for detail in error.errors(include_url=False, include_context=False, include_input=False)
+        ): detail
+        for detail in error.errors(include_url=False)
     }
-    return [{"field": field, "message": message} for field, message in list(found)[:MAX_REPORTED_ERRORS]]
+    return [
+        {"field": field, "message": message + _suggestion(detail, shape)}
+        for (field, message), detail in list(found.items())[:MAX_REPORTED_ERRORS]
+    ]
 
 
-def invalid(error: ValidationError) -> InvalidInput:
-    return InvalidInput(errors=field_errors(error))
+def _suggestion(detail: ErrorDetails, shape: Shape) -> str:
+    """For text that is near one of an enum's values."""
+    if detail["type"] != "literal_error" or not isinstance(detail["input"], str):
+        return ""
+    if not shape.secret_keys.isdisjoint(detail["loc"]):
+        return ""
+    from difflib import get_close_matches
+
+    values = {quoted[1:-1].casefold(): quoted for quoted in _QUOTED.findall(detail["ctx"]["expected"])}
+    near = get_close_matches(detail["input"][:200].casefold(), values, n=1)
+    return f"; did you mean {values[near[0]]}?" if near else ""
+
+
+def invalid(error: ValidationError, shape: Shape) -> InvalidInput:
+    return InvalidInput(errors=field_errors(error, shape))

@@ -1,17 +1,30 @@
 """What generated models are made of."""
 
 import base64
+import math
 import re
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 from uuid import UUID
 
 import pydantic
-from pydantic_core import CoreSchema, PydanticCustomError, to_jsonable_python
+from pydantic_core import CoreSchema, PydanticCustomError, PydanticKnownError, core_schema, to_jsonable_python
 
 from .shape import serializer
 
-__all__ = ["UUID", "BaseModel", "Bytes", "Choice", "Date", "DateTime", "File", "Omittable", "Open", "Unique"]
+__all__ = [
+    "UUID",
+    "BaseModel",
+    "Bytes",
+    "Choice",
+    "Date",
+    "DateTime",
+    "File",
+    "MultipleOf",
+    "Omittable",
+    "Open",
+    "Unique",
+]
 
 NEVER_NULL = "never_null"
 
@@ -65,6 +78,21 @@ class _NeverNull:
         schema: Any = handler(source)
         marked: CoreSchema = schema | {"metadata": {**schema.get("metadata", {}), NEVER_NULL: True}}
         return marked
+
+
+class MultipleOf:
+    """For a fractional step. pydantic's own check refuses some large amounts of whole cents."""
+
+    def __init__(self, step: float) -> None:
+        self._step = step
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: pydantic.GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(self._check, handler(source))
+
+    def _check(self, value: float) -> float:
+        if abs(math.remainder(value, self._step)) > max(self._step * 1e-9, 4 * math.ulp(value)):
+            raise PydanticKnownError("multiple_of", {"multiple_of": self._step})
+        return value
 
 
 def _is_none(value: object) -> bool:

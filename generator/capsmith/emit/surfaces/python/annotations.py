@@ -32,7 +32,19 @@ _PRIMITIVES = {
 _BUILT_INS = {"str", "int", "float", "bool", "list", "dict"}
 _ABSTRACT = {"AsyncGenerator", "AsyncIterable", "Awaitable", "Generator", "Iterable"}
 _TYPING = {"TYPE_CHECKING", "Annotated", "Any", "Literal", "Protocol", "TypeAlias"}
-_CORE = {"UUID", "BaseModel", "Bytes", "Choice", "Date", "DateTime", "File", "Omittable", "Open", "Unique"}
+_CORE = {
+    "UUID",
+    "BaseModel",
+    "Bytes",
+    "Choice",
+    "Date",
+    "DateTime",
+    "File",
+    "MultipleOf",
+    "Omittable",
+    "Open",
+    "Unique",
+}
 
 
 class Annotations:

@@ -29,6 +29,9 @@ class CheckedAnnotations(Annotations):
         constraints = dict(ref.constraints) if isinstance(ref, Primitive | ListOf) else {}
         if "pattern" in constraints:
             constraints["pattern"] = for_pydantic(str(constraints["pattern"]))
+        if isinstance(constraints.get("multipleOf"), float):
+            step = f"{self.use('MultipleOf')}({constraints.pop('multipleOf')})"
+            written = f"{self.use('Annotated')}[{written}, {step}]"
         if constraints.get("uniqueItems"):
             written = f"{self.use('Annotated')}[{written}, {self.use('Unique')}]"
         return written, {key: value for key, value in constraints.items() if key not in _UNCHECKED}
