@@ -43,6 +43,14 @@ def route(capability: Capability) -> str:
     return f"{capability.http.method} {PLACEHOLDER.sub('{}', capability.http.target)}"
 
 
+def guarded_by(spec: Spec, permission: str) -> list[str]:
+    return [capability.name for capability in spec.capabilities.values() if capability.access == permission]
+
+
+def holders(spec: Spec, permission: str) -> set[str]:
+    return {role.name for role in spec.roles.values() if permission in role.permissions}
+
+
 class Users:
     """What leads to each type of one spec."""
 
@@ -86,6 +94,11 @@ class Specs:
             lambda capability: capability.command if "cli" in capability.surfaces else None,
         )
         self.new_names = {before.name: after.name for before, after in self.capabilities.pairs}
+        # Where each capability was and is offered. One that comes or goes has only one side.
+        alone = (*self.capabilities.removed, *self.capabilities.added)
+        self.surfaces = {only.name: (only.surfaces, only.surfaces) for only in alone} | {
+            after.name: (before.surfaces, after.surfaces) for before, after in self.capabilities.pairs
+        }
         self.old_users = Users(old)
         # The types, by their old names, that differ or hold one that does. Nothing else needs a look.
         self.touched = self.old_users.types(
@@ -93,6 +106,18 @@ class Specs:
         )
         # The new type that stands where each old one stood, if it has another name. The walk fills this.
         self.successors: dict[str, NamedType] = {}
+
+    @cached_property
+    def renamed_permissions(self) -> dict[str, str]:
+        """The new name of each permission that is gone, if that has the same roles and capabilities."""
+        old, new = self.old.permissions, self.new.permissions
+
+        def use(name: str) -> Hashable:
+            spec = self.old if name in old else self.new
+            guarded = [self.new_names.get(c, c) if spec is self.old else c for c in guarded_by(spec, name)]
+            return (frozenset(holders(spec, name)), frozenset(guarded)) if guarded else None
+
+        return dict(match((p for p in old if p not in new), (p for p in new if p not in old), use).pairs)
 
     def match_fields(self, old: Record, new: Record) -> Matching[Field]:
         """A union's tag is left out: it is compared as part of the union."""

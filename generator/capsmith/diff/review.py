@@ -62,12 +62,8 @@ def review(old: Spec, new: Spec) -> Review:
     merged: dict[tuple[Rule, str], list[Sighting]] = {}
     for sighting in walk(specs):
         merged.setdefault((sighting.rule, sighting.note.message), []).append(sighting)
-    reach = {c.name: offered(c.surfaces) for c in (*specs.capabilities.removed, *specs.capabilities.added)}
-    reach |= {
-        after.name: offered(before.surfaces & after.surfaces) for before, after in specs.capabilities.pairs
-    }
     findings = sorted(
-        (_finding(sightings, reach, fresh) for sightings in merged.values()),
+        (_finding(sightings, specs, fresh) for sightings in merged.values()),
         key=lambda found: (VERDICTS.index(found.verdict), found.position, found.rule.id, found.message),
     )
     ids = {finding.id for finding in findings}
@@ -81,16 +77,18 @@ def review(old: Spec, new: Spec) -> Review:
     )
 
 
-def _finding(
-    sightings: list[Sighting], reach: Mapping[str, frozenset[str]], acceptances: Mapping[str, Acceptance]
-) -> Finding:
+def _finding(sightings: list[Sighting], specs: Specs, acceptances: Mapping[str, Acceptance]) -> Finding:
     rule, note, first_uses = min(sightings, key=lambda sighting: sighting.note.position or Position())
     uses = {use for sighting in sightings for use in sighting.uses or ()}
 
     def surfaces_of(capability: str) -> frozenset[str]:
         """A change counts only where the capability is offered, unless that is what changes."""
         touched = note.surfaces or rule.surfaces
-        return touched if "capability.surfaces" in rule.keys else touched & reach[capability]
+        if "capability.surfaces" in rule.keys:
+            return touched
+        before, after = specs.surfaces[capability]
+        # Only a caller who was there can be broken, but access is gained wherever it is offered now.
+        return touched & offered(after if rule.on_input == "access" else before & after)
 
     felt = [(rule.verdict(way), surfaces_of(name), way) for name, way in uses]
     if first_uses is None:
@@ -100,7 +98,8 @@ def _finding(
     touched = NOWHERE.union(*(where for where, _ in decisive))
     surfaces = tuple(surface for surface in SURFACES if surface in touched)
     directions = tuple(sorted({way for _, way in decisive if way}))
-    capabilities = tuple(sorted({name for name, _ in uses}))
+    reached = {name for name, _ in uses}
+    capabilities = tuple(sorted(filter(surfaces_of, reached) if touched else reached))
     message = re.sub("^(the|each) ", lambda start: start[0].capitalize(), note.message)
     digest = hashlib.sha256(
         ascii((message, note.hidden, verdict, surfaces, directions, capabilities)).encode()

@@ -16,8 +16,8 @@ Uses: TypeAlias = frozenset[tuple[str, Direction | None]]
 VERDICTS: tuple[Verdict, ...] = ("breaking", "access", "safe")
 SURFACES = ("HTTP", "CLI", "MCP", "Python", "TypeScript")
 EVERYWHERE = frozenset(SURFACES)
-CLI, MCP, PYTHON, HTTP = (frozenset({name}) for name in ("CLI", "MCP", "Python", "HTTP"))
-CLIENTS = frozenset({"Python", "TypeScript"})
+HTTP, CLI, MCP, PYTHON, TYPESCRIPT = (frozenset({name}) for name in SURFACES)
+CLIENTS = PYTHON | TYPESCRIPT
 WIRE = HTTP | CLIENTS
 NOWHERE: frozenset[str] = frozenset()
 

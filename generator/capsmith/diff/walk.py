@@ -1,7 +1,7 @@
 """Walks both specs side by side, shows each pair to its rules, and works out what each note reaches."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from capsmith.diff import rules
@@ -20,6 +20,7 @@ from capsmith.spec.model import (
     Named,
     NamedType,
     Record,
+    Spec,
     TaggedUnion,
     TypeRef,
     names_in,
@@ -47,6 +48,14 @@ class _Node:
             seen |= fresh
             waiting += fresh
         return frozenset().union(*(node.uses for node in seen))
+
+
+def _output_field(spec: Spec, capability: Capability) -> Field:
+    """An output, or each of its items, as a field would hold it."""
+    ref = capability.item or capability.output
+    assert ref is not None
+    secret = any(isinstance(found := spec.types[name], Alias) and found.secret for name in names_in(ref))
+    return Field(name="output", type=ref, secret=secret, position=capability.positions["output"])
 
 
 def walk(specs: Specs) -> Iterator[Sighting]:
@@ -109,9 +118,11 @@ class _Walk:
         inputs = specs.old.record(old.input), specs.new.record(new.input)
         self._link(self._node((new.name, "input")), *inputs, is_input=True)
         if old.output and new.output and old.shape == new.shape:
-            pair = ValuePair(specs, old.output, new.output, f"the output of {new.name}")
-            at_output = replace(new, position=new.positions["output"], positions={})
-            self._value(self._node((new.name, "output")), pair, at_output)
+            node, subject = self._node((new.name, "output")), f"the output of {new.name}"
+            before, after = _output_field(specs.old, old), _output_field(specs.new, new)
+            self._apply(node, rules.fields.secrecy_rule, Pair(specs, before, after, subject), after)
+            pair = ValuePair(specs, old.output, new.output, subject)
+            self._value(node, pair, after)
 
     def _error(self, old: Error, new: Error, raisers: list[str]) -> None:
         if old == new and old.record not in self._specs.touched:
@@ -136,11 +147,14 @@ class _Walk:
     def _definition(self, node: _Node, old: NamedType, new: NamedType, is_input: bool) -> None:
         specs = self._specs
         pair = TypePair(specs, old, new, specs.label(new))
-        for before, after in ((old, new), *pair.bases()):
-            if before.name != after.name:
-                specs.successors.setdefault(before.name, after)
         if not is_input:
             self._apply(node, rules.types.class_rule, pair, new)
+        if old.name != new.name and not old.inline and old.name in specs.new.types:
+            # Neither declaration need have changed, so a sentence must not say that one did.
+            pair = TypePair(specs, old, new, f"{pair.subject} (in place of {old.name})")
+        for before, after in ((old, new), *pair.bases()):
+            if before.name != after.name and after.name in specs.new.types:
+                specs.successors.setdefault(before.name, after)
         self._apply(node, rules.types.rule, pair, new)
         match old, new:
             case Record(), Record():
@@ -165,10 +179,11 @@ class _Walk:
     def _field(self, node: _Node, record: TypePair, old: Field, new: Field) -> None:
         subject = f"'{new.name}' in {record.subject if old == new else record.owner(old, new)}"
         if old != new:
-            self._apply(node, rules.fields.rule, Pair(self._specs, old, new, subject), new)
+            for group in (rules.fields.rule, rules.fields.secrecy_rule):
+                self._apply(node, group, Pair(self._specs, old, new, subject), new)
         self._value(node, ValuePair(self._specs, old.type, new.type, subject), new)
 
-    def _value(self, node: _Node, first: ValuePair, declaration: Field | Definition | Capability) -> None:
+    def _value(self, node: _Node, first: ValuePair, declaration: Field | Definition) -> None:
         specs = self._specs
         if first.old == first.new and first.defers:
             for name in names_in(first.old):

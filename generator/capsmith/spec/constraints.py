@@ -15,6 +15,7 @@ from capsmith.spec.reader import Reader
 LOWER_BOUNDS = frozenset({"minimum", "exclusiveMinimum", "minLength", "minItems"})
 UPPER_BOUNDS = frozenset({"maximum", "exclusiveMaximum", "maxLength", "maxItems"})
 MAX_PATTERN_LENGTH = 10_000
+MAX_SAFE_INTEGER = 2**53 - 1
 
 _NUMERIC = frozenset({"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "format"})
 _TAKEN_BY = {
@@ -111,6 +112,18 @@ def _fault(keyword: str, value: Any, inherited: Any, whole: bool) -> tuple[str, 
         message = f"'{keyword}' can only narrow the alias, which has {keyword} {inherited}"
         return message, "use the alias's own type here, with all the constraints that you want"
     return None
+
+
+def is_wide(ref: TypeRef) -> bool:
+    """Whether it is an integer that the spec says may be too large for a JavaScript number."""
+    return (
+        isinstance(ref, Primitive)
+        and ref.name == "integer"
+        and any(
+            value in ("int64", "uint64") if keyword == "format" else abs(value) > MAX_SAFE_INTEGER
+            for keyword, value in ref.constraints
+        )
+    )
 
 
 def narrows(keyword: str, old: Any, new: Any) -> bool:

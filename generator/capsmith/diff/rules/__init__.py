@@ -15,5 +15,6 @@ from capsmith.diff.rules import (
 
 OF_THE_SPEC = (service.rule, access.role_rule, declarations.rule, routes.table_rule)
 OF_A_CAPABILITY = (access.rule, capabilities.rule, routes.rule, messages.rule)
-GROUPS = (*OF_THE_SPEC, *OF_A_CAPABILITY, errors.rule, types.rule, types.class_rule, fields.rule, values.rule)
+_OF_A_TYPE = (types.rule, types.class_rule, fields.rule, fields.secrecy_rule, values.rule)
+GROUPS = (*OF_THE_SPEC, *OF_A_CAPABILITY, errors.rule, *_OF_A_TYPE)
 RULES = {rule.id: rule for group in GROUPS for rule in group}

@@ -2,6 +2,7 @@
 
 from capsmith.diff.pairs import CapabilityPair
 from capsmith.diff.rule import CLI, CLIENTS, MCP, NOWHERE, Note, Notes, Rules
+from capsmith.diff.rules.messages import gives_file, is_list
 from capsmith.emit.command_line import positionals
 from capsmith.emit.text_kinds import reads
 from capsmith.runtime.cli import options
@@ -43,7 +44,9 @@ def argument_changed(pair: CapabilityPair) -> Notes:
     """An input is typed in another way: another flag or position, or a switch that now takes a value."""
     for old, new in pair.inputs.pairs:
         before, after = _usage(pair.specs.old, pair.old, old), _usage(pair.specs.new, pair.new, new)
-        if before != after and before.replace(" VALUE", " KEY=VALUE") != after:
+        # A flag that becomes a list is typed as it was, and its change of type is reported.
+        listed = after == f"{before}, repeated" and is_list(pair.specs.new, new)
+        if not listed and after not in (before, before.replace(" VALUE", " KEY=VALUE")):
             yield f"'{new.name}' of {pair.subject} is typed as {after} in place of {before}."
 
 
@@ -51,9 +54,18 @@ def argument_changed(pair: CapabilityPair) -> Notes:
 def option_shadowed(pair: CapabilityPair) -> Notes:
     """A new flag takes the name of a global option, which then no longer works after the command."""
     in_path = positionals(pair.new)
-    for field in pair.inputs.added:
-        if field.flag in ("json", "input", *options.CONNECTION) and field not in in_path:
-            yield f"--{field.flag} is now a field of {pair.subject}, and hides the global option."
+    fields = pair.specs.old.record(pair.old.input).fields
+    useful = {
+        "all": pair.old.shape == "page",
+        "yes": pair.old.effect == "destroy",
+        "output": gives_file(pair.specs.old, pair.old),
+        "null": any(pair.specs.old.nullable(field.type) for field in fields),
+    }
+    taken = {field.flag for field in fields if field not in positionals(pair.old)}
+    for field in pair.specs.new.record(pair.new.input).fields:
+        flag = field.flag
+        if flag in options.ALL and useful.get(flag, True) and flag not in taken and field not in in_path:
+            yield f"--{flag} is now a field of {pair.subject}, and hides the global option."
 
 
 @rule("breaking", "capability.mcp", MCP)
@@ -98,6 +110,8 @@ def raised_errors_changed(pair: CapabilityPair) -> Notes:
     """A capability may raise another declared error, or one fewer. Callers must expect unknown codes."""
     services = pair.specs.old.service, pair.specs.new.service
     for code in set(pair.old.errors) ^ set(pair.new.errors):
+        if code not in pair.specs.new.errors:
+            continue  # Its removal is reported.
         verb = "may now raise" if code in pair.new.errors else "no longer raises"
         if (code in services[0].errors) != (code in services[1].errors):
             yield Note(

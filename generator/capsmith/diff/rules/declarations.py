@@ -20,7 +20,8 @@ def capability_removed(specs: Specs) -> Notes:
 
 
 def _added(new: Capability) -> Note:
-    message = f"{new.name} is added. It {new.effect}s, and needs {needs(new.access)}."
+    tenant = " and a tenant" * new.tenant_required
+    message = f"{new.name} is added. It {new.effect}s, and needs {needs(new.access)}{tenant}."
     return Note(message, new.position, capabilities=[new.name])
 
 

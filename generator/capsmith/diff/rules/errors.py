@@ -1,7 +1,7 @@
 """Rules for an error that both specs declare. Its fields are compared as an output's are."""
 
 from capsmith.diff.pairs import Pair
-from capsmith.diff.rule import NOWHERE, WIRE, Notes, Rules
+from capsmith.diff.rule import NOWHERE, TYPESCRIPT, WIRE, Notes, Rules
 from capsmith.diff.rules.messages import output_place
 from capsmith.spec.model import Error
 
@@ -25,7 +25,7 @@ def error_field_moved(pair: Pair[Error]) -> Notes:
                 yield f"'{new.name}' in {pair.subject} moves from {output_place(old)} to {output_place(new)}."
 
 
-@rule("breaking", "spec.errors", frozenset({"TypeScript"}))
+@rule("breaking", "spec.errors", TYPESCRIPT)
 def error_class_renamed(pair: Pair[Error]) -> Notes:
     """An error's TypeScript class changes its name, because a type takes that name or gives it up."""
     if pair.differ("typescript"):

@@ -5,6 +5,7 @@ from capsmith.diff.rule import EVERYWHERE, HTTP, NOWHERE, PYTHON, Note, Notes, R
 from capsmith.spec.model import Alias, Field, names_in
 
 rule = Rules("A field")
+secrecy_rule = Rules("A secret field or output")
 
 
 def _about(pair: Pair[Field], key: str, sentence: str) -> Note:
@@ -36,7 +37,7 @@ def field_key_changed(pair: Pair[Field]) -> Notes:
     if pair.differ("key"):
         slot = pair.specs.path_slot(pair.old)
         in_path = slot is not None and slot == pair.specs.path_slot(pair.new)
-        message = f"{pair.subject} has the key {shown(pair.new.key)} in place of {shown(pair.old.key)}."
+        message = f"The key of {pair.subject} changes from {shown(pair.old.key)} to {shown(pair.new.key)}."
         yield Note(message, surfaces=EVERYWHERE - HTTP - PYTHON if in_path else None)
 
 
@@ -44,7 +45,7 @@ def field_key_changed(pair: Pair[Field]) -> Notes:
 def field_renamed(pair: Pair[Field]) -> Notes:
     """A field has another name in Python, even if it keeps its `wire`. A flag has its own rule."""
     if pair.differ("python"):
-        yield f"{pair.subject} is {pair.new.python} in Python, in place of {pair.old.python}."
+        yield f"The Python name of {pair.subject} changes from {pair.old.python} to {pair.new.python}."
 
 
 @rule("breaking", "type.optional type.default type.type", output="safe")
@@ -82,14 +83,14 @@ def default_changed(pair: Pair[Field]) -> Notes:
         yield _default_change(pair)
 
 
-@rule("access", "type.secret")
+@secrecy_rule("access", "type.secret")
 def secret_removed(pair: Pair[Field]) -> Notes:
     """A value is no longer secret, so it may appear in logs, errors and audit records."""
     if pair.old.secret and not pair.new.secret:
         yield _about(pair, "secret", "{} is no longer secret.")
 
 
-@rule("safe", "type.secret")
+@secrecy_rule("safe", "type.secret")
 def secret_added(pair: Pair[Field]) -> Notes:
     """A value is now secret."""
     if pair.new.secret and not pair.old.secret:

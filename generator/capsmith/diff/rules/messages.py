@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from capsmith.diff.pairs import CapabilityPair
 from capsmith.diff.rule import HTTP, WIRE, Note, Notes, Rules
 from capsmith.emit.text_kinds import reads
-from capsmith.spec.model import Capability, Field, Record, Spec
+from capsmith.spec.model import NULL, Capability, Field, ListOf, Record, Spec
 
 rule = Rules("Requests and answers")
 
@@ -33,11 +33,19 @@ def encoding_changed(pair: CapabilityPair) -> Notes:
         yield f"{pair.subject} takes its body as {new} in place of {old}."
 
 
-def _answer_format(spec: Spec, capability: Capability) -> str:
+def gives_file(spec: Spec, capability: Capability) -> bool:
     whole = capability.http.whole_output
+    return spec.is_file(whole.type if whole else capability.output)
+
+
+def is_list(spec: Spec, field: Field) -> bool:
+    return all(isinstance(found, ListOf) or found == NULL for found in spec.alternatives(field.type))
+
+
+def _answer_format(spec: Spec, capability: Capability) -> str:
     if capability.shape == "stream":
         return capability.http.framing
-    return "a raw file" if spec.is_file(whole.type if whole else capability.output) else "json"
+    return "a raw file" if gives_file(spec, capability) else "json"
 
 
 @rule("breaking", "capability.framing capability.output", WIRE)
@@ -85,12 +93,19 @@ def _answer_record(spec: Spec, capability: Capability) -> Record | None:
 
 def _places(pair: CapabilityPair) -> Iterator[tuple[str, Field, str, str]]:
     specs = pair.specs
-    # Another encoding or another key moves fields too, and has a rule of its own.
+    # Another encoding, method or key moves fields too, as does becoming a list. Each has its own rule.
     same_encoding = pair.old.http.encoding == pair.new.http.encoding
+    other_method = pair.old.http.method != pair.new.http.method
     for old, new in pair.inputs.pairs:
-        in_body = old in pair.old.http.body_fields and new in pair.new.http.body_fields
-        if old.key == new.key and (same_encoding or not in_body):
-            yield "input", new, _input_place(specs.old, pair.old, old), _input_place(specs.new, pair.new, new)
+        in_body = old in pair.old.http.body_fields, new in pair.new.http.body_fields
+        explained = (
+            old.key != new.key
+            or (all(in_body) and not same_encoding)
+            or (other_method and in_body[0] != in_body[1] and old.location == new.location)
+        )
+        places = _input_place(specs.old, pair.old, old), _input_place(specs.new, pair.new, new)
+        if not explained and not (places[1] == f"{places[0]} (repeated)" and is_list(specs.new, new)):
+            yield "input", new, *places
     before, after = _answer_record(specs.old, pair.old), _answer_record(specs.new, pair.new)
     if before and after:
         for old, new in specs.match_fields(before, after).pairs:

@@ -148,9 +148,26 @@ def type_described(pair: TypePair) -> Notes:
         yield f"The description or display of {pair.subject} changes."
 
 
+def _extends_old(pair: TypePair) -> bool:
+    record = pair.new
+    while isinstance(record, Record) and record.extends:
+        if record.extends == pair.old.name:
+            return True
+        record = pair.specs.new.types[record.extends]
+    return False
+
+
+@class_rule("breaking", "type.type capability.output", PYTHON, output="safe")
+def type_extended(pair: TypePair) -> Notes:
+    """A record that extends another stands where that one stood. Python sees a subclass."""
+    if _extends_old(pair):
+        yield f"{pair.new.name} extends {pair.old.name}, and stands where it stood."
+
+
 @class_rule("breaking", "type.type capability.output", PYTHON)
 def type_replaced(pair: TypePair) -> Notes:
     """Another record or union stands where one stood that is still declared, so Python sees another class."""
     classes = isinstance(pair.old, Record | TaggedUnion) and pair.old.name in pair.specs.new.types
-    if classes and pair.differ("python") and not (pair.old.inline and pair.new.inline):
+    derived = pair.old.inline and pair.new.inline
+    if classes and pair.differ("python") and not derived and not _extends_old(pair):
         yield f"{pair.new.name} stands where {pair.old.name} stood."

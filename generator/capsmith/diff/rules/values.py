@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from capsmith.diff.alignment import FORMED_TEXT, ValuePair, is_object, is_text, stricter
-from capsmith.diff.rule import NOWHERE, PYTHON, Notes, Rules, listed, shown
+from capsmith.diff.rule import NOWHERE, PYTHON, TYPESCRIPT, Notes, Rules, listed, shown
 from capsmith.emit.json_schema import reachable
+from capsmith.spec.constraints import is_wide
 from capsmith.spec.expressions import spell
 from capsmith.spec.model import (
     FILE,
@@ -98,11 +99,9 @@ def secret_dissolved(pair: ValuePair) -> Notes:
         Named(found.name) if isinstance(found, Definition) else found for found in pair.alternatives.removed
     ]
     held = reachable(old, (name for ref in refs for name in names_in(ref))) if not pair.loses else set()
-    for name in held:
-        if isinstance(record := old.types[name], Record):
-            for field in record.fields:
-                if field.secret:
-                    yield f"{pair.subject} is now plain JSON, so '{field.name}' of {name} is not secret."
+    records = [record for name in held if isinstance(record := old.types[name], Record)]
+    if secrets := sorted({field.name for record in records for field in record.fields if field.secret}):
+        yield f"{pair.subject} is now plain JSON, in which nothing marks {listed(secrets)} as secret."
 
 
 def _overlap(one: Alternative, other: Alternative) -> bool:
@@ -152,7 +151,26 @@ def constraint_changed(pair: ValuePair) -> Notes:
     yield from (f"{pair.subject} allows other values: {change}." for change in _limits(pair, True, True))
 
 
+def _bigint_change(pair: ValuePair) -> int:
+    return sum(is_wide(new) - is_wide(old) for old, new in pair.constrained())
+
+
+@rule("safe", "type.format", TYPESCRIPT, output="breaking")
+def bigint_added(pair: ValuePair) -> Notes:
+    """An integer gains `format: int64` or a bound past 2^53, so TypeScript's `number` may be a `bigint`."""
+    if _bigint_change(pair) > 0:
+        yield f"In TypeScript, {pair.subject} may now be a bigint."
+
+
+@rule("breaking", "type.format", TYPESCRIPT, output="safe")
+def bigint_removed(pair: ValuePair) -> Notes:
+    """An integer is no longer declared to pass 2^53, so TypeScript refuses a `bigint`."""
+    if _bigint_change(pair) < 0:
+        yield f"In TypeScript, {pair.subject} can no longer be a bigint."
+
+
 @rule("safe", "type.format", NOWHERE, cosmetic=True)
 def constraint_restated(pair: ValuePair) -> Notes:
     """Constraints are written differently and allow the same values. A `format` is never checked."""
-    yield from (f"{pair.subject} allows the same values: {change}." for change in _limits(pair, False, False))
+    for change in () if _bigint_change(pair) else _limits(pair, False, False):
+        yield f"{pair.subject} allows the same values: {change}."

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from capsmith.emit.surfaces.typescript import syntax
+from capsmith.spec.constraints import is_wide
 from capsmith.spec.model import (
     Alias,
     Capability,
@@ -39,14 +40,6 @@ _RECEIVED = {
     "json": ["unknown"],
 }
 _ONLY_SENT = {"datetime": ["string", "Date"], "file": ["Blob"]}
-
-
-def is_wide(primitive: Primitive) -> bool:
-    """Whether the spec says that this integer may be too large for a JavaScript number."""
-    return primitive.name == "integer" and any(
-        value in ("int64", "uint64") if keyword == "format" else abs(value) > syntax.MAX_SAFE_INTEGER
-        for keyword, value in primitive.constraints
-    )
 
 
 def reach(start: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from capsmith.source.diagnostics import printable
-
-MAX_SAFE_INTEGER = 2**53 - 1
+from capsmith.spec.constraints import MAX_SAFE_INTEGER
 
 _IDENTIFIER = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
 # At the start of a word it would be a tag, or an order to the compiler.

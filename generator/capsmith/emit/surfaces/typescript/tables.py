@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from capsmith.emit.surfaces.typescript.declarations import expressions, is_wide, reach
+from capsmith.emit.surfaces.typescript.declarations import expressions, reach
 from capsmith.emit.surfaces.typescript.syntax import Code
 from capsmith.emit.text_kinds import reads
+from capsmith.spec.constraints import is_wide
 from capsmith.spec.model import (
     FILE,
     NULL,

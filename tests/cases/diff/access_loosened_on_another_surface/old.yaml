@@ -1,0 +1,4 @@
+capsmith: 1
+service: {name: shop, version: 1.0.0, summary: Sell books.}
+capabilities:
+  books.purge: {summary: Purge., access: authenticated, surfaces: [cli]}

@@ -1,0 +1,7 @@
+capsmith: 1
+service: {name: shop, version: 1.0.0, summary: Sell books.}
+permissions: {read: See books., manage: Change books., prices: Set prices.}
+roles: {guest: [read], clerk: [read, manage, prices]}
+capabilities:
+  books.list: {summary: List., access: read}
+  books.price: {summary: Price., access: manage}

@@ -1,0 +1,7 @@
+capsmith: 1
+service: {name: shop, version: 1.0.0, summary: Sell books.}
+types:
+  Book: {fields: {title: string}}
+  Novel: {extends: Book, fields: {plot: optional string}}
+capabilities:
+  books.get: {summary: Get., access: public, output: Book}
