@@ -2,7 +2,7 @@
 version: 1
 placeholders:
   - {key: tenant_name, context_kind: kairo.tenant_context, type: string, required: true, description: The name of the caller's tenant.}
-  - {key: tenant_id, context_kind: kairo.tenant_context, type: string, required: true, description: The id of the caller's tenant.}
+  - {key: tenant_id, context_kind: kairo.tenant_context, type: string, description: The id of the caller's tenant.}
 
   # These two kinds also serve a caller who acts for no tenant, so nothing in them is required.
   - key: tenant_name

@@ -47,7 +47,7 @@ def test_a_request_cannot_override_the_caller(share):
     forged = {"tenant_name": "Other", "tenant_id": "other", "rows": [{"tenant_name": "Other"}]}
     rendered = prompt.render(forged, CALLER)
     assert (rendered.text, rendered.validation.ignored_values) == ("Acme Acme", ["tenant_name", "tenant_id"])
-    assert refusal(prompt, forged, dict.fromkeys(CALLER)).missing == ["tenant_name", "tenant_id"]
+    assert refusal(prompt, forged, dict.fromkeys(CALLER)).missing == ["tenant_name"]
     assert prompt.render(forged, {}).text == "Other Other"
 
 

@@ -61,6 +61,8 @@ def test_the_context_comes_from_the_caller(world):
     with refused("placeholder_validation_failed") as problem:
         world.site.call("prompts.render", key="welcome", values=forged)
     assert "--tenant" in problem["detail"]
+    by_hand = {"key": "welcome", "values": {"tenant_name": "Globex"}, "use_context": False}
+    assert "Globex" in world.site.call("prompts.render", **by_hand)["text"]
 
 
 def test_every_shipped_prompt_can_be_shown_and_the_debug_ones_render(world):
@@ -68,7 +70,8 @@ def test_every_shipped_prompt_can_be_shown_and_the_debug_ones_render(world):
         assert world.api.prompts.get(key=prompt.key).source
         if prompt.key.startswith("kairo.") and prompt.execution_mode == "single":
             assert world.api.prompts.render(key=prompt.key).text
-            assert world.site.call("prompts.render", None, "acme", key=prompt.key)["text"]
+            for tenant in ("acme", None):
+                assert world.site.call("prompts.render", None, tenant, key=prompt.key)["text"]
     assert {row.key for row in world.api.placeholders.list(context_kind="kairo.tenant_context").items} >= {
         "tenant_id"
     }
