@@ -268,7 +268,7 @@ types:
   # Features and configuration
 
   FeatureOrigin:
-    doc: What switched a feature on or off. The default is its entry in features.yaml.
+    doc: What switched a feature on or off. A default comes from features.yaml or config.yaml.
     enum: [default, global, tenant]
     tones: {default: muted, global: info, tenant: good}
   FeatureState:

@@ -1,19 +1,24 @@
 """config.yaml, and the rules that a setting's value follows wherever it comes from."""
 
-from dataclasses import dataclass
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from capsmith.source.diagnostics import Source
 from kairo.kernel.prompt import ExecutionMode
 from kairo.reading import VARIABLE_NAME, Entry
+from kairo.setting_keys import DEFAULT_MODE, REGISTRY_SYNC, RENDER_LOGGING, switched_by
 
-_SWITCHES = ("prompt.render_logging_enabled", "features.registry_sync_enabled")
-_MODE = "prompt.default_execution_mode"
+EVERY_TENANT = "*"
+
+_TENANT_ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
 
 
 @dataclass(frozen=True)
 class Setting:
     key: str
+    tenant: str  # An id or EVERY_TENANT. Empty in the global scope.
     value: Any
     is_secret: bool
     description: str
@@ -23,29 +28,48 @@ def value_problem(key: str, value: Any, is_secret: bool) -> str | None:
     """Why a value cannot be set. The answer never repeats it."""
     if is_secret and not _is_reference(value):
         return 'a secret must be a reference: {"ref": "env"}, or {"ref": "env", "name": "UPPER_CASE_NAME"}'
-    if key in _SWITCHES and not isinstance(value, bool):
+    if _is_switch(key) and not isinstance(value, bool):
         return "this setting must be true or false"
-    if key == _MODE and value not in get_args(ExecutionMode):
+    if key == DEFAULT_MODE and value not in get_args(ExecutionMode):
         return f"this setting must be one of: {', '.join(get_args(ExecutionMode))}"
     return None
 
 
 def read_settings(source: Source) -> list[Setting]:
-    lines: dict[str, int] = {}
-    settings = []
+    lines: dict[str, dict[str, int]] = defaultdict(dict)
+    read = []
     for entry in Entry.listing(source, "settings", "a setting"):
-        key = entry.keys(["key"], ["value", "scope", "is_secret", "description"]).claim(lines, "key")
-        if entry.choice("scope", ("global", "tenant")) == "tenant":
-            hint = "remove 'scope', and set a tenant's own value with `kairo config set`"
-            entry.error("scope", "tenant-default", "a default applies to every tenant", hint)
-        value = entry.flag("value") if key in _SWITCHES and "value" in entry else entry.json("value")
-        setting = Setting(key, value, entry.flag("is_secret"), entry.text("description").strip())
+        tenant = _tenant(entry.keys(["key"], ["value", "scope", "tenant", "is_secret", "description"]))
+        key = entry.claim(lines[tenant], "key")
+        if tenant and key == REGISTRY_SYNC:
+            entry.error("scope", "contradiction", f"{key} applies to the whole registry", "make it global")
+        value = entry.flag("value") if _is_switch(key) and "value" in entry else entry.json("value")
+        description = entry.text("description").strip()
+        read.append((entry, Setting(key, tenant, value, entry.flag("is_secret"), description)))
+    # As with `config.set`, forgetting the flag on a second value must not store a password.
+    secrets = {setting.key for _, setting in read if setting.is_secret}
+    for entry, setting in read:
         if "value" not in entry.map:
             entry.error("value", "missing-key", "a setting needs 'value'")
-        elif problem := value_problem(key, value, setting.is_secret):
+        elif problem := value_problem(setting.key, setting.value, setting.key in secrets):
             entry.error("value", "bad-value", problem)
-        settings.append(setting)
-    return settings
+    return [replace(setting, is_secret=setting.key in secrets) for _, setting in read]
+
+
+def _tenant(entry: Entry) -> str:
+    scope = entry.choice("scope", ("global", "tenant"))
+    if "tenant" not in entry:
+        return EVERY_TENANT if scope == "tenant" else ""
+    tenant = entry.text("tenant").strip().lower()
+    if scope == "global":
+        entry.error("tenant", "contradiction", "a global value belongs to no tenant", "use 'scope: tenant'")
+    elif not _TENANT_ID.fullmatch(tenant):
+        entry.error("tenant", "bad-name", "this is not a tenant's id", "`kairo tenants list` shows them")
+    return tenant
+
+
+def _is_switch(key: str) -> bool:
+    return key in (RENDER_LOGGING, REGISTRY_SYNC) or switched_by(key) is not None
 
 
 def _is_reference(value: Any) -> bool:

@@ -9,8 +9,8 @@ from kairo.identity.actors import acting_tenant, require, required_tenant
 from kairo.installation import database_of
 from kairo.logs.audit import change_by
 from kairo.registry.declared import declared
-from kairo.registry.features import switch_of, switched_by
-from kairo.registry.settings import EVERYONE, REGISTRY_SYNC, Layer, applying, entry_of
+from kairo.registry.settings import EVERYONE, Layer, applying, entry_of
+from kairo.setting_keys import REGISTRY_SYNC, switch_of, switched_by
 from kairo.storage.columns import now
 from kairo.storage.database import Reader, Row
 from kairo.storage.paging import Order
@@ -32,18 +32,22 @@ _ORDER = Order("config", config_entries.c.key)
 
 
 def config_list(ctx: Context, request: ConfigListInput) -> ConfigListOutput:
-    query = applying(acting_tenant(ctx, request.tenant))
+    tenant = acting_tenant(ctx, request.tenant)
+    query = applying(tenant)
     if request.prefix:
         query = query.where(begins_with(config_entries.c.key, request.prefix))
     page = _ORDER.page(database_of(ctx), query, request)
-    return ConfigListOutput(items=[_shown(row) for row in page["items"]], next_cursor=page["next_cursor"])
+    return ConfigListOutput(
+        items=[_shown(row, tenant) for row in page["items"]], next_cursor=page["next_cursor"]
+    )
 
 
 def config_get(ctx: Context, request: ConfigGetInput) -> ConfigEntry:
-    entry = entry_of(database_of(ctx), request.key, acting_tenant(ctx, request.tenant))
+    tenant = acting_tenant(ctx, request.tenant)
+    entry = entry_of(database_of(ctx), request.key, tenant)
     if entry is None:
         raise ConfigNotFound(f"{request.key} has no value.")
-    return _shown(entry)
+    return _shown(entry, tenant)
 
 
 def config_set(ctx: Context, request: ConfigSetInput) -> ConfigEntry:
@@ -72,7 +76,7 @@ def config_set(ctx: Context, request: ConfigSetInput) -> ConfigEntry:
         )
         stored = entry_of(change, key, tenant)
     assert stored
-    return _shown(stored)
+    return _shown(stored, tenant)
 
 
 def config_remove(ctx: Context, request: ConfigRemoveInput) -> None:
@@ -119,13 +123,15 @@ def _problem(reader: Reader, key: str, value: object, is_secret: bool) -> str | 
     if switched_by(key) is None:
         return None
     switches = [switch_of(feature["key"]) for feature in declared(reader, "feature")]
-    if key not in switches:
-        hint = suggest(key, switches) or "see features.yaml"
-        return f"This key would switch a feature that is not declared: {hint}"
-    return None if isinstance(value, bool) else "A feature is switched with true or false."
+    if key in switches:
+        return None
+    hint = suggest(key, switches) or "see features.yaml"
+    return f"This key would switch a feature that is not declared: {hint}"
 
 
-def _shown(entry: Row) -> ConfigEntry:
-    layer, tenant = entry.pop("layer"), entry["tenant"] or None
-    derived = {"tenant": tenant, "scope": _scope(tenant), "is_default": layer == Layer.DEFAULT}
-    return ConfigEntry.model_validate(entry | derived)
+def _shown(entry: Row, tenant: str | None) -> ConfigEntry:
+    layer = Layer(entry.pop("layer"))
+    owner = tenant if layer.scope == "tenant" else None
+    return ConfigEntry.model_validate(
+        entry | {"tenant": owner, "scope": layer.scope, "is_default": layer.is_default}
+    )

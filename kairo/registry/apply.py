@@ -4,6 +4,7 @@ from collections import Counter
 
 from sqlalchemy import Delete, Table, Update, bindparam, delete, insert, update
 
+from kairo.declarations.settings import EVERY_TENANT
 from kairo.logs.audit import Change
 from kairo.registry.plan import Step
 from kairo.registry.settings import EVERYONE, Layer
@@ -71,13 +72,13 @@ class _Writer:
         self._for_each(archive, _gone(steps))
 
     def defaults(self, steps: list[Step]) -> None:
-        place = {"tenant": EVERYONE, "layer": Layer.DEFAULT.value}
         stamp = {"updated_at": self._now, "updated_by": None}
-        rows = [
-            {"key": step.key, **step.declared.document, **place, **stamp} for step in steps if step.declared
-        ]
+        rows = [_place(step) | step.declared.document | stamp for step in steps if step.declared]
         self._upsert(config_entries, rows)
-        self._for_each(delete(config_entries).filter_by(key=_KEY, **place), _gone(steps))
+        removal = delete(config_entries).where(
+            *(key == bindparam(key.name) for key in config_entries.primary_key)
+        )
+        self._change.execute_for_each(removal, [_place(step) for step in _gone(steps)])
 
     def others(self, steps: list[Step]) -> None:
         rows = [
@@ -113,3 +114,10 @@ class _Writer:
 
 def _gone(steps: list[Step]) -> list[Step]:
     return [step for step in steps if step.declared is None]
+
+
+def _place(default: Step) -> Row:
+    key, _, tenant = default.key.partition(" ")
+    if tenant == EVERY_TENANT:
+        return {"key": key, "tenant": EVERYONE, "layer": Layer.EVERY_TENANTS_DEFAULT.value}
+    return {"key": key, "tenant": tenant, "layer": (Layer.TENANTS_DEFAULT if tenant else Layer.DEFAULT).value}

@@ -10,8 +10,9 @@ from kairo.identity.actors import Actor, actor_of, require
 from kairo.installation import installation_of
 from kairo.logs.audit import Origin
 from kairo.logs.writer import Entry
-from kairo.registry.settings import RENDER_LOGGING, value_of
+from kairo.registry.settings import value_of
 from kairo.registry.versions import Choice, choose
+from kairo.setting_keys import RENDER_LOGGING
 from kairo.storage.columns import now
 from kairo.storage.database import Row
 from kairo_api import errors

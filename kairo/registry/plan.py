@@ -78,7 +78,8 @@ def _from_spec() -> Iterator[Declared]:
 
 def _from_files(files: Declarations) -> Iterator[Declared]:
     for setting in files.settings:
-        yield Declared("config", setting.key, _fields(setting, "value", "is_secret", "description"))
+        key = f"{setting.key} {setting.tenant}".rstrip()
+        yield Declared("config", key, _fields(setting, "value", "is_secret", "description"))
     for feature in files.features:
         yield Declared(
             "feature", feature.key, _fields(feature, "key", "module", "name", "description", "enabled")

@@ -3,44 +3,65 @@
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, ScalarSelect, Select, bindparam, exists, func, select
+from sqlalchemy import (
+    ColumnElement,
+    FromClause,
+    ScalarSelect,
+    Select,
+    bindparam,
+    exists,
+    func,
+    literal,
+    select,
+)
 
+from kairo.setting_keys import DEFAULT_MODE, REGISTRY_SYNC, RENDER_LOGGING
 from kairo.storage.database import Reader, Row
 from kairo.storage.tables import config_entries
 
 EVERYONE = ""  # The `tenant` of a global value.
 
-DEFAULT_MODE = "prompt.default_execution_mode"
-RENDER_LOGGING = "prompt.render_logging_enabled"
-REGISTRY_SYNC = "features.registry_sync_enabled"
 # What applies if an own config.yaml leaves a setting out.
 _WITHOUT_ENTRY = {DEFAULT_MODE: "single", RENDER_LOGGING: True, REGISTRY_SYNC: True}
 
 
 class Layer(IntEnum):
-    """A default lies under the global value, so sync never overwrites what someone set."""
+    """The highest wins. Sync writes only the defaults, so it never overwrites what someone set."""
 
     DEFAULT = 0
-    GLOBAL = 1
-    TENANT = 2
+    EVERY_TENANTS_DEFAULT = 1  # Stored once, as EVERYONE's.
+    GLOBAL = 2
+    TENANTS_DEFAULT = 3
+    TENANT = 4
+
+    @property
+    def is_default(self) -> bool:
+        return self not in (Layer.GLOBAL, Layer.TENANT)
+
+    @property
+    def scope(self) -> str:
+        return "global" if self in (Layer.DEFAULT, Layer.GLOBAL) else "tenant"
+
+    @property
+    def origin(self) -> str:
+        return "default" if self.is_default else self.scope
 
 
 def applying(tenant: str | None) -> Select[*tuple[Any, ...]]:
     """For each key, the entry that wins, with its default's description."""
-    higher, owners = config_entries.alias(), [EVERYONE, tenant or EVERYONE]
-    overridden = exists().where(
-        higher.c.tenant.in_(owners),
-        higher.c.key == config_entries.c.key,
-        higher.c.layer > config_entries.c.layer,
-    )
-    default = config_entries.alias()
-    description = select(default.c.description).filter_by(
-        tenant=EVERYONE, key=config_entries.c.key, layer=Layer.DEFAULT.value
+    owner, other = literal(tenant or EVERYONE), config_entries.alias()
+    same_key = _counts(other, owner) & (other.c.key == config_entries.c.key)
+    overridden = exists().where(same_key, other.c.layer > config_entries.c.layer)
+    description = (
+        select(other.c.description)
+        .where(same_key, other.c.description != "")
+        .order_by(other.c.layer)
+        .limit(1)
     )
     return select(
         *(column for column in config_entries.c if column.name != "description"),
-        func.coalesce(description.scalar_subquery(), config_entries.c.description).label("description"),
-    ).where(config_entries.c.tenant.in_(owners), ~overridden)
+        func.coalesce(description.scalar_subquery(), "").label("description"),
+    ).where(_counts(config_entries, owner), ~overridden)
 
 
 def entry_of(reader: Reader, key: str, tenant: str | None) -> Row | None:
@@ -55,10 +76,9 @@ def value_of(reader: Reader, key: str, tenant: str | None = None) -> Any:
 
 def stored_value(key: str) -> ScalarSelect[Any]:
     """A setting as a column of another query, for the parameter `tenant`. See `or_built_in`."""
-    owner: ColumnElement[str] = config_entries.c.tenant
     return (
         select(config_entries.c.value)
-        .where(owner.in_([bindparam("tenant"), bindparam("everyone", EVERYONE)]), config_entries.c.key == key)
+        .where(_counts(config_entries, bindparam("tenant")), config_entries.c.key == key)
         .order_by(config_entries.c.layer.desc())
         .limit(1)
         .scalar_subquery()
@@ -67,3 +87,9 @@ def stored_value(key: str) -> ScalarSelect[Any]:
 
 def or_built_in(key: str, value: Any) -> Any:
     return _WITHOUT_ENTRY[key] if value is None else value
+
+
+def _counts(entries: FromClause, tenant: ColumnElement[str]) -> ColumnElement[bool]:
+    """Whether an entry is one for this tenant, which is EVERYONE for a caller without one."""
+    in_scope = (entries.c.layer != Layer.EVERY_TENANTS_DEFAULT.value) | (tenant != EVERYONE)
+    return entries.c.tenant.in_([tenant, literal(EVERYONE)]) & in_scope

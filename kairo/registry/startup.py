@@ -4,7 +4,8 @@ import logging
 
 from kairo.logs.audit import Origin
 from kairo.registry.files import LOADED_FILES, read_files, stamp
-from kairo.registry.settings import REGISTRY_SYNC, value_of
+from kairo.registry.settings import value_of
+from kairo.setting_keys import REGISTRY_SYNC
 from kairo.storage import schema
 from kairo.storage.database import Database
 from kairo.storage.marks import read_mark

@@ -7,7 +7,8 @@ from sqlalchemy import Integer, and_, bindparam, func, select
 
 from capsmith.source.diagnostics import suggest
 from kairo.kernel import Prompt
-from kairo.registry.settings import DEFAULT_MODE, EVERYONE, RENDER_LOGGING, or_built_in, stored_value
+from kairo.registry.settings import EVERYONE, or_built_in, stored_value
+from kairo.setting_keys import DEFAULT_MODE, RENDER_LOGGING
 from kairo.storage.database import Database, Reader, Row
 from kairo.storage.tables import prompt_labels, prompt_pins, prompt_versions, prompts
 from kairo_api.errors import InvalidInput, LabelNotFound, PromptArchived, PromptNotFound, VersionNotFound

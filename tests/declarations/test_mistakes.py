@@ -59,7 +59,13 @@ def test_settings_and_no_secret_is_repeated(share):
           - {key: c, value: SECRET, is_secret: true}  #! bad-value
           - {key: d, value: {ref: env, name: sk-SECRET}, is_secret: true}  #! bad-value
           - {key: e, value: {ref: env, name: E_KEY}, is_secret: true}
-          - {key: f, value: .nan, scope: tenant}  #! wrong-type #! tenant-default
+          - {key: f, value: .nan, scope: tenant}  #! wrong-type
+          - {key: f, value: 1, scope: tenant}  #! duplicate-key
+          - {key: f, value: 1, scope: global, tenant: acme}  #! contradiction
+          - {key: f, value: 1, tenant: Acme Ltd}  #! bad-name
+          - {key: e, value: SECRET, tenant: acme}  #! bad-value
+          - {key: features.registry_sync_enabled, value: no, scope: tenant}  #! contradiction
+          - {key: features.shop.enabled, value: maybe}  #! wrong-type
           - {key: prompt.default_execution_mode, value: batch}  #! bad-value
         """,
     )

@@ -29,6 +29,41 @@ def test_the_tenants_value_wins_and_removing_it_uncovers_the_next(site):
     assert [change["tenant"] for change in changes] == [None, "acme", "acme", None]
 
 
+def test_a_file_gives_defaults_in_either_scope(site):
+    acme, globex = site.member("ada", "acme", "tenant_admin"), site.member("bob", "globex")
+    site.write(
+        "config.yaml",
+        f"""
+        settings:
+          - {{key: tone, value: plain}}
+          - {{key: tone, value: warm, scope: tenant, description: How to sound.}}
+          - {{key: tone, value: brisk, scope: tenant, tenant: acme}}
+          - {{key: {LOGGING}, value: false, scope: tenant}}
+          - {{key: features.kairo.prompt.registry.enabled, value: no, tenant: acme}}
+        """,
+    )
+    site.sync()
+
+    def tones():
+        return [applying(site, "tone", token) for token in (None, globex, acme)]
+
+    assert tones() == [("plain", "global", True), ("warm", "tenant", True), ("brisk", "tenant", True)]
+    entry = site.call("config.get", globex, key="tone")
+    assert (entry["tenant"], entry["description"]) == ("globex", "How to sound.")
+    assert [site.items("features.list", token)[-1]["enabled"] for token in (globex, acme)] == [True, False]
+    for token in (None, globex):
+        site.call("prompts.render", token, key="example.summarize", values={"text": "x"})
+    assert [row["tenant"] for row in site.items("executions.list")] == [None]
+
+    site.call("config.set", key="tone", value="set")
+    assert [value for value, *_ in tones()] == ["set", "set", "brisk"]
+    site.call("config.set", acme, key="tone", value="own")
+    site.call("config.remove", key="tone")
+    site.write("config.yaml", "settings: [{key: tone, value: plain}]")
+    site.sync()
+    assert [value for value, *_ in tones()] == ["plain", "plain", "own"]
+
+
 def test_a_global_value_is_answered_as_set_even_under_a_tenants(shared):
     token = shared.member("chief", "acme", portal_role="portal_admin")
     shared.call("config.set", token, key="both", value="mine")

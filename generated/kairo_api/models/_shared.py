@@ -114,7 +114,7 @@ TenantRole: TypeAlias = Literal["tenant_admin", "tenant_member"]
 
 
 FeatureOrigin: TypeAlias = Literal["default", "global", "tenant"]
-"""What switched a feature on or off. The default is its entry in features.yaml."""
+"""What switched a feature on or off. A default comes from features.yaml or config.yaml."""
 
 
 class FeatureState(BaseModel):

@@ -177,7 +177,7 @@ export interface Permission {
   description: string;
 }
 
-/** What switched a feature on or off. The default is its entry in features.yaml. */
+/** What switched a feature on or off. A default comes from features.yaml or config.yaml. */
 export type FeatureOrigin = "default" | "global" | "tenant" | Unlisted;
 
 export interface FeatureState {

@@ -7,8 +7,9 @@ from kairo import kernel
 from kairo.identity.actors import acting_tenant
 from kairo.installation import database_of
 from kairo.registry.declared import placeholder_fields
-from kairo.registry.settings import DEFAULT_MODE, value_of
+from kairo.registry.settings import value_of
 from kairo.registry.versions import choose, definition
+from kairo.setting_keys import DEFAULT_MODE
 from kairo.storage.database import Reader
 from kairo.storage.paging import Order
 from kairo.storage.search import matches

@@ -8,8 +8,9 @@ from capsmith.runtime import Context
 from kairo.identity.actors import acting_tenant
 from kairo.installation import database_of
 from kairo.registry.execution import CONTEXT_KEYS, Execution
-from kairo.registry.settings import DEFAULT_MODE, value_of
+from kairo.registry.settings import value_of
 from kairo.registry.versions import Choice, compiled, definition
+from kairo.setting_keys import DEFAULT_MODE
 from kairo.storage.paging import Order
 from kairo.storage.tables import prompt_pins, prompt_versions, prompts
 from kairo_api.models import (
