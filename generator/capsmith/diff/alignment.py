@@ -83,6 +83,15 @@ class ValuePair(Pair[TypeRef]):
     def gains(self) -> bool:
         return not all(_covered(found, self.old_alternatives) for found in self.alternatives.added)
 
+    def dissolved(self) -> Iterator[Alternative]:
+        """What is still accepted, but now as a new and wider member, since the first match wins."""
+        kept = self.new_alternatives
+        for found in self.old_alternatives:
+            first = next((wide for wide in kept if _covers(wide, found)), None)
+            same = [index for index, other in enumerate(kept) if _exactly(other) == _exactly(found)]
+            if first in self.alternatives.added and not any(index <= kept.index(first) for index in same):
+                yield found
+
     def constrained(self) -> Iterator[tuple[Primitive | ListOf, Primitive | ListOf]]:
         for old, new in self.alternatives.pairs:
             if isinstance(old, Primitive | ListOf) and isinstance(new, Primitive | ListOf):

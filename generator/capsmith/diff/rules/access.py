@@ -1,7 +1,7 @@
 """Rules for who may do what."""
 
 from capsmith.diff.pairs import CapabilityPair, Specs, guarded_by, holders
-from capsmith.diff.rule import CLIENTS, MCP, NOWHERE, Note, Notes, Rules, offered
+from capsmith.diff.rule import CLI, CLIENTS, MCP, NOWHERE, Note, Notes, Rules, offered
 
 role_rule = Rules("Roles and permissions")
 rule = Rules("Access to a capability")
@@ -146,7 +146,7 @@ def no_longer_read(pair: CapabilityPair) -> Notes:
         yield f"The effect of {pair.subject} changes from read to {pair.new.effect}."
 
 
-@rule("safe", "capability.effect capability.http", MCP | {"CLI"})
+@rule("safe", "capability.effect capability.http", MCP | CLI)
 def effect_raised(pair: CapabilityPair) -> Notes:
     """A capability that wrote now destroys, so a terminal and MCP clients ask first."""
     if (pair.old.effect, pair.new.effect) == ("write", "destroy"):

@@ -68,6 +68,17 @@ def option_shadowed(pair: CapabilityPair) -> Notes:
             yield f"--{flag} is now a field of {pair.subject}, and hides the global option."
 
 
+@rule("breaking", "type.display capability.input", CLI)
+def file_flag_removed(pair: CapabilityPair) -> Notes:
+    """`--NAME-file` no longer reads a value from a file: `long_text` is gone, or a field takes that flag."""
+    added = {field.flag for field in pair.inputs.added}
+    for old, new in pair.inputs.pairs:
+        flag, long_text = f"{old.flag}-file", old.display == "long_text"
+        plain = long_text and new.display != "long_text" and not new.secret
+        if plain or ((long_text or old.secret) and flag in added):
+            yield f"--{flag} no longer reads '{new.name}' of {pair.subject} from a file."
+
+
 @rule("breaking", "capability.mcp", MCP)
 def tool_changed(pair: CapabilityPair) -> Notes:
     """A capability's MCP tool has another name."""

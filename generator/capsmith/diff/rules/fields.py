@@ -37,8 +37,11 @@ def field_key_changed(pair: Pair[Field]) -> Notes:
     if pair.differ("key"):
         slot = pair.specs.path_slot(pair.old)
         in_path = slot is not None and slot == pair.specs.path_slot(pair.new)
+        same_header = pair.old.location == pair.new.location == "header" and (
+            pair.old.wire.lower() == pair.new.wire.lower()
+        )
         message = f"The key of {pair.subject} changes from {shown(pair.old.key)} to {shown(pair.new.key)}."
-        yield Note(message, surfaces=EVERYWHERE - HTTP - PYTHON if in_path else None)
+        yield Note(message, surfaces=EVERYWHERE - HTTP - PYTHON if in_path or same_header else None)
 
 
 @rule("breaking", "type.fields", PYTHON)

@@ -1,7 +1,7 @@
 """Rules for the service's own settings."""
 
 from capsmith.diff.pairs import Specs
-from capsmith.diff.rule import CLIENTS, MCP, NOWHERE, WIRE, Note, Notes, Rules, shown
+from capsmith.diff.rule import CLI, CLIENTS, MCP, NOWHERE, WIRE, Note, Notes, Rules, shown
 from capsmith.spec.model import Auth
 
 rule = Rules("The service")
@@ -13,7 +13,7 @@ _HOOKS = {"sign_in": WIRE, "sign_out": WIRE, "mcp_prompts": MCP}
 def service_renamed(specs: Specs) -> Notes:
     """The service has another name, and so have its command, packages and environment variables."""
     if (old := specs.old.service.name) != (new := specs.new.service.name):
-        yield Note(f"The service is renamed from {old} to {new}.", surfaces=CLIENTS | MCP | {"CLI"})
+        yield Note(f"The service is renamed from {old} to {new}.", surfaces=CLIENTS | MCP | CLI)
 
 
 @rule("breaking", "service.auth header_auth.header", WIRE | MCP)
@@ -60,11 +60,18 @@ def setting_added(specs: Specs) -> Notes:
             )
 
 
+@rule("breaking", "service.handlers", CLI | MCP)
+def handlers_removed(specs: Specs) -> Notes:
+    """The service names no handlers, so its commands work only against a server."""
+    if specs.old.service.handlers and not specs.new.service.handlers:
+        yield "The service no longer has handlers, so its commands work only against a server."
+
+
 @rule("safe", "service.handlers", NOWHERE, cosmetic=True)
 def handlers_moved(specs: Specs) -> Notes:
     """The handlers are in another package. No caller can tell."""
-    if (old := specs.old.service.handlers) != (new := specs.new.service.handlers):
-        yield f"The handlers move from {old or 'nowhere'} to {new or 'nowhere'}."
+    if (new := specs.new.service.handlers) and new != specs.old.service.handlers:
+        yield f"The handlers are now in {new}."
 
 
 @rule("safe", "service.version", NOWHERE, cosmetic=True)

@@ -135,10 +135,17 @@ def tag_changed(pair: TypePair) -> Notes:
         yield f"The tag of {pair.subject} is renamed from '{pair.old.tag}' to '{pair.new.tag}'."
 
 
-@rule("safe", "type.doc type.deprecated type.columns type.key type.tones", NOWHERE, cosmetic=True)
+@rule("safe", "type.deprecated")
+def type_deprecated(pair: TypePair) -> Notes:
+    """A type is deprecated, or no longer, or the advice changes."""
+    if pair.differ("deprecated") and not pair.new.inline:
+        yield f"{pair.subject} is {'no longer ' * (pair.new.deprecated is None)}deprecated."
+
+
+@rule("safe", "type.doc type.columns type.key type.tones", NOWHERE, cosmetic=True)
 def type_described(pair: TypePair) -> Notes:
-    """A type's description, deprecation or display hints change."""
-    hints = ("doc", "deprecated", "columns", "row_key", "tones")
+    """A type's description or display hints change."""
+    hints = ("doc", "columns", "row_key", "tones")
     changed = any(getattr(pair.old, name, None) != getattr(pair.new, name, None) for name in hints)
     if (
         changed

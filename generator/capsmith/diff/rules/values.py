@@ -39,6 +39,8 @@ def _described(alternatives: list[Alternative], subject: str) -> str:
     match alternatives:
         case [Enum(values=values) as enum] if enum.inline or enum.name == subject:
             return f"one of {listed(sorted(values))}"
+        case [Primitive(name, limits)] if limits:
+            return f"{name} ({', '.join(f'{keyword} {shown(value)}' for keyword, value in limits)})"
         case [Record() | TaggedUnion() as only] if only.name == subject:
             return "a record" if isinstance(only, Record) else "a tagged union"
     return _spelled(alternatives)
@@ -95,10 +97,8 @@ def python_class_returned(pair: ValuePair) -> Notes:
 def secret_dissolved(pair: ValuePair) -> Notes:
     """A record that holds a secret gives way to plain JSON, where nothing marks it."""
     old = pair.specs.old
-    refs = [
-        Named(found.name) if isinstance(found, Definition) else found for found in pair.alternatives.removed
-    ]
-    held = reachable(old, (name for ref in refs for name in names_in(ref))) if not pair.loses else set()
+    refs = [Named(found.name) if isinstance(found, Definition) else found for found in pair.dissolved()]
+    held = reachable(old, (name for ref in refs for name in names_in(ref)))
     records = [record for name in held if isinstance(record := old.types[name], Record)]
     if secrets := sorted({field.name for record in records for field in record.fields if field.secret}):
         yield f"{pair.subject} is now plain JSON, in which nothing marks {listed(secrets)} as secret."

@@ -1,0 +1,4 @@
+capsmith: 1
+service: {name: shop, version: 1.0.0, summary: Sell books.}
+capabilities:
+  books.add: {summary: Add., access: public, input: {key: {type: string, in: header, wire: X-Key}}}
