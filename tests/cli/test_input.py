@@ -77,6 +77,11 @@ def test_flags_override_the_input_file(depot, content):
     assert answer(result) == {"id": "007", "note": "é", "tags": ["1.10"], "count": 2}
 
 
+def test_a_negative_number_may_be_an_argument(depot):
+    assert answer(depot.run("echo", "fields", "-33.9", "--note", "-1")) == {"id": "-33.9", "note": "-1"}
+    assert "No such option '--nope'" in depot.run("echo", "fields", "--nope", "--note", "-1").stderr
+
+
 def test_another_encoding_is_named(depot):
     result = depot.run("echo", "fields", "--input", "-", input="id: a".encode("utf-16"), text=False)
     assert (result.returncode, b"save it as UTF-8" in result.stderr) == (2, True)

@@ -1,6 +1,7 @@
 """A capability as a Click command, with its help and completion."""
 
 import gc
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from capsmith.runtime.cli.tables import Command, Flag
 from capsmith.runtime.service import Service
 
 _METAVARS = {"string": "TEXT", "file": "PATH", "long_text": "TEXT", "bytes": "BASE64", "record": "JSON"}
+_NEGATIVE = re.compile(r"-[0-9][0-9.]*")
 _CHOICES_IN_HELP = 30
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
@@ -55,6 +57,10 @@ class CapabilityCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
+            if any(map(_NEGATIVE.fullmatch, args)):
+                # Click takes `-33.9` for an option. Once no other word is an unknown one, let it through.
+                self.make_parser(ctx).parse_args(["0" if _NEGATIVE.fullmatch(arg) else arg for arg in args])
+                ctx.ignore_unknown_options = True
             return super().parse_args(ctx, args)
         except click.NoSuchOption as error:
             for flag in self.table.flags:
