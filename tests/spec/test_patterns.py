@@ -1,6 +1,7 @@
 import pytest
 
 from capsmith.runtime.mock.patterns import text_matching
+from capsmith.source.patterns import for_pydantic
 from capsmith.spec.constraints import matcher
 
 CASES = [
@@ -9,6 +10,7 @@ CASES = [
     (r"^[\w-.]+$", "a-b.c", "a,b"),
     (r"^[.-\w]+$", "a-b.c", "a/b"),
     (r"^[\W_]+$", "é_", "a"),
+    (r"^[^\D]\W\D$", "1éa", "1aa"),
     (r"^[a-c-e]+$", "b-e", "d"),
     (r"^[+--]+$", "+,-", "."),
     (r"^[\u0041-\u005A\x30-\x39]+$", "M5", "m"),
@@ -22,10 +24,9 @@ CASES = [
 ]
 
 
-@pytest.mark.filterwarnings("ignore::FutureWarning")
 @pytest.mark.parametrize(("pattern", "good", "bad"), CASES)
 def test_a_pattern_means_what_json_schema_says(pattern, good, bad):
     matches = matcher(pattern)
     assert matches(good)
     assert not matches(bad)
-    assert matches(text_matching(pattern, 0, None))
+    assert matches(text_matching(for_pydantic(pattern), 0, None))

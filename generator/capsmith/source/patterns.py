@@ -14,9 +14,23 @@ _RANGE = re.compile(
 )
 # Over all of Unicode, `\d` would admit any script's digits, and `\w{1,255}` be too large to compile.
 _ASCII = {r"\d": "0-9", r"\w": "0-9A-Za-z_"}
-_EVERYWHERE = {r"\D": "[^0-9]", r"\W": "[^0-9A-Za-z_]", r"\<": "<", r"\>": ">"}
-_IN_A_SET = _EVERYWHERE | _ASCII | {"[": r"\["}
-_OUTSIDE = _EVERYWHERE | {k: f"[{v}]" for k, v in _ASCII.items()} | {"{": r"\{", "}": r"\}", r"\Z": "$"}
+_IN_A_SET = {
+    **_ASCII,
+    r"\D": r"\x00-/:-\U0010ffff",
+    r"\W": r"\x00-/:-@\[-\^`\{-\U0010ffff",
+    "[": r"\[",
+    r"\<": "<",
+    r"\>": ">",
+}
+_OUTSIDE = {
+    **{escape: f"[{members}]" for escape, members in _ASCII.items()},
+    **{escape.upper(): f"[^{members}]" for escape, members in _ASCII.items()},
+    "{": r"\{",
+    "}": r"\}",
+    r"\<": "<",
+    r"\>": ">",
+    r"\Z": "$",
+}
 
 
 def for_pydantic(pattern: str) -> str:

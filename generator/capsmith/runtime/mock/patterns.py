@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import SchemaValidator
 
-from capsmith.source.patterns import for_pydantic, python_reads
+from capsmith.source.patterns import python_reads
 
 _T = TypeVar("_T")
 _ALPHABET = string.ascii_lowercase + "1234567890" + string.ascii_uppercase + string.punctuation + " "
@@ -44,7 +44,7 @@ def _for_python(found: re.Match[str]) -> str:
     if part.startswith("(") or part == r"\z":
         return "(" if part.startswith("(") else "$"
     if part.startswith(("[", r"\p", r"\P")):
-        holds = SchemaValidator({"type": "str", "pattern": for_pydantic(part)}).isinstance_python
+        holds = SchemaValidator({"type": "str", "pattern": part}).isinstance_python
         if members := "".join(filter(holds, dict.fromkeys(_ALPHABET + part + _OTHER_SCRIPTS))):
             return f"[{re.escape(members)}]"
     return part

@@ -145,8 +145,8 @@ def _scalar(schema: Schema, number: int) -> Any:
 
 def _text(schema: Schema, number: int) -> str:
     shortest, longest = schema.get("minLength", 0), schema.get("maxLength")
-    if pattern := schema.get("pattern") or schema.get("x-capsmith-pattern"):
-        return text_matching(pattern, shortest, longest, number)
+    if "pattern" in schema:
+        return text_matching(schema["pattern"], shortest, longest, number)
     if schema.get("format") in _FORMATS:
         return _FORMATS[schema["format"]].format(year=2029 + number, number=number)
     text = ("text" if number == 1 else f"{number} text").ljust(shortest, "x")[:longest]

@@ -89,6 +89,9 @@ class MultipleOf:
     def __get_pydantic_core_schema__(self, source: Any, handler: pydantic.GetCoreSchemaHandler) -> CoreSchema:
         return core_schema.no_info_after_validator_function(self._check, handler(source))
 
+    def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: pydantic.GetJsonSchemaHandler) -> Any:
+        return handler(schema) | {"multipleOf": self._step}
+
     def _check(self, value: float) -> float:
         if abs(math.remainder(value, self._step)) > max(self._step * 1e-9, 4 * math.ulp(value)):
             raise PydanticKnownError("multiple_of", {"multiple_of": self._step})
