@@ -88,3 +88,9 @@ def test_a_client_s_validator_refuses_no_valid_result():
     }
     [tool] = tools(spec_of({"a.b": {"output": {"fields": fields}}}))
     Draft202012Validator(tool["outputSchema"]).validate({"price": 0.07, "name": "Éa"})
+
+
+def test_a_deep_schema_is_not_mostly_indentation():
+    types = {f"T{n}": {"fields": {"a": "string", "next": f"T{n + 1}"}} for n in range(40)} | {"T40": "string"}
+    text = emit(spec_of({"a.b": {"input": "T0", "output": "T0"}}, types))["mcp/tools.json"]
+    assert len(text) < 2 * len(json.dumps(json.loads(text)))

@@ -1,5 +1,7 @@
 """MCP's tool list and registry manifest, and the table that the running server reads."""
 
+import re
+
 from pydantic_core import to_json
 
 from capsmith.emit.rendering import json_text
@@ -8,11 +10,16 @@ from capsmith.emit.surfaces.mcp.tools import Tools
 from capsmith.runtime.mcp.table import TABLE_FILE, Tool
 from capsmith.spec.model import Spec
 
+# What lies deeper stays on one line, or indentation would be most of the file.
+_DEEP_INDENT = re.compile(r"\n {25,}")
+
 
 def emit(spec: Spec) -> dict[str, str]:
     entries = list(map(Tools(spec).entry, spec.on("mcp")))
     return {
-        "mcp/tools.json": json_text({"tools": [entry.definition for entry in entries]}),
+        "mcp/tools.json": _DEEP_INDENT.sub(
+            " ", json_text({"tools": [entry.definition for entry in entries]})
+        ),
         "mcp/server.json": json_text(manifest(spec.service)),
         f"{spec.service.package}/{TABLE_FILE}": _table(spec, entries),
     }
