@@ -25,6 +25,8 @@ types:
       extra: map<string>
       pin: {type: string, secret: true}
   Lock: {fields: {name: string, code: {type: string, secret: true}}}
+  Pin: {type: string, secret: true}
+  Safe: {type: Lock, secret: true}
 errors:
   torn: {status: 409, doc: Torn., fields: {where: string}}
 capabilities:
@@ -51,6 +53,9 @@ capabilities:
     effect: read
     input: {word: {type: string, secret: true}, locks: list<Lock>}
     output: integer
+  notes.pin: {summary: Tell., access: public, output: Pin}
+  notes.pins: {summary: Tell., access: public, output: page<Pin>}
+  notes.safes: {summary: Tell., access: public, output: stream<Safe>}
 """.replace("MARKUP", MARKUP)
 HANDLERS = f"""
     from notes_api.errors import Torn
@@ -71,6 +76,15 @@ HANDLERS = f"""
 
     def notes_unlock(ctx, request):
         return len(request.locks)
+
+    def notes_pin(ctx, request):
+        return "pin-1234"
+
+    def notes_pins(ctx, request):
+        return dict(items=["pin-1234"], next_cursor=None)
+
+    def notes_safes(ctx, request):
+        yield dict(name="pin-1234", code="c")
 """
 
 
@@ -105,8 +119,12 @@ def test_markup_in_values_docs_and_errors_is_text(console, url):
     expect(page.locator("img, b")).to_have_count(0)
 
 
-def test_a_secret_in_an_answer_shows_only_when_asked_for(console, url):
-    console.open(url).press(f"Details of {MARKUP}")
+@pytest.mark.parametrize("name", ["list", "pin", "pins", "safes"])
+def test_a_secret_in_an_answer_shows_only_when_asked_for(console, url, name):
+    console.open(url, at=f"notes.{name}").submit()
+    if name == "list":
+        console.press(f"Details of {MARKUP}")
+    expect(console.answer.locator(".secret")).to_be_visible()
     assert "pin-1234" not in console.page.content()
     assert "pin-1234" not in json.dumps(console.json())
     console.press("View")

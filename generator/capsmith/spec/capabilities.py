@@ -26,6 +26,7 @@ from capsmith.spec.model import (
     Service,
     Surface,
     TypeRef,
+    names_in,
 )
 from capsmith.spec.reader import Reader, mapping_at
 from capsmith.spec.routes import Route, Routes
@@ -61,10 +62,10 @@ def _page_inputs(position: Position) -> tuple[Field, Field]:
     )
 
 
-def _page_outputs(item: TypeRef, position: Position) -> tuple[Field, Field]:
+def _page_outputs(item: TypeRef, position: Position, *, secret: bool) -> tuple[Field, Field]:
     cursor = OneOf((PRIMITIVES["string"], NULL))
     return (
-        built_in_field("items", ListOf(item), position),
+        built_in_field("items", ListOf(item), position, secret=secret),
         built_in_field("next_cursor", cursor, position, doc="The cursor of the next page. Null on the last."),
     )
 
@@ -128,6 +129,7 @@ class Capabilities:
             shape=shape,
             output=output,
             item=item,
+            secret_output=self._is_secret(output),
             errors=errors,
             http=http,
             command=self._command(node) or names.command(name),
@@ -187,8 +189,12 @@ class Capabilities:
         if parsed.shape != "page":
             return parsed.shape, parsed.type, parsed.type if parsed.shape == "stream" else None
         page = self._own_name(f"{stem}Output", name, position)
-        self._definitions.add_record(page, YamlMap(), position, added=_page_outputs(parsed.type, position))
+        added = _page_outputs(parsed.type, position, secret=self._is_secret(parsed.type))
+        self._definitions.add_record(page, YamlMap(), position, added=added)
         return "page", Named(page), parsed.type
+
+    def _is_secret(self, ref: TypeRef | None) -> bool:
+        return ref is not None and self._definitions.scope.is_secret(tuple(names_in(ref)))
 
     def _input(
         self, name: str, stem: str, node: YamlMap, position: Position, route: Route, *, paged: bool

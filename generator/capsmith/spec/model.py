@@ -242,6 +242,7 @@ class Capability:
     shape: Literal["none", "value", "page", "stream"]
     output: TypeRef | None = None  # A page's inline `{items, next_cursor}` record; a stream's item.
     item: TypeRef | None = None  # The T of `page<T>` and `stream<T>`.
+    secret_output: bool = False  # As `Field.secret`, for an output that no field holds.
     errors: tuple[str, ...] = ()  # Its own and then the service's, as codes.
     http: Http
     command: tuple[str, ...]  # ("books", "get")

@@ -89,6 +89,7 @@ def describe_capability(spec: Spec, capability: Capability, sources: Mapping[str
             input=_inputs(spec, capability, sources),
             open=spec.record(capability.input).open and http.takes_body,
             output=capability.output and describe_ref(capability.output),
+            secret_output=capability.secret_output,
             output_headers={field.key: field.wire for field in http.output_headers},
             output_body=http.whole_output and http.whole_output.key,
             no_cli="cli" not in capability.surfaces,

@@ -4,6 +4,7 @@ import { isNumber, isObject, mapValues, own, toNumber } from "./json.js";
 
 const definitions = new Map();
 
+export const MASK = "********";
 export const TEXT_KINDS = ["string", "uuid", "date", "datetime", "bytes"];
 const SCALAR_KINDS = [...TEXT_KINDS, "integer", "number", "boolean", "enum", "constant"];
 

@@ -4,7 +4,7 @@ import { addressOfCall } from "../core/address.js";
 import { call } from "../core/client.js";
 import { isObject, own } from "../core/json.js";
 import { Problem } from "../core/problem.js";
-import { inputType, isFlat, withoutSecrets } from "../core/types.js";
+import { MASK, inputType, isFlat, withoutSecrets } from "../core/types.js";
 import { askedFields, inputForm } from "../forms/form.js";
 import { answerView } from "../results/answer.js";
 import { complaintsIn, problemView } from "../results/problem.js";
@@ -39,7 +39,7 @@ const about = ({ name, summary, method, path, deprecated, doc }) =>
 
 function consent(capability, input) {
   const fields = capability.input.filter((field) => own(input, field.key) !== undefined);
-  const open = withoutSecrets(inputType(capability), input, () => "********");
+  const open = withoutSecrets(inputType(capability), input, () => MASK);
   const facts = fields.map((field) => {
     const value = open[field.key];
     return h(

@@ -3,7 +3,7 @@
 import { holdsFile } from "../core/files.js";
 import { mapValues, pretty } from "../core/json.js";
 import { Problem } from "../core/problem.js";
-import { sole, withoutSecrets } from "../core/types.js";
+import { MASK, sole, withoutSecrets } from "../core/types.js";
 import { button, fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { emptyState, notice, switcher } from "../ui/parts.js";
@@ -33,9 +33,10 @@ export function answerView(capability, answer, scope) {
   const raw = h("div");
   function masked() {
     const value = data();
+    if (capability.secret_output && value !== null) return MASK;
     const plain =
       value instanceof File ? describeFile(value) : holdsFile(value) ? mapValues(value, describeFile) : value;
-    return withoutSecrets(type, plain, () => "********");
+    return withoutSecrets(type, plain, () => MASK);
   }
   const modes = switcher("Show the answer as", ["View", "JSON"], (mode) => {
     view.hidden = mode !== "View";
@@ -71,16 +72,17 @@ const nothingFound = ({ filtered }) =>
     ),
   );
 
-function single({ name, output, effect }, { value }, scope, tally) {
+function single({ name, output, effect, secret_output: secret }, { value }, scope, tally) {
+  const field = { name, type: output, secret };
   const listed = Array.isArray(value);
   fill(tally, listed ? counted(value.length, "item") : effect === "read" ? "" : [icon("check"), "Done"]);
-  const view = listed && !value.length ? nothingFound(scope) : fullView({ name, type: output }, value, scope);
+  const view = listed && !value.length ? nothingFound(scope) : fullView(field, value, scope);
   return { view: h("div", view), data: () => value, type: output };
 }
 
 function page({ name, output }, { value }, scope, tally) {
-  const field = { name, type: sole(sole(output).fields.find((each) => each.key === "items").type).item };
-  const list = listView(field, value.items, scope, Boolean(value.next_cursor));
+  const { type, secret } = sole(output).fields.find((each) => each.key === "items");
+  const list = listView({ name, type: sole(type).item, secret }, value.items, scope, Boolean(value.next_cursor));
   const view = h("div");
   const failure = h("div");
   const more = button("button", { onclick: loadMore }, "Load more");
@@ -110,8 +112,8 @@ function page({ name, output }, { value }, scope, tally) {
   return { view, data: () => value, type: output, after: [failure, h("div.buttons.centred", more)] };
 }
 
-function stream({ name, output }, answer, scope, tally) {
-  const list = listView({ name, type: output }, [], scope, true);
+function stream({ name, output, secret_output: secret }, answer, scope, tally) {
+  const list = listView({ name, type: output, secret }, [], scope, true);
   const view = h("div", list.element);
   const ending = h("div.buttons", button("button", { onclick: scope.stop }, "Stop"));
   let [kept, fresh, count, state] = [[], [], 0, "Receiving"];

@@ -58,7 +58,10 @@ function compare(a, b) {
  * `names` gives each row of a map its key. `add` takes more rows, and keeps the last `most`.
  */
 export function table(ref, rows, { caption, details, links, names, partial }) {
-  const columns = columnsOf(ref);
+  const columns = columnsOf(ref).map((field) => ({
+    ...field,
+    large: rows.some((row) => isNumber(own(row, field.key)) && toNumber(row[field.key]) >= 10000),
+  }));
   const body = h("tbody");
   const foot = h("div.table-foot");
   const drawn = new WeakMap();

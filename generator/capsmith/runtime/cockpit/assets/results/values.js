@@ -26,9 +26,9 @@ const clipped = (text, brief) =>
 export function valueView(field, value, brief = false) {
   if (value === undefined) return nothing("–");
   if (value === null) return nothing("null");
-  if (field.secret) return secret(toText(value));
   const type = typeOf(field.type, value);
-  if (type.kind === "file") return download(toFile(value), brief);
+  if (type.kind === "file") return download(toFile(value), brief || field.secret);
+  if (field.secret) return secret(toText(value));
   if (type.kind === "bytes") return download(toFile({ data: value, name: field.name }), true);
   if (type.kind === "json" && !isFlat(field.type)) return h("code", clipped(JSON.stringify(value), brief));
   if (Array.isArray(value)) return items({ ...field, type: type.item }, value, brief);
@@ -49,8 +49,11 @@ export function valueView(field, value, brief = false) {
   );
 }
 
-const amount = ({ name = "" }, digits) =>
-  /^-?\d{5,}$/.test(digits) && !NOT_AMOUNTS.test(name) ? BigInt(digits).toLocaleString() : digits;
+/** Four digits may be a year, so they are grouped only in a column of `large` numbers. */
+function amount({ name = "", large }, digits) {
+  const grouped = (large ? /^-?\d{4,}$/ : /^-?\d{5,}$/).test(digits) && !NOT_AMOUNTS.test(name);
+  return grouped ? BigInt(digits).toLocaleString() : digits;
+}
 
 function time(field, type, text) {
   const date = new Date(text);

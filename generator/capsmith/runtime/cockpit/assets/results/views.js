@@ -12,6 +12,7 @@ import { diffBlock, jsonBlock, textBlock } from "./text.js";
 import { valueView } from "./values.js";
 
 const LONG = 200;
+const COLUMN = 26; // The characters that fit one column of a card.
 
 const isLongText = (field, value) =>
   typeof value === "string" &&
@@ -51,7 +52,7 @@ const tableOf = (field, rows, scope, options) =>
 
 /** Gives `{element, add}`. A `partial` list is one that pages or a stream will add to. */
 export function listView(field, items, scope, partial = false) {
-  const records = recordsOf(field.type);
+  const records = field.secret ? [] : recordsOf(field.type);
   const prose = records.some(
     (record) =>
       !record.columns &&
@@ -60,7 +61,7 @@ export function listView(field, items, scope, partial = false) {
   );
   if (records.length && !prose && items.every(isObject) && !(partial && nullable(field.type)))
     return tableOf(field, items, scope, { partial });
-  const lines = isFlat(field.type) && !items.some((item) => isLongText(field, item));
+  const lines = field.secret || (isFlat(field.type) && !items.some((item) => isLongText(field, item)));
   const element = h(lines ? "ol.card.item-lines" : "ol.item-cards");
   const draw = (item) =>
     lines
@@ -134,9 +135,9 @@ function recordView(type, value, scope) {
     .filter((field) => field !== key)
     .map((field) => {
       const view = valueView(field, value[field.key]);
-      const wide = field.secret || view.textContent.length > 36;
+      const { length } = view.textContent;
       return h(
-        wide ? "div.wide" : "div",
+        field.secret || length > 2 * COLUMN ? "div.wide" : length > COLUMN ? "div.double" : "div",
         h("dt", { title: field.doc }, name(field)),
         h("dd", view, field.secret && h("p.field-notes", inline(field.doc))),
       );
