@@ -1227,6 +1227,7 @@ capabilities:
 
   sessions.sign_in:
     summary: Trade the code of a sign-in link for a token.
+    doc: To sign in without a token, run `kairo sessions link` where Kairo runs, and open the link. Each works once.
     access: public
     http: POST /sign-in
     surfaces: [cli, http]

@@ -59,6 +59,7 @@ def test_a_link_signs_in_once_and_signing_out_revokes_its_token(console, site, u
 
     console.press("Sign out", page)
     expect(page.locator("h1")).to_have_text("Sign in to Kairo")
+    expect(console.front).to_contain_text("kairo sessions link")
     with http(url, token) as client:
         assert client.get("/api/me/entitlements").status_code == 401
     page.goto(link)

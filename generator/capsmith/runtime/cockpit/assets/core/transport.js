@@ -19,8 +19,10 @@ export async function send(path, options = {}) {
           detail: `The service at ${root} cannot be reached (${error.message}).`,
         });
   }
-  if (!response.ok) throw problemIn(await response.text(), response.status);
-  return response;
+  if (response.ok) return response;
+  const { status, statusText } = response;
+  if (options.method !== "HEAD") throw problemIn(await response.text(), status);
+  throw new Problem({ title: statusText || "Failed", status, detail: "An answer to HEAD has no details." });
 }
 
 export function problemIn(text, status) {

@@ -4,7 +4,7 @@ import { Problem } from "../core/problem.js";
 import { forgetToken, signIn } from "../core/session.js";
 import { problemView } from "../results/problem.js";
 import { fill, h, newId } from "../ui/dom.js";
-import { inline } from "../ui/markdown.js";
+import { inline, markdown } from "../ui/markdown.js";
 import { openDialog } from "../ui/overlays.js";
 import { label } from "../ui/words.js";
 
@@ -26,6 +26,7 @@ function entry(caption, attributes) {
 
 function signInForm(problem, ondone) {
   const { scheme, header } = description.service.auth;
+  const signInLink = description.session.sign_in;
   const entries =
     scheme === "basic"
       ? [
@@ -56,11 +57,12 @@ function signInForm(problem, ondone) {
     entries.map(([, field]) => field),
     failure,
     submit,
+    signInLink && h("div.field-notes", markdown(signInLink.doc ?? "A one-time sign-in link works too.")),
   );
 }
 
 export function signInPage(problem) {
-  const { service, session } = description;
+  const { service } = description;
   document.title = `Sign in · ${label(service.name)}`;
   return h(
     "div.sign-in",
@@ -68,11 +70,7 @@ export function signInPage(problem) {
     h("h1", { tabindex: -1 }, `Sign in to ${label(service.name)}`),
     h("p.lead", inline(service.summary)),
     h("div.card.padded", signInForm(problem)),
-    h(
-      "p.field-notes",
-      session.sign_in && "A one-time sign-in link works too. ",
-      "You stay signed in until you close the last tab.",
-    ),
+    h("p.field-notes", "You stay signed in until you close the last tab."),
   );
 }
 
