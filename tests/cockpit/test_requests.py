@@ -1,4 +1,4 @@
-"""The forms of request that describe other people's APIs, and a capability that is added later."""
+"""Capabilities of the kinds that other people's APIs have, and one that is added later."""
 
 import json
 
@@ -35,14 +35,20 @@ capabilities:
     input: {name: string}
     output: {fields: {roads: {type: integer, in: header, wire: X-Roads}}}
     errors: [unmapped]
+  places.find:
+    summary: Echo.
+    access: public
+    http: GET /found
+    input: {a: &any optional string, b: *any, c: *any, d: *any, e: *any, f: *any, g: *any, h: *any, i: *any}
+    output: json
 """
 HANDLERS = """
     from atlas_api.errors import Unmapped
 
     def places_near(ctx, request):
-        return request.model_dump()
+        return request.model_dump(exclude_unset=True)
 
-    places_rename = places_near
+    places_rename = places_find = places_near
 
     def places_exists(ctx, request):
         if request.name != "home":
@@ -89,6 +95,15 @@ def test_head_shows_its_headers_or_its_status(console, url):
     assert console.open(url, at="places.exists?name=home").json() == {"X-Roads": 3}
     console.go("places.exists?name=away")
     expect(console.answer.get_by_role("alert")).to_contain_text("Not FoundHTTP 404")
+
+
+def test_of_many_filters_only_the_unused_are_folded_away(console, url):
+    console.open(url, at="places.find?i=set")
+    expect(console.front.locator(".field-name:visible")).to_have_text(list("ABCDI"))
+    console.press("4 more inputs")
+    console.page.keyboard.type("typed")
+    console.submit()
+    assert console.json() == {"e": "typed", "i": "set"}
 
 
 def test_a_capability_added_to_the_spec_gets_a_page(console, tmp_path):

@@ -61,8 +61,9 @@ COMMANDS = {
         ),
     ),
     "sessions sign-in": Command(
-        "sessions.sign_in", "Trade the code of a sign-in link for a token.", look="NewSession",
-        flags=(Flag("code", required=True, secret=True),),
+        "sessions.sign_in", "Trade the code of a sign-in link for a token.",
+        doc="To sign in without a token, run `kairo sessions link` where Kairo runs, and open the link. Each works once.",
+        look="NewSession", flags=(Flag("code", required=True, secret=True),),
     ),
     "sessions sign-out": Command(
         "sessions.sign_out", "Revoke the session that makes this call.", answer="none",

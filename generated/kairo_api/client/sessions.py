@@ -85,6 +85,8 @@ class SessionsCalls(Group):
     def sign_in(self, *, code: str) -> models.NewSession:
         """Trade the code of a sign-in link for a token.
 
+        To sign in without a token, run `kairo sessions link` where Kairo runs, and open the link. Each works once.
+
         Raises:
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
@@ -179,6 +181,8 @@ class SessionsCallsAsync(AsyncGroup):
 
     async def sign_in(self, *, code: str) -> models.NewSession:
         """Trade the code of a sign-in link for a token.
+
+        To sign in without a token, run `kairo sessions link` where Kairo runs, and open the link. Each works once.
 
         Raises:
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.

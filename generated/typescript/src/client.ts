@@ -296,6 +296,8 @@ export class Client {
       this.#transport.call(api.sessions_revoke, input, options),
     /**
      * Trade the code of a sign-in link for a token.
+     *
+     * To sign in without a token, run `kairo sessions link` where Kairo runs, and open the link. Each works once.
      * @throws DatabaseUnavailable, ShareInvalid
      */
     signIn: (input: models.SessionsSignInInput, options?: CallOptions): Promise<models.NewSession> =>

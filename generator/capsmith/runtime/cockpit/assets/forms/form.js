@@ -3,9 +3,14 @@
 import { holdsFile } from "../core/files.js";
 import { isObject, own } from "../core/json.js";
 import { inputType, sole } from "../core/types.js";
-import { fill, h } from "../ui/dom.js";
+import { button, fill, h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { counted } from "../ui/words.js";
 import { record } from "./compounds.js";
 import { fieldView } from "./field.js";
+
+const MOST_FILTERS = 8;
+const FILTERS_OF_MANY = 4;
 
 /** A page's cursor is the pager's business. */
 export const askedFields = ({ input, shape }) =>
@@ -29,7 +34,24 @@ export function inputForm(capability, initial, { brief }) {
 
   function showFields(values) {
     control = record(type, values, { brief });
-    fill(element, control.element);
+    fill(element, control.element, brief && type.fields.length > MOST_FILTERS && foldSpare(values));
+  }
+
+  /** Keeps unused filters from pushing the answer off the screen. Gives the button that shows them. */
+  function foldSpare(values) {
+    const optional = new Set(type.fields.filter((field) => field.optional).map((field) => field.key));
+    const spare = control.views
+      .slice(FILTERS_OF_MANY)
+      .filter(([key]) => optional.has(key) && own(values, key) === undefined)
+      .map(([, view]) => view.element);
+    spare.forEach((each) => each.classList.add("spare"));
+    function onclick({ currentTarget }) {
+      spare.forEach((each) => each.classList.remove("spare"));
+      spare[0].querySelector("input, select, textarea, button.button").focus();
+      currentTarget.remove();
+    }
+    const caption = counted(spare.length, "more input");
+    return spare.length > 0 && button("button.quiet", { onclick }, caption, icon("down"));
   }
 
   function showJson(values) {

@@ -48,7 +48,9 @@ function ofThing(allowed, current, input) {
 
 function ofGroup(allowed, opener) {
   const alone = (each) => each.creates || !routed(each).length;
-  const writes = allowed.filter((each) => each.effect === "write");
+  const writes = allowed
+    .filter((each) => each.effect === "write")
+    .sort((a, b) => Boolean(b.creates) - Boolean(a.creates));
   const reads = allowed.filter(
     (each) => each.effect === "read" && each !== opener && (alone(each) || !opener),
   );

@@ -17,17 +17,10 @@ import { confirmed, withMenu } from "../ui/overlays.js";
 import { copyButton, loading, notice } from "../ui/parts.js";
 import { label, title } from "../ui/words.js";
 
-const MOST_FILTERS = 8;
-
-/** Whether the inputs are few and small enough to stand in a row above the answer. */
-function fitsInRow(capability) {
-  const fields = askedFields(capability);
-  return (
-    capability.effect === "read" &&
-    fields.length <= MOST_FILTERS &&
-    fields.every((field) => isFlat(field.type) && !field.display?.startsWith("long"))
-  );
-}
+/** Whether the inputs are small enough to stand in a row above the answer. */
+const fitsInRow = (capability) =>
+  capability.effect === "read" &&
+  askedFields(capability).every((field) => isFlat(field.type) && field.display !== "long_text");
 
 const about = ({ name, summary, method, path, deprecated, doc }) =>
   h(
