@@ -12,7 +12,7 @@ from tests.support.servers import free_port, wait_for
 
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
 ABOUT = {"about_hours", "about_me", "about_local"}
-LOOKING = {"sketches_echo", "sketches_copy", "sketches_strokes", "briefs_list", "briefs_get"}
+LOOKING = {"sketches_echo", "sketches_copy", "sketches_strokes"}
 
 
 def request(id, method, **params):
@@ -130,6 +130,22 @@ def test_it_fronts_a_server(studio, server, events):
         "subject": "visitor",
         "code": "forbidden",
     } in events()
+
+
+@pytest.mark.parametrize(
+    ("options", "count"),
+    [
+        (["--only", "briefs"], 1),
+        (["--only", "about"], 0),
+        (["--token", "visitor"], 1),
+        (["--token", "courier"], 0),
+    ],
+)
+def test_prompts_follow_the_options_and_the_servers_permissions(studio, server, options, count):
+    answers, _ = converse(
+        studio, ["--url", server, "--token", "artist", *options], request(1, "prompts/list")
+    )
+    assert len(answers[1]["result"]["prompts"]) == count
 
 
 def test_a_server_that_is_down_fails_the_call_and_not_the_session(studio):

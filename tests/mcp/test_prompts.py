@@ -15,6 +15,12 @@ def test_prompts_are_listed_page_by_page(artist):
     assert ([prompt.name for prompt in second.prompts], second.next_cursor) == (["doodle"], None)
 
 
+def test_their_capabilities_are_not_tools(artist):
+    assert not {"briefs_list", "briefs_get"} & artist.tool_names()
+    with pytest.raises(MCPError, match="There is no tool"):
+        artist.output("briefs_list")
+
+
 def test_a_prompt_is_filled_in(artist):
     messages = artist.get_prompt("portrait", {"sitter": "a cat"}).messages
     assert [(message.role, message.content.text) for message in messages] == [

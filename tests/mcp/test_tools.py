@@ -24,7 +24,6 @@ def test_outputs_of_each_shape(artist):
     assert artist.output("about_me") == {"subject": "artist", "tenant": "atelier", "surface": "mcp"}
     assert artist.output("about_hours") == {"result": [9, 17]}
     assert artist.output("sketches_burn") == {}
-    assert artist.output("briefs_list", cursor="second")["next_cursor"] is None
 
 
 @pytest.mark.parametrize(

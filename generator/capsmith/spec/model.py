@@ -353,6 +353,12 @@ class Spec:
     def on(self, surface: Surface) -> list[Capability]:
         return [capability for capability in self.capabilities.values() if surface in capability.surfaces]
 
+    def is_tool(self, capability: Capability) -> bool:
+        """The two behind MCP's prompts reach a client as prompts only."""
+        prompts = self.service.mcp_prompts
+        serves_prompts = prompts is not None and capability.name in (prompts.list, prompts.get)
+        return "mcp" in capability.surfaces and not serves_prompts
+
     def alternatives(self, ref: TypeRef) -> "list[Alternative]":
         """What a value of this type may be, in order, with aliases and untagged unions opened up."""
         if isinstance(ref, OneOf):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pydantic_core import from_json, to_json
 
-from capsmith.spec.model import Capability, Example, Spec, Surface
+from capsmith.spec.model import Capability, Example, Spec
 from capsmith.verify.compare import difference
 from capsmith.verify.report import SURFACES, CannotVerify, Failure, Report
 from capsmith.verify.steps import DEFAULT_TIMEOUT, Answer, Plan, Step
@@ -63,7 +63,9 @@ def verify(
                 report.skipped_surfaces[surface] = lack
                 continue
             cases = [
-                (one, example) for one, example in chosen if _offers(surface, one) or one.effect != "read"
+                (one, example)
+                for one, example in chosen
+                if _offers(model, surface, one) or one.effect != "read"
             ]
             steps = [_step(model, surface, *case) for case in cases]
             package = model.service.package
@@ -80,16 +82,17 @@ def verify(
     return report
 
 
-def _offers(surface: str, capability: Capability) -> bool:
-    underlying: dict[str, Surface] = {"cli": "cli", "mcp": "mcp"}
-    return underlying.get(surface, "http") in capability.surfaces
+def _offers(spec: Spec, surface: str, capability: Capability) -> bool:
+    if surface == "mcp":
+        return spec.is_tool(capability)
+    return ("cli" if surface == "cli" else "http") in capability.surfaces
 
 
 def _step(spec: Spec, surface: str, capability: Capability, example: Example) -> Step:
     return Step(
         capability=capability.name,
         input=dict(example.input),
-        offered=_offers(surface, capability),
+        offered=_offers(spec, surface, capability),
         command=list(capability.command),
         tool=capability.tool,
         python=list(capability.python),

@@ -47,8 +47,8 @@ def command(service: Service, connect: "Connect") -> click.Command:
         operator = local_caller(service, role, connection.tenant)
         reads_only = read_only or not (connection.token or role or writes)
         withheld = {
-            name
-            for name, tool in table.tools.items()
+            tool.name
+            for tool in table.entries
             if (reads_only and not tool.reads)
             or (role and connection.token and not operator.may(tool.access))
             or (groups and not any(map(tool.within, groups)))
@@ -75,8 +75,8 @@ def _claim_pipes() -> tuple[BinaryIO, BinaryIO]:
 def _groups(table: "Table", only: tuple[str, ...]) -> list[str]:
     groups = [name.strip().lower().replace("-", "_") for names in only for name in names.split(",")]
     for group in groups:
-        if not any(tool.within(group) for tool in table.tools.values()):
-            known = dict.fromkeys(tool.capability.partition(".")[0] for tool in table.tools.values())
+        if not any(tool.within(group) for tool in table.entries):
+            known = dict.fromkeys(tool.capability.partition(".")[0] for tool in table.entries)
             message = f"no tool is in {group!r}. The groups are: {', '.join(known)}."
             raise click.BadParameter(message, param_hint="--only")
     return groups

@@ -11,7 +11,7 @@ from capsmith.runtime.mcp.table import PromptSources
 
 async def list_prompts(session: Session, sources: PromptSources, cursor: str | None) -> dict[str, Any]:
     # Clients ask on every start. A caller who may not look sees none, and that is no refusal to observe.
-    if not await session.visible([sources.list]):
+    if not await session.sees_prompts(sources):
         return {"prompts": []}
     output = _output(await session.execute(sources.list, {"cursor": cursor} if cursor else {}))
     page = {"items": output} if isinstance(output, list) else output

@@ -7,12 +7,12 @@ from mcp import MCPError
 from pydantic_core import from_json
 
 from capsmith.runtime.mcp.session import Session
-from capsmith.runtime.mcp.table import Tool
+from capsmith.runtime.mcp.table import PromptSources, Tool
 from capsmith.runtime.portable.errors import ApiError, TransportError
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.remote import Remote
 
-_ASK = Operation("tools/list", "POST", "/mcp", access="public", effect="write", input=None, body="json")
+_ASK = Operation("list", "POST", "/mcp", access="public", effect="write", input=None, body="json")
 
 
 @dataclass(slots=True)
@@ -21,21 +21,24 @@ class RemoteSession(Session):
 
     async def visible(self, tools: Collection[Tool]) -> list[Tool]:
         offered = await Session.visible(self, tools)
-        allowed = await self._allowed()
+        allowed = await self._allowed("tools")
         return [tool for tool in offered if allowed is None or tool.name in allowed]
 
-    async def _allowed(self) -> set[str] | None:
+    async def sees_prompts(self, sources: PromptSources) -> bool:
+        return bool(await Session.visible(self, [sources.list])) and await self._allowed("prompts") != set()
+
+    async def _allowed(self, kind: str) -> set[str] | None:
         """None if the server cannot say. It still decides each call."""
         service = self.backend.service
         # A spec without handlers describes someone else's API, which has no /mcp of ours.
         if not self.token or service.handlers is None:
             return None
-        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+        request = {"jsonrpc": "2.0", "id": 1, "method": f"{kind}/list"}
         try:
             response = await replace(self.backend.transport, token=self.token).exchange(_ASK, request)
             answer = from_json(response.content)
             if "error" in answer:
                 raise MCPError(**answer["error"])
-            return {tool["name"] for tool in answer["result"]["tools"]}
+            return {one["name"] for one in answer["result"][kind]}
         except (TransportError, ApiError, service.module("errors").ApiError, ValueError, KeyError, TypeError):
             return None

@@ -13,7 +13,7 @@ from capsmith.runtime.backend import Backend, Call, Reply
 from capsmith.runtime.context import Caller
 from capsmith.runtime.log import logger
 from capsmith.runtime.mcp.keys import with_real_keys
-from capsmith.runtime.mcp.table import Tool
+from capsmith.runtime.mcp.table import PromptSources, Tool
 from capsmith.runtime.portable.errors import Internal, Unauthenticated
 from capsmith.runtime.problems import problem_of
 from capsmith.runtime.secrets import hide
@@ -34,6 +34,9 @@ class Session:
             # An empty list would leave the user guessing.
             raise protocol_error(problem_of(Unauthenticated("The token is not valid.")))
         return found
+
+    async def sees_prompts(self, sources: PromptSources) -> bool:
+        return bool(await self.visible([sources.list]))
 
     async def execute(self, tool: Tool, arguments: dict[str, Any]) -> Reply:
         """Even what is not offered goes to the backend, so that the refusal is observed."""

@@ -30,7 +30,7 @@ async def serve(
     withheld: Collection[str],
 ) -> None:
     if isinstance(backend, Remote):
-        unreachable = {tool.name for tool in table.tools.values() if not tool.routed}
+        unreachable = {tool.name for tool in table.entries if not tool.routed}
         session: Session = RemoteSession(backend, token, None, {*withheld, *unreachable})
     else:
         session = Session(backend, token, None if token else operator, withheld)

@@ -43,9 +43,14 @@ class Table:
     tools: dict[str, Tool]
     prompts: PromptSources | None
 
+    @property
+    def entries(self) -> list[Tool]:
+        """Every capability that a client can reach, as a tool or through prompts."""
+        return [*self.tools.values(), *(self.prompts or ())]
+
 
 def load_table(service: Service) -> Table:
     table = from_json(service.file(TABLE_FILE).read_bytes())
     tools = {entry["definition"]["name"]: Tool(**entry) for entry in table["tools"]}
-    prompts = table["prompts"] and PromptSources(*(tools[name] for name in table["prompts"]))
+    prompts = PromptSources(*(Tool(**entry) for entry in table["prompts"])) if table["prompts"] else None
     return Table(table["instructions"], tools, prompts)

@@ -13,7 +13,7 @@ def calls(spec: Spec, capability: Capability) -> Iterator[tuple[str, str]]:
         yield "Command", _command(spec, capability, required)
     if "http" in capability.surfaces:
         yield "Route", f"{capability.http.method} {capability.http.target}"
-    if "mcp" in capability.surfaces:
+    if spec.is_tool(capability):
         yield "Tool", capability.tool
     if "http" in capability.surfaces:
         keywords = ", ".join(f"{field.python}=..." for field in required)
