@@ -15,6 +15,8 @@ EXCERPT_WIDTH = 160
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # What the YAML parser counts as the end of a line.
 _LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+# A space that is text to YAML, where indentation or the gap after a dash or a key's colon belongs.
+FALSE_SPACE = re.compile(r"""(?:-|[\w.$/"'-]+: *)?([\xa0\u2000-\u200b\u202f\u3000])""")
 
 
 def printable(text: str) -> str:
@@ -135,4 +137,7 @@ class Source:
         hint: str | None,
     ) -> None:
         line = self.lines[position.line - 1] if position.line <= len(self.lines) else ""
+        if space := FALSE_SPACE.match(line, position.column - 1):
+            position = Position(position.line, space.end())
+            hint = f"this is U+{ord(space[1]):04X}, which only looks like a space: type an ordinary one"
         self._found.add(Diagnostic(self.path, position, severity, code, message, hint or "", line))

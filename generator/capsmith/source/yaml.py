@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from capsmith.collector import paused
-from capsmith.source.diagnostics import Position, Source
+from capsmith.source.diagnostics import FALSE_SPACE, Position, Source
 
 MAX_DEPTH = 100
 # Counted with every alias expanded, since that is what a reader of the result walks.
@@ -82,6 +82,7 @@ def load_yaml(source: Source) -> Any:
         if error.context_mark and "end of stream" in str(error.problem):
             position = Position(error.context_mark.line + 1, error.context_mark.column + 1)
         message = " ".join(filter(None, (error.problem, error.context)))
+        position = _false_space(source, position, error.context_mark) or position
         raise source.fatal(position, "yaml", message, _cure(source, position, message)) from None
     except yaml.reader.ReaderError as error:
         line = source.text.encode()[: error.position].count(b"\n") + 1
@@ -95,6 +96,21 @@ def plain(value: Any) -> Any:
     if isinstance(value, list):
         return [plain(item) for item in value]
     return value
+
+
+def _false_space(source: Source, problem: Position, context: Any) -> Position | None:
+    """Such a space makes its line run on, so the parser stops only at the next one."""
+    filled = [number for number, line in enumerate(source.lines[: problem.line], 1) if _is_filled(line)]
+    for number in (*([context.line + 1] if context else []), *filled[-2:]):
+        line = source.lines[min(number, len(source.lines)) - 1]
+        start = len(line) - len(line.lstrip(" -"))
+        if FALSE_SPACE.match(line, start):
+            return Position(number, start + 1)
+    return None
+
+
+def _is_filled(line: str) -> bool:
+    return line.lstrip(" ")[:1] not in ("", "#")
 
 
 def _cure(source: Source, position: Position, message: str) -> str | None:
