@@ -42,7 +42,9 @@ class Linker:
     def __init__(self, placeholders: Iterable[Placeholder], policies: Collection[str]) -> None:
         self.policies = policies
         self.kinds: dict[str | None, dict[str, Placeholder]] = {kind: {} for kind in BUILT_IN_KINDS}
+        self.kind_of: dict[str, str] = {}
         for placeholder in placeholders:
+            self.kind_of.setdefault(placeholder.key, str(placeholder.context_kind))
             self.kinds.setdefault(placeholder.context_kind, {})[placeholder.key] = placeholder
         self.drafts: dict[str, Draft] = {}
         self.linked: dict[str, _Linked] = {}
@@ -79,7 +81,8 @@ class Linker:
         kind = entry.name("context_kind") or None
         linked = self.linked[draft.key] = _Linked(self._placeholders(draft, kind), {}, [])
         self._include(draft, linked)
-        linked.unknown[:] = dict.fromkeys([*References(draft, linked.placeholders).check(), *linked.unknown])
+        unknown = References(draft, linked.placeholders, self.kind_of).check()
+        linked.unknown[:] = dict.fromkeys([*unknown, *linked.unknown])
         for owner in (entry, *(step.entry for step in draft.steps)):
             if (policy := owner.name("model_policy_key")) and policy not in self.policies:
                 message = f"model_policies.yaml has no policy '{policy}'"

@@ -18,7 +18,11 @@ _SINGLE_BRACES = re.compile(r"\{(\w+)\}")
 
 
 class References:
-    def __init__(self, draft: Draft, placeholders: Mapping[str, Placeholder]) -> None:
+    def __init__(
+        self, draft: Draft, placeholders: Mapping[str, Placeholder], kind_of: Mapping[str, str]
+    ) -> None:
+        """`kind_of` has a context kind for each name that one declares."""
+        self.kind_of = kind_of
         self.draft = draft
         self.source = draft.entry.source
         self.placeholders = placeholders
@@ -103,6 +107,8 @@ class References:
                 else:
                     message = f"nothing declares '{tag.name}', so it renders empty"
                     hint = one_of(tag.name, types) or "declare it under 'placeholders'"
+                    if name in self.kind_of and name not in types:
+                        hint = f"it comes with 'context_kind: {self.kind_of[name]}'"
                     self.source.error(position, "unknown-placeholder", message, hint)
 
     def _check_single_braces(self) -> None:

@@ -242,3 +242,8 @@ def test_every_file_is_reported_at_once_and_without_echoes(share):
         with pytest.raises(InvalidSource) as caught:
             read()
         assert [one.path for one in caught.value.diagnostics] == [str(share.path / name) for name in names]
+
+
+def test_a_callers_value_is_pointed_to_its_context_kind(share):
+    share.write("prompts/p.yaml", "key: p\nbody: Hello {{actor_name}}")
+    assert "context_kind: kairo.actor_context" in str(share.diagnostics())
