@@ -617,7 +617,7 @@ errors:
     fields: {suggestion: optional string}
   prompt_archived: {status: 410, doc: The prompt's file was removed.}
   version_not_found: {status: 404, doc: The prompt has no such version.}
-  label_not_found: {status: 404, doc: The prompt has no such label.}
+  label_not_found: {status: 404, doc: 'The prompt has no such label, or not on the version that was named.'}
   pin_not_found: {status: 404, doc: The tenant has no pin on this prompt.}
   placeholder_validation_failed:
     status: 422

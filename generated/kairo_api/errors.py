@@ -173,11 +173,11 @@ class VersionNotFound(ApiError):
 
 
 class LabelNotFound(ApiError):
-    """The prompt has no such label."""
+    """The prompt has no such label, or not on the version that was named."""
 
     code = "label_not_found"
     status = 404
-    _detail = "The prompt has no such label."
+    _detail = "The prompt has no such label, or not on the version that was named."
 
 
 class PinNotFound(ApiError):

@@ -11,7 +11,7 @@ from kairo.registry.settings import EVERYONE, or_built_in, stored_value
 from kairo.setting_keys import DEFAULT_MODE, RENDER_LOGGING
 from kairo.storage.database import Database, Reader, Row
 from kairo.storage.tables import prompt_labels, prompt_pins, prompt_versions, prompts
-from kairo_api.errors import InvalidInput, LabelNotFound, PromptArchived, PromptNotFound, VersionNotFound
+from kairo_api.errors import LabelNotFound, PromptArchived, PromptNotFound, VersionNotFound
 from kairo_api.models import ExecutionMode, SelectedBy
 
 COMPILED_VERSIONS = 20_000
@@ -72,8 +72,6 @@ class Choice:
 def choose(
     database: Database, key: str, tenant: str | None, version: int | None = None, label: str | None = None
 ) -> Choice:
-    if version and label:
-        raise InvalidInput.at("label", "Give a version or a label, not both.")
     row = database.first(_CHOICE, key=key, tenant=tenant or EVERYONE, version=version, label=label or "")
     if row is None:
         raise _not_found(database, key)
@@ -81,6 +79,8 @@ def choose(
         raise LabelNotFound(f"{key} has no label {label}.")
     if row["version"] is None:
         raise VersionNotFound(f"{key} has no version {version}.")
+    if label and row["labelled"] != row["version"]:
+        raise LabelNotFound(f"The label {label} is on version {row['labelled']} of {key}, not on {version}.")
     return Choice(
         key,
         row["version"],

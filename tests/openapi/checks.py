@@ -14,10 +14,9 @@ STAND_INS = json.loads(os.environ.get("FUZZ_STAND_INS", "{}"))
 BEYOND_SCHEMAS = {
     "cursor": "cursor",
     "email": "In lower case",
-    "label": "not both",
     "scope": "whole registry",
     "tenant": "belongs to no tenant",
-    "value": ".",  # A setting's value is any JSON, and must suit its key.
+    "value": "must be|not declared",  # A setting's value is any JSON, and must suit its key.
     "version": "With answers",
 }
 

@@ -94,6 +94,8 @@ def expected_denial(who, capability, fields):
         return "forbidden"
     if "tenant" in fields and tenant != HOME and portal_role != "portal_admin":
         return "forbidden"
+    if capability.name == "memberships.set" and who == "outsider":
+        return "forbidden"  # It would take the home tenant's member into another.
     return None
 
 

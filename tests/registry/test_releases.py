@@ -35,7 +35,7 @@ def test_a_render_says_which_version_it_used_and_why(site):
     for code, choice in (
         ("version_not_found", {"version": 4}),
         ("label_not_found", {"label": "absent"}),
-        ("invalid_input", {"label": "staging", "version": 1}),
+        ("label_not_found", {"label": "staging", "version": 1}),
     ):
         with refused(code):
             chosen(site, pinned, **choice)

@@ -63,7 +63,7 @@ class PromptsCalls(Group):
         Raises:
             PromptNotFound: No prompt has this key.
             VersionNotFound: The prompt has no such version.
-            LabelNotFound: The prompt has no such label.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -92,7 +92,7 @@ class PromptsCalls(Group):
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
-            LabelNotFound: The prompt has no such label.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
             PlaceholderValidationFailed: Values are missing, have the wrong type, or break the version's input schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
             ModeNotImplemented: A pipeline or workflow cannot be rendered. Use `prompts.run`.
@@ -130,7 +130,7 @@ class PromptsCalls(Group):
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
-            LabelNotFound: The prompt has no such label.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
             PlaceholderValidationFailed: Values are missing, have the wrong type, or break the version's input schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
             NothingToRun: A single prompt cannot be run. Use `prompts.render`.
@@ -163,7 +163,7 @@ class PromptsCalls(Group):
         Raises:
             PromptNotFound: No prompt has this key.
             VersionNotFound: The prompt has no such version.
-            LabelNotFound: The prompt has no such label.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
             NoOutputSchema: The version or step declares no output schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
@@ -264,7 +264,7 @@ class PromptsLabelsCalls(Group):
             label: A name for one version of a prompt, such as `staging`.
 
         Raises:
-            LabelNotFound: The prompt has no such label.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -421,7 +421,7 @@ class PromptsCallsAsync(AsyncGroup):
         Raises:
             PromptNotFound: No prompt has this key.
             VersionNotFound: The prompt has no such version.
-            LabelNotFound: The prompt has no such label.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
@@ -450,7 +450,7 @@ class PromptsCallsAsync(AsyncGroup):
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
-            LabelNotFound: The prompt has no such label.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
             PlaceholderValidationFailed: Values are missing, have the wrong type, or break the version's input schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
             ModeNotImplemented: A pipeline or workflow cannot be rendered. Use `prompts.run`.
@@ -488,7 +488,7 @@ class PromptsCallsAsync(AsyncGroup):
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
-            LabelNotFound: The prompt has no such label.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
             PlaceholderValidationFailed: Values are missing, have the wrong type, or break the version's input schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
             NothingToRun: A single prompt cannot be run. Use `prompts.render`.
@@ -521,7 +521,7 @@ class PromptsCallsAsync(AsyncGroup):
         Raises:
             PromptNotFound: No prompt has this key.
             VersionNotFound: The prompt has no such version.
-            LabelNotFound: The prompt has no such label.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
             NoOutputSchema: The version or step declares no output schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
@@ -626,7 +626,7 @@ class PromptsLabelsCallsAsync(AsyncGroup):
             label: A name for one version of a prompt, such as `staging`.
 
         Raises:
-            LabelNotFound: The prompt has no such label.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
             DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
             ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """

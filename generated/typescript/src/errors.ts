@@ -98,7 +98,7 @@ export class VersionNotFound extends core.ApiError {
   declare readonly code: "version_not_found";
 }
 
-/** The prompt has no such label. */
+/** The prompt has no such label, or not on the version that was named. */
 export class LabelNotFound extends core.ApiError {
   override name = "LabelNotFound";
   declare readonly code: "label_not_found";
