@@ -1,8 +1,10 @@
 """jsonschema's validator, with a bound on its work. Its own keywords backtrack, and compare in pairs."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from datetime import datetime
+from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
 
@@ -12,7 +14,7 @@ from pydantic_core import SchemaValidator, core_schema
 from referencing import Registry
 
 from kairo.kernel.limits import Budget
-from kairo.kernel.values import identity
+from kairo.kernel.values import identity, is_number
 
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 
@@ -22,8 +24,12 @@ _budget: ContextVar[Budget] = ContextVar("budget")
 
 # Only those that need no optional package, so that every installation gives the same verdict.
 _FORMATS = FormatChecker(["date", "email", "ipv4", "ipv6", "uuid"])
+_DATE_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 _FORMATS.checks("date-time", ValueError)(
-    lambda value: not isinstance(value, str) or datetime.fromisoformat(value.upper()).tzinfo is not None
+    lambda value: (
+        not isinstance(value, str)
+        or bool(_DATE_TIME.fullmatch(value.upper()) and datetime.fromisoformat(value.upper()))
+    )
 )
 
 
@@ -53,6 +59,12 @@ def matcher(pattern: str) -> Callable[[str], bool]:
 
 def _unique(validator: Any, wanted: bool, value: Any, schema: Any) -> Iterator[Exception]:
     if wanted and isinstance(value, list) and len(set(map(identity, value))) < len(value):
+        yield ValidationError("")
+
+
+def _multiple(validator: Any, wanted: float, value: Any, schema: Any) -> Iterator[Exception]:
+    # As they are written: in binary, 19.99 is no multiple of 0.01.
+    if is_number(value) and Fraction(str(value)) % Fraction(str(wanted)):
         yield ValidationError("")
 
 
@@ -118,6 +130,7 @@ def _evaluated(validator: Any, value: dict[str, Any], schema: Any) -> set[str]:
 
 _OWN = {
     "uniqueItems": _unique,
+    "multipleOf": _multiple,
     "pattern": _pattern,
     "patternProperties": _by_pattern,
     "additionalProperties": _additional,

@@ -62,6 +62,9 @@ class Schema:
         except ValueError as error:
             problems = as_text if wants_text else [Problem("", "not_json", f"is not JSON: {error}")]
             return Checked(not problems, answer.strip() if wants_text else None, problems)
+        # Text keeps its quotation marks, and is not cut down to a quotation in a fence.
+        if wants_text and isinstance(value, str) and not (as_text and answer.lstrip().startswith('"')):
+            return Checked(not as_text, answer.strip(), as_text)
         problems = self.problems(value, budget)
         # An object that fails is never saved by being text too, as it would be under a schema with no type.
         if problems and wants_text and ("type" in self.document or not isinstance(value, (dict, list))):

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-_FENCE = re.compile(r"^[ \t]*```\w*[ \t]*\r?$", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*```\w*|```[ \t]*\r?$", re.MULTILINE)
 
 to_json = json.JSONEncoder(ensure_ascii=False).encode
 
