@@ -100,7 +100,9 @@ class Prompt:
         """Read values that could only be sent as text. What does not parse is left for `render` to refuse."""
         values: dict[str, Any] = dict(texts)
         for placeholder in self.placeholders:
-            if placeholder.type != "string" and (text := texts.get(placeholder.key)) is not None:
+            if texts.get(placeholder.key) == "" and not placeholder.required:
+                values[placeholder.key] = None  # A form's field that was left empty.
+            elif placeholder.type != "string" and (text := texts.get(placeholder.key)) is not None:
                 with suppress(ValueError):
                     values[placeholder.key] = parse_json(text) if text.strip() else None
         return values

@@ -244,6 +244,7 @@ def test_values_that_come_as_text(share):
     prompt = share.prompt(body="", placeholders=declared)
     texts = {"s": "1", "n": "1", "j": "plain", "a": ""}
     assert prompt.values_from_text(texts) == {"s": "1", "n": 1, "j": "plain", "a": None}
+    assert prompt.values_from_text({"s": ""}) == {"s": None}
 
 
 def test_a_comparison_names_the_parts_and_reads_line_by_line(share):
