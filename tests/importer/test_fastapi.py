@@ -7,6 +7,7 @@ import sys
 import httpx2
 import pytest
 
+from tests.importer.wire import recording
 from tests.support.mcp import over_stdio
 from tests.support.paths import ROOT
 from tests.support.project import Project
@@ -64,6 +65,16 @@ def test_mcp_fronts_it(library):
         assert client.output("api_health") == {"result": ["fine"]}
         problem = client.problem("books_get", id=9)
         assert (problem["status"], problem["body"]) == (404, {"detail": "No such book"})
+
+
+def test_mcp_passes_on_an_answer_that_breaks_the_document(library):
+    book = {"id": 1, "title": None, "medium": {"kind": "scroll"}}
+    with (
+        recording() as server,
+        over_stdio([*library.command, "mcp", "--url", server.url], library.env) as client,
+    ):
+        server.answer = (200, {}, json.dumps(book).encode())
+        assert client.output("books_get", id=1) == book
 
 
 def test_the_python_client_keeps_what_is_not_declared(library):

@@ -15,12 +15,20 @@ from capsmith.runtime.remote import Remote
 _ASK = Operation("list", "POST", "/mcp", access="public", effect="write", input=None, body="json")
 
 
+def _unpromising(tool: Tool) -> Tool:
+    """Clients throw away a result that breaks the output's schema, even by one new enum value."""
+    kept = {key: value for key, value in tool.definition.items() if key != "outputSchema"}
+    return replace(tool, definition=kept)
+
+
 @dataclass(slots=True)
 class RemoteSession(Session):
     backend: Remote
 
     async def visible(self, tools: Collection[Tool]) -> list[Tool]:
         offered = await Session.visible(self, tools)
+        if self.backend.service.handlers is None:  # Someone else's API may send more than it declares.
+            return list(map(_unpromising, offered))
         allowed = await self._allowed("tools")
         return [tool for tool in offered if allowed is None or tool.name in allowed]
 
