@@ -120,7 +120,7 @@ def whole(expression):
         (
             "post",
             takes(record("a", a=array({**STRING, "format": "binary"})), media_type="multipart/form-data"),
-            {"input": {"a": "list<file>"}, "encoding": "multipart"},
+            {"input": {"a": "list<file>"}, "encoding": "multipart", "open": True},
         ),
         ("get", {"responses": {"200": content(ref("Pet")), "204": {}}}, {"output": "Pet | null"}),
         ("get", {"responses": {"default": content(ref("Pet"))}}, {"output": "Pet"}),
@@ -194,3 +194,29 @@ def test_security_becomes_access(imported):
 def test_servers(imported, server, settings):
     service = imported({"/pets": {"get": {}}}, servers=[server]).written["service"]
     assert {key: service[key] for key in service.keys() & {"url", "prefix"}} == settings
+
+
+def test_a_body_that_does_not_forbid_other_keys_takes_them(imported):
+    body = record("a", a=STRING)
+    assert imported({"/a": {"post": takes(body)}}).only["open"] is True
+    assert "open" not in imported({"/a": {"post": takes(body | {"additionalProperties": False})}}).only
+
+
+def test_a_form_that_may_be_left_out(imported):
+    body = content(record("a", a=STRING), "application/x-www-form-urlencoded") | {"required": False}
+    result = imported({"/a": {"post": {"requestBody": body}}})
+    assert (result.only["input"], len(result.warnings)) == ({"a": "optional string"}, 1)
+
+
+def test_free_form_objects_are_the_query_s_own_keys(imported):
+    one = parameter("a", "query", {"type": "object", "additionalProperties": STRING})
+    result = imported({"/a": {"get": {"parameters": [one]}}})
+    assert result.only["input"] == {"a": {"type": "optional map<string>", "style": "flat"}}
+    result = imported({"/a": {"get": {"parameters": [one, one | {"name": "b"}]}}})
+    assert result.only["input"] == {"a": {"type": "optional map<json>", "style": "flat"}}
+
+
+def test_the_mock_s_tokens_have_a_role(imported):
+    schemes = {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}}
+    result = imported({"/a": {"get": {"security": [{"key": []}]}}}, components=schemes)
+    assert result.written["roles"] == {"user": []}

@@ -20,7 +20,9 @@ def answering(schema):
         ({**ref("Id"), "maxLength": 3}, {"type": "string", "minLength": 1, "maxLength": 3}, 0),
         ({"type": "string", "format": "date-time"}, "datetime", 0),
         ({"type": "string", "format": "byte"}, "bytes", 0),
-        ({"type": "integer", "format": "int64", "maximum": 2**63 - 1}, "integer", 0),
+        (INTEGER | {"maximum": 2**63 - 1}, INTEGER | {"format": "int64"}, 0),
+        (INTEGER | {"maximum": 2**60}, INTEGER | {"maximum": 2**60, "format": "int64"}, 0),
+        (array(INTEGER | {"format": "int64"}), "list<Int64>", 0),
         (
             {"type": "number", "minimum": 0, "exclusiveMinimum": True},
             {"type": "number", "exclusiveMinimum": 0},

@@ -18,6 +18,7 @@ capsmith: 1
 service: {name: wireforms, version: 1.0.0, summary: Wire forms., handlers: wireforms_handlers}
 types:
   Line: {fields: {sku: string, count: integer, gift: optional boolean}}
+  Payment: {union: {line: Line}, tag: by}
 capabilities:
   a.plain: {summary: Plain., access: public, http: GET /a, output: string}
   a.beta: {summary: Beta., access: public, http: 'GET /a?beta=true', input: {q: string}, output: string}
@@ -29,6 +30,14 @@ capabilities:
     http: GET /find
     input: {where: {type: map<list<integer>>, style: brackets}}
     output: json
+  a.search:
+    summary: Search.
+    access: public
+    http: GET /search
+    input: {page: integer, by: {type: map<list<integer>>, style: flat}}
+    output: json
+  a.any: {summary: Any., access: public, http: GET /any, open: true, output: json}
+  a.pay: {summary: Pay., access: public, output: list<Payment>}
   a.order:
     summary: Order.
     access: public
@@ -45,7 +54,7 @@ capabilities:
       size: {type: number, minimum: 0}
       key: {type: optional string, in: header, wire: Authorization, secret: true}
     output: number
-  a.note: {summary: Note., access: public, encoding: multipart, input: {text: optional string}}
+  a.note: {summary: Note., access: public, encoding: multipart, input: {line: optional Line}}
   a.watch: {summary: Watch., access: public, http: GET /watch, output: stream<json>}
 """
 HANDLERS = """
@@ -54,6 +63,9 @@ def a_beta(ctx, request): return f"beta {request.q}"
 def a_again(ctx, request): return "again"
 def a_exists(ctx, request): pass
 def a_find(ctx, request): return request.where
+def a_search(ctx, request): return request.by
+def a_any(ctx, request): return request.model_extra
+def a_pay(ctx, request): return []
 def a_order(ctx, request): return request.lines
 def a_patch(ctx, request): return request.size
 def a_note(ctx, request): pass
@@ -79,6 +91,9 @@ def test_the_server_reads_what_the_python_client_writes(project, url):
         assert client.a.find(where={"0": [2, 1], "é": [3]}) == {"0": [2, 1], "é": [3]}
         assert [line.model_dump() for line in client.a.order(lines=LINES)] == LINES
         assert [client.a.patch(size=size) for size in (2**60 + 1, 0.5, 1e300)] == [2**60 + 1, 0.5, 1e300]
+        for by in ({}, {"by": [1], "é": [2, 3]}):
+            assert client.a.search(page=1, by=by) == by
+        assert client.a.any(colour="red") == {"colour": "red"}
         assert client.a.exists() is client.a.note() is None
 
 
@@ -90,11 +105,13 @@ def test_the_server_reads_what_the_typescript_client_writes(project, url):
         import {{ Client }} from "./dist/index.js";
         const {{ a }} = new Client({{ url: "{url}" }});
         const lines = {json.dumps(LINES)};
-        const calls = [a.beta({{ q: "x" }}), a.find({{ where: {{ é: [3] }} }}), a.order({{ lines }})];
+        const by = {{ é: [3] }};
+        const calls = [a.beta({{ q: "x" }}), a.find({{ where: by }}), a.order({{ lines }})];
+        calls.push(a.search({{ page: 1, by }}));
         console.log(JSON.stringify(await Promise.all(calls)));
     """
     ran = project.execute("node", project.write("calls.mjs", script))
-    assert json.loads(ran.stdout or "null") == ["beta x", {"é": [3]}, LINES], ran.stderr
+    assert json.loads(ran.stdout or "null") == ["beta x", {"é": [3]}, LINES, {"é": [3]}], ran.stderr
 
 
 @pytest.mark.parametrize(
@@ -126,6 +143,21 @@ def test_what_another_server_receives(project):
         assert unquote(server.last.target) == "/find?where[a][0]=1"
         client.a.note()
         assert server.last.headers["content-type"].startswith("multipart/form-data; boundary=")
+        client.a.note(line=LINES[0])
+        assert b'name="line"\r\nContent-Type: application/json\r\n' in server.last.body
+        client.a.search(page=1, by={"a": [1, 2]})
+        assert server.last.target == "/search?page=1&a=1&a=2"
+
+
+def test_a_new_variant_is_kept(project):
+    payments = [{"by": "line", "sku": "a", "count": 1}, {"by": "gold", "grams": 2}]
+    with recording() as server, project.module("client").Client(server.url) as client:
+        server.answer = (200, {}, json.dumps(payments).encode())
+        known, new = client.a.pay()
+        assert (type(known).__name__, new.by, new.model_dump()) == ("PaymentLine", "gold", payments[1])
+        server.answer = (200, {}, b'[{"by": "line"}]')
+        with pytest.raises(project.module("errors").UnexpectedResponse, match="sku"):
+            client.a.pay()
 
 
 @pytest.mark.parametrize(

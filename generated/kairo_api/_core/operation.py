@@ -16,7 +16,7 @@ class Parameter(NamedTuple):
     reads: str = "string"  # What its text may stand for; see `text.from_text`.
     many: bool = False
     explode: bool = True
-    brackets: bool = False  # Written as `a[b][0]=c`.
+    style: Literal["brackets", "flat"] | None = None  # Written as `a[b][0]=c`, or as `b=c`.
     wire: str = ""  # Only where it differs from the key.
     filled: bool = False  # A list whose default is not empty, so leaving it out does not mean "none".
 

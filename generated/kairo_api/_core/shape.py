@@ -222,8 +222,25 @@ def with_new_values(schema: Schema) -> Schema:
     return with_new_fields({key: value for key, value in schema.items() if key not in _BOUNDS})
 
 
+def with_new_variants(schema: Schema) -> Schema:
+    """A variant that the spec does not list is read as an open record."""
+    from .types import Open  # That module builds on this one.
+
+    if schema["type"] != "tagged-union":
+        return with_new_values(schema)
+    schema = _tagged(schema)
+    tag, known = schema["discriminator"], schema["choices"]
+    other = {"type": "function-plain", "function": {"type": "no-info", "function": Open.model_validate}}
+
+    def tag_or_other(value: Any) -> str | None:
+        found: str | None = tag(value)
+        return found if found is None or found in known else MEMBER
+
+    return schema | {"discriminator": tag_or_other, "choices": known | {MEMBER: other}}
+
+
 # A server may be newer than its client. The stricter rules go first so that unions resolve as they should.
-CLIENT_RULES = (exact, with_new_fields, with_new_values)
+CLIENT_RULES = (exact, with_new_fields, with_new_values, with_new_variants)
 
 
 def field_errors(error: ValidationError, shape: Shape) -> list[FieldError]:

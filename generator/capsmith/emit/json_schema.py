@@ -133,7 +133,7 @@ class Schemas:
 
 
 def _placement(field: Field) -> Schema:
-    placed = extensions(**{"in": field.location}, style=field.brackets and "brackets")
+    placed = extensions(**{"in": field.location}, style=field.style)
     return placed if field.explode else placed | {f"{EXTENSION}explode": False}
 
 

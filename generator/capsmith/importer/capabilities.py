@@ -104,7 +104,9 @@ class Capabilities:
 
     def _declaration(self, writer: TypeWriter, capability: _Capability, route: str) -> Block:
         node, stem = capability.operation.node, names.pascal(capability.name)
-        plain = first_sentence(capability.name.partition(".")[2].replace("_", " "))
+        group, _, action = capability.name.partition(".")
+        words = action if "_" in action or group == "api" else f"{action} {group}"
+        plain = first_sentence(words.replace("_", " "))
         written = Block(summary_and_doc(prose(node, "summary"), prose(node, "description"), plain))
         if deprecated := deprecation(node):
             written["deprecated"] = deprecated
@@ -122,28 +124,27 @@ class Capabilities:
             written["mcp"] = (
                 f"{tool[: names.MAX_TOOL_LENGTH - 7]}_{hashlib.sha256(tool.encode()).hexdigest()[:6]}"
             )
-        if request := self._input(writer, capability, f"{stem}Input"):
-            written["input"] = request
+        written |= self._input(writer, capability, f"{stem}Input")
         if capability.output.draft:
             written["output"] = self._output(
                 writer, capability.output.draft, capability.output.shape, f"{stem}Output"
             )
         return Block(written | (own_keys(node, "errors", "examples") if self._own else {}))
 
-    def _input(self, writer: TypeWriter, capability: _Capability, name: str) -> str | Block:
+    def _input(self, writer: TypeWriter, capability: _Capability, name: str) -> dict[str, Any]:
         draft = capability.input.draft
         if isinstance(draft.form, Named):
-            return writer.expression(draft.form, name)
+            return {"input": writer.expression(draft.form, name)}
         assert isinstance(draft.form, Fields)
         if capability.output.shape == "page":
             draft.form.members = [
                 member for member in draft.form.members if member.wire not in ("cursor", "limit")
             ]
-        if draft.form.invites or writer.is_extension(draft):
-            return writer.mention(draft)
-        return writer.fields(
-            draft, name, implied=("path",) if capability.input.has_body else ("path", "query")
-        )
+        if writer.is_extension(draft):
+            return {"input": writer.mention(draft)}
+        implied = ("path",) if capability.input.has_body else ("path", "query")
+        written = {"open": draft.form.open, "input": writer.fields(draft, name, implied=implied)}
+        return {key: value for key, value in written.items() if value}
 
     def _output(self, writer: TypeWriter, draft: Draft, shape: str, name: str) -> Any:
         if isinstance(draft.form, Fields):

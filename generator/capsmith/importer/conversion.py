@@ -55,7 +55,7 @@ def import_openapi(path: Path, name: str | None = None) -> Imported:
         "permissions": Block(
             mapping(document.root, f"{EXTENSION}permissions") or sorted(security.permissions.items())
         ),
-        "roles": Block(mapping(document.root, f"{EXTENSION}roles")),
+        "roles": Block(mapping(document.root, f"{EXTENSION}roles") or security.roles),
         "types": writer.types(),
         "errors": written_errors,
         "capabilities": written,

@@ -6,7 +6,6 @@ from typing import Any
 
 from capsmith.importer import media
 from capsmith.importer.drafts import STRING, Draft, Fields, Member, union
-from capsmith.importer.examples import examples_of
 from capsmith.importer.field_names import is_wire_name, plain_name
 from capsmith.importer.nodes import EXTENSION, Node, mapping, prose, text
 from capsmith.importer.parameters import as_list, parameter_members, without_null
@@ -15,7 +14,7 @@ from capsmith.importer.scalars import BINARY
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import Security, is_header_name
 from capsmith.spec import names
-from capsmith.spec.model import FILE, JSON, NULL, ListOf, Named, TypeRef
+from capsmith.spec.model import FILE, JSON, NULL, ListOf, MapOf, Named, TypeRef
 from capsmith.spec.routes import PART_NAME, PLACEHOLDER, WITHOUT_BODY
 
 _TEXT_PARTS = re.compile(r"text/plain|application/json")
@@ -47,6 +46,7 @@ class Inputs:
         others = self._query_and_headers(operation)
         path, in_path = self._path(operation, [*body.record.members, *others])
         record = body.record
+        record.open |= operation.node.get(f"{EXTENSION}open") is True
         record.members = [*in_path, *record.members, *others]
         draft = self._drafts.add(operation.node, record)
         draft.sent = True
@@ -104,6 +104,11 @@ class Inputs:
                 )
         if cookies and not self._security.carries_token("cookie"):
             members.insert(0, self._cookie_header(cookies))
+        flat = [member for member in members if member.keys.get("style") == "flat"]
+        for other in flat[1:]:
+            message = f"the keys of '{other.wire}' and '{flat[0].wire}' look alike, so the second takes both"
+            self._document.warn(operation.node, "widened", message)
+            flat[0].type, other.wire = MapOf(JSON), flat[0].wire
         distinct: dict[tuple[str | None, str], Member] = {}
         for member in members:
             distinct.setdefault(
@@ -144,7 +149,7 @@ class Inputs:
                 )
                 self._document.warn(other.node, "skipped", message)
         if chosen.kind in ("form", "multipart"):
-            body = self._form(chosen)
+            body = self._form(node, chosen)
         elif chosen.kind == "json":
             body = self._json(node, chosen)
         else:
@@ -178,27 +183,24 @@ class Inputs:
             return self._whole(node, member)
         if node.get("required") is False and any(one.required for one in record.members):
             return self._whole(node, member)
-        spread = self._spread(member.type, record)
-        shown = {
-            key for one in examples_of(self._document, chosen.node) if isinstance(one, dict) for key in one
-        }
-        if record.open and shown - {one.wire for one in record.members}:
-            spread.open = spread.invites = True
-        return _Body(spread)
+        return _Body(self._spread(member.type, record))
 
     def _spread(self, ref: TypeRef, record: Fields) -> Fields:
         """The record's fields as the input's own. Only a named record is worth extending."""
         (found,) = self._drafts.alternatives(ref)
         assert isinstance(found, Named)
         members = [replace(member, keys=dict(member.keys)) for member in record.members]
-        if self._drafts[found.name].name and not self._document.is_own:
-            return Fields(members, record.open, record.invites, [found])
-        return Fields(members, record.invites, record.invites)
+        extends = self._drafts[found.name].name and not self._document.is_own
+        return Fields(members, record.open, record.invites, [found] if extends else [])
 
-    def _form(self, chosen: media.Media) -> _Body:
+    def _form(self, node: Node, chosen: media.Media) -> _Body:
         ref = without_null(self._drafts, self._schemas.read(chosen.node.get("schema"), sent=True))
         record = self._drafts.record(ref)
         record = self._spread(ref, record) if record else self._any_fields(chosen, ref)
+        omittable = node.get("required") is False and not self._document.is_own
+        if omittable and any(member.required for member in record.members):
+            self._document.warn(node, "widened", "this form may be left out, so all its fields are optional")
+            record.members = [replace(member, required=False) for member in record.members]
         encodings = mapping(chosen.node, "encoding")
         for member in list(record.members):
             self._make_part(member, chosen, mapping(encodings, member.wire))
@@ -243,7 +245,7 @@ class Inputs:
             for same in members.values()
         ]
         invites = not joined or any(record.invites for record in records)
-        return Fields(joined, invites, invites)
+        return Fields(joined, invites or any(record.open for record in records), invites)
 
     def _has_files(self, offer: media.Media) -> bool:
         record = self._drafts.record(self._schemas.read(offer.node.get("schema"), sent=True))

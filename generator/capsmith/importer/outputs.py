@@ -62,7 +62,11 @@ class Outputs:
         elif own := text(node, f"{EXTENSION}output"):
             ref = self._schemas.named(own)
         elif stream:
-            ref = union([self._item(stream), *([self._value(first["json"])] if "json" in first else [])])
+            ref = self._item(stream)
+            if "json" in first:
+                message = "this may also answer with plain JSON, which arrives as a stream of one item"
+                self._document.warn(first["json"].node, "widened", message)
+                ref = union([ref, self._value(first["json"])])
         elif "json" in first:
             ref = union(
                 self._value(o["json"]) if "json" in o else NULL

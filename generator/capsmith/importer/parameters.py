@@ -59,6 +59,13 @@ def parameter_members(
             )
             for one in record.members
         ]
+    elif explode and nested == found:
+        member.keys["style"], member.default = "flat", None
+        if len(found) > 1 or not isinstance(drafts.form(found[0]), MapOf):
+            schemas.document.warn(
+                node, "widened", f"'{name}' takes any keys, each sent as a key of the query"
+            )
+            member.type = MapOf(JSON)
     elif nested or (lists and location == "path"):
         _as_text(schemas, node, member, "values joined by commas" if not nested else "text")
     elif lists and style in _SEPARATORS and not explode:
@@ -91,9 +98,8 @@ def _is_flat(drafts: Drafts, record: Fields) -> bool:
             for one in (drafts.alternatives(only.item) if isinstance(only, ListOf) else found)
         )
 
-    return bool(record.members) and all(
-        is_text(one.type) and is_wire_name(one.wire) for one in record.members
-    )
+    listed = bool(record.members) and not record.invites
+    return listed and all(is_text(one.type) and is_wire_name(one.wire) for one in record.members)
 
 
 def as_list(drafts: Drafts, ref: TypeRef, lists: list[ListOf], *, scalars_only: bool = False) -> TypeRef:

@@ -11,13 +11,17 @@ from capsmith.spec.model import Constraints, Primitive, PrimitiveName
 
 # Raw bytes. Whether that makes a file depends on how the value travels.
 BINARY = Primitive("string", (("format", "binary"),))
+INT64 = ("format", "int64")
 _FORMATS: dict[str, PrimitiveName] = {
     "date": "date",
     "date-time": "datetime",
     "uuid": "uuid",
     "byte": "bytes",
 }
-_LARGEST_COUNT = 2**31 - 2  # From here on, a bound only restates the size of someone's integer type.
+_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
+# From these on, a bound only restates the size of someone's integer type.
+_LARGEST_COUNT = 2**31 - 2
+_LARGEST_BOUND = 2**63 - 1
 
 
 def kind_of(value: Any) -> PrimitiveName:
@@ -70,17 +74,27 @@ def string(document: Document, parts: list[Node]) -> Primitive:
 
 def number(document: Document, parts: list[Node], kind: PrimitiveName) -> Primitive:
     if document.is_own:
-        keywords = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "format")
+        keywords = (*_BOUNDS, "multipleOf", "format")
         return Primitive(kind, _sorted({k: v for k, v in merged(parts).items() if k in keywords}))
     whole = kind == "integer"
-    found = _bound(parts, "minimum", 1, whole) | _bound(parts, "maximum", -1, whole)
+    found: dict[str, Any] = _bound(parts, "minimum", 1, whole) | _bound(parts, "maximum", -1, whole)
     step = _finite(merged(parts).get("multipleOf"))
     if step and step > 0 and (not whole or isinstance(step, int)):
         found["multipleOf"] = step
     if admits_nothing(found, whole):
         document.warn(parts[-1], "widened", "no number lies within these bounds, so they are left out")
         found = {}
+    if whole and _is_wide(merged(parts)):
+        found.update([INT64])
     return Primitive(kind, _sorted(found))
+
+
+def _is_wide(schema: Node) -> bool:
+    """Whether it may pass 2^53, which TypeScript has to be told."""
+    bounds = [schema.get(keyword) for keyword in _BOUNDS]
+    return text(schema, "format") in ("int64", "uint64", "long") or any(
+        kind_of(bound) in ("integer", "number") and abs(bound) >= 2**53 for bound in bounds if bound
+    )
 
 
 def list_constraints(document: Document, parts: list[Node]) -> Constraints:
@@ -106,7 +120,7 @@ def _bound(parts: list[Node], inclusive: str, sign: int, whole: bool) -> dict[st
 
 
 def _finite(value: Any) -> float | None:
-    if kind_of(value) not in ("integer", "number") or not abs(value) < 2**53:
+    if kind_of(value) not in ("integer", "number") or not abs(value) < _LARGEST_BOUND:
         return None
     return int(value) if value == int(value) else float(value)
 

@@ -50,6 +50,12 @@ class Security:
         ranked = [carrier for carrier, _ in uses.most_common()] or list(self._carriers.values())
         self._token = next((carrier for carrier in ranked if carrier.location == "header"), _BEARER)
         self.permissions: dict[str, str] = {}
+        self._guarded = not document.is_own and any(self.access(one) != "public" for one in operations)
+
+    @property
+    def roles(self) -> dict[str, list[str]]:
+        """OpenAPI has none, but the mock's tokens need one."""
+        return {"user": sorted(self.permissions)} if self._guarded else {}
 
     @property
     def auth(self) -> str | dict[str, str]:

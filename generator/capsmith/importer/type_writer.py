@@ -7,6 +7,7 @@ from typing import Any
 
 from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Member, Variants, members_of
 from capsmith.importer.field_names import field_names
+from capsmith.importer.scalars import INT64
 from capsmith.importer.type_names import LONGEST, TypeNames, class_like, singular
 from capsmith.importer.yaml_text import Block, Spaced
 from capsmith.spec import constraints, grammar, names
@@ -136,18 +137,20 @@ class TypeWriter:
         ]
 
     def _checked(self, limits: Constraints) -> Constraints:
-        """A format is only a remark, and not worth an alias."""
-        return limits if self._exact else tuple(limit for limit in limits if limit[0] != "format")
+        """A text's format is only a remark, and not worth an alias."""
+        return tuple(one for one in limits if self._exact or one[0] != "format" or one == INT64)
 
     def _alias(self, ref: Primitive | ListOf, limits: Constraints, owner: str, word: str) -> str:
         key = Primitive(ref.name, limits) if isinstance(ref, Primitive) else ref
         known = (key, "" if owner else word)
         if known not in self._aliases:
             name = class_like((owner[:LONGEST] + word) or "Value")
-            if isinstance(ref, Primitive) and all(keyword in _BOUND_WORDS for keyword, _ in limits):
-                bounds = sorted(limits, key=lambda limit: limit[1])
+            bounds = [limit for limit in limits if limit != INT64]
+            if isinstance(ref, Primitive) and all(keyword in _BOUND_WORDS for keyword, _ in bounds):
+                bounds.sort(key=lambda limit: limit[1])
                 spelled = "".join(f"{_BOUND_WORDS[keyword]} {value} " for keyword, value in bounds)
-                name = class_like(f"{ref.name} {spelled}".replace("-", "minus ").replace(".", " point "))
+                stem = "int64" if INT64 in limits else ref.name
+                name = class_like(f"{stem} {spelled}".replace("-", "minus ").replace(".", " point "))
             name = self._aliases[known] = self._names.claim(name)
             self._written[name] = self._typed(key, owner, word)
         return self._aliases[known]

@@ -203,8 +203,11 @@ class Capabilities:
         declared = node.get("input")
         position = node.key_positions.get("input", position)
         wanted = f"{stem}Input"
-        structure = mapping_at(position)
+        structure = mapping_at(position, open=True) if node.get("open") else mapping_at(position)
         if isinstance(declared, str):
+            if "open" in node:
+                message = f"'{declared}' itself says whether it is open"
+                self._reader.error(node.at_key("open"), "bad-value", message, "move 'open' to that record")
             record = self._definitions.scope.record_name(declared, node.at("input"), "'input'")
             if record and not paged:
                 if names.class_name(record) != wanted:
@@ -225,7 +228,7 @@ class Capabilities:
             added=_page_inputs(node.at("output")) if paged else (),
             parameters=route.placeholders if route.has_body else structure.get("fields", ()),
         )
-        return request, bool(structure) or not declared
+        return request, bool(structure.keys() - {"open"}) or not declared
 
     @staticmethod
     def _is_wrapped(declared: YamlMap) -> bool:

@@ -315,7 +315,7 @@ class Definitions:
             display=details.get("display"),
             location=node.get("in"),
             explode=node.get("explode", True),
-            brackets="style" in node,
+            style=node.get("style"),
             wire=wire,
             key=wire,
             python=names.python_field(name, in_error=in_error),

@@ -140,7 +140,10 @@ _PLACED = {
     "wire": Key(LINE, "The name in JSON, a query or a header, when it is not the field's own."),
     "in": Key(_choice(*get_args(Location)), "Where the field travels over HTTP. 'body' is the whole body."),
     "explode": Key(BOOLEAN, "False joins a list in a query with commas, and does not repeat its key."),
-    "style": Key(_choice("brackets"), "Write a record, map or list in a query or a form as a[b][0]=c."),
+    "style": Key(
+        _choice("brackets", "flat"),
+        "Write a record, map or list in a query or a form as a[b][0]=c; or a map in a query as b=c.",
+    ),
 }
 _TYPED = {"type": Key(EXPRESSION, "A type expression.", required=True)} | CONSTRAINTS
 _ENUM = {
@@ -209,6 +212,7 @@ CAPABILITY = Form(
         "effect": Key(
             _choice(*get_args(Effect)), "By default GET reads, DELETE destroys and the rest write."
         ),
+        "open": Key(BOOLEAN, "The input keeps unknown keys, which are otherwise refused."),
         "input": Key(_either("fields, or a record's name", FIELDS, NAME), "Fields, or a record's name."),
         "output": Key(
             _either("a type, or a mapping with 'fields'", EXPRESSION, _section("record")),

@@ -96,7 +96,7 @@ class Field:
     display: Display | None = None
     location: Location | None = None  # What `in` says. `Http` has where an input really travels.
     explode: bool = True
-    brackets: bool = False  # `style: brackets`
+    style: Literal["brackets", "flat"] | None = None
     wire: str = ""  # In an HTTP body, query or header.
     # In the record as one JSON object: MCP, `--input`, examples, TypeScript, validation errors. It is
     # `wire`, except that a parameter whose wire name another input has too goes by its own name.

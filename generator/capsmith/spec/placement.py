@@ -15,6 +15,7 @@ from capsmith.spec.model import (
     Enum,
     Field,
     ListOf,
+    MapOf,
     Named,
     Parameter,
     Primitive,
@@ -64,13 +65,17 @@ class Placement:
     def check_parameters(self, parameters: list[Parameter], route: Route) -> None:
         keys = Namespace(self._reader, "query key", "give one of them another 'wire'")
         fixed = dict(parse_qsl(route.query, keep_blank_values=True)) if route.query else {}
+        for second in [one.field for one in parameters if one.field.style == "flat"][1:]:
+            self.refuse(second, "another map already takes the query's other keys", "remove one of them")
         for parameter in parameters:
             field = parameter.field
-            if field.brackets and parameter.location != "query":
-                self.refuse(field, "only a query or a form has brackets", "remove 'style'")
+            if field.style and parameter.location != "query":
+                self.refuse(field, f"a {parameter.location} has no style", "remove 'style'")
+            elif field.style == "flat" and [type(one) for one in self._members(field.type)] != [MapOf]:
+                self.refuse(field, f"only a map can be flat, and '{field.name}' is {spell(field.type)}")
             elif parameter.location == "query" and parameter.name in fixed:
                 self.refuse(field, f"the route already fixes '{parameter.name}'", "remove one of them")
-            elif parameter.location != "header" and not field.brackets:
+            elif parameter.location != "header" and not field.style:
                 self._check_text(field, parameter.location, f" ({route.method} {route.path})")
             if parameter.location == "query":
                 keys.claim(parameter.name, field.name, field.position)
@@ -113,6 +118,9 @@ class Placement:
         for field in body if whole else ():
             message = f"'{field.name}' has no place, since another field is the whole body"
             self.refuse(field, message, "give it 'in: query' or 'in: header'")
+        for field in body:
+            if field.style == "flat":
+                self.refuse(field, "only a query has flat maps", "add 'in: query'")
         if encoding == "json":
             return
         if whole:
@@ -124,7 +132,7 @@ class Placement:
     def _check_part(self, field: Field, encoding: str) -> None:
         """A form's field is a file or text, once or repeated. Only text that is JSON can spell null."""
         members = self._members(field.type)
-        if field.brackets and FILE not in members:
+        if field.style and FILE not in members:
             return None
         if len(members) == 1 and type(members[0]) is ListOf:
             members = self._members(members[0].item)

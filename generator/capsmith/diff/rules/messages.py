@@ -65,7 +65,9 @@ def _input_place(spec: Spec, capability: Capability, field: Field) -> str:
             return f"parameter {index + 1} of the path"
         if parameter.location == "header":
             return f"the header {parameter.name.lower()}" + " (a list)" * many
-        if field.brackets:
+        if field.style == "flat":
+            return "the query's other keys"
+        if field.style:
             return f"the query key {parameter.name} (in brackets)"
         return (
             f"the query key {parameter.name}" + (" (repeated)" if field.explode else " (comma-joined)") * many
@@ -74,7 +76,7 @@ def _input_place(spec: Spec, capability: Capability, field: Field) -> str:
         return "the whole body"
     if capability.http.encoding == "json":
         return "a member of the body"
-    if field.brackets:
+    if field.style:
         return "a form field in brackets"
     holds = "JSON " if "json" in kinds else "file " if "file" in kinds else ""
     return f"a {'repeated ' * many}{holds}form field"

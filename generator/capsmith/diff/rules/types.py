@@ -63,14 +63,14 @@ def _origin(pair: TypePair, attribute: str) -> str:
     return label
 
 
-@rule("breaking", "type.open")
+@rule("breaking", "type.open capability.open")
 def record_closed(pair: TypePair) -> Notes:
     """A record no longer keeps unknown keys."""
     if _is_open(pair.old) and isinstance(pair.new, Record) and not pair.new.open:
         yield f"{_origin(pair, 'open')} no longer keeps unknown keys."
 
 
-@rule("safe", "type.open")
+@rule("safe", "type.open capability.open")
 def record_opened(pair: TypePair) -> Notes:
     """A record keeps unknown keys."""
     if _is_open(pair.new) and isinstance(pair.old, Record) and not pair.old.open:
@@ -123,7 +123,7 @@ def variant_removed(pair: TypePair) -> Notes:
 
 @rule("safe", "type.union", output="breaking")
 def variant_added(pair: TypePair) -> Notes:
-    """A tagged union gains a variant, which older clients cannot read."""
+    """A tagged union gains a variant, which older clients' code does not expect."""
     if added := _only_in(pair.new, pair.old, TaggedUnion):
         yield f"{pair.subject} gains the variant {listed(added)}."
 

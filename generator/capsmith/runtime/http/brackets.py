@@ -1,4 +1,4 @@
-"""Fields with `style: brackets` read back: `a[b][0]=1` is `{"a": {"b": [1]}}`."""
+"""Fields with a `style` read back: `a[b][0]=1` is `{"a": {"b": [1]}}`."""
 
 import re
 from typing import Any
@@ -24,6 +24,16 @@ def insert(tree: dict[str, Any], key: str, steps: str, text: str) -> None:
     if not isinstance(node, dict) or step in node:
         raise InvalidInput.at((key + steps)[:200], "This field is given twice")
     node[step] = text
+
+
+def repeat(entries: dict[str, Any], key: str, text: str) -> None:
+    """In a flat map, a key that comes again makes a list."""
+    if key not in entries:
+        entries[key] = text
+    elif isinstance(entries[key], list):
+        entries[key].append(text)
+    else:
+        entries[key] = [entries[key], text]
 
 
 def typed(shape: Shape, key: str, tree: Any) -> Any:
@@ -52,4 +62,4 @@ def _from_text(schema: Schema) -> Schema:
 def _as_list(value: Any) -> Any:
     if isinstance(value, dict) and all(index.isascii() and index.isdigit() for index in value):
         return [value[index] for index in sorted(value, key=lambda index: (len(index), index))]
-    return value
+    return [value] if isinstance(value, str) else value

@@ -39,12 +39,19 @@ class Reader:
         required = {
             field.alias or name for name, field in operation.input.model_fields.items() if field.is_required()
         }
-        # Text has no way to spell an empty list but to leave it out.
-        self._required_lists = [one.key for one in operation.parameters if one.many and one.key in required]
+        # Text has no way to spell an empty list or map but to leave it out.
+        self._empty = {
+            one.key: list if one.many else dict
+            for one in operation.parameters
+            if (one.many or one.style == "flat") and one.key in required
+        }
         self._holds_json = any("json" in one.reads for one in operation.parameters)
         self._fixed = query_pairs(operation.path.partition("?")[2])
+        self._flat = next((one for one in operation.parameters if one.style == "flat"), None)
+        if self._flat:
+            del self._query[self._flat.name]  # Its own name is a key like any other.
         self._bracketed: dict[str, Shape] = {}
-        if keys := {one.key for one in operation.parameters if one.brackets}:
+        if keys := {one.key for one in operation.parameters if one.style}:
             operation.input_shape.adapter.rebuild()  # Until then, an annotation may be a mere name.
             fields = operation.input.model_fields
             annotations = {field.alias or name: field.annotation for name, field in fields.items()}
@@ -71,8 +78,8 @@ class Reader:
             if key in document:
                 self._limits.check_depth(document[key])
                 document[key] = brackets.typed(shape, key, document[key])
-        for key in self._required_lists:
-            document.setdefault(key, [])
+        for key, empty in self._empty.items():
+            document.setdefault(key, empty())
         if self._holds_json:
             self._limits.check_depth(document)
         return document
@@ -113,11 +120,14 @@ class Reader:
             if (
                 self._bracketed
                 and (owner := parameter or declared.get(name.partition("[")[0]))
-                and owner.brackets
+                and owner.style
             ):
                 steps = name.removeprefix(owner.name)
                 text = value if isinstance(value, str) else _text(value["data"], owner.key)
                 brackets.insert(found, owner.key, steps, text)
+                continue
+            if parameter is None and self._flat and location == "query":
+                brackets.repeat(found.setdefault(self._flat.key, {}), name, value)
                 continue
             if parameter is None:
                 if not takes_unknown or name in self._outside_body:

@@ -42,6 +42,8 @@ def build_request(operation: Operation, document: dict[str, Any]) -> Request:
         else:
             for text in texts(parameter, value):
                 request.headers[parameter.name.lower()] = header_text(parameter.key, text)
+    if operation.body is None:
+        query += _flat(rest)  # What an open input holds beyond its fields.
     if query:
         request.target += ("&" if "?" in operation.path else "?") + urlencode(
             query, safe=",", quote_via=quote
@@ -52,9 +54,17 @@ def build_request(operation: Operation, document: dict[str, Any]) -> Request:
 
 
 def _pairs(parameter: Parameter, value: Any) -> list[tuple[str, str]]:
-    if parameter.brackets:
+    if parameter.style == "brackets":
         return list(_bracketed(parameter.name, value))
+    if parameter.style == "flat":
+        return _flat(value)
     return [(parameter.name, text) for text in texts(parameter, value)]
+
+
+def _flat(entries: dict[str, Any]) -> list[tuple[str, str]]:
+    return [
+        pair for key, value in entries.items() for pair in _pairs(Parameter(key, "query", many=True), value)
+    ]
 
 
 def _bracketed(name: str, value: Any) -> Iterator[tuple[str, str]]:
@@ -105,6 +115,7 @@ def _add_body(request: Request, operation: Operation, body: Any) -> None:
         parameter.key: parameter for parameter in operation.parameters if parameter.location == "part"
     }
     pairs: list[tuple[str, str]] = []
+    in_json = {one.name for one in declared.values() if one.reads == "json" and not one.style}
     for key, value in body.items():
         parameter = declared.get(key) or Parameter(key, "part", many=True)
         if parameter.reads == "file":
@@ -120,7 +131,10 @@ def _add_body(request: Request, operation: Operation, body: Any) -> None:
         request.content = f"--{boundary}--\r\n".encode()
         request.headers["content-type"] = f"multipart/form-data; boundary={boundary}"
     else:
-        request.parts[:0] = [(name, (None, text.encode(), None)) for name, text in pairs]
+        request.parts[:0] = [
+            (name, (None, text.encode(), "application/json" if name in in_json else None))
+            for name, text in pairs
+        ]
 
 
 def _file_part(file: dict[str, str]) -> tuple[str, bytes, str]:

@@ -126,7 +126,7 @@ def _inputs(spec: Spec, capability: Capability, sources: Mapping[str, Source]) -
             **_field(field),
             **places.get(field.name, {}),
             **sparse(
-                brackets=field.brackets,
+                style=field.style,
                 flag=field.flag != field.name.replace("_", "-") and field.flag,
                 python=field.python != field.name and field.python,
                 suggest=source

@@ -65,7 +65,7 @@ def form(schemas: Schemas, fields: tuple[Field, ...], *, open: bool) -> dict[str
             typed = schemas.of(field.type)
             notes = {k: v for k, v in schema["properties"][field.key].items() if k not in typed}
             schema["properties"][field.key] = part | notes
-        elif field.brackets:
+        elif field.style:
             encoding[field.wire] = BRACKETS
         elif "json" in kinds:
             encoding[field.wire] = {"contentType": JSON}

@@ -47,7 +47,7 @@ def _parameter(schemas: Schemas, capability: Capability, parameter: Parameter) -
         found["schema"] |= extensions(name=field.name)
     if parameter.location == "query" and not field.explode:
         found["explode"] = False
-    if field.brackets:
+    if field.style == "brackets":
         found |= content.BRACKETS
     return found | examples.of_field(capability, field)
 
@@ -119,6 +119,7 @@ def _declaration(schemas: Schemas, capability: Capability) -> dict[str, Any]:
     words = capability.name.split(".")
     split = isinstance(output, Named) and (http.output_headers or http.whole_output)
     found = extensions(
+        open=not http.takes_body and spec.record(capability.input).open,
         access=capability.access,
         effect=capability.effect,
         tenant=capability.tenant_required and "required",

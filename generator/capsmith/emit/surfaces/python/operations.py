@@ -37,7 +37,7 @@ def parameter(spec: Spec, field: Field, location: str, name: str) -> str:
     stated = {
         "many=True": many,
         "explode=False": many and not field.explode,
-        "brackets=True": field.brackets,
+        f"style={literal(field.style)}": field.style,
         f"wire={literal(name)}": name != field.key,
         "filled=True": many and field.default is not None and bool(field.default.value),
     }

@@ -33,6 +33,8 @@ export interface Operation {
   joined?: readonly string[];
   /** The fields that are written as `a[b][0]=c`. */
   bracketed?: readonly string[];
+  /** The map whose keys are the query's own. */
+  flat?: string;
   /** The lists, sent as text, whose default is not empty: leaving one out does not mean "none". */
   filled?: readonly string[];
   /** How the other inputs travel. Without it there are none. */

@@ -37,8 +37,9 @@ export async function buildRequest(operation: Operation, input: object, shapes: 
       members.push([key, value]);
     } else if (value !== null) {
       const { in: location, name } = typeof declared === "string" ? { in: declared, name: key } : declared;
-      if (operation.bracketed?.includes(key)) {
-        const pairs = inBrackets(name, encoder.convert(value, own(fields, key), key));
+      if (key === operation.flat || operation.bracketed?.includes(key)) {
+        const encoded = encoder.convert(value, own(fields, key), key);
+        const pairs = key === operation.flat ? flattened(encoded as object) : inBrackets(name, encoded);
         query.push(...pairs.map((pair) => pair.map((text) => escape(key, text)).join("=")));
         continue;
       }
@@ -105,7 +106,7 @@ async function setBody(
   }
 }
 
-type Part = [name: string, value: string | Blob];
+type Part = [name: string, value: string | Blob, mediaType?: string];
 
 async function formParts(
   form: object,
@@ -124,6 +125,7 @@ async function formParts(
     }
     const { list = field } = encoder.narrow(value, field ?? "json") as { list?: Shape };
     const texts: string[] = [];
+    let inJson = list === "json";
     for (const item of Array.isArray(value) && field !== "json" ? value : [value]) {
       if (body === "multipart" && item instanceof Blob) {
         parts.push([key, item]);
@@ -131,11 +133,20 @@ async function formParts(
       }
       const encoded = encoder.convert(item, list, key);
       await encoder.filesRead();
+      inJson ||= typeof encoded === "object";
       texts.push(list === "json" ? printJson(encoded) : asText(encoded));
     }
-    for (const text of joined.includes(key) ? join(key, value, texts) : texts) parts.push([key, text]);
+    for (const text of joined.includes(key) ? join(key, value, texts) : texts) {
+      parts.push(inJson && body === "multipart" ? [key, text, "application/json"] : [key, text]);
+    }
   }
   return parts;
+}
+
+function flattened(map: object): [name: string, text: string][] {
+  return Object.entries(map).flatMap(([key, value]: [string, unknown]) =>
+    [value].flat().flatMap((item): [string, string][] => (item === null ? [] : [[key, asText(item)]])),
+  );
 }
 
 function inBrackets(name: string, value: unknown): [name: string, text: string][] {
@@ -152,9 +163,10 @@ function inBrackets(name: string, value: unknown): [name: string, text: string][
 function setMultipart(request: Outgoing, parts: Part[]): void {
   const boundary = Array.from(crypto.getRandomValues(new Uint32Array(4)), (word) => word.toString(16)).join("");
   const quoted = (name: string) => `"${name.replace(/["\r\n]/g, encodeURIComponent).replaceAll("\\", "\\\\")}"`;
-  const chunks = parts.flatMap(([name, value]) => [
+  const chunks = parts.flatMap(([name, value, type]) => [
     `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(name)}`,
     value instanceof Blob ? `; filename=${quoted(fileName(value))}\r\nContent-Type: ${mediaType(value)}` : "",
+    type ? `\r\nContent-Type: ${type}` : "",
     "\r\n\r\n",
     value,
     "\r\n",

@@ -69,8 +69,13 @@ const formPairs = (fields, body) =>
     return pairs(field, key, value);
   });
 
-const pairs = (field, name, value) =>
-  field.brackets ? inBrackets(name, value) : texts(field, value).map((text) => [name, text]);
+function pairs(field, name, value) {
+  if (field.style === "brackets") return inBrackets(name, value);
+  if (field.style !== "flat") return texts(field, value).map((text) => [name, text]);
+  return Object.entries(value).flatMap(([key, items]) =>
+    [items].flat().flatMap((item) => (item === null ? [] : [[key, toText(item)]])),
+  );
+}
 
 function inBrackets(name, value) {
   if (value === null) return [];
