@@ -1,5 +1,4 @@
 capsmith: 1
 service:
   name: shop
-
-  version: 1.0.0
+  version: 1
