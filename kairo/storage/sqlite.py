@@ -100,7 +100,7 @@ class Sqlite(Database):
     def _open(self) -> sqlite3.Connection:
         # With `rw`, a mistyped path is an error rather than a new, empty database.
         address = f"{self.path.as_uri()}?mode=rw"
-        connection = sqlite3.connect(address, PATIENCE, uri=True, check_same_thread=False)
+        connection = sqlite3.connect(address, timeout=PATIENCE, uri=True, check_same_thread=False)
         try:
             _use_wal(connection)
             connection.execute("PRAGMA synchronous = FULL")
