@@ -118,8 +118,6 @@ def _cure(source: Source, position: Position, message: str) -> str | None:
     indent = line[: len(line) - len(line.lstrip())]
     if "\t" in indent:
         return "indent with spaces, not tabs"
-    if "\xa0" in indent or ":\xa0" in "".join(source.lines[max(position.line - 2, 0) : position.line]):
-        return "a no-break space, as copied from a web page, is no space to YAML: retype it here or above"
     if "escape" in message or "hexdecimal" in message:
         return "quote this with single quotes, where a backslash is plain text"
     if "end of stream" in message:

@@ -1,4 +1,5 @@
 capsmith: 1
 service:
   name: shop
-  version: 1
+
+  version: 1.0.0
