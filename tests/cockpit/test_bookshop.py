@@ -52,6 +52,16 @@ def test_a_group_opens_on_its_list_which_filters_sorts_and_pages(console, url):
     assert len(console.json()["items"]) == 5
 
 
+def test_a_change_keeps_the_loaded_pages_and_the_place_of_the_keyboard(console, url):
+    console.open(url, "clerk", "books.list?limit=2").press("Load more")
+    console.act("9780000000004", "Update")
+    console.fill(subtitle="Second page")
+    console.submit()
+    console.page.keyboard.press("Escape")
+    expect(console.page.get_by_label("Actions for 9780000000004")).to_be_focused()
+    expect(console.rows).to_contain_text(["Ferns", "Ice", "Moss", "Second page"])
+
+
 def test_a_shared_address_shows_the_same_read_in_another_tab(console, context, url):
     console.open(url, "clerk")
     console.control("format").select_option("ebook")

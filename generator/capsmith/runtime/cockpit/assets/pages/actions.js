@@ -19,9 +19,14 @@ export const changes = new EventTarget();
 /** Closing the dialog does not stop a change under way, so it comes back to say how that ended. */
 export async function openChange(name, input) {
   const content = h("div.stack.stretched", loading());
+  const origin = document.activeElement.closest(".menu")?.previousElementSibling.ariaLabel;
   const dialog = openDialog("drawer", fullTitle(name), content);
   const closed = new AbortController();
-  dialog.addEventListener("close", () => closed.abort());
+  dialog.addEventListener("close", () => {
+    closed.abort();
+    // The row may have been drawn anew, and then the browser cannot hand the focus back.
+    if (origin) document.querySelector(`main [aria-label="${CSS.escape(origin)}"]`)?.focus();
+  });
   try {
     const capability = await loadCapability(name);
     function ondone() {

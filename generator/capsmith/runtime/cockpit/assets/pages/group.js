@@ -43,7 +43,7 @@ export function groupPage(group, capability, place, signal) {
   function refresh({ detail: change }) {
     if (change.effect === "destroy" && change.path === capability.path && change.path.endsWith("}"))
       location.hash = address(group.name);
-    else if (ran && capability.method === "GET" && capability.shape !== "stream") panel.run();
+    else if (ran && capability.method === "GET" && capability.shape !== "stream") panel.refresh();
   }
   changes.addEventListener("change", refresh, { signal });
 

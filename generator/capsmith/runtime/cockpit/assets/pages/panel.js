@@ -56,8 +56,9 @@ function consent(capability, input) {
 }
 
 /**
- * Gives `{element, form, outcome, run}`. `signal` ends whatever is under way, and `links(input)` gives the answer's
- * links. `onsend(input)`, `ondone()` and `onfail()` are optional.
+ * Gives `{element, form, outcome, run, refresh}`, of which the last reads again as many pages as are shown.
+ * `signal` ends whatever is under way, and `links(input)` gives the answer's links.
+ * `onsend(input)`, `ondone()` and `onfail()` are optional.
  */
 export function callPanel(capability, initial, { signal, links, level, onsend, ondone, onfail }) {
   const reads = capability.effect === "read";
@@ -84,8 +85,9 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
     verb,
   );
   let underWay;
+  let pagesShown = 1;
 
-  async function run() {
+  async function run(pages = 1) {
     // A second click must not make a change twice.
     if (!reads && submit.ariaBusy === "true") return;
     const input = form.read();
@@ -100,16 +102,21 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
     if (!outcome.firstChild || !reads) fill(outcome, reads && loading());
     try {
       const answer = await call(capability, input, ending);
+      const fetchPage = async (cursor) => (await call(capability, { ...input, cursor }, ending)).value;
+      const later = [];
+      for (let last = answer.value; later.length + 1 < pages && last.next_cursor; later.push(last))
+        last = await fetchPage(last.next_cursor);
+      pagesShown = later.length + 1;
       const scope = {
         level,
         links: links(input),
         filtered: Object.keys(input).some(
           (key) => capability.input.find((field) => field.key === key)?.optional,
         ),
-        fetchPage: async (cursor) => (await call(capability, { ...input, cursor }, ending)).value,
+        fetchPage: (cursor) => fetchPage(cursor).then((page) => (pagesShown++, page)),
         stop: () => mine.abort(),
       };
-      fill(outcome, answerView(capability, answer, scope));
+      fill(outcome, answerView(capability, { ...answer, later }, scope));
       ondone?.();
     } catch (error) {
       if (ending?.aborted) return;
@@ -163,6 +170,7 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
   );
   async function onsubmit(event) {
     event.preventDefault();
+    if (unfold) unfold.remove();
     await run();
     const unseen = outcome.getBoundingClientRect().top > innerHeight - 100;
     if (unseen && !form.element.querySelector(".invalid")) outcome.scrollIntoView({ block: "nearest" });
@@ -182,15 +190,13 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
     asks && form.element,
     h("div.buttons.form-buttons", submit, !inRow && tools),
   );
-  // On a phone, filters that nobody has set stay out of the data's way.
-  const folded =
+  // On a phone, a form that holds no more than the page's title stays out of the data's way.
+  const idle = (field) => (own(initial, field.key) === undefined ? field.optional : field.in === "path");
+  const unfold =
     inRow &&
     asks &&
     capability.shape !== "stream" &&
-    askedFields(capability).every((field) => field.optional) &&
-    !Object.keys(initial).length;
-  const unfold =
-    folded &&
+    askedFields(capability).every(idle) &&
     button(
       "button.unfold",
       { onclick: () => (unfold.remove(), form.element.querySelector("input, select, button").focus()) },
@@ -205,5 +211,5 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
     !bare && formElement,
     outcome,
   );
-  return { element, form: formElement, outcome, run };
+  return { element, form: formElement, outcome, run, refresh: () => run(pagesShown) };
 }

@@ -80,7 +80,7 @@ function single({ name, output, effect, secret_output: secret }, { value }, scop
   return { view: h("div", view), data: () => value, type: output };
 }
 
-function page({ name, output }, { value }, scope, tally) {
+function page({ name, output }, { value, later }, scope, tally) {
   const { type, secret } = sole(output).fields.find((each) => each.key === "items");
   const list = listView({ name, type: sole(type).item, secret }, value.items, scope, Boolean(value.next_cursor));
   const view = h("div");
@@ -93,13 +93,15 @@ function page({ name, output }, { value }, scope, tally) {
       fill(view, value.items.length || value.next_cursor ? list.element : nothingFound(scope));
     more.hidden = !value.next_cursor;
   }
+  function append(next) {
+    value = { ...next, items: value.items.concat(next.items) };
+    list.add(next.items);
+  }
   async function loadMore() {
     if (busy) return;
     more.ariaBusy = busy = true;
     try {
-      const next = await scope.fetchPage(value.next_cursor);
-      value = { ...next, items: value.items.concat(next.items) };
-      list.add(next.items);
+      append(await scope.fetchPage(value.next_cursor));
       fill(failure);
       update();
       grown(view);
@@ -108,6 +110,7 @@ function page({ name, output }, { value }, scope, tally) {
     }
     more.ariaBusy = busy = false;
   }
+  later.forEach(append);
   update();
   return { view, data: () => value, type: output, after: [failure, h("div.buttons.centred", more)] };
 }
