@@ -18,6 +18,8 @@ MAX_KEY_LENGTH = 200
 VARIABLE_NAME = re.compile(r"[A-Z_][A-Z0-9_]{0,99}")
 
 _KEY = re.compile(r"\w[^\s\x00-\x1f\x7f-\x9f{}]*")
+# A value that YAML took for a tag, an alias or, with no space after the colon, a part of its key.
+_TYPED_TEXT = re.compile(r"(?:'[!*]|(?<=no key )'(\w+[:=\s])).+'", re.DOTALL)
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _COUNT = re.compile(r"[0-9]{1,15}(\.0)?|[0-9]{1,3}([_, \xa0\u202f][0-9]{3}){1,4}")
 # Only the spellings that cannot be taken for another day.
@@ -34,7 +36,7 @@ def one_of(word: str, choices: Collection[str]) -> str:
 def without_excerpts(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """For files in which someone may have typed a secret by mistake."""
     return [
-        replace(found, source_line="", message=re.sub(r"'[!*].+'", "'…'", found.message))
+        replace(found, source_line="", message=_TYPED_TEXT.sub(r"'\1…'", found.message))
         for found in diagnostics
     ]
 

@@ -74,6 +74,10 @@ def test_settings_and_no_secret_is_repeated(share):
         share.write("config.yaml", f"settings:\n- key: a\n  value: {value}")
         assert share.diagnostics()
         assert "SECRET" not in str(share.diagnostics())
+    for pair in ("value:SECRET", "value:\xa0SECRET", "value=SECRET", "value SECRET"):
+        share.write("config.yaml", f"settings:\n- {{key: a, is_secret: true, {pair}}}")
+        assert "no key 'value" in str(share.diagnostics())
+        assert "SECRET" not in str(share.diagnostics())
 
 
 def test_placeholders(share):
