@@ -41,6 +41,7 @@ def answering(schema):
         ({"type": "integer", "minimum": 2, "maximum": 1}, "integer", 1),
         ({"enum": [0.5, 1.5]}, "number", 1),
         ({"type": "array", "prefixItems": [STRING, INTEGER], "items": False}, "list<string | integer>", 1),
+        ({"items": STRING}, "json", 1),
         ({"type": "decimal"}, "json", 1),
         ({"$ref": "https://example.com/pet.json"}, "json", 1),
     ],

@@ -150,11 +150,12 @@ def test_what_another_server_receives(project):
 
 
 def test_a_new_variant_is_kept(project):
-    payments = [{"by": "line", "sku": "a", "count": 1}, {"by": "gold", "grams": 2}]
+    payments = [{"by": "line", "sku": "a", "count": 1}, {"by": "gold", "grams": 2}, {"by": 3}]
     with recording() as server, project.module("client").Client(server.url) as client:
         server.answer = (200, {}, json.dumps(payments).encode())
-        known, new = client.a.pay()
+        known, new, odd = client.a.pay()
         assert (type(known).__name__, new.by, new.model_dump()) == ("PaymentLine", "gold", payments[1])
+        assert odd.model_dump() == payments[2]
         server.answer = (200, {}, b'[{"by": "line"}]')
         with pytest.raises(project.module("errors").UnexpectedResponse, match="sku"):
             client.a.pay()

@@ -166,6 +166,11 @@ class Schemas:
             return self._listed(draft, values)
         if [kind for kind in types if kind != "null"] == ["object"]:
             return self._object(parts, task)
+        if types == ["array"] and not task.sent and not any("type" in part for part in parts):
+            self.document.warn(
+                draft.node, "widened", "'items' without 'type' admits any value, so this is json"
+            )
+            return JSON
         return union(self._plain(kind, parts, task) for kind in types)
 
     def _report_unchecked(self, parts: list[Node]) -> None:

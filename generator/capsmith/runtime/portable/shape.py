@@ -222,7 +222,7 @@ def with_new_values(schema: Schema) -> Schema:
 
 
 def with_new_variants(schema: Schema) -> Schema:
-    """A variant that the spec does not list is read as an open record."""
+    """An object without one of the listed tags is read as an open record."""
     from .types import Open  # That module builds on this one.
 
     if schema["type"] != "tagged-union":
@@ -233,7 +233,7 @@ def with_new_variants(schema: Schema) -> Schema:
 
     def tag_or_other(value: Any) -> str | None:
         found: str | None = tag(value)
-        return found if found is None or found in known else MEMBER
+        return MEMBER if isinstance(value, dict) and found not in known else found
 
     return schema | {"discriminator": tag_or_other, "choices": known | {MEMBER: other}}
 
