@@ -165,3 +165,21 @@ def test_only_the_called_group_is_loaded(workshop):
     """).split()
     assert "workshop_api.models.count" in loaded
     assert [name for name in loaded if name.endswith(".echo") or name in ("mcp", "jinja2", "yaml")] == []
+
+
+def test_an_error_keeps_no_secret_field_and_a_wordlike_token_garbles_nothing(tmp_path):
+    spec = """
+        capsmith: 1
+        service: {name: vault, version: '1', summary: A vault., handlers: vault.handlers}
+        errors:
+          locked: {status: 423, fields: {pin: {type: integer, secret: true}, ask: string}}
+        capabilities:
+          door.open: {summary: Open it., access: public, errors: [locked]}
+    """
+    handler = """
+        from vault_api.errors import Locked
+        def door_open(ctx, request):
+            raise Locked(pin=4711, ask="an admin")
+    """
+    result = Project(tmp_path, spec, {"door": handler}).run("--json", "--token", "admin", "door", "open")
+    assert json.loads(result.stderr).items() >= {"pin": "[secret]", "ask": "an admin"}.items()

@@ -34,6 +34,8 @@ from capsmith.runtime.service import Service, SetupError
 from capsmith.runtime.streams import iterate
 from capsmith.runtime.threads import Threads
 
+# A shorter one is a word, such as `admin`, and striking it out would garble honest answers.
+_SHORTEST_REAL_TOKEN = 10
 _PROCESS_ID = os.urandom(6).hex()
 _request_numbers = itertools.count(1)
 
@@ -203,7 +205,8 @@ class Executor:
                 await self._report(run, None, None, self._invoke)
 
     async def _fail(self, run: _Run, error: BaseException, invoke: _Invoke) -> dict[str, Any]:
-        secrets = sorted({*secrets_in(run.request), run.token or ""}, key=len, reverse=True)
+        token = run.token or ""
+        secrets = [*secrets_in(run.request), token]
         answer = self._declared(run.operation, error)
         if isinstance(answer, SetupError) and run.ctx.surface == "cli":
             # The caller is the one who can put it right.
@@ -211,7 +214,9 @@ class Executor:
         elif isinstance(answer, BaseException):
             problem, cause = internal_problem(run.ctx.request_id), hide(_describe(answer), secrets)
         else:
-            shown = answer.keys() - {"type", "title", "code"}
+            if len(token) < _SHORTEST_REAL_TOKEN:
+                secrets.pop()
+            shown = answer.keys() - {"type", "title", "status", "code"}
             problem, cause = answer | {key: hide(answer[key], secrets) for key in shown}, None
         await self._report(run, problem, cause, invoke)
         return problem

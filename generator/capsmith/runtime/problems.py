@@ -6,6 +6,7 @@ from typing import Any
 from capsmith.runtime.checking import check_output
 from capsmith.runtime.portable.errors import ApiError, Internal
 from capsmith.runtime.portable.shape import shape_of
+from capsmith.runtime.secrets import hide, secrets_in
 from capsmith.runtime.service import Service
 
 MEDIA_TYPE = "application/problem+json"
@@ -44,4 +45,5 @@ def declared_problem(service: Service, error: ApiError) -> dict[str, Any]:
         if value is not None or model.model_fields[name].is_required()
     }
     shape = shape_of(model)
-    return problem_of(error, **shape.to_document(check_output(shape, given)))
+    checked = check_output(shape, given)
+    return problem_of(error, **hide(shape.to_document(checked), secrets_in(checked)))

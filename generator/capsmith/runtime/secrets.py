@@ -1,6 +1,6 @@
 """Keeping a call's secrets out of what is said about it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pydantic import BaseModel
@@ -23,14 +23,20 @@ def secrets_in(value: Any, secret: bool = False) -> Iterator[str]:
         yield repr(str(value))[1:-1]
 
 
-def hide(value: Any, secrets: list[str]) -> Any:
+def hide(value: Any, secrets: Iterable[str]) -> Any:
     """A copy of JSON data with each of the secrets replaced."""
-    if isinstance(value, dict):
-        return {key: hide(item, secrets) for key, item in value.items()}
-    if isinstance(value, list):
-        return [hide(item, secrets) for item in value]
-    if isinstance(value, str):
-        for secret in secrets:
-            if len(secret) >= _SHORTEST:
-                value = value.replace(secret, HIDDEN)
-    return value
+    known = {secret for secret in secrets if len(secret) >= _SHORTEST}
+    longest_first = sorted(known, key=len, reverse=True)
+
+    def without(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: without(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [without(item) for item in value]
+        if not isinstance(value, str):
+            return HIDDEN if str(value) in known else value
+        for secret in longest_first:
+            value = value.replace(secret, HIDDEN)
+        return value
+
+    return without(value) if known else value

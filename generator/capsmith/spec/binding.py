@@ -42,6 +42,13 @@ class Binder:
                 body.append(field)
             elif field.location == "path" and route.valid:
                 self._placement.refuse(field, f"the route has no {{{field.name}}}", "add it to 'http'")
+        for bound in parameters:
+            if bound.field.secret and bound.location != "header":
+                place = f"the secret '{bound.field.name}' is in a {bound.location}"
+                message = f"{place}, which proxies write to their logs"
+                self._reader.warning(
+                    bound.field.position, "secret-in-url", message, "send it in a header or the body"
+                )
         if route.valid:
             self._placement.check_parameters(parameters, route)
             self._placement.check_body(node, route, body, whole)
@@ -98,11 +105,6 @@ class Binder:
             elif not field.required:
                 message = f"'{field.name}' is in the route {route.path}, so it must be required"
                 self._placement.refuse(field, message, "remove its 'optional' or its default")
-            elif field.secret:
-                message = f"the secret '{field.name}' is in a path, which proxies write to their logs"
-                self._reader.warning(
-                    field.position, "secret-in-url", message, "send it in a header or the body"
-                )
             parameters.append(Parameter(field, "path", placeholder))
         return parameters
 
