@@ -14,6 +14,7 @@ from tests.support.servers import wait_for
 from tests.support.site import http
 
 SPEC = load_spec(ROOT / "spec/capabilities.yaml")
+MCP_PROMPTS = SPEC.service.mcp_prompts.list
 HOME, ABROAD = "northwind", "southwind"
 STRANGERS = ("no token", "unknown token", "expired", "revoked")
 # Each one's tenant, tenant role and portal role.
@@ -76,10 +77,14 @@ def over_http(session, capability, fields):
 
 
 def over_mcp(session, capability, fields):
-    call = {"name": capability.tool, "arguments": fields}
-    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
-    accept = {"Accept": "application/json, text/event-stream"}
-    result = session.post("/mcp", json=message, headers=accept).json()["result"]
+    def ask(method, params):
+        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        return session.post("/mcp", json=message, headers={"Accept": "application/json, text/event-stream"})
+
+    if not SPEC.is_tool(capability):
+        response = ask("prompts/list" if capability.name == MCP_PROMPTS else "prompts/get", fields)
+        return response.json().get("error", {}).get("data"), response.text
+    result = ask("tools/call", {"name": capability.tool, "arguments": fields}).json()["result"]
     text = result["content"][0]["text"]
     return (json.loads(text) if result["isError"] else None), text
 
@@ -137,6 +142,9 @@ def test_every_capability(world, who, surface):
         for capability in sorted(SPEC.on(surface), key=lambda found: found.name == SPEC.service.sign_out):
             for fields in inputs_for(capability, aims):
                 problem, text = send(session, capability, fields)
+                if (surface, capability.name) == ("mcp", MCP_PROMPTS) and who in STRANGERS:
+                    assert "example." not in text  # Like tools/list, it shows nothing and calls nothing.
+                    continue
                 denial = problem["code"] if problem and problem["status"] in (401, 403) else None
                 assert denial == expected_denial(who, capability, fields), (capability.name, fields, text)
                 assert not problem or problem["status"] < 500, (capability.name, text)
