@@ -220,3 +220,15 @@ def test_the_mock_s_tokens_have_a_role(imported):
     schemes = {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}}
     result = imported({"/a": {"get": {"security": [{"key": []}]}}}, components=schemes)
     assert result.written["roles"] == {"user": []}
+
+
+def test_a_form_s_stated_styles(imported):
+    schema = record(a=record(b=STRING), c=array(STRING)) | {"additionalProperties": False}
+    styles = {"a": {"explode": True}, "c": {"style": "spaceDelimited"}}
+    result = imported(
+        {"/a": {"post": takes(schema, media_type="application/x-www-form-urlencoded", encoding=styles)}}
+    )
+    assert result.only["input"] == {
+        "c": {"type": "optional string", "doc": "Write it as values joined by spaces."}
+    }
+    assert (result.only["open"], len(result.warnings)) == (True, 2)

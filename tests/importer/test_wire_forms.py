@@ -112,6 +112,12 @@ def test_the_server_reads_what_the_typescript_client_writes(project, url):
     """
     ran = project.execute("node", project.write("calls.mjs", script))
     assert json.loads(ran.stdout or "null") == ["beta x", {"é": [3]}, LINES, {"é": [3]}], ran.stderr
+    with recording() as server:
+        note = (
+            script.replace(url, server.url).partition("const calls")[0] + "await a.note({ line: lines[0] });"
+        )
+        project.execute("node", project.write("note.mjs", note))
+        assert b'name="line"\r\nContent-Type: application/json\r\n' in server.last.body
 
 
 @pytest.mark.parametrize(

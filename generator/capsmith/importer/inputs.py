@@ -8,7 +8,7 @@ from capsmith.importer import media
 from capsmith.importer.drafts import STRING, Draft, Fields, Member, union
 from capsmith.importer.field_names import is_wire_name, plain_name
 from capsmith.importer.nodes import EXTENSION, Node, mapping, prose, text
-from capsmith.importer.parameters import as_list, parameter_members, without_null
+from capsmith.importer.parameters import SEPARATORS, as_list, as_text, parameter_members, without_null
 from capsmith.importer.paths import Operation, location_of
 from capsmith.importer.scalars import BINARY
 from capsmith.importer.schemas import Schemas
@@ -203,13 +203,27 @@ class Inputs:
             record.members = [replace(member, required=False) for member in record.members]
         encodings = mapping(chosen.node, "encoding")
         for member in list(record.members):
-            self._make_part(member, chosen, mapping(encodings, member.wire))
+            encoding = mapping(encodings, member.wire)
+            if chosen.kind == "form" and self._is_exploded_object(member, encoding):
+                message = f"the keys of '{member.wire}' are the form's own, so any name is accepted"
+                self._document.warn(encoding, "widened", message)
+                record.members.remove(member)
+                record.open = record.invites = True
+                continue
+            self._make_part(member, chosen, encoding)
             if chosen.kind == "multipart" and not PART_NAME.fullmatch(member.wire):
                 message = f"no part can be called {member.wire!r}, so any name is accepted"
                 self._document.warn(chosen.node, "widened", message)
                 record.members.remove(member)
                 record.open = record.invites = True
         return _Body(record)
+
+    def _is_exploded_object(self, member: Member, encoding: Node) -> bool:
+        """Without a stated `style` or `explode`, an object is JSON text."""
+        stated = text(encoding, "style") or ("explode" in encoding and "form")
+        forms = map(self._drafts.form, self._drafts.non_null(member.type))
+        is_object = any(isinstance(form, Fields | MapOf) for form in forms)
+        return stated == "form" and encoding.get("explode") is not False and is_object
 
     def _make_part(self, member: Member, chosen: media.Media, encoding: Node) -> None:
         if chosen.kind == "multipart" and self._is_file(files := self._with_files(member.type, encoding)):
@@ -222,7 +236,9 @@ class Inputs:
         member.type = without_null(self._drafts, member.type)
         if lists := [one for one in self._drafts.alternatives(member.type) if isinstance(one, ListOf)]:
             member.type = as_list(self._drafts, member.type, lists)
-            if encoding.get("explode") is False:
+            if text(encoding, "style") in SEPARATORS and encoding.get("explode") is not True:
+                as_text(self._schemas, encoding, member, f"values joined by {SEPARATORS[encoding['style']]}")
+            elif encoding.get("explode") is False:
                 member.keys["explode"] = False
 
     def _any_fields(self, chosen: media.Media, ref: TypeRef) -> Fields:

@@ -9,7 +9,7 @@ from capsmith.importer.prose import with_note
 from capsmith.importer.schemas import Schemas
 from capsmith.spec.model import FILE, JSON, NULL, ListOf, MapOf, Primitive, TypeRef
 
-_SEPARATORS = {"spaceDelimited": "spaces", "pipeDelimited": "`|`"}
+SEPARATORS = {"spaceDelimited": "spaces", "pipeDelimited": "`|`"}
 
 
 def is_scalar(drafts: Drafts, ref: TypeRef) -> bool:
@@ -36,7 +36,7 @@ def parameter_members(
     if deprecated := deprecation(node):
         member.keys.setdefault("deprecated", deprecated)
     if any("json" in media for media in content):
-        return [_as_text(schemas, node, member, "JSON text")]
+        return [as_text(schemas, node, member, "JSON text")]
     if location == "header" and member.default and not _fits_a_header(member.default.value):
         member.default = None
     style = text(node, "style")
@@ -67,9 +67,9 @@ def parameter_members(
             )
             member.type = MapOf(JSON)
     elif nested or (lists and location == "path"):
-        _as_text(schemas, node, member, "values joined by commas" if not nested else "text")
-    elif lists and style in _SEPARATORS and not explode:
-        _as_text(schemas, node, member, f"values joined by {_SEPARATORS[style]}")
+        as_text(schemas, node, member, "values joined by commas" if not nested else "text")
+    elif lists and style in SEPARATORS and not explode:
+        as_text(schemas, node, member, f"values joined by {SEPARATORS[style]}")
     elif lists:
         member.type = as_list(drafts, member.type, lists, scalars_only=True)
         if explode is False:
@@ -115,8 +115,9 @@ def as_list(drafts: Drafts, ref: TypeRef, lists: list[ListOf], *, scalars_only: 
     return ref if item == lists[0].item else ListOf(item, lists[0].constraints)
 
 
-def _as_text(schemas: Schemas, node: Node, member: Member, spelled: str) -> Member:
-    message = f"a spec cannot say how '{member.wire}' is written in a {member.location}, so it is {spelled}"
+def as_text(schemas: Schemas, node: Node, member: Member, spelled: str) -> Member:
+    place = member.location or "form"
+    message = f"a spec cannot say how '{member.wire}' is written in a {place}, so it is {spelled}"
     schemas.document.warn(node, "widened", message)
     member.type, member.default = STRING, None
     member.doc = with_note(member.doc, f"Write it as {spelled}.") if spelled != "text" else member.doc
