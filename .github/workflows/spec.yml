@@ -10,7 +10,7 @@ jobs:
   review:
     runs-on: ubuntu-latest
     env:
-      BASE: ${{ github.event.pull_request.base.sha }}
+      BASE: origin/${{ github.base_ref }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -24,5 +24,10 @@ jobs:
       - name: Review the spec
         if: ${{ !cancelled() }}
         run: |
+          start=$(git merge-base "$BASE" HEAD)
+          if [ -z "$(git ls-tree "$start" spec/capabilities.yaml)" ]; then
+            echo "This pull request adds the spec, so there is nothing to compare: read it whole." >> "$GITHUB_STEP_SUMMARY"
+            exit 0
+          fi
           .venv/bin/capsmith diff --merge-base "$BASE" --format markdown >> "$GITHUB_STEP_SUMMARY" || true
           .venv/bin/capsmith diff --merge-base "$BASE" --format github

@@ -1,16 +1,19 @@
 import json
+import os
+import shlex
 import shutil
 import subprocess
 from urllib.parse import unquote
 
 import pytest
+import yaml
 from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
 from capsmith.__main__ import main
 from capsmith.scaffold import project_files
 from tests.support import docs
-from tests.support.paths import ROOT
+from tests.support.paths import BIN, ROOT
 
 SPEC = """\
 capsmith: 1
@@ -95,6 +98,7 @@ def test_a_missing_side_is_explained(commit):
     commit(SPEC)
     assert "my shop/spec/capabilities.yaml does not exist at HEAD~1" in refusal("HEAD~1")
     assert "'mian' is neither a file nor a git revision" in refusal("mian")
+    assert "in place of a range, give OLD and NEW" in refusal("main...HEAD")
     assert "neither a file nor" in refusal("--", "--output=x")
 
 
@@ -212,6 +216,23 @@ def test_the_workflow_here_and_in_init_passes_actionlint():
     assert project_files("sample")[path] == (ROOT / path).read_bytes()
     linted = subprocess.run(["actionlint", path], cwd=ROOT, capture_output=True, text=True)
     assert linted.returncode == 0, linted.stdout
+
+
+def test_the_workflows_review_step(commit, tmp_path):
+    workflow = yaml.safe_load((ROOT / ".github/workflows/spec.yml").read_text("utf-8"))
+    script = workflow["jobs"]["review"]["steps"][-1]["run"].replace(".venv/bin", shlex.quote(str(BIN)))
+    summary = tmp_path / "summary.md"
+
+    def step():
+        summary.write_text("")
+        env = os.environ | {"BASE": "HEAD~1", "GITHUB_STEP_SUMMARY": str(summary)}
+        done = subprocess.run(["bash", "-e", "-c", script], env=env, capture_output=True, text=True)
+        return done.returncode, summary.read_text().partition(":")[0], done.stdout.partition(" ")[0]
+
+    commit(SPEC)
+    assert step() == (0, "This pull request adds the spec, so there is nothing to compare", "")
+    commit(TIGHTER)
+    assert step() == (1, "## Needs attention", "::error")
 
 
 def test_the_manual_is_true(tmp_path):

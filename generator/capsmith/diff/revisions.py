@@ -67,6 +67,8 @@ class _Repository:
         if commit := self._resolve(revision):
             return commit
         message = f"'{revision}' is neither a file nor a git revision"
+        if ".." in revision and "/.." not in f"/{revision}":
+            raise NoSuchSide(f"{message}; in place of a range, give OLD and NEW, or --merge-base OLD")
         if self._resolve(f"origin/{revision}"):
             raise NoSuchSide(f"{message}; did you mean 'origin/{revision}'?")
         raise NoSuchSide(

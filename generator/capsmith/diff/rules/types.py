@@ -147,11 +147,9 @@ def type_described(pair: TypePair) -> Notes:
     """A type's description or display hints change."""
     hints = ("doc", "columns", "row_key", "tones")
     changed = any(getattr(pair.old, name, None) != getattr(pair.new, name, None) for name in hints)
-    if (
-        changed
-        and type(pair.old) is type(pair.new)
-        and not (pair.new.inline and _origin(pair, "columns") != pair.subject)
-    ):
+    replaced = pair.differ("name") and pair.old.name in pair.specs.new.types
+    inherited = pair.new.inline and _origin(pair, "columns") != pair.subject
+    if changed and type(pair.old) is type(pair.new) and not (replaced or inherited):
         yield f"The description or display of {pair.subject} changes."
 
 
