@@ -1,9 +1,14 @@
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from capsmith.collector import paused
 from capsmith.commands import FINDINGS, Unusable, spec_option
+from capsmith.source.diagnostics import InvalidSource, Source, printable
+
+if TYPE_CHECKING:
+    from capsmith.spec.model import Spec
 
 
 @click.command("diff")
@@ -31,24 +36,36 @@ def command(old: str, new: str | None, spec_path: Path, merge_base: bool, format
     from capsmith.diff import review
     from capsmith.diff.formats import FORMATS
     from capsmith.diff.revisions import NoSuchSide, read_merge_base, read_side
-    from capsmith.source.diagnostics import InvalidSource, Source, printable
-    from capsmith.spec.load import read_spec
 
     try:
         before = (read_merge_base if merge_base else read_side)(old, spec_path)
         after = Source.read(spec_path) if new is None else read_side(new, spec_path)
     except NoSuchSide as error:
         raise Unusable(printable(str(error))) from None
-    specs, invalid = [], []
-    for side, source in (("old", before), ("new", after)):
-        try:
-            specs.append(read_spec(source))
-        except InvalidSource as error:
-            click.echo(str(error), err=True)
-            invalid.append(f"the {side} spec ({source.path}) is invalid")
-    if invalid:
-        raise Unusable(printable(f"{' and '.join(invalid)}, so nothing was compared"))
-    result = review(*specs)
+    result = review(*_load_both(before, after))
     click.echo(FORMATS[format_name](result))
     if not result.passed:
         raise click.exceptions.Exit(FINDINGS)
+
+
+def _load_both(old: Source, new: Source) -> "list[Spec]":
+    from capsmith.forking import side_by_side
+    from capsmith.spec.load import read_spec
+
+    def load(source: Source) -> "Spec | str":
+        try:
+            return read_spec(source)
+        except InvalidSource as error:
+            return str(error)
+
+    before, after = side_by_side(lambda: load(old), lambda: load(new))
+    specs, invalid = [], []
+    for side, source, loaded in (("old", old, before), ("new", new, after)):
+        if isinstance(loaded, str):
+            click.echo(loaded, err=True)
+            invalid.append(f"the {side} spec ({source.path}) is invalid")
+        else:
+            specs.append(loaded)
+    if invalid:
+        raise Unusable(printable(f"{' and '.join(invalid)}, so nothing was compared"))
+    return specs

@@ -6,7 +6,7 @@ from functools import partial
 
 from capsmith.collector import paused
 from capsmith.emit import surfaces
-from capsmith.emit.forking import side_by_side
+from capsmith.forking import side_by_side
 from capsmith.spec.model import Spec
 
 # It takes about as long as all the others together.

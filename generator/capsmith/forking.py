@@ -1,34 +1,35 @@
-"""A second core, without the cost of sending the model to it."""
+"""A second core, without the cost of starting Python there or of sending it the job."""
 
-import marshal
 import os
+import pickle
 import sys
 import threading
 from collections.abc import Callable
-from typing import TypeAlias
+from contextlib import suppress
+from typing import TypeVar
 
-_Job: TypeAlias = Callable[[], dict[str, str]]
+_T = TypeVar("_T")
 
 
-def side_by_side(here: _Job, there: _Job) -> tuple[dict[str, str], dict[str, str]]:
+def side_by_side(here: Callable[[], _T], there: Callable[[], _T]) -> tuple[_T, _T]:
     """Run both jobs, the second in a child process where forking is safe."""
     if sys.platform == "win32" or threading.active_count() > 1:
         return here(), there()
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
-        status = 1
         try:
             os.close(reading)
             with open(writing, "wb") as pipe:
-                pipe.write(marshal.dumps(there()))
-            status = 0
+                pickle.dump(there(), pipe, pickle.HIGHEST_PROTOCOL)  # In frames, so unpacking overlaps it.
         finally:
-            os._exit(status)
+            os._exit(0)
     os.close(writing)
     try:
         with open(reading, "rb") as pipe:
-            first, sent = here(), pipe.read()
+            first = here()
+            with suppress(EOFError, pickle.UnpicklingError):
+                return first, pickle.load(pipe)
     finally:
-        failed = os.waitpid(child, 0)[1]
+        os.waitpid(child, 0)
     # A job that failed over there runs again here, where its exception can be seen.
-    return first, there() if failed else marshal.loads(sent)
+    return first, there()
