@@ -159,6 +159,16 @@ def test_every_capability(world, who, surface):
         assert data_outside(site, tenant, actor) == before
 
 
+def test_listing_prompts_with_a_bad_token_is_audited(world):
+    key = (MCP_PROMPTS, "mcp", "anonymous")
+    before = denials(world.site).get(key, 0)
+    with http(world.server, "kairo_unknown") as session:
+        message = {"jsonrpc": "2.0", "id": 1, "method": "prompts/list"}
+        answer = session.post("/mcp", json=message, headers={"Accept": "application/json, text/event-stream"})
+    assert answer.json()["error"]["data"]["code"] == "unauthenticated"
+    assert denials(world.site)[key] == before + 1
+
+
 def test_no_token_is_issued_over_mcp():
     for capability in SPEC.on("mcp"):
         output = SPEC.types.get(getattr(capability.output, "name", None))

@@ -36,7 +36,10 @@ class Session:
         return found
 
     async def sees_prompts(self, sources: PromptSources) -> bool:
-        return bool(await self.visible([sources.list]))
+        caller = self.caller or await self.identify()
+        if self.token and caller.anonymous:
+            return True  # The executor refuses the token, so that the refusal is observed.
+        return sources.list.name not in self.withheld and caller.may(sources.list.access)
 
     async def execute(self, tool: Tool, arguments: dict[str, Any]) -> Reply:
         """Even what is not offered goes to the backend, so that the refusal is observed."""
