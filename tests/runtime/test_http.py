@@ -200,6 +200,43 @@ def test_an_endless_body_is_cut_off(workshop_url):
             list(chunks)
 
 
+@pytest.mark.parametrize(
+    "start",
+    [
+        b"GET /",
+        b"GET /healthz HTTP/1.1\r\nX-Long: ",
+        b"POST /mcp HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nX-Trailer: ",
+    ],
+)
+def test_an_endless_url_header_or_trailer_is_cut_off(workshop_url, start):
+    with socket.create_connection(("127.0.0.1", httpx2.URL(workshop_url).port), timeout=60) as connection:
+        connection.sendall(start)
+        with pytest.raises(ConnectionError):
+            connection.sendall(b"a" * 50 * 2**20)
+
+
+def test_headers_may_be_large_up_to_a_limit(http):
+    assert http.get("/v1/whoami", headers={"cookie": "a" * 65_000}).status_code == 200
+    assert http.get("/v1/whoami", headers={"cookie": "a" * 66_000}).json()["code"] == "too_large"
+
+
+def test_a_request_that_stalls_is_dropped_but_a_slow_answer_is_not(workshop):
+    impatient = (
+        "import capsmith.runtime.http.protocol as p, workshop_api.__main__ as m; p.IDLE_SECONDS = 1; m.main()"
+    )
+    with (
+        serving([sys.executable, "-c", impatient, "serve"], workshop.env) as url,
+        raw(url, "POST /v1/echo/values HTTP/1.1\r\nContent-Length: 2") as stalled,
+    ):
+        assert httpx2.get(f"{url}/v1/wait?seconds=1.5", timeout=60).json() == 1.5
+        assert stalled.recv(1) == b""
+
+
+def test_a_long_form_value_is_decoded_whole(http):
+    text = "é%a" * 50_000
+    assert http.post("/v1/echo/form", data={"text": text}).json()["text"] == text
+
+
 @pytest.mark.parametrize("path", ["/v1/count/running", "/mcp", "/cockpit", "/healthz"])
 @pytest.mark.parametrize(
     "header", [{"host": "evil.example"}, {"origin": "https://evil.example"}, {"origin": "null"}]

@@ -1,6 +1,5 @@
 """One request and its response, in ASGI's terms."""
 
-import asyncio
 import re
 from collections.abc import Awaitable, Callable, MutableMapping, Sequence
 from typing import Any, TypeAlias
@@ -16,13 +15,12 @@ Send: TypeAlias = Callable[[Message], Awaitable[None]]
 Headers: TypeAlias = Sequence[tuple[bytes, bytes]]
 
 JSON = ((b"content-type", b"application/json"),)
-BODY_IDLE_SECONDS = 60
 _PROBLEM = (b"content-type", MEDIA_TYPE.encode())
 _REQUEST_ID = re.compile(rb"[\w.:=-]{1,128}")
 
 
 class Abandoned(Exception):
-    """The client left, or fell silent, before its request was whole."""
+    """The connection closed before the request was whole."""
 
 
 class Exchange:
@@ -57,9 +55,8 @@ class Exchange:
         # Over HTTP/1, only these two headers announce a body.
         if not length and b"transfer-encoding" not in self.headers and self.scope["http_version"] < "2":
             return b""
-        message = await self.receive()
         chunks, size = [], 0
-        while message["type"] == "http.request":
+        while (message := await self.receive())["type"] == "http.request":
             chunks.append(message.get("body", b""))
             size += len(chunks[-1])
             if size > limit:
@@ -67,11 +64,6 @@ class Exchange:
                 return None
             if not message.get("more_body"):
                 return b"".join(chunks)
-            try:
-                async with asyncio.timeout(BODY_IDLE_SECONDS):
-                    message = await self.receive()
-            except TimeoutError:
-                break
         raise Abandoned
 
     def start(self, status: int, headers: Headers) -> Awaitable[None]:

@@ -22,6 +22,9 @@ from capsmith.source.diagnostics import suggest
 
 MAX_FORM_FIELDS = 10_000
 
+# Ends before a `%`, and so never inside an escape.
+_PIECE = re.compile(rb".{1,65536}[^%]*", re.DOTALL)
+
 _multipart = falcon.media.MultipartFormHandler()
 _multipart.parse_options.max_body_part_count = MAX_FORM_FIELDS
 
@@ -166,7 +169,10 @@ def _text(data: bytes, field: str) -> str:
 
 
 def _decoded(encoded: bytes, field: str) -> str:
-    return _text(unquote_to_bytes(encoded) if b"%" in encoded else encoded, field)
+    if b"%" in encoded:
+        # In pieces, since decoding holds 200 bytes for each `%` that it is given.
+        encoded = b"".join(map(unquote_to_bytes, _PIECE.findall(encoded)))
+    return _text(encoded, field)
 
 
 def _pairs(encoded: bytes) -> Iterator[tuple[str, str]]:

@@ -46,6 +46,7 @@ def _serve(service: Service, host: str, port: int, workers: int, **options: Any)
     from uvicorn.supervisors import Multiprocess
 
     from capsmith.runtime.http.guard import is_loopback
+    from capsmith.runtime.http.protocol import BoundedProtocol
 
     listener = _listen(host, port)
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
@@ -56,6 +57,7 @@ def _serve(service: Service, host: str, port: int, workers: int, **options: Any)
         app if workers == 1 else make_app,
         factory=workers > 1,
         workers=workers,
+        http=BoundedProtocol,
         interface="asgi3",
         lifespan="on",
         ws="none",
