@@ -1,9 +1,9 @@
 """What differs between two versions of a prompt."""
 
 from dataclasses import dataclass
-from difflib import unified_diff
 from typing import Literal
 
+from kairo.kernel.lines import unified_diff
 from kairo.kernel.prompt import Prompt
 from kairo.kernel.values import to_json
 
@@ -30,8 +30,7 @@ def compare(old: Prompt, new: Prompt, old_name: str, new_name: str) -> Compariso
     if [part for part in before if part in after] != [part for part in after if part in before]:
         changes.append(Change("order", "changed"))
     old_lines, new_lines = (prompt.source.removesuffix("\n").split("\n") for prompt in (old, new))
-    lines = unified_diff(old_lines, new_lines, old_name, new_name, lineterm="")
-    return Comparison(changes, "".join(f"{line}\n" for line in lines))
+    return Comparison(changes, unified_diff(old_lines, new_lines, old_name, new_name))
 
 
 def _parts(prompt: Prompt) -> dict[str, str]:
