@@ -64,6 +64,7 @@ HANDLERS = {
             assert os.environ["CAPSMITH_VERIFY"] == "1"
             print("noise")
             yield {"loop": asyncio.get_running_loop()}
+            assert "UNTIDY" not in os.environ, "left a mess"
     """,
     "box": """
         import asyncio, os, time
@@ -149,6 +150,13 @@ def test_a_token_is_checked_by_the_service(locker):
     report = verify(locker.spec_path, locker.generated, surfaces=["cli"], token="a:stranger")
     assert report.passed == {"cli": 0}
     assert all("unauthenticated" in failure.difference for failure in report.failures)
+
+
+def test_a_lifespan_that_fails_as_it_ends_is_a_failure(locker, monkeypatch):
+    monkeypatch.setenv("UNTIDY", "1")
+    failures = verify(locker.spec_path, locker.generated, surfaces=["http"]).failures
+    [stop] = [failure for failure in failures if failure.example == "stopping the service"]
+    assert "left a mess" in stop.difference
 
 
 def test_a_handler_that_hangs_ends_its_surface(locker, monkeypatch):

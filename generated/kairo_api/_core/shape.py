@@ -73,7 +73,8 @@ class Shape:
             try:
                 if json:
                     return validator.validate_json(value, by_name=by_name)
-                return validator.validate_python(value, by_name=by_name)
+                # The context is for a rule's own notes about this one reading.
+                return validator.validate_python(value, by_name=by_name, context={})
             except ValidationError:
                 if rule is rules[-1]:
                     raise

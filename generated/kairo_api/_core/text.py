@@ -10,6 +10,7 @@ from pydantic_core import from_json, to_json
 from .errors import InvalidInput
 
 _NUMBER = re.compile(r"[-+]?[0-9]{1,1000}(?P<fraction>(\.[0-9]+)?([eE][-+]?[0-9]+)?)")
+_LONGEST_DISPOSITION = 4096  # Parsing one takes quadratic time.
 _BOOLEANS = {"true": True, "false": False}
 _HEADER_VALUE = re.compile(r"([!-~]([ -~]*[!-~])?)?")
 
@@ -69,6 +70,6 @@ def file_document(data: bytes, media_type: str | None, disposition: str | None) 
     from email.message import Message
 
     headers = Message()
-    headers["content-disposition"] = disposition or ""
+    headers["content-disposition"] = (disposition or "")[:_LONGEST_DISPOSITION]
     described = {"name": headers.get_filename(), "media_type": media_type}
     return {key: value for key, value in described.items() if value} | {"data": data}

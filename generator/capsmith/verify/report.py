@@ -17,7 +17,7 @@ class Failure:
     surface: str
     path: str
     line: int
-    example: str  # The capability, and the example's name if it has one.
+    example: str  # The capability, and the example's name if it has one; or else what was being done.
     difference: str
 
 

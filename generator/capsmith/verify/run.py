@@ -78,7 +78,7 @@ def verify(
                 timeout=timeout,
                 compiled=scratch,
             )
-            _judge(model, plan, cases, _answers(model, folder, plan), report)
+            _judge(model, plan, cases, _answers(model, folder, plan, report), report)
     return report
 
 
@@ -117,7 +117,7 @@ def _compile(package: Path, target: Path) -> str | None:
     return None
 
 
-def _answers(spec: Spec, folder: Path, plan: Plan) -> list[Answer]:
+def _answers(spec: Spec, folder: Path, plan: Plan, report: Report) -> list[Answer]:
     """One for each step. If the process ends early, the last one says so and the rest are missing."""
     # These would send the CLI to a real server, or make it someone else.
     ignored = {f"{spec.service.env_prefix}_{name}" for name in ("URL", "TOKEN", "TENANT")}
@@ -144,6 +144,8 @@ def _answers(spec: Spec, folder: Path, plan: Plan) -> list[Answer]:
     answers = [Answer(**from_json(line)) for line in lines]
     if len(answers) < len(plan.steps):
         answers.append(Answer(fault=f"the process ended, and the later examples did not run:\n{log}"))
+    elif process.returncode:
+        report.failures.append(Failure(plan.surface, spec.path, 1, "stopping the service", log))
     return answers
 
 
