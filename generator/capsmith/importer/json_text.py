@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from capsmith.source.diagnostics import Position, Source
-from capsmith.source.yaml import MAX_DEPTH, YamlMap
+from capsmith.source.yaml import YamlMap, check_collection
 
 _UP_TO_A_MARK = re.compile(r'(?:[^"{}\[\]\n]++|"(?:[^"\\]++|\\.)*+"?)*+(.?)', re.DOTALL)
 
@@ -40,15 +40,15 @@ def _object_starts(source: Source) -> list[Position]:
     """In the order in which the objects end, which is the order in which the parser builds them."""
     starts: list[Position] = []
     unclosed: list[Position] = []
-    line, line_start = 1, 0
+    line, line_start, count = 1, 0, 0
     for found in _UP_TO_A_MARK.finditer(source.text):
         mark = found[1]
         if mark == "\n":
             line, line_start = line + 1, found.end()
         elif mark in ("{", "["):
             unclosed.append(Position(line, found.end() - line_start))
-            if len(unclosed) > MAX_DEPTH:
-                raise source.fatal(unclosed[-1], "too-deep", f"nesting is deeper than {MAX_DEPTH} levels")
+            count += 1
+            check_collection(source, unclosed[-1], len(unclosed), count)
         elif mark and unclosed:
             start = unclosed.pop()
             if mark == "}":

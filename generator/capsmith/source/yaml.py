@@ -14,8 +14,12 @@ from capsmith.collector import paused
 from capsmith.source.diagnostics import FALSE_SPACE, Position, Source
 
 MAX_DEPTH = 100
-# Counted with every alias expanded, since that is what a reader of the result walks.
+MAX_COLLECTIONS = 1_000_000
+MAX_VALUES = 4_000_000
+# Counted with every alias expanded, since that is what a reader of the result walks. A small file gets less.
 MAX_ALIASED_VALUES = 1_000_000
+_ALIASED_IN_ANY_FILE = 20_000
+_ALIASED_PER_CHARACTER = 10
 _CHARACTERS_PER_VALUE = 64
 
 _WORDS: dict[str, Any] = {
@@ -87,6 +91,15 @@ def load_yaml(source: Source) -> Any:
     except yaml.reader.ReaderError as error:
         line = source.text.encode()[: error.position].count(b"\n") + 1
         raise source.fatal(Position(line), "yaml", str(error.reason), "remove that character") from None
+
+
+def check_collection(source: Source, position: Position, depth: int, count: int) -> None:
+    """Refuse a mapping or a list that lies too deep, or is one too many for the file."""
+    if depth > MAX_DEPTH:
+        raise source.fatal(position, "too-deep", f"nesting is deeper than {MAX_DEPTH} levels")
+    if count > MAX_COLLECTIONS:
+        message = f"the file holds more than {MAX_COLLECTIONS:,} mappings and lists"
+        raise source.fatal(position, "too-large", message)
 
 
 def plain(value: Any) -> Any:
@@ -170,10 +183,17 @@ class _Builder:
         self.merged: set[tuple[int, str]] = set()
         self.size = 0
         self.aliased = 0
+        self.most_aliased = min(
+            _ALIASED_IN_ANY_FILE + _ALIASED_PER_CHARACTER * len(source.text), MAX_ALIASED_VALUES
+        )
+        self.collections = 0
 
     def build(self) -> Any:
         next_event = yaml.CSafeLoader(self.source.text).get_event
         while event := next_event():
+            if self.size > MAX_VALUES:
+                message = f"the file holds more than {MAX_VALUES:,} keys and values"
+                raise self.source.fatal(self._position(event), "too-large", message)
             kind = type(event)
             if kind is yaml.ScalarEvent:
                 if not self._read_ordinary(event):
@@ -238,19 +258,16 @@ class _Builder:
             raise self.source.fatal(position, "yaml", message, _QUOTE)
         self.size += anchored.size
         self.aliased += anchored.size
-        if self.aliased > MAX_ALIASED_VALUES:
-            message = f"aliases expand to more than {MAX_ALIASED_VALUES:,} values"
+        if self.aliased > self.most_aliased:
+            message = f"aliases expand to more than {self.most_aliased:,} values, the limit at this file size"
             raise self.source.fatal(position, "too-large", message)
-        self._check_depth(anchored.height, position)
+        check_collection(self.source, position, len(self.stack) - 1 + anchored.height, self.collections)
         self.stack[-1].height = max(self.stack[-1].height, anchored.height + 1)
         self._place(anchored.value, anchored.spelling, position)
 
-    def _check_depth(self, height: int, position: Position) -> None:
-        if len(self.stack) - 1 + height > MAX_DEPTH:
-            raise self.source.fatal(position, "too-deep", f"nesting is deeper than {MAX_DEPTH} levels")
-
     def _open(self, event: Any, value: YamlMap | YamlList) -> None:
-        self._check_depth(1, value.position)
+        self.collections += 1
+        check_collection(self.source, value.position, len(self.stack), self.collections)
         self.stack.append(_Open(value, event.anchor, self.size))
         self.size += 1
 

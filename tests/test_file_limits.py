@@ -1,0 +1,29 @@
+"""What every reader of a spec, a document or a file in share/ refuses before it costs much."""
+
+import pytest
+
+from capsmith.importer.json_text import load_json
+from capsmith.source import yaml
+from capsmith.source.diagnostics import InvalidSource, Source
+
+
+def test_aliases_may_expand_in_proportion_to_the_file():
+    doubling = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(14))
+    with pytest.raises(InvalidSource, match="aliases expand"):
+        yaml.load_yaml(Source(doubling, "small"))
+    assert len(yaml.load_yaml(Source(doubling + "#" * 20_000, "larger"))) == 15
+
+
+@pytest.mark.parametrize(
+    ("load", "item", "limit"),
+    [
+        (yaml.load_yaml, "[]", "MAX_COLLECTIONS"),
+        (load_json, "{}", "MAX_COLLECTIONS"),
+        (yaml.load_yaml, "1", "MAX_VALUES"),
+    ],
+)
+def test_a_file_of_too_many_small_things_is_refused(monkeypatch, load, item, limit):
+    monkeypatch.setattr(yaml, limit, 100)
+    assert len(load(Source(f"[{','.join([item] * 99)}]", "full"))) == 99
+    with pytest.raises(InvalidSource, match="holds more than 100"):
+        load(Source(f"[{','.join([item] * 100)}]", "over"))
