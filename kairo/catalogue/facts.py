@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from difflib import get_close_matches
 from typing import Literal, TypeAlias, get_args
 
-from capsmith.source.diagnostics import Diagnostic, Position
+from capsmith.source.diagnostics import Diagnostic, Position, nearest
 
 Capability: TypeAlias = Literal[
     "text", "vision", "tools", "reasoning", "structured_output", "audio", "embedding"
@@ -21,10 +20,9 @@ STALE_AFTER_DAYS = 180
 class UnknownName(LookupError):
     def __init__(self, kind: Literal["model", "vendor"], name: str, meanings: Mapping[str, str]) -> None:
         """`meanings` gives, for each word that might have been meant, the name to suggest."""
-        folded = {word.casefold(): meant for word, meant in meanings.items()}
-        near = get_close_matches(name[:200].casefold(), folded, n=1)
+        near = nearest(name, meanings)
         self.kind = kind
-        self.suggestion = folded[near[0]] if near else None
+        self.suggestion = near and meanings[near]
         hint = f" Did you mean '{self.suggestion}'?" if near else ""
         super().__init__(f"The catalogue has no {kind} '{name[:200]}'.{hint}")
 

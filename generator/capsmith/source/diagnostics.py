@@ -24,11 +24,16 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def suggest(word: str, choices: Iterable[str]) -> str | None:
-    """Return a "did you mean" hint when one of the choices is near."""
+def nearest(word: str, choices: Iterable[str]) -> str | None:
     by_folded = {choice.casefold(): choice for choice in choices}
     near = difflib.get_close_matches(word.casefold()[:200], by_folded, n=1)
-    return f"did you mean '{by_folded[near[0]]}'?" if near else None
+    return by_folded[near[0]] if near else None
+
+
+def suggest(word: str, choices: Iterable[str]) -> str | None:
+    """Return a "did you mean" hint when one of the choices is near."""
+    near = nearest(word, choices)
+    return near and f"did you mean '{near}'?"
 
 
 class Position(NamedTuple):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from capsmith.emit.surfaces.cockpit import nouns
 from capsmith.emit.surfaces.cockpit.rows import Listing
+from capsmith.spec import names
 from capsmith.spec.model import NULL, Alias, Capability, Enum, Field, Named, Primitive, Spec
 
 _USUAL_KEYS = ("id", "key", "uuid", "slug", "name")
@@ -98,7 +99,7 @@ class Keys:
 
     def _distinctive(self, mark: _Claim, about: list[str]) -> bool:
         """Whether a key's name or alias type says by itself what it identifies, as `Isbn` does."""
-        own_words = [word for word in nouns.words(mark[1]) if word not in COMMON_WORDS]
+        own_words = [word for word in names.words(mark[1]) if word not in COMMON_WORDS]
         if not own_words or len(self._takers.get(mark, ())) > MOST_TAKERS:
             return False
         holders = self._holders.get(mark, [])
@@ -140,7 +141,7 @@ class Keys:
 
 def _name(member: Field) -> str:
     """In snake case, however the spec writes it."""
-    return "_".join(nouns.words(member.name))
+    return names.snake(member.name)
 
 
 def _routes(listing: Listing, member: Field) -> Iterator[_Claim]:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from capsmith.spec.model import Capability
+from capsmith.spec.names import snake, words
 
 _CREATING = frozenset({"add", "create", "invite", "new", "place", "register"})
 LISTING = frozenset({"all", "find", "index", "list", "search"})
@@ -11,18 +12,13 @@ SHOWING = frozenset({"describe", "fetch", "get", "retrieve", "show"})
 _PLAIN_VERBS = (
     _CREATING | LISTING | SHOWING | {"delete", "patch", "put", "remove", "replace", "set", "update"}
 )
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+")
 _PLURALS = re.compile(r"(?:ies|(?<=ss|ch|sh|us|as)es|(?<=x)es|(?<!s)s|e|y)$")
-
-
-def words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]
 
 
 @lru_cache(maxsize=4096)
 def noun(name: str) -> str:
     """A stem that the singular and the plural share: `ModelPolicy` and `model-policies` give one."""
-    stem = "_".join(words(name))
+    stem = snake(name)
     # Twice, so that `status` meets `statuses`.
     return _PLURALS.sub("", _PLURALS.sub("", stem))
 
