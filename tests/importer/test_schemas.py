@@ -65,6 +65,10 @@ def test_a_default_stays_only_where_it_is_usable(imported, schema, required, fie
     assert imported({"/pets": {"post": takes(record(*required, a=schema))}}).only["input"] == {"a": field}
 
 
+def test_an_empty_type_is_no_type(imported):
+    assert imported(answering(record("a", a={"type": ""}))).only["output"]["fields"]["a"] == "json"
+
+
 def test_a_patch_has_no_defaults(imported):
     result = imported({"/pets": {"patch": takes(ref("Pet"))}}, {"Pet": record(age={**INTEGER, "default": 1})})
     assert result.types["Pet"]["fields"]["age"] == {"type": "optional integer", "doc": "By default `1`."}

@@ -80,4 +80,4 @@ def types_of(parts: list[Node]) -> list[str]:
 def _stated_types(part: Node) -> list[str]:
     stated = part.get("type", [])
     kinds = stated if isinstance(stated, list) else [stated]
-    return [str(kind or "null").lower() for kind in kinds if isinstance(kind, str | None)]
+    return [str(kind or "null").lower() for kind in kinds if isinstance(kind, str | None) and kind != ""]

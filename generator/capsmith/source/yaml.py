@@ -131,6 +131,8 @@ def _cure(source: Source, position: Position, message: str) -> str | None:
     indent = line[: len(line) - len(line.lstrip())]
     if "\t" in indent:
         return "indent with spaces, not tabs"
+    if line.startswith("```"):
+        return "remove the lines of the Markdown code fence"
     if "escape" in message or "hexdecimal" in message:
         return "quote this with single quotes, where a backslash is plain text"
     if "end of stream" in message:

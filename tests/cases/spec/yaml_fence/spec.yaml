@@ -1,0 +1,3 @@
+```yaml
+capsmith: 1
+```
