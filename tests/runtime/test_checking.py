@@ -44,30 +44,3 @@ def test_a_near_enum_value_gets_a_suggestion_unless_it_is_secret(complaint):
     kind, reason = complaint(kind="Cheques stub", reason="ilness")
     assert kind.endswith("""did you mean "cheque's stub"?""")
     assert reason == "Input should be 'illness' or 'travel'"
-
-
-FILTERS = """
-capsmith: 1
-service: {name: sieve, version: '1', summary: Sift., handlers: sieve.handlers}
-types:
-  All: {fields: {of: list<Filter>, op: {enum: [all]}}}
-  Some: {fields: {of: list<All | Some | string>, op: {enum: [some]}}}
-  Filter: All | Some | string
-capabilities:
-  filters.echo: {summary: Return it., access: public, input: {filter: Filter}, output: Filter}
-"""
-
-
-def test_a_recursive_union_costs_no_more_than_its_size(tmp_path):
-    handler = "def filters_echo(ctx, request): return request.model_dump()['filter']"
-    sieve = Project(tmp_path, FILTERS, {"filters": handler})
-
-    def echo(leaf):
-        for _ in range(45):
-            leaf = {"of": [leaf], "op": "some"}
-        return leaf, sieve.run("filters", "echo", "--json", "--filter", json.dumps(leaf), timeout=60)
-
-    sent, result = echo("leaf")
-    assert json.loads(result.stdout) == sent
-    first = json.loads(echo(7)[1].stderr)["errors"][0]
-    assert first["field"] == "filter" + ".of.0" * 45

@@ -1,6 +1,5 @@
 """The server's reading of inputs and outputs."""
 
-from collections.abc import Callable
 from typing import Any
 
 from pydantic_core import PydanticCustomError, ValidationError, from_json, to_json
@@ -25,33 +24,7 @@ def _incoming(schema: Schema) -> Schema:
         return _FINITE_JSON
     if schema["type"] == "model" and schema["config"]["extra_fields_behavior"] == "allow":
         return schema | {"schema": schema["schema"] | {"extras_schema": _FINITE_JSON}}
-    return read_once(exact(schema))
-
-
-def read_once(schema: Schema) -> Schema:
-    """Each member of a recursive union reads the whole subtree again, which would double with each level."""
-    if schema["type"] != "union" or sum(map(_refers, schema["choices"])) < 2:
-        return schema
-
-    def once(value: Any, validate: Callable[[Any], Any], info: Any) -> Any:
-        if not isinstance(value, dict | list):
-            return validate(value)
-        key = (once, id(value))
-        if key not in info.context:
-            info.context[key] = (value,)  # Held, so that no other value gets its id.
-            info.context[key] = (value, validate(value))
-        if len(info.context[key]) == 1:
-            raise PydanticCustomError("union", "Input matches none of its types")
-        return info.context[key][1]
-
-    function = {"type": "with-info", "function": once}
-    return {"type": "function-wrap", "function": function, "schema": schema}
-
-
-def _refers(schema: Any) -> bool:
-    if isinstance(schema, dict):
-        return schema.get("type") == "definition-ref" or any(map(_refers, schema.values()))
-    return isinstance(schema, list | tuple) and any(map(_refers, schema))
+    return exact(schema)
 
 
 def _finite(value: Any) -> Any:
@@ -80,7 +53,7 @@ _UUID_TEXT = {
 
 def _outgoing(schema: Schema) -> Schema:
     if schema["type"] != "model":
-        return read_once(exact(schema))
+        return exact(schema)
     # An instance may have been changed since it was made.
     schema = schema | {"revalidate_instances": "always"}
     defaults = {

@@ -5,7 +5,6 @@ from typing import Any
 
 from pydantic_core import ValidationError
 
-from capsmith.runtime.checking import read_once
 from capsmith.runtime.portable.errors import InvalidInput
 from capsmith.runtime.portable.shape import Schema, Shape, field_errors
 
@@ -56,7 +55,7 @@ def _from_text(schema: Schema) -> Schema:
         case "literal" if isinstance(schema["expected"][0], int):
             return {"type": "chain", "steps": [{"type": "int"}, schema]}
         case "union":
-            return read_once(schema | {"mode": "left_to_right"})
+            return schema | {"mode": "left_to_right"}
     return schema
 
 

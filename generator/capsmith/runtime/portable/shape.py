@@ -71,8 +71,7 @@ class Shape:
             validator = self._validators.get(rule) or self._build(rule)
             try:
                 if json:
-                    return validator.validate_json(value, by_name=by_name)
-                # The context is for a rule's own notes about this one reading.
+                    return validator.validate_json(value, by_name=by_name, context={})
                 return validator.validate_python(value, by_name=by_name, context={})
             except ValidationError:
                 if rule is rules[-1]:
@@ -107,7 +106,9 @@ class Shape:
 
     @_deep_recursion()
     def _build(self, rule: Rule) -> SchemaValidator:
-        schema: Any = _rewrite(dict(self.adapter.core_schema), lambda one: _keeping_digits(rule(one)))
+        schema: Any = _rewrite(
+            dict(self.adapter.core_schema), lambda one: _keeping_digits(_read_once(rule(one)))
+        )
         config: Any = {"hide_input_in_errors": True, "allow_inf_nan": False}
         # Left to itself, pydantic would reuse each model's own validator and ignore the rewriting.
         validator = self._validators[rule] = SchemaValidator(schema, config, _use_prebuilt=False)
@@ -143,6 +144,35 @@ def _rewrite(schema: Schema, rule: Rule) -> Schema:
     # References must go on pointing at the outside of whatever the rule wraps round a schema.
     reference = copy.pop("ref", None)
     return rule(copy) if reference is None else {**rule(copy), "ref": reference}
+
+
+def _read_once(schema: Schema) -> Schema:
+    """Each member of a recursive union reads the whole subtree again, which would double with each level.
+
+    So what a union made of each value is noted in the context of that one reading.
+    """
+    if schema["type"] != "union" or sum(map(_refers, schema["choices"])) < 2:
+        return schema
+
+    def once(value: Any, validate: Callable[[Any], Any], info: Any) -> Any:
+        if not isinstance(value, dict | list):
+            return validate(value)
+        key = (once, id(value))
+        if key not in info.context:
+            info.context[key] = (value,)  # Held, so that no other value gets its id.
+            info.context[key] = (value, validate(value))
+        if len(info.context[key]) == 1:
+            raise PydanticCustomError("union", "Input matches none of its types")
+        return info.context[key][1]
+
+    function = {"type": "with-info", "function": once}
+    return {"type": "function-wrap", "function": function, "schema": schema}
+
+
+def _refers(schema: Any) -> bool:
+    if isinstance(schema, dict):
+        return schema.get("type") == "definition-ref" or any(map(_refers, schema.values()))
+    return isinstance(schema, list | tuple) and any(map(_refers, schema))
 
 
 def _keeping_digits(schema: Schema) -> Schema:

@@ -65,6 +65,8 @@ const below = (path: string, key: string | number) => (path ? `${path}.${key}` :
 
 abstract class Conversion {
   readonly #shapes: Shapes;
+  // Each member of a recursive union would look through the whole subtree again, doubling with each level.
+  readonly #fitted = [new WeakMap<object, Map<Shape, boolean>>(), new WeakMap<object, Map<Shape, boolean>>()] as const;
 
   constructor(shapes: Shapes) {
     this.#shapes = shapes;
@@ -113,6 +115,14 @@ abstract class Conversion {
 
   /** Whether a union's member matches, judged by what can be seen without validating. */
   fits(value: unknown, shape: Shape, anyEnumValue = false): boolean {
+    if (typeof value !== "object" || value === null) return this.#matches(value, shape, anyEnumValue);
+    const fitted = this.#fitted[anyEnumValue ? 1 : 0];
+    const known = fitted.get(value) ?? new Map<Shape, boolean>();
+    if (!known.has(shape)) fitted.set(value, known.set(shape, this.#matches(value, shape, anyEnumValue)));
+    return known.get(shape) === true;
+  }
+
+  #matches(value: unknown, shape: Shape, anyEnumValue: boolean): boolean {
     const fits = (item: unknown, inner: Shape) => this.fits(item, inner, anyEnumValue);
     const named = typeof shape === "string" ? own(this.#shapes, shape) : undefined;
     if (named !== undefined) return fits(value, named);
