@@ -142,7 +142,7 @@ def test_every_capability(world, who, surface):
         for capability in sorted(SPEC.on(surface), key=lambda found: found.name == SPEC.service.sign_out):
             for fields in inputs_for(capability, aims):
                 problem, text = send(session, capability, fields)
-                if (surface, capability.name) == ("mcp", MCP_PROMPTS) and who in STRANGERS:
+                if (surface, capability.name) == ("mcp", MCP_PROMPTS) and who == "no token":
                     assert "example." not in text  # Like tools/list, it shows nothing and calls nothing.
                     continue
                 denial = problem["code"] if problem and problem["status"] in (401, 403) else None
@@ -157,16 +157,6 @@ def test_every_capability(world, who, surface):
     assert denials(site) == expected
     if who != "portal_admin":
         assert data_outside(site, tenant, actor) == before
-
-
-def test_listing_prompts_with_a_bad_token_is_audited(world):
-    key = (MCP_PROMPTS, "mcp", "anonymous")
-    before = denials(world.site).get(key, 0)
-    with http(world.server, "kairo_unknown") as session:
-        message = {"jsonrpc": "2.0", "id": 1, "method": "prompts/list"}
-        answer = session.post("/mcp", json=message, headers={"Accept": "application/json, text/event-stream"})
-    assert answer.json()["error"]["data"]["code"] == "unauthenticated"
-    assert denials(world.site)[key] == before + 1
 
 
 def test_no_token_is_issued_over_mcp():
