@@ -11,6 +11,7 @@ from uuid import UUID
 import pydantic
 from pydantic_core import CoreSchema, PydanticCustomError, PydanticKnownError, core_schema, to_jsonable_python
 
+from .equality import json_identity
 from .shape import serializer
 
 __all__ = [
@@ -131,17 +132,8 @@ def to_base64(value: bytes) -> str:
     return base64.b64encode(value).decode()
 
 
-def _identity(value: Any) -> Any:
-    """A hashable stand-in that is equal exactly when JSON Schema calls the values equal."""
-    if isinstance(value, dict):
-        return frozenset((key, _identity(item)) for key, item in value.items())
-    if isinstance(value, list):
-        return ("list", *map(_identity, value))
-    return (isinstance(value, bool), value)
-
-
 def _without_repeats(items: list[Any]) -> list[Any]:
-    if len(set(map(_identity, to_jsonable_python(items, bytes_mode="base64")))) < len(items):
+    if len(set(map(json_identity, to_jsonable_python(items, bytes_mode="base64")))) < len(items):
         raise PydanticCustomError("unique_items", "List should not repeat an item")
     return items
 

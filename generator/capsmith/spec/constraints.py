@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from capsmith.runtime.portable.equality import json_identity
 from capsmith.source.patterns import for_pydantic
 from capsmith.source.yaml import YamlMap
 from capsmith.spec.model import Constraints, ListOf, Primitive, TypeRef
@@ -55,12 +56,6 @@ def matcher(pattern: str) -> Callable[[str], bool]:
     return validator.isinstance_python
 
 
-def _identity(value: Any) -> Any:
-    if isinstance(value, dict):
-        return frozenset((key, _identity(item)) for key, item in value.items())
-    return tuple(map(_identity, value)) if isinstance(value, list) else (type(value) is bool, value)
-
-
 MEETS: Mapping[str, Callable[[Any, Any], object]] = {
     "minimum": operator.ge,
     "maximum": operator.le,
@@ -70,7 +65,7 @@ MEETS: Mapping[str, Callable[[Any, Any], object]] = {
     **dict.fromkeys(("minLength", "minItems"), lambda value, bound: len(value) >= bound),
     **dict.fromkeys(("maxLength", "maxItems"), lambda value, bound: len(value) <= bound),
     "pattern": lambda value, pattern: matcher(pattern)(value),
-    "uniqueItems": lambda value, _: len(set(map(_identity, value))) == len(value),
+    "uniqueItems": lambda value, _: len(set(map(json_identity, value))) == len(value),
     "format": lambda value, _: True,
 }
 

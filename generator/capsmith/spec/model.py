@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from capsmith.runtime.portable.equality import json_identity
 from capsmith.source.diagnostics import Diagnostic, Position
 
 PrimitiveName: TypeAlias = Literal[
@@ -80,6 +81,12 @@ class Default:
     """Boxed JSON, so that a default of null differs from none."""
 
     value: Any
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Default) and json_identity(self.value) == json_identity(other.value)
+
+    def __hash__(self) -> int:
+        return hash(json_identity(self.value))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

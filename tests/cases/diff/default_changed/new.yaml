@@ -9,6 +9,8 @@ types:
       copies: Count
       shelves: Count
       pin: {type: string, secret: true, default: xyz}
+      options: {type: json, default: {wrap: true}}
+      weight: {type: number, default: 1.0}
   Count: {type: integer, default: 2}
 capabilities:
   books.get:

@@ -9,6 +9,8 @@ types:
       copies: Count
       shelves: Count
       pin: {type: string, secret: true, default: abc}
+      options: {type: json, default: {wrap: 1}}
+      weight: {type: number, default: 1}
   Count: {type: integer, default: 1}
 capabilities:
   books.get:
