@@ -3,6 +3,7 @@
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
@@ -11,6 +12,11 @@ from types import SimpleNamespace
 
 settings = SimpleNamespace(rounds=5, large=False)
 
+_PEAK = """\
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 UNITS = {
     "s": lambda cost: f"{cost:.2f} s",
     "ms": lambda cost: f"{cost * 1000:,.{2 if cost < 0.01 else 0}f} ms",
@@ -58,19 +64,22 @@ def medians(*measures, repeat=1, slow=False):
 
 
 def run(*command, env=None, cwd=None, statuses=(0,)):
-    """Run a process to its end, and give its seconds, its peak memory and its output."""
+    """Run a process to its end, and give its seconds and its output."""
     with tempfile.TemporaryFile("w+") as output:
         started = time.perf_counter()
-        process = subprocess.Popen(
+        status = subprocess.call(
             list(map(str, command)), env=env, cwd=cwd, stdin=subprocess.DEVNULL, stdout=output, stderr=output
         )
-        _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
-        result = SimpleNamespace(seconds=seconds, peak=usage.ru_maxrss * 1024, output=output.read())
-    assert process.returncode in statuses, f"{command}\n{result.output[-2000:]}"
+        result = SimpleNamespace(seconds=seconds, output=output.read())
+    assert status in statuses, f"{command}\n{result.output[-2000:]}"
     return result
+
+
+def peak_memory(*command, cwd):
+    """Of the command's largest process. A child's peak starts at its parent's, so a small one starts it."""
+    return int(run(sys.executable, "-c", _PEAK, *command, cwd=cwd).output.split()[-1]) * 1024
 
 
 def seconds_of(function, *arguments):
