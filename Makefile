@@ -47,7 +47,7 @@ constraints:
 	.tools/fresh/bin/python -m pip freeze --exclude-editable >> constraints.txt
 
 clean:
-	rm -rf .venv .tools .capsmith-cache build dist
+	rm -rf .venv .tools build dist
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON")'
