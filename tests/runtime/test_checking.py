@@ -13,6 +13,7 @@ capabilities:
     access: public
     input:
       amounts: {type: list<Amount>, default: []}
+      counts: optional map<list<integer>>
       kind: {enum: [cash, "cheque's stub"], optional: true}
       reason: {enum: [illness, travel], optional: true, secret: true}
 types:
@@ -38,6 +39,11 @@ def test_whole_cents_are_multiples_at_any_size(complaint):
     assert complaint(amounts=[*amounts, 0.1 + 0.2, 2**63 - 1]) == []
     assert complaint(amounts=[123456789.995]) == ["Input should be a multiple of 0.01"]
     assert complaint(amounts=[-1]) == ["Input should be greater than or equal to 0"]
+
+
+def test_a_whole_float_is_an_integer_at_any_depth(complaint):
+    assert complaint(counts={"a": [1], "b": [1, 2.0, 3.0], "c": []}) == []
+    assert complaint(counts={"a": [1.0], "b": [2.5]}) == ["Input should be a valid integer"]
 
 
 def test_a_near_enum_value_gets_a_suggestion_unless_it_is_secret(complaint):

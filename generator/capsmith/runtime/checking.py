@@ -101,10 +101,14 @@ def check_input(operation: Operation, document: Any) -> Any:
 
 
 def _with_whole_numbers(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_whole_numbers(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_with_whole_numbers(item) for item in value]
+    """Copies only the containers that change, so that refusing a large input does not double it."""
+    if isinstance(value, dict | list):
+        result: Any = value
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if (whole := _with_whole_numbers(item)) is not item:
+                result = value.copy() if result is value else result
+                result[key] = whole
+        return result
     if isinstance(value, float) and value.is_integer() and abs(value) <= EXACT_FLOATS:
         return int(value)
     return value
