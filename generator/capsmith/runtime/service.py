@@ -20,6 +20,17 @@ class SetupError(Exception):
     """The service cannot start as it is configured. A `lifespan` may raise it too; no traceback is shown."""
 
 
+def nonempty_env(variable: str) -> str | None:
+    """The value of an environment variable, or None if it is not set. A blank one raises `SetupError`.
+
+    For whatever falls back on more power or other data: `export TOKEN=$(a command that failed)` sets it so.
+    """
+    value = os.environ.get(variable)
+    if value is not None and not value.strip():
+        raise SetupError(f"{variable} is set but empty: give it a value, or unset it")
+    return value and value.strip()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Service:
     package: str

@@ -7,6 +7,7 @@ import click
 
 from capsmith.runtime.cli.options import Invocation
 from capsmith.runtime.context import Launch
+from capsmith.runtime.service import nonempty_env
 
 if TYPE_CHECKING:
     from capsmith.runtime.backend import Backend
@@ -16,10 +17,10 @@ class Connection:
     def __init__(self, invocation: Invocation) -> None:
         self._service = service = invocation.service
         self._handlers = invocation.handlers
-        self.url = invocation.url or service.setting("URL")
+        self.url = invocation.url or nonempty_env(f"{service.env_prefix}_URL")
         if self.url is None and self._handlers is None and service.handlers is None:
             self.url = service.url
-        self.token = invocation.token or service.setting("TOKEN")
+        self.token = invocation.token or nonempty_env(f"{service.env_prefix}_TOKEN")
         self.tenant = invocation.tenant
         if self.tenant and (self.token or self.url):
             token = "--token" if invocation.token else f"{service.env_prefix}_TOKEN"

@@ -61,7 +61,7 @@ def global_options(service: Service, names: Iterable[str], **overrides: dict[str
 
 def _store(ctx: click.Context, option: click.Parameter, value: Any) -> None:
     # Often an unset shell variable. Taken for absent, it would run the command as the local operator.
-    if value == "":
+    if isinstance(value, str) and not value.strip():
         raise click.BadParameter("it is empty.")
     if value:
         name = str(option.name)
