@@ -124,7 +124,7 @@ def exercise(folder, seed):
     author.document["service"]["name"] = f"after{seed}"  # Both packages are imported into this process.
     new = Project(folder / "new", text_of(author.document))
     script, requests, answers = Script(new), Values(random, old.spec), Values(random, new.spec)
-    schemas = Schemas(old.spec)
+    schemas, completed = Schemas(old.spec), 0
     with script.serving() as url, old.module("client").Client(url, token=TOKEN, retries=0) as client:
         for name, capability in old.spec.capabilities.items():
             for _ in range(12):
@@ -142,6 +142,8 @@ def exercise(folder, seed):
                         }
                         for item in answer if capability.shape == "stream" else [answer]:
                             Draft202012Validator(tolerant(schema)).validate(item)
+                    completed += 1
+    assert completed >= 6 * len(old.spec.capabilities), "Half the tries found no value to send."
 
 
 @settings(max_examples=8, phases=["generate"])

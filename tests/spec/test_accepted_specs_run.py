@@ -39,6 +39,7 @@ def exercise(folder, seed):
         if not module.name.endswith(".asgi"):  # It would look for hand-written handlers.
             project.module(module.name.partition(".")[2])
     script, values = Script(project), Values(random, project.spec)
+    completed = 0
     with script.serving() as url, project.module("client").Client(url, token=TOKEN, retries=0) as client:
         for capability in project.spec.capabilities.values():
             assert run(project.package, script.handlers, [*capability.command[:-1], "--help"]) == 0
@@ -54,6 +55,8 @@ def exercise(folder, seed):
                         context
                     )
                     assert holds(script.requests.pop(), request), context
+                    completed += 1
+    assert completed >= 2 * len(project.spec.capabilities), "Half the tries found no value to send."
 
 
 @settings(max_examples=10, phases=["generate"])
