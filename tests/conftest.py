@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.paths import ROOT, outside
+from tests.support.paths import BOOKSHOP, ROOT
 from tests.support.project import Project
 
 # The tests start hundreds of processes, and each would compile the whole source again.
@@ -28,8 +28,7 @@ def pytest_runtest_makereport():
 def bookshop(tmp_path_factory):
     """Each token is its role's name."""
     tokens = {"BOOKSHOP_TOKENS": "clerk=clerk,customer=customer"}
-    handlers = ROOT / "tests/services/bookshop"
-    return Project(tmp_path_factory.mktemp("bookshop"), outside("examples/bookshop.yaml"), handlers, tokens)
+    return Project(tmp_path_factory.mktemp("bookshop"), BOOKSHOP, BOOKSHOP.parent, tokens)
 
 
 @pytest.fixture(scope="session")

@@ -10,14 +10,14 @@ from capsmith.diff import review
 from capsmith.emit.surfaces.openapi import document
 from capsmith.importer import import_openapi
 from capsmith.spec import load_spec
-from tests.support.paths import ROOT, outside
+from tests.support.paths import BOOKSHOP, ROOT
 from tests.support.random_specs import Author, accepted
 
 SPECS = {
-    "kairo": lambda: ROOT / "spec/capabilities.yaml",
-    "bookshop": lambda: outside("examples/bookshop.yaml"),
-    "workshop": lambda: ROOT / "tests/services/workshop/spec.yaml",
-    "awkward": lambda: ROOT / "tests/services/awkward/spec.yaml",
+    "kairo": ROOT / "spec/capabilities.yaml",
+    "bookshop": BOOKSHOP,
+    "workshop": ROOT / "tests/services/workshop/spec.yaml",
+    "awkward": ROOT / "tests/services/awkward/spec.yaml",
 }
 
 
@@ -32,7 +32,7 @@ def changes(spec, folder):
 
 @pytest.mark.parametrize("name", SPECS)
 def test_diff_finds_nothing_changed(name, tmp_path):
-    assert changes(load_spec(SPECS[name]()), tmp_path) == []
+    assert changes(load_spec(SPECS[name]), tmp_path) == []
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -5,7 +5,7 @@ from openapi_spec_validator import OpenAPIV31SpecValidator
 
 from capsmith.emit.surfaces.openapi import emit
 from capsmith.spec import load_spec, parse_spec
-from tests.support.paths import ROOT, outside
+from tests.support.paths import BOOKSHOP, ROOT
 
 AWKWARD = ROOT / "tests/services/awkward/spec.yaml"
 
@@ -22,10 +22,10 @@ def awkward():
 
 
 @pytest.mark.parametrize(
-    "path", ["spec/capabilities.yaml", "tests/services/workshop/spec.yaml", AWKWARD, None], ids=str
+    "path", ["spec/capabilities.yaml", "tests/services/workshop/spec.yaml", AWKWARD, BOOKSHOP], ids=str
 )
 def test_the_validator_accepts_it(path):
-    spec = load_spec(ROOT / path if path else outside("examples/bookshop.yaml"))
+    spec = load_spec(ROOT / path)
     found = document(spec)
     OpenAPIV31SpecValidator(found).validate()
     names = [

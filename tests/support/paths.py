@@ -7,6 +7,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 CASES = ROOT / "tests" / "cases"
+BOOKSHOP = ROOT / "tests" / "services" / "bookshop" / "spec.yaml"
 BIN = Path(sys.executable).parent
 
 

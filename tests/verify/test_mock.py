@@ -15,7 +15,7 @@ from capsmith.runtime.service import Service
 from capsmith.spec import load_spec
 from capsmith.verify.compare import difference
 from capsmith.verify.steps import Answer
-from tests.support.paths import ROOT, outside
+from tests.support.paths import BOOKSHOP, ROOT
 from tests.support.project import Project
 
 BOOK = {"isbn": "9780000000002", "title": "Tides", "format": "paper", "tags": [], "price_cents": 1500}
@@ -23,7 +23,7 @@ BOOK = {"isbn": "9780000000002", "title": "Tides", "format": "paper", "tags": []
 
 @pytest.fixture(scope="module")
 def http(tmp_path_factory):
-    without_handlers = Project(tmp_path_factory.mktemp("mock"), outside("examples/bookshop.yaml"))
+    without_handlers = Project(tmp_path_factory.mktemp("mock"), BOOKSHOP)
     with (
         without_handlers.serve("--mock", env={"BOOKSHOP_TOKENS": "clerk=clerk,customer=customer"}) as url,
         httpx2.Client(base_url=f"{url}/api", headers={"authorization": "Bearer clerk"}) as http,
