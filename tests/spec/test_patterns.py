@@ -1,7 +1,7 @@
 import pytest
 
 from capsmith.runtime.mock.patterns import text_matching
-from capsmith.source.patterns import for_pydantic
+from capsmith.runtime.portable.patterns import for_pydantic
 from capsmith.spec.constraints import matcher
 
 CASES = [

@@ -16,7 +16,6 @@ from pydantic_core import ValidationError
 from .blocking import finish
 from .operation import Operation
 from .responses import read_output, unexpected
-from .shape import CLIENT_RULES, field_errors, invalid, sendable
 from .transport import (
     DEFAULT_RETRIES,
     DEFAULT_TIMEOUT,
@@ -25,6 +24,7 @@ from .transport import (
     BlockingConnection,
     Transport,
 )
+from .validation import CLIENT_RULES, field_errors, invalid, sendable
 
 _T = TypeVar("_T")
 

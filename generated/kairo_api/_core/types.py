@@ -11,8 +11,8 @@ from uuid import UUID
 import pydantic
 from pydantic_core import CoreSchema, PydanticCustomError, PydanticKnownError, core_schema, to_jsonable_python
 
-from .equality import json_identity
-from .shape import serializer
+from .checks import json_identity
+from .core_schemas import build_serializer
 
 __all__ = [
     "UUID",
@@ -58,7 +58,7 @@ class BaseModel(pydantic.BaseModel):
     @classmethod
     def __pydantic_on_complete__(cls) -> None:
         # So that `model_dump` gives all that a client read, also the keys that the spec does not declare.
-        cls.__pydantic_serializer__ = serializer(cls.__pydantic_core_schema__, _dumping_new_fields)
+        cls.__pydantic_serializer__ = build_serializer(cls.__pydantic_core_schema__, _dumping_new_fields)
 
 
 def _dumping_new_fields(schema: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ share their parts, so copy before you change one.
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
-from capsmith.source.patterns import python_reads
+from capsmith.runtime.portable.patterns import python_reads
 from capsmith.spec.model import (
     Alias,
     Constant,

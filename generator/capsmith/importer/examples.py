@@ -9,8 +9,8 @@ from capsmith.importer.drafts import STRING, Choices, Drafts, Fields, members_of
 from capsmith.importer.nodes import Node, mapping
 from capsmith.importer.parts import flatten, merged
 from capsmith.importer.scalars import kind_of
+from capsmith.spec.literals import meets
 from capsmith.spec.model import JSON, ListOf, MapOf, Named, Primitive, TypeRef
-from capsmith.spec.values import meets
 
 _TEXTS = {"string", "date", "datetime", "uuid", "bytes"}
 # What would come back in another spelling, or with fewer digits.

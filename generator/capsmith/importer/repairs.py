@@ -7,8 +7,8 @@ from typing import Any
 from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Member, Variants, members_of, union
 from capsmith.importer.prose import with_note
 from capsmith.importer.scalars import kind_of
+from capsmith.spec.literals import meets
 from capsmith.spec.model import JSON, ListOf, MapOf, Named, OneOf, Primitive, TypeRef
-from capsmith.spec.values import meets
 
 MAX_ALTERNATIVES = 500
 _MAX_ALIAS_DEPTH = 8

@@ -4,10 +4,11 @@ from typing import Any
 
 from pydantic_core import PydanticCustomError, ValidationError, from_json, to_json
 
+from capsmith.runtime.portable.core_schemas import Schema
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.portable.shape import EXACT_FLOATS, Schema, Shape, exact, field_errors, invalid
 from capsmith.runtime.portable.text import check_path_value
 from capsmith.runtime.portable.types import NEVER_NULL
+from capsmith.runtime.portable.validation import EXACT_FLOATS, Shape, exact, field_errors, invalid
 
 
 class BrokenDeclaration(Exception):

@@ -5,7 +5,7 @@ from typing import Any
 
 from capsmith.runtime.checking import check_output
 from capsmith.runtime.portable.errors import ApiError, Internal
-from capsmith.runtime.portable.shape import shape_of
+from capsmith.runtime.portable.validation import shape_of
 from capsmith.runtime.secrets import hide, secrets_in
 from capsmith.runtime.service import Service
 

@@ -10,6 +10,7 @@ from capsmith.spec import grammar, names
 from capsmith.spec.binding import Binder
 from capsmith.spec.definitions import Definitions, built_in_field, deprecation
 from capsmith.spec.expressions import PRIMITIVES
+from capsmith.spec.literals import Values
 from capsmith.spec.model import (
     NULL,
     Capability,
@@ -31,7 +32,6 @@ from capsmith.spec.model import (
 from capsmith.spec.reader import Reader, mapping_at
 from capsmith.spec.routes import Route, Routes
 from capsmith.spec.scope import UNKNOWN
-from capsmith.spec.values import Values
 
 OPEN_ACCESS = ("public", "authenticated")
 PAGE_SIZE = 50

@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from capsmith.runtime.portable.equality import json_identity
-from capsmith.source.patterns import for_pydantic
+from capsmith.runtime.portable.checks import json_identity
+from capsmith.runtime.portable.patterns import for_pydantic
 from capsmith.source.yaml import YamlMap
 from capsmith.spec.model import Constraints, ListOf, Primitive, TypeRef
 from capsmith.spec.reader import Reader

@@ -14,12 +14,12 @@ from capsmith.spec.clashes import check_clashes
 from capsmith.spec.definitions import Definitions
 from capsmith.spec.graph import assign_modules, check_depth, check_finite, find_mentions
 from capsmith.spec.hooks import check_hooks
+from capsmith.spec.literals import Values
 from capsmith.spec.model import Acceptance, Capability, Group, Spec
 from capsmith.spec.placement import Placement
 from capsmith.spec.reader import Reader
 from capsmith.spec.scope import Scope
 from capsmith.spec.service import BUILT_IN_ERRORS, read_errors, read_permissions, read_roles, read_service
-from capsmith.spec.values import Values
 
 
 def load_spec(path: Path | str) -> Spec:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from capsmith.runtime.portable.equality import json_identity
+from capsmith.runtime.portable.checks import json_identity
 from capsmith.source.diagnostics import Diagnostic, Position
 
 PrimitiveName: TypeAlias = Literal[

@@ -5,8 +5,9 @@ from typing import Any
 
 from pydantic_core import ValidationError
 
+from capsmith.runtime.portable.core_schemas import Schema
 from capsmith.runtime.portable.errors import InvalidInput
-from capsmith.runtime.portable.shape import Schema, Shape, field_errors
+from capsmith.runtime.portable.validation import Shape, field_errors
 
 _STEPS = re.compile(r"(?:\[[^][]*\])*")
 

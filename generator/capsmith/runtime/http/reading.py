@@ -16,8 +16,8 @@ from capsmith.runtime.limits import Limits
 from capsmith.runtime.portable.errors import InvalidInput, TooLarge
 from capsmith.runtime.portable.operation import Operation, Parameter
 from capsmith.runtime.portable.responses import read_headers
-from capsmith.runtime.portable.shape import Shape
 from capsmith.runtime.portable.text import file_document, from_text
+from capsmith.runtime.portable.validation import Shape
 from capsmith.source.diagnostics import suggest
 
 MAX_FORM_FIELDS = 10_000

@@ -10,7 +10,7 @@ from capsmith.runtime.handlers import Handlers
 from capsmith.runtime.mock.samples import Hints, Samples
 from capsmith.runtime.portable.errors import ApiError
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.portable.shape import Shape, exact
+from capsmith.runtime.portable.validation import Shape, exact
 from capsmith.runtime.service import Service
 
 _Example = dict[str, Any]

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import SchemaValidator
 
-from capsmith.source.patterns import python_reads
+from capsmith.runtime.portable.patterns import python_reads
 
 _T = TypeVar("_T")
 _ALPHABET = string.ascii_lowercase + "1234567890" + string.ascii_uppercase + string.punctuation + " "

@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 from jsonschema import Draft202012Validator
 
 from capsmith.runtime.mock.patterns import text_matching
-from capsmith.runtime.portable.shape import Schema, Shape
+from capsmith.runtime.portable.core_schemas import Schema
+from capsmith.runtime.portable.validation import Shape
 
 Hints: TypeAlias = Sequence[Mapping[str, Any]]
 """Values to borrow, by key, the best first."""

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from .shape import Shape, shape_of
+from .validation import Shape, shape_of
 
 
 class Parameter(NamedTuple):

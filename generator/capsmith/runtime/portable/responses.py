@@ -10,8 +10,8 @@ from pydantic_core import ValidationError, from_json, to_json
 
 from .errors import ApiError, InvalidInput, UnexpectedResponse
 from .operation import Operation, Parameter
-from .shape import CLIENT_RULES, shape_of
 from .text import file_document, from_text
+from .validation import CLIENT_RULES, shape_of
 
 NDJSON_PROBLEM = b'{"$problem":'
 _EXCERPT_LENGTH = 300

@@ -7,7 +7,7 @@ from datamodel_code_generator.model.pydantic_v2.base_model import Constraints
 from datamodel_code_generator.types import DataType
 
 from capsmith.emit.surfaces.python.annotations import Annotations
-from capsmith.source.patterns import for_pydantic
+from capsmith.runtime.portable.patterns import for_pydantic
 from capsmith.spec.model import ListOf, Primitive, TypeRef
 
 # `format` is a hint, and `Unique` stands for `uniqueItems`.

@@ -1,4 +1,4 @@
-"""One set of models, read by different rules at each end.
+"""Validation: one set of models, read by different rules in a server and in a client.
 
 A rule rewrites pydantic's core schema, so reading stays in compiled code and the models stay plain.
 """
@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 from pydantic import TypeAdapter
 from pydantic_core import (
@@ -22,10 +22,9 @@ from pydantic_core import (
     to_json,
 )
 
+from .core_schemas import Rule, Schema, build_serializer, build_validator, rewrite
 from .errors import FieldError, InvalidInput
-
-Schema: TypeAlias = dict[str, Any]
-Rule: TypeAlias = Callable[[Schema], Schema]
+from .types import Open
 
 # Starts the steps of an error's path that name a union's member, not a key.
 MEMBER = "\0"
@@ -34,7 +33,6 @@ MAX_REPORTED_ERRORS = 50
 # pydantic builds a schema by recursion, about twenty frames for each type on a chain of references.
 _BUILD_RECURSION_LIMIT = 20_000
 _building = threading.RLock()
-_CHILDREN = ("schema", "items_schema", "values_schema", "keys_schema", "definitions", "choices", "fields")
 _BOUNDS = {"ge", "gt", "le", "lt", "multiple_of", "min_length", "max_length", "pattern", "tz_constraint"}
 EXACT_FLOATS = 2**53
 _QUOTED = re.compile("'[^']*'|" + '"[^"]*"')
@@ -96,22 +94,20 @@ class Shape:
                 keys.update(() if field.repr else (name, field.alias or name))
             return schema
 
-        _rewrite(dict(self.adapter.core_schema), collect)
+        rewrite(self.adapter.core_schema, collect)
         return keys
 
     @cached_property
     @_deep_recursion()
     def _serializer(self) -> SchemaSerializer:
-        return serializer(self.adapter.core_schema, lambda schema: schema)
+        return build_serializer(self.adapter.core_schema, lambda schema: schema)
 
     @_deep_recursion()
     def _build(self, rule: Rule) -> SchemaValidator:
-        schema: Any = _rewrite(
-            dict(self.adapter.core_schema), lambda one: _keeping_digits(_read_once(rule(one)))
+        validator = build_validator(
+            self.adapter.core_schema, lambda one: _keeping_digits(_read_once(rule(one)))
         )
-        config: Any = {"hide_input_in_errors": True, "allow_inf_nan": False}
-        # Left to itself, pydantic would reuse each model's own validator and ignore the rewriting.
-        validator = self._validators[rule] = SchemaValidator(schema, config, _use_prebuilt=False)
+        self._validators[rule] = validator
         return validator
 
 
@@ -121,29 +117,6 @@ _class_shapes = cache(Shape)
 def shape_of(annotation: Any) -> Shape:
     """Operations that take or give the same model share its validators."""
     return _class_shapes(annotation) if isinstance(annotation, type) else Shape(annotation)
-
-
-def serializer(core_schema: Any, rule: Rule) -> SchemaSerializer:
-    # A float's own serializer would round the integers that `_keeping_digits` lets through.
-    schema: Any = _rewrite(
-        dict(core_schema), lambda one: {"type": "any"} if one["type"] == "float" else rule(one)
-    )
-    return SchemaSerializer(schema, _use_prebuilt=False)
-
-
-def _rewrite(schema: Schema, rule: Rule) -> Schema:
-    copy = dict(schema)
-    for key in _CHILDREN:
-        child = copy.get(key)
-        if isinstance(child, list):
-            copy[key] = [_rewrite(member, rule) for member in child]
-        elif child is not None and key in ("choices", "fields"):
-            copy[key] = {name: _rewrite(member, rule) for name, member in child.items()}
-        elif child is not None:
-            copy[key] = _rewrite(child, rule)
-    # References must go on pointing at the outside of whatever the rule wraps round a schema.
-    reference = copy.pop("ref", None)
-    return rule(copy) if reference is None else {**rule(copy), "ref": reference}
 
 
 def _read_once(schema: Schema) -> Schema:
@@ -254,8 +227,6 @@ def with_new_values(schema: Schema) -> Schema:
 
 def with_new_variants(schema: Schema) -> Schema:
     """An object without one of the listed tags is read as an open record."""
-    from .types import Open  # That module builds on this one.
-
     if schema["type"] != "tagged-union":
         return with_new_values(schema)
     schema = _tagged(schema)
