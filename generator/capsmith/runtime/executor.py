@@ -29,6 +29,7 @@ from capsmith.runtime.portable.errors import (
 )
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.problems import declared_problem, internal_problem, problem_of
+from capsmith.runtime.readiness import Readiness
 from capsmith.runtime.secrets import hide, secrets_in
 from capsmith.runtime.service import Service, SetupError
 from capsmith.runtime.streams import iterate
@@ -84,6 +85,7 @@ class Executor:
         self._handlers = handlers = handlers or Handlers.of(service)
         self._authenticate = handlers.authenticate and _Function.of(handlers.authenticate)
         self._observe = handlers.observe and _Function.of(handlers.observe)
+        self.readiness = Readiness(handlers.ready) if handlers.ready else None
         self._tokens = None if handlers.authenticate else EnvironmentTokens(service)
         self._lifespan = Holder(lambda: open_lifespan(handlers.lifespan, launch))
         self._threads = Threads(self.limits.threads)
@@ -99,6 +101,8 @@ class Executor:
         self._loop = None
         await self._lifespan.leave()
         self._threads.close()
+        if self.readiness:
+            self.readiness.close()
 
     async def identify(self, token: str | None) -> Caller:
         """Raises what `authenticate` raises."""

@@ -18,6 +18,13 @@ _TITLES = {status.value: status.phrase for status in HTTPStatus} | {
 }
 
 
+# A spec's codes cannot hold a dot, so no handler can answer with one of these.
+class NotReady(ApiError):
+    code = "server.not_ready"
+    status = 503
+    _detail = "The service cannot do its work now."
+
+
 def problem_of(error: ApiError, **fields: Any) -> dict[str, Any]:
     """The document of an error that has no declared fields."""
     return {

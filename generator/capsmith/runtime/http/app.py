@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from capsmith.runtime.backend import Call
 from capsmith.runtime.executor import Executor
-from capsmith.runtime.http.exchange import Abandoned, Exchange, Message, Receive, Send
+from capsmith.runtime.http.exchange import JSON, Abandoned, Exchange, Message, Receive, Send
 from capsmith.runtime.http.guard import Guard, preflight
 from capsmith.runtime.http.pages import create_pages
 from capsmith.runtime.http.reading import Reader
@@ -18,7 +18,7 @@ from capsmith.runtime.http.writing import write_reply
 from capsmith.runtime.log import logger
 from capsmith.runtime.portable.errors import Forbidden, MethodNotAllowed, NotFound
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.problems import internal_problem, problem_of
+from capsmith.runtime.problems import NotReady, internal_problem, problem_of
 from capsmith.runtime.service import SetupError
 
 _PAGES = (b"/healthz", b"/openapi.json")
@@ -68,6 +68,8 @@ class App:
         if path in _PAGES or (self._cockpit and (path + b"/").startswith(b"/cockpit/")):
             self._pages = self._pages or create_pages(self._executor, cockpit=self._cockpit)
             return await _delegate(exchange, self._pages, path)
+        if path == b"/readyz" and method in ("GET", "HEAD") and self._answers_readyz():
+            return await self._readyz(exchange)
         if found := self._router.find(method, path):
             return await self._call(exchange, *found)
         if methods := self._router.methods(path):
@@ -75,6 +77,19 @@ class App:
                 problem_of(MethodNotAllowed()), [(b"allow", ", ".join(methods).encode())]
             )
         await exchange.refuse(problem_of(NotFound("No route has this path. /openapi.json lists them all.")))
+
+    def _answers_readyz(self) -> bool:
+        """A spec's own `/readyz` wins, and so does its `/{name}` until the service has a `ready` hook."""
+        if self._executor.readiness:
+            return ("GET", b"/readyz") not in self._router.fixed
+        return not self._router.find("GET", b"/readyz")
+
+    async def _readyz(self, exchange: Exchange) -> None:
+        await self._executor.start()
+        readiness = self._executor.readiness
+        if readiness and not await readiness.probe(self._executor.state):
+            return await exchange.refuse(problem_of(NotReady()))
+        await exchange.respond(200, JSON, b'{"status":"ready"}')
 
     async def _call(self, exchange: Exchange, capability: str, path_values: list[bytes]) -> None:
         if capability in self._router.by_query:
