@@ -11,11 +11,11 @@ from urllib.parse import quote, urlencode
 from pydantic_core import to_json
 
 from .errors import InvalidInput
-from .operation import Operation, Parameter
 from .text import check_path_value, file_headers, header_text, to_text
 from .types import File
+from .wire import MEDIA_TYPES, Parameter, Wire
 
-_ACCEPT = {"file": "*/*", "sse": "text/event-stream", "ndjson": "application/x-ndjson"}
+_ACCEPT = {"file": "*/*", "sse": MEDIA_TYPES["sse"], "ndjson": MEDIA_TYPES["ndjson"]}
 
 
 @dataclass(slots=True)
@@ -26,12 +26,12 @@ class Request:
     parts: list[tuple[str, tuple[str | None, bytes, str | None]]] = field(default_factory=list)
 
 
-def build_request(operation: Operation, document: dict[str, Any]) -> Request:
+def build_request(wire: Wire, document: dict[str, Any]) -> Request:
     rest = dict(document)
-    accept = _ACCEPT.get(operation.answer, "application/json")
-    request = Request(operation.path, {"accept": f"{accept}, application/problem+json;q=0.9, */*;q=0.1"})
+    accept = _ACCEPT.get(wire.answer, "application/json")
+    request = Request(wire.path, {"accept": f"{accept}, application/problem+json;q=0.9, */*;q=0.1"})
     query: list[tuple[str, str]] = []
-    for parameter in operation.parameters:
+    for parameter in wire.parameters:
         if parameter.location == "part" or parameter.key not in rest:
             continue
         value = rest.pop(parameter.key)
@@ -43,14 +43,12 @@ def build_request(operation: Operation, document: dict[str, Any]) -> Request:
         else:
             for text in texts(parameter, value):
                 request.headers[parameter.name.lower()] = header_text(parameter.key, text)
-    if operation.body is None:
+    if wire.body is None:
         query += _flat(rest)  # What an open input holds beyond its fields.
     if query:
-        request.target += ("&" if "?" in operation.path else "?") + urlencode(
-            query, safe=",", quote_via=quote
-        )
-    if operation.body and (operation.body_key is None or operation.body_key in rest):
-        _add_body(request, operation, rest if operation.body_key is None else rest[operation.body_key])
+        request.target += ("&" if "?" in wire.path else "?") + urlencode(query, safe=",", quote_via=quote)
+    if wire.body and (wire.body_key is None or wire.body_key in rest):
+        _add_body(request, wire, rest if wire.body_key is None else rest[wire.body_key])
     return request
 
 
@@ -84,7 +82,7 @@ def texts(parameter: Parameter, value: Any) -> list[str]:
     if parameter.reads == "json":
         return [to_json(item).decode() for item in values]
     written = [to_text(item) for item in values]
-    if not parameter.many or (parameter.explode and parameter.location != "header"):
+    if parameter.explode:
         return written
     if any("," in text for text in written):
         raise InvalidInput.at(parameter.key, "This list is sent joined by commas, so no item may hold one")
@@ -94,27 +92,25 @@ def texts(parameter: Parameter, value: Any) -> list[str]:
 def _values(parameter: Parameter, value: Any) -> list[Any]:
     if value is None and "json" not in parameter.reads:
         return []
-    if value == [] and parameter.filled and parameter.location != "header":
+    if value == [] and parameter.filled:
         raise InvalidInput.at(
             parameter.key, "An empty list cannot be sent here: it would read as the default"
         )
     return value if parameter.many and isinstance(value, list) else [value]
 
 
-def _add_body(request: Request, operation: Operation, body: Any) -> None:
-    if operation.body == "json":
+def _add_body(request: Request, wire: Wire, body: Any) -> None:
+    if wire.body == "json":
         request.content = to_json(body)
-        request.headers.setdefault("content-type", operation.media_type or "application/json")
+        request.headers.setdefault("content-type", wire.media_type or MEDIA_TYPES["json"])
         return
-    if operation.body == "file":
+    if wire.body == "file":
         name, request.content, media_type = _file_part(body)
-        if operation.media_type and media_type == File.model_fields["media_type"].default:
-            media_type = operation.media_type
+        if wire.media_type and media_type == MEDIA_TYPES["file"]:
+            media_type = wire.media_type
         request.headers = file_headers(name, media_type) | request.headers
         return
-    declared = {
-        parameter.key: parameter for parameter in operation.parameters if parameter.location == "part"
-    }
+    declared = {parameter.key: parameter for parameter in wire.parameters if parameter.location == "part"}
     pairs: list[tuple[str, str]] = []
     in_json = {one.name for one in declared.values() if one.reads == "json" and not one.style}
     for key, value in body.items():
@@ -123,9 +119,9 @@ def _add_body(request: Request, operation: Operation, body: Any) -> None:
             request.parts += [(parameter.name, _file_part(file)) for file in _values(parameter, value)]
         else:
             pairs += _pairs(parameter, value)
-    if operation.body == "form":
+    if wire.body == "form":
         request.content = urlencode(pairs).encode()
-        request.headers["content-type"] = "application/x-www-form-urlencoded"
+        request.headers["content-type"] = MEDIA_TYPES["form"]
     elif not pairs and not request.parts:
         # The HTTP library would send no body at all.
         boundary = os.urandom(16).hex()

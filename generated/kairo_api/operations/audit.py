@@ -4,7 +4,7 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "audit.list", "GET", "/api/audit", access="kairo.audit.read", effect="read", answer="page",
+        "GET", "/api/audit", name="audit.list", access="kairo.audit.read", effect="read",
         errors=("tenant_not_found",), input=models.AuditListInput, output=models.AuditListOutput,
         parameters=(
             Parameter("tenant", "query"),
@@ -14,7 +14,8 @@ OPERATIONS = by_name(
             Parameter("action", "query"),
             Parameter("target", "query"),
             Parameter("cursor", "query"),
-            Parameter("limit", "query", "integer"),
+            Parameter("limit", "query", reads="integer"),
         ),
+        answer="page",
     ),
 )

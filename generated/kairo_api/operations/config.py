@@ -4,35 +4,37 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "config.list", "GET", "/api/config", access="kairo.config.registry.read", effect="read",
-        answer="page", errors=("tenant_not_found",), input=models.ConfigListInput,
+        "GET", "/api/config", name="config.list", access="kairo.config.registry.read",
+        effect="read", errors=("tenant_not_found",), input=models.ConfigListInput,
         output=models.ConfigListOutput,
         parameters=(
             Parameter("prefix", "query"),
             Parameter("tenant", "query"),
             Parameter("cursor", "query"),
-            Parameter("limit", "query", "integer"),
+            Parameter("limit", "query", reads="integer"),
         ),
+        answer="page",
     ),
     Operation(
-        "config.get", "GET", "/api/config/{key}", access="kairo.config.registry.read",
+        "GET", "/api/config/{key}", name="config.get", access="kairo.config.registry.read",
         effect="read", errors=("config_not_found", "tenant_not_found"), input=models.ConfigGetInput,
         output=models.ConfigEntry,
         parameters=(Parameter("key", "path"), Parameter("tenant", "query")),
     ),
     Operation(
-        "config.set", "POST", "/api/config", access="kairo.config.registry.manage", effect="write",
-        body="json", errors=("tenant_not_found",), input=models.ConfigSetInput,
-        output=models.ConfigEntry,
+        "POST", "/api/config", name="config.set", access="kairo.config.registry.manage",
+        effect="write", errors=("tenant_not_found",), input=models.ConfigSetInput,
+        output=models.ConfigEntry, body="json",
     ),
     Operation(
-        "config.remove", "DELETE", "/api/config/{key}", access="kairo.config.registry.manage",
-        effect="destroy", answer="none", status=204,
-        errors=("config_not_found", "tenant_not_found"), input=models.ConfigRemoveInput,
+        "DELETE", "/api/config/{key}", name="config.remove", access="kairo.config.registry.manage",
+        effect="destroy", errors=("config_not_found", "tenant_not_found"),
+        input=models.ConfigRemoveInput,
         parameters=(
             Parameter("key", "path"),
             Parameter("scope", "query"),
             Parameter("tenant", "query"),
         ),
+        answer="none", status=204,
     ),
 )

@@ -4,7 +4,7 @@ from .._core.operation import Operation, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "db.migrate", "POST", "/api/db/migrate", access="kairo.operate", effect="write",
+        "POST", "/api/db/migrate", name="db.migrate", access="kairo.operate", effect="write",
         surfaces=("cli",), input=models.DbMigrateInput, output=models.DbMigrateOutput,
     ),
 )

@@ -4,8 +4,8 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "executions.list", "GET", "/api/executions", access="kairo.execution.read", effect="read",
-        answer="page", errors=("tenant_not_found",), input=models.ExecutionsListInput,
+        "GET", "/api/executions", name="executions.list", access="kairo.execution.read",
+        effect="read", errors=("tenant_not_found",), input=models.ExecutionsListInput,
         output=models.ExecutionsListOutput,
         parameters=(
             Parameter("tenant", "query"),
@@ -15,13 +15,17 @@ OPERATIONS = by_name(
             Parameter("key", "query"),
             Parameter("outcome", "query"),
             Parameter("cursor", "query"),
-            Parameter("limit", "query", "integer"),
+            Parameter("limit", "query", reads="integer"),
         ),
+        answer="page",
     ),
     Operation(
-        "executions.prune", "DELETE", "/api/executions", access="kairo.execution.prune",
+        "DELETE", "/api/executions", name="executions.prune", access="kairo.execution.prune",
         effect="destroy", errors=("tenant_not_found",), input=models.ExecutionsPruneInput,
         output=models.ExecutionsPruneOutput,
-        parameters=(Parameter("older_than_days", "query", "integer"), Parameter("tenant", "query")),
+        parameters=(
+            Parameter("older_than_days", "query", reads="integer"),
+            Parameter("tenant", "query"),
+        ),
     ),
 )

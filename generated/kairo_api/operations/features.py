@@ -4,13 +4,14 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "features.list", "GET", "/api/features", access="kairo.feature.registry.read",
-        effect="read", answer="page", errors=("tenant_not_found",), input=models.FeaturesListInput,
+        "GET", "/api/features", name="features.list", access="kairo.feature.registry.read",
+        effect="read", errors=("tenant_not_found",), input=models.FeaturesListInput,
         output=models.FeaturesListOutput,
         parameters=(
             Parameter("tenant", "query"),
             Parameter("cursor", "query"),
-            Parameter("limit", "query", "integer"),
+            Parameter("limit", "query", reads="integer"),
         ),
+        answer="page",
     ),
 )

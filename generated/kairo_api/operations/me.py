@@ -4,7 +4,7 @@ from .._core.operation import Operation, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "me.entitlements", "GET", "/api/me/entitlements", access="authenticated", effect="read",
-        input=models.MeEntitlementsInput, output=models.Entitlements,
+        "GET", "/api/me/entitlements", name="me.entitlements", access="authenticated",
+        effect="read", input=models.MeEntitlementsInput, output=models.Entitlements,
     ),
 )

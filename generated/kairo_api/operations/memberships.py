@@ -4,26 +4,28 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "memberships.list", "GET", "/api/memberships", access="kairo.membership.manage",
-        effect="read", answer="page", errors=("tenant_not_found",),
-        input=models.MembershipsListInput, output=models.MembershipsListOutput,
+        "GET", "/api/memberships", name="memberships.list", access="kairo.membership.manage",
+        effect="read", errors=("tenant_not_found",), input=models.MembershipsListInput,
+        output=models.MembershipsListOutput,
         parameters=(
             Parameter("email", "query"),
             Parameter("tenant", "query"),
             Parameter("cursor", "query"),
-            Parameter("limit", "query", "integer"),
+            Parameter("limit", "query", reads="integer"),
         ),
+        answer="page",
     ),
     Operation(
-        "memberships.set", "PUT", "/api/memberships/{email}", access="kairo.membership.manage",
-        effect="write", body="json", errors=("user_not_found", "tenant_not_found"),
+        "PUT", "/api/memberships/{email}", name="memberships.set", access="kairo.membership.manage",
+        effect="write", errors=("user_not_found", "tenant_not_found"),
         input=models.MembershipsSetInput, output=models.Membership,
-        parameters=(Parameter("email", "path"),),
+        parameters=(Parameter("email", "path"),), body="json",
     ),
     Operation(
-        "memberships.remove", "DELETE", "/api/memberships/{email}",
-        access="kairo.membership.manage", effect="destroy", answer="none", status=204,
+        "DELETE", "/api/memberships/{email}", name="memberships.remove",
+        access="kairo.membership.manage", effect="destroy",
         errors=("membership_not_found", "tenant_not_found"), input=models.MembershipsRemoveInput,
-        parameters=(Parameter("email", "path"), Parameter("tenant", "query")),
+        parameters=(Parameter("email", "path"), Parameter("tenant", "query")), answer="none",
+        status=204,
     ),
 )

@@ -4,7 +4,7 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "models.list", "GET", "/api/v1/models", access="kairo.models.read", effect="read",
+        "GET", "/api/v1/models", name="models.list", access="kairo.models.read", effect="read",
         errors=("unknown_model", "unknown_vendor", "catalogue_invalid"),
         input=models.ModelsListInput, output=models.ModelsListOutput,
         parameters=(
@@ -15,14 +15,15 @@ OPERATIONS = by_name(
         ),
     ),
     Operation(
-        "models.route", "GET", "/api/v1/models/route", access="kairo.models.read", effect="read",
+        "GET", "/api/v1/models/route", name="models.route", access="kairo.models.read",
+        effect="read",
         errors=("unknown_model", "unknown_vendor", "ambiguous_model", "catalogue_invalid"),
         input=models.ModelsRouteInput, output=models.Routing,
         parameters=(
             Parameter("require", "query", many=True),
-            Parameter("min_context", "query", "integer"),
+            Parameter("min_context", "query", reads="integer"),
             Parameter("vendor", "query"),
-            Parameter("local_only", "query", "boolean"),
+            Parameter("local_only", "query", reads="boolean"),
             Parameter("model", "query"),
             Parameter("as_of", "query"),
         ),

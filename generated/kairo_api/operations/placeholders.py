@@ -4,13 +4,13 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "placeholders.list", "GET", "/api/placeholders", access="kairo.prompt.registry.read",
-        effect="read", answer="page", input=models.PlaceholdersListInput,
-        output=models.PlaceholdersListOutput,
+        "GET", "/api/placeholders", name="placeholders.list", access="kairo.prompt.registry.read",
+        effect="read", input=models.PlaceholdersListInput, output=models.PlaceholdersListOutput,
         parameters=(
             Parameter("context_kind", "query"),
             Parameter("cursor", "query"),
-            Parameter("limit", "query", "integer"),
+            Parameter("limit", "query", reads="integer"),
         ),
+        answer="page",
     ),
 )

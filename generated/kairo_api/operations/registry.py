@@ -4,12 +4,12 @@ from .._core.operation import Operation, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "registry.check", "GET", "/api/registry/check", access="kairo.registry.check",
+        "GET", "/api/registry/check", name="registry.check", access="kairo.registry.check",
         effect="read", input=models.RegistryCheckInput, output=models.RegistryCheckOutput,
     ),
     Operation(
-        "registry.sync", "POST", "/api/registry/sync", access="kairo.operate", effect="write",
-        surfaces=("cli",), body="json", input=models.RegistrySyncInput,
-        output=models.RegistrySyncOutput,
+        "POST", "/api/registry/sync", name="registry.sync", access="kairo.operate", effect="write",
+        surfaces=("cli",), input=models.RegistrySyncInput, output=models.RegistrySyncOutput,
+        body="json",
     ),
 )

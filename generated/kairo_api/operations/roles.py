@@ -4,8 +4,9 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "roles.list", "GET", "/api/roles", access="authenticated", effect="read", answer="page",
+        "GET", "/api/roles", name="roles.list", access="authenticated", effect="read",
         input=models.RolesListInput, output=models.RolesListOutput,
-        parameters=(Parameter("cursor", "query"), Parameter("limit", "query", "integer")),
+        parameters=(Parameter("cursor", "query"), Parameter("limit", "query", reads="integer")),
+        answer="page",
     ),
 )

@@ -4,18 +4,19 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "tenants.list", "GET", "/api/tenants", access="authenticated", effect="read", answer="page",
+        "GET", "/api/tenants", name="tenants.list", access="authenticated", effect="read",
         input=models.TenantsListInput, output=models.TenantsListOutput,
-        parameters=(Parameter("cursor", "query"), Parameter("limit", "query", "integer")),
+        parameters=(Parameter("cursor", "query"), Parameter("limit", "query", reads="integer")),
+        answer="page",
     ),
     Operation(
-        "tenants.create", "POST", "/api/tenants/{id}", access="kairo.tenant.manage", effect="write",
-        body="json", status=201, errors=("tenant_exists",), input=models.TenantsCreateInput,
-        output=models.Tenant, parameters=(Parameter("id", "path"),),
+        "POST", "/api/tenants/{id}", name="tenants.create", access="kairo.tenant.manage",
+        effect="write", errors=("tenant_exists",), input=models.TenantsCreateInput,
+        output=models.Tenant, parameters=(Parameter("id", "path"),), body="json", status=201,
     ),
     Operation(
-        "tenants.update", "PATCH", "/api/tenants/{id}", access="kairo.tenant.manage",
-        effect="write", body="json", errors=("tenant_not_found",), input=models.TenantsUpdateInput,
-        output=models.Tenant, parameters=(Parameter("id", "path"),),
+        "PATCH", "/api/tenants/{id}", name="tenants.update", access="kairo.tenant.manage",
+        effect="write", errors=("tenant_not_found",), input=models.TenantsUpdateInput,
+        output=models.Tenant, parameters=(Parameter("id", "path"),), body="json",
     ),
 )

@@ -4,27 +4,28 @@ from .._core.operation import Operation, Parameter, by_name
 
 OPERATIONS = by_name(
     Operation(
-        "users.list", "GET", "/api/users", access="kairo.user.manage", effect="read", answer="page",
+        "GET", "/api/users", name="users.list", access="kairo.user.manage", effect="read",
         input=models.UsersListInput, output=models.UsersListOutput,
         parameters=(
             Parameter("search", "query"),
             Parameter("cursor", "query"),
-            Parameter("limit", "query", "integer"),
+            Parameter("limit", "query", reads="integer"),
         ),
+        answer="page",
     ),
     Operation(
-        "users.create", "POST", "/api/users/{email}", access="kairo.user.manage", effect="write",
-        body="json", status=201, errors=("user_exists",), input=models.UsersCreateInput,
-        output=models.User, parameters=(Parameter("email", "path"),),
+        "POST", "/api/users/{email}", name="users.create", access="kairo.user.manage",
+        effect="write", errors=("user_exists",), input=models.UsersCreateInput, output=models.User,
+        parameters=(Parameter("email", "path"),), body="json", status=201,
     ),
     Operation(
-        "users.update", "PATCH", "/api/users/{email}", access="kairo.user.manage", effect="write",
-        body="json", errors=("user_not_found",), input=models.UsersUpdateInput, output=models.User,
-        parameters=(Parameter("email", "path"),),
+        "PATCH", "/api/users/{email}", name="users.update", access="kairo.user.manage",
+        effect="write", errors=("user_not_found",), input=models.UsersUpdateInput,
+        output=models.User, parameters=(Parameter("email", "path"),), body="json",
     ),
     Operation(
-        "users.remove", "DELETE", "/api/users/{email}", access="kairo.user.manage",
-        effect="destroy", answer="none", status=204, errors=("user_not_found",),
-        input=models.UsersRemoveInput, parameters=(Parameter("email", "path"),),
+        "DELETE", "/api/users/{email}", name="users.remove", access="kairo.user.manage",
+        effect="destroy", errors=("user_not_found",), input=models.UsersRemoveInput,
+        parameters=(Parameter("email", "path"),), answer="none", status=204,
     ),
 )

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from capsmith.emit.text_kinds import reads
 from capsmith.spec.model import NULL, Capability, Field, Spec
+from capsmith.spec.text_kinds import reads
 
 
 def positionals(capability: Capability) -> list[Field]:

@@ -1,14 +1,18 @@
-"""Decides where each field of a capability travels over HTTP."""
+"""Decides where each field of a capability travels over HTTP, and settles the wire plan."""
 
 from collections.abc import Iterable
 
+from capsmith.runtime.portable import wire
 from capsmith.source.yaml import YamlMap
 from capsmith.spec.definitions import Definitions
 from capsmith.spec.model import (
     FILE,
+    Alias,
+    Alternative,
     Field,
     Http,
     Named,
+    OneOf,
     Parameter,
     Record,
     TypeRef,
@@ -17,6 +21,24 @@ from capsmith.spec.placement import Placement
 from capsmith.spec.reader import Reader
 from capsmith.spec.routes import Route
 from capsmith.spec.scope import UNKNOWN
+from capsmith.spec.text_kinds import Types, reads
+
+
+def plan_parameter(types: Types, field: Field, location: wire.Location, name: str = "") -> wire.Parameter:
+    kinds, many = reads(types, field.type)
+    name = name or field.wire
+    # JSON holds commas of its own, so such items always repeat their name.
+    joined = many and kinds not in ("json", "file") and (location == "header" or not field.explode)
+    return wire.Parameter(
+        field.key,
+        location,
+        kinds,
+        many,
+        explode=not joined,
+        style=field.style,
+        wire="" if name == field.key else name,
+        filled=many and location != "header" and bool(field.default and field.default.value),
+    )
 
 
 class Binder:
@@ -25,6 +47,14 @@ class Binder:
         self._definitions = definitions
         self._members = definitions.scope.members
         self._placement = placement
+
+    def alternatives(self, ref: TypeRef) -> list[Alternative]:
+        """As `Spec.alternatives`. A type that could not be read is left out."""
+        found = (
+            self._definitions.types.get(one.name) if isinstance(one, Named) else one
+            for one in self._members(ref)
+        )
+        return [one for one in found if one and not isinstance(one, Alias | OneOf)]
 
     def bind(self, node: YamlMap, route: Route, request: Record, output: TypeRef | None, shape: str) -> Http:
         parameters = self._path_parameters(node, route, request)
@@ -65,22 +95,53 @@ class Binder:
         if "framing" in node and shape != "stream" and output is not UNKNOWN:
             hint = "make the output stream<T>, or remove this"
             self._reader.error(node.at_key("framing"), "bad-binding", "only a stream has a framing", hint)
+        encoding, framing = node.get("encoding", "json"), node.get("framing", "sse")
+        planned = [plan_parameter(self, bound.field, bound.location, bound.name) for bound in parameters]
+        if encoding != "json":
+            planned += [plan_parameter(self, field, "part") for field in body]
+        plan = wire.Wire(
+            route.method,
+            f"{route.path}?{route.query}" if route.query else route.path,
+            parameters=tuple(planned),
+            body=self._body(encoding, whole, has_members=bool(body) or (request.open and route.has_body)),
+            media_type=node.get("media_type"),
+            body_key=whole.key if whole else None,
+            open=request.open,
+            answer=framing
+            if shape == "stream"
+            else self._answer(shape, whole_output.type if whole_output else output),
+            output_headers=tuple(plan_parameter(self, field, "header") for field in headers),
+            output_key=whole_output.key if whole_output else None,
+            status=status,
+        )
         return Http(
             method=route.method,
             path=route.path,
             query=route.query,
             label=route.label,
             status=status,
-            takes_body=route.has_body,
-            media_type=node.get("media_type"),
-            encoding=node.get("encoding", "json"),
-            framing=node.get("framing", "sse"),
+            media_type=plan.media_type,
+            encoding=encoding,
+            framing=framing,
             parameters=tuple(parameters),
             body_fields=tuple(body),
             whole_body=whole,
             output_headers=headers,
             whole_output=whole_output,
+            wire=plan,
         )
+
+    def _body(self, encoding: wire.Body, whole: Field | None, *, has_members: bool) -> wire.Body | None:
+        if whole and self._members(whole.type) == [FILE]:
+            return "file"
+        return encoding if whole or has_members else None
+
+    def _answer(self, shape: str, body: TypeRef | None) -> wire.Answer:
+        if body is None:
+            return "none"
+        if shape == "page":
+            return "page"
+        return "file" if self._members(body) == [FILE] else "json"
 
     def _path_parameters(self, node: YamlMap, route: Route, request: Record) -> list[Parameter]:
         if not route.placeholders:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from capsmith.runtime.portable.checks import json_identity
+from capsmith.runtime.portable.wire import Wire
 from capsmith.source.diagnostics import Diagnostic, Position
 
 PrimitiveName: TypeAlias = Literal[
@@ -204,7 +205,6 @@ class Http:
     query: str = ""  # What the route fixes, still encoded: `beta=true`.
     label: str = ""  # Tells apart capabilities that share a route. It is never sent.
     status: int
-    takes_body: bool = True  # Whether inputs go in the body unless they say otherwise.
     media_type: str | None = None
     encoding: Literal["json", "form", "multipart"] = "json"
     framing: Literal["sse", "ndjson"] = "sse"
@@ -213,10 +213,11 @@ class Http:
     whole_body: Field | None = None  # The `in: body` field; then `body_fields` is empty.
     output_headers: tuple[Field, ...] = ()
     whole_output: Field | None = None  # An output field with `in: body`; the others are then headers.
+    wire: Wire  # What follows from the above, as the server and every client read it.
 
     @property
     def target(self) -> str:
-        return f"{self.path}?{self.query}" if self.query else self.path
+        return self.wire.path
 
     @property
     def labelled_target(self) -> str:
@@ -374,10 +375,6 @@ class Spec:
             return [ref]
         definition = self.types[ref.name]
         return self.alternatives(definition.type) if isinstance(definition, Alias) else [definition]
-
-    def is_file(self, ref: TypeRef | None) -> bool:
-        """Whether it is always a file, and so travels raw as a whole body."""
-        return ref is not None and self.alternatives(ref) == [FILE]
 
     def is_object(self, ref: TypeRef) -> bool:
         """Whether it is one kind of JSON object. MCP wraps any other output in `result`."""

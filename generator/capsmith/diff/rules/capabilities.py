@@ -2,12 +2,12 @@
 
 from capsmith.diff.pairs import CapabilityPair
 from capsmith.diff.rule import CLI, CLIENTS, MCP, NOWHERE, Note, Notes, Rules
-from capsmith.diff.rules.messages import gives_file, is_list
+from capsmith.diff.rules.messages import is_list
 from capsmith.emit.command_line import positionals
-from capsmith.emit.text_kinds import reads
 from capsmith.runtime.cli import options
 from capsmith.spec.expressions import spell
 from capsmith.spec.model import Capability, Field, MapOf, Spec
+from capsmith.spec.text_kinds import reads
 
 rule = Rules("A capability")
 
@@ -58,7 +58,7 @@ def option_shadowed(pair: CapabilityPair) -> Notes:
     useful = {
         "all": pair.old.shape == "page",
         "yes": pair.old.effect == "destroy",
-        "output": gives_file(pair.specs.old, pair.old),
+        "output": pair.old.http.wire.answer == "file",
         "null": any(pair.specs.old.nullable(field.type) for field in fields),
     }
     taken = {field.flag for field in fields if field not in positionals(pair.old)}

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from capsmith.diff.pairs import CapabilityPair
 from capsmith.diff.rule import HTTP, WIRE, Note, Notes, Rules
-from capsmith.emit.text_kinds import reads
 from capsmith.spec.model import NULL, Capability, Field, ListOf, Record, Spec
+from capsmith.spec.text_kinds import reads
 
 rule = Rules("Requests and answers")
 
@@ -17,41 +17,36 @@ def status_changed(pair: CapabilityPair) -> Notes:
         yield f"{pair.subject} answers with the status {new} in place of {old}."
 
 
-def _request_format(spec: Spec, capability: Capability) -> str | None:
-    http = capability.http
-    encoding = http.media_type or http.encoding
-    if http.whole_body:
-        return f"a raw {http.media_type or 'file'}" if spec.is_file(http.whole_body.type) else encoding
-    return encoding if http.body_fields or spec.record(capability.input).open else None
+def _request_format(capability: Capability) -> str | None:
+    wire = capability.http.wire
+    if wire.body == "file":
+        return f"a raw {wire.media_type or 'file'}"
+    return wire.media_type or wire.body
 
 
 @rule("breaking", "capability.encoding capability.media_type", WIRE)
 def encoding_changed(pair: CapabilityPair) -> Notes:
     """A request's body is encoded in another way."""
-    old, new = _request_format(pair.specs.old, pair.old), _request_format(pair.specs.new, pair.new)
+    old, new = _request_format(pair.old), _request_format(pair.new)
     if old and new and old != new:
         yield f"{pair.subject} takes its body as {new} in place of {old}."
-
-
-def gives_file(spec: Spec, capability: Capability) -> bool:
-    whole = capability.http.whole_output
-    return spec.is_file(whole.type if whole else capability.output)
 
 
 def is_list(spec: Spec, field: Field) -> bool:
     return all(isinstance(found, ListOf) or found == NULL for found in spec.alternatives(field.type))
 
 
-def _answer_format(spec: Spec, capability: Capability) -> str:
-    if capability.shape == "stream":
-        return capability.http.framing
-    return "a raw file" if gives_file(spec, capability) else "json"
+def _answer_format(capability: Capability) -> str:
+    wire = capability.http.wire
+    if wire.answer == "file":
+        return "a raw file"
+    return wire.answer if wire.streams else "json"
 
 
 @rule("breaking", "capability.framing capability.output", WIRE)
 def framing_changed(pair: CapabilityPair) -> Notes:
     """A stream is framed in another way, or an answer changes between JSON and a raw file."""
-    old, new = _answer_format(pair.specs.old, pair.old), _answer_format(pair.specs.new, pair.new)
+    old, new = _answer_format(pair.old), _answer_format(pair.new)
     if old != new and pair.old.shape == pair.new.shape:
         yield f"{pair.subject} answers with {new} in place of {old}."
 
@@ -64,14 +59,14 @@ def _input_place(spec: Spec, capability: Capability, field: Field) -> str:
         if parameter.location == "path":
             return f"parameter {index + 1} of the path"
         if parameter.location == "header":
-            return f"the header {parameter.name.lower()}" + " (a list)" * many
+            return f"the header {parameter.name.lower()}" + (" (a list)" if many else "")
         if field.style == "flat":
             return "the query's other keys"
         if field.style:
             return f"the query key {parameter.name} (in brackets)"
-        return (
-            f"the query key {parameter.name}" + (" (repeated)" if field.explode else " (comma-joined)") * many
-        )
+        if many:
+            return f"the query key {parameter.name} ({'repeated' if field.explode else 'comma-joined'})"
+        return f"the query key {parameter.name}"
     if field.location == "body":
         return "the whole body"
     if capability.http.encoding == "json":
@@ -79,7 +74,7 @@ def _input_place(spec: Spec, capability: Capability, field: Field) -> str:
     if field.style:
         return "a form field in brackets"
     holds = "JSON " if "json" in kinds else "file " if "file" in kinds else ""
-    return f"a {'repeated ' * many}{holds}form field"
+    return f"a {'repeated ' if many else ''}{holds}form field"
 
 
 def output_place(field: Field) -> str:
@@ -132,7 +127,7 @@ def field_moved(pair: CapabilityPair) -> Notes:
 @rule("breaking", "type.in capability.input", WIRE)
 def body_taken(pair: CapabilityPair) -> Notes:
     """A new field is the whole body of a request or an answer that had another body."""
-    if pair.new.http.whole_body in pair.inputs.added and _request_format(pair.specs.old, pair.old):
+    if pair.new.http.whole_body in pair.inputs.added and _request_format(pair.old):
         yield f"A new field is now the whole body of a request to {pair.subject}."
     before = _answer_record(pair.specs.old, pair.old)
     if before and before.open and pair.new.http.whole_output and not pair.old.http.whole_output:

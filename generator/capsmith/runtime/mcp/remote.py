@@ -12,7 +12,7 @@ from capsmith.runtime.portable.errors import ApiError, TransportError
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.remote import Remote
 
-_ASK = Operation("list", "POST", "/mcp", access="public", effect="write", input=None, body="json")
+_ASK = Operation("POST", "/mcp", name="list", access="public", effect="write", input=None, body="json")
 
 
 def _unpromising(tool: Tool) -> Tool:

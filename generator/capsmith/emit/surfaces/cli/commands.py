@@ -7,7 +7,6 @@ from typing import Any
 from capsmith.emit.command_line import example_words, positionals
 from capsmith.emit.python_source import literal, packed, plain_text, wrapped, wrapped_tuple
 from capsmith.emit.surfaces.cli.views import Views
-from capsmith.emit.text_kinds import reads
 from capsmith.spec.model import (
     FILE,
     NULL,
@@ -24,6 +23,7 @@ from capsmith.spec.model import (
     TaggedUnion,
     TypeRef,
 )
+from capsmith.spec.text_kinds import reads
 
 _EXAMPLES_IN_HELP = 3
 _LONGEST_EXAMPLE = 300

@@ -87,7 +87,7 @@ def describe_capability(spec: Spec, capability: Capability, sources: Mapping[str
             encoding=http.encoding != "json" and http.encoding,
             media_type=http.media_type,
             input=_inputs(spec, capability, sources),
-            open=spec.record(capability.input).open and http.takes_body,
+            open=http.wire.open and http.wire.body is not None,
             output=capability.output and describe_ref(capability.output),
             secret_output=capability.secret_output,
             output_headers={field.key: field.wire for field in http.output_headers},

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from capsmith.emit.json_schema import Schema, Schemas, extensions
-from capsmith.emit.text_kinds import reads
-from capsmith.spec.model import FILE, Field, ListOf, Spec, TypeRef
+from capsmith.runtime.portable.wire import MEDIA_TYPES, Wire
+from capsmith.spec.model import Field, ListOf, Spec
 
 SCHEMAS = "#/components/schemas/"
-JSON = "application/json"
+JSON = MEDIA_TYPES["json"]
 BINARY = {"type": "string", "format": "binary"}
 BRACKETS = {"style": "deepObject", "explode": True}
 PROBLEM_MEMBERS: Schema = {
@@ -18,10 +18,6 @@ PROBLEM_MEMBERS: Schema = {
     "detail": {"type": "string"},
     "code": {"type": "string"},
 }
-
-
-def is_file(spec: Spec, ref: TypeRef) -> bool:
-    return spec.alternatives(ref) == [FILE]
 
 
 def parameter(schemas: Schemas, field: Field) -> dict[str, Any]:
@@ -50,14 +46,14 @@ def headers(schemas: Schemas, fields: Iterable[Field]) -> dict[str, Any]:
     return {"headers": found} if found else {}
 
 
-def form(schemas: Schemas, fields: tuple[Field, ...], *, open: bool) -> dict[str, Any]:
+def form(schemas: Schemas, fields: tuple[Field, ...], wire: Wire) -> dict[str, Any]:
     """The media type object of a form, in which whatever is not a scalar or a file is JSON text."""
     spec = schemas.spec
-    schema = schemas.of_fields(fields, open=open)
+    schema = schemas.of_fields(fields, open=wire.open)
     encoding: dict[str, Any] = {}
-    for field in fields:
-        kinds, many = reads(spec, field.type)
-        if kinds == "file":
+    parts = (one for one in wire.parameters if one.location == "part")
+    for field, planned in zip(fields, parts, strict=True):
+        if planned.reads == "file":
             listed = next(
                 (found for found in spec.alternatives(field.type) if isinstance(found, ListOf)), None
             )
@@ -65,11 +61,11 @@ def form(schemas: Schemas, fields: tuple[Field, ...], *, open: bool) -> dict[str
             typed = schemas.of(field.type)
             notes = {k: v for k, v in schema["properties"][field.key].items() if k not in typed}
             schema["properties"][field.key] = part | notes
-        elif field.style:
+        elif planned.style:
             encoding[field.wire] = BRACKETS
-        elif "json" in kinds:
+        elif "json" in planned.reads:
             encoding[field.wire] = {"contentType": JSON}
-        elif many and not field.explode:
+        elif not planned.explode:
             encoding[field.wire] = {"explode": False}
         if field.required and not always_sent(spec, field):
             schema["required"].remove(field.key)
@@ -82,8 +78,8 @@ def stream(item: Schema, framing: str) -> dict[str, Any]:
     problem = {"type": "object", "properties": PROBLEM_MEMBERS, "required": list(PROBLEM_MEMBERS)}
     if framing == "ndjson":
         failure = {"type": "object", "properties": {"$problem": problem}, "required": ["$problem"]}
-        return {"application/x-ndjson": {"schema": {"anyOf": [item, failure]}}}
-    return {"text/event-stream": {"schema": {"anyOf": [_event("message", item), _event("error", problem)]}}}
+        return {MEDIA_TYPES[framing]: {"schema": {"anyOf": [item, failure]}}}
+    return {MEDIA_TYPES[framing]: {"schema": {"anyOf": [_event("message", item), _event("error", problem)]}}}
 
 
 def _event(name: str, data: Schema) -> Schema:

@@ -5,11 +5,11 @@ from typing import Any
 from capsmith.emit.json_schema import Schemas, described, extensions
 from capsmith.emit.surfaces.openapi import content, examples
 from capsmith.emit.surfaces.openapi.problems import Problems
+from capsmith.runtime.portable.wire import MEDIA_TYPES
 from capsmith.spec.model import Capability, Named, Parameter, Record
 from capsmith.spec.routes import PLACEHOLDER
 
 SECURITY_SCHEME = "token"
-_FORMS = {"form": "application/x-www-form-urlencoded", "multipart": "multipart/form-data"}
 
 
 def operation(schemas: Schemas, problems: Problems, capability: Capability, path: str) -> dict[str, Any]:
@@ -53,32 +53,28 @@ def _parameter(schemas: Schemas, capability: Capability, parameter: Parameter) -
 
 
 def _request_body(schemas: Schemas, capability: Capability) -> dict[str, Any] | None:
-    spec, http = schemas.spec, capability.http
-    if whole := http.whole_body:
-        if content.is_file(spec, whole.type):
-            media = {http.media_type or "application/octet-stream": {"schema": content.BINARY}}
-        else:
-            body = {"schema": schemas.of_field(whole), **examples.of_field(capability, whole)}
-            media = {http.media_type or content.JSON: body}
-        about = {**described(whole.doc, None), "required": whole.required, **extensions(name=whole.name)}
-        return about | {"content": media}
-    record, fields = spec.record(capability.input), http.body_fields
-    if not fields and not (record.open and http.takes_body):
+    spec, http, wire = schemas.spec, capability.http, capability.http.wire
+    if wire.body is None:
         return None
+    media_type = wire.media_type or MEDIA_TYPES[wire.body]
+    if whole := http.whole_body:
+        body: dict[str, Any] = {"schema": content.BINARY}
+        if wire.body != "file":
+            body = {"schema": schemas.of_field(whole), **examples.of_field(capability, whole)}
+        about = {**described(whole.doc, None), "required": whole.required, **extensions(name=whole.name)}
+        return about | {"content": {media_type: body}}
+    record, fields = spec.record(capability.input), http.body_fields
     required = any(field.required for field in fields)
-    if http.encoding != "json":
-        body = content.form(schemas, fields, open=record.open)
+    if wire.body != "json":
+        body = content.form(schemas, fields, wire)
         required = any(content.always_sent(spec, field) for field in fields)
     elif record.inline or http.parameters:
-        body = {"schema": schemas.of_fields(fields, open=record.open)}
+        body = {"schema": schemas.of_fields(fields, open=wire.open)}
     else:
         body = {"schema": schemas.of(Named(record.name))}
-    if http.encoding != "multipart":
+    if wire.body != "multipart":
         body |= examples.of_body(capability)
-    return {
-        "required": required,
-        "content": {_FORMS.get(http.encoding, http.media_type or content.JSON): body},
-    }
+    return {"required": required, "content": {media_type: body}}
 
 
 def _response(schemas: Schemas, capability: Capability) -> dict[str, Any]:
@@ -95,9 +91,9 @@ def _response_content(schemas: Schemas, capability: Capability) -> dict[str, Any
     spec, http = schemas.spec, capability.http
     if capability.output is None:
         return None
-    if capability.shape == "stream":
-        return content.stream(schemas.of(capability.output), http.framing)
-    if content.is_file(spec, http.whole_output.type if http.whole_output else capability.output):
+    if http.wire.streams:
+        return content.stream(schemas.of(capability.output), http.wire.answer)
+    if http.wire.answer == "file":
         return {"*/*": {"schema": content.BINARY}}
     if http.whole_output:
         return {content.JSON: {"schema": schemas.of_field(http.whole_output)}}
@@ -119,7 +115,7 @@ def _declaration(schemas: Schemas, capability: Capability) -> dict[str, Any]:
     words = capability.name.split(".")
     split = isinstance(output, Named) and (http.output_headers or http.whole_output)
     found = extensions(
-        open=not http.takes_body and spec.record(capability.input).open,
+        open=http.wire.open and (http.wire.body is None or http.whole_body is not None),
         access=capability.access,
         effect=capability.effect,
         tenant=capability.tenant_required and "required",

@@ -33,7 +33,7 @@ def possible_errors(spec: Spec, capability: Capability) -> list[Error]:
         "unauthenticated": guarded or capability.name == spec.service.sign_in,
         "forbidden": guarded,
         "not_found": any(parameter.location == "path" for parameter in http.parameters),
-        "too_large": bool(http.body_fields or http.whole_body or spec.record(capability.input).open),
+        "too_large": http.wire.body is not None or http.wire.open,
         "internal": True,
     }
     codes = dict.fromkeys([*capability.errors, *(code for code, occurs in built_in.items() if occurs)])

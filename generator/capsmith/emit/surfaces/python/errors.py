@@ -5,6 +5,7 @@ import jinja2
 from capsmith.emit.python_source import import_from, wrapped
 from capsmith.emit.surfaces.python.annotations import Annotations, import_block
 from capsmith.emit.surfaces.python.operations import parameter
+from capsmith.emit.wire import describe_error_headers
 from capsmith.spec.model import Error, Field, Spec
 
 _FROM_CORE = ("ApiError", "TimedOut", "TransportError", "UnexpectedResponse", "Unreachable")
@@ -18,7 +19,7 @@ def errors_file(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
     local = [
         annotations.models_import("."),
         import_from("._core.errors", ["BUILT_IN", *core]),
-        import_from("._core.operation", ["Parameter"] * any(one["headers"] for one in classes)),
+        import_from("._core.operation", ["Parameter"] if any(one["headers"] for one in classes) else []),
         annotations.core_import("."),
     ]
     text = environment.get_template("errors.py.jinja").render(
@@ -47,7 +48,7 @@ def _describe(annotations: Annotations, error: Error) -> dict[str, object]:
     return {
         "error": error,
         "model": error.record and spec.types[error.record].python,
-        "headers": [parameter(spec, one, "header", one.wire) for one in fields if one.location == "header"],
+        "headers": [parameter(header) for header in describe_error_headers(spec, error)],
         "types": types,
         "signature": wrapped(
             "def __init__(", ["self", "detail: str | None = None", "*", *keywords], ") -> None:", 4

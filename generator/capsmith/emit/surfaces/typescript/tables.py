@@ -5,7 +5,6 @@ from typing import Any
 
 from capsmith.emit.surfaces.typescript.declarations import expressions, reach
 from capsmith.emit.surfaces.typescript.syntax import Code
-from capsmith.emit.text_kinds import reads
 from capsmith.spec.constraints import is_wide
 from capsmith.spec.model import (
     FILE,
@@ -31,6 +30,7 @@ from capsmith.spec.model import (
     dependencies,
     names_in,
 )
+from capsmith.spec.text_kinds import reads
 
 _TEXT = ("string", "date", "datetime", "uuid")
 
@@ -106,8 +106,7 @@ class Tables:
     def _body(self, http: Http, record: Record) -> str | None:
         if http.whole_body and self._spec.alternatives(http.whole_body.type) == [FILE]:
             return "file"
-        keeps_more = record.open and http.takes_body
-        return http.encoding if http.body_fields or http.whole_body or keeps_more else None
+        return http.wire.body
 
     def _form_fields(self, http: Http) -> list[Field]:
         if http.encoding == "json":

@@ -1,20 +1,28 @@
 """What a piece of text may stand for, where a value travels as text: a path, a query, a form, a flag."""
 
-from capsmith.spec.model import NULL, Alternative, Constant, Enum, ListOf, Primitive, Spec, TypeRef
+from typing import Protocol
+
+from capsmith.spec.model import NULL, Alternative, Constant, Enum, ListOf, Primitive, TypeRef
 
 _OWN_KINDS = ("integer", "number", "boolean", "json", "file")
 # Text of a fixed form. In a union it must not stop a later member from reading "5" as a number.
 _FORMED = "formed"
 
 
-def reads(spec: Spec, ref: TypeRef) -> tuple[str, bool]:
+class Types(Protocol):
+    """A finished spec, or the binder while the spec is being read."""
+
+    def alternatives(self, ref: TypeRef) -> list[Alternative]: ...
+
+
+def reads(types: Types, ref: TypeRef) -> tuple[str, bool]:
     """The kinds for the runtime's `from_text`, and whether the value is a list of such texts."""
-    alternatives = spec.alternatives(ref)
+    alternatives = types.alternatives(ref)
     many = any(isinstance(found, ListOf) for found in alternatives)
     items = [
         item
         for found in alternatives
-        for item in (spec.alternatives(found.item) if isinstance(found, ListOf) else [found])
+        for item in (types.alternatives(found.item) if isinstance(found, ListOf) else [found])
         if item != NULL
     ]
     kinds = sorted(map(_kind, items), key=lambda kind: kind == _FORMED)

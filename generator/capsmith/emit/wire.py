@@ -1,0 +1,26 @@
+"""The wire plan as every surface writes it out: by its own names, without what has its default."""
+
+from dataclasses import fields
+from typing import Any
+
+from capsmith.runtime.portable.wire import Parameter, Wire
+from capsmith.spec.binding import plan_parameter
+from capsmith.spec.model import Error, Spec
+
+_WIRE_DEFAULTS = {field.name: field.default for field in fields(Wire)}
+
+
+def describe(plan: Wire | Parameter) -> dict[str, Any]:
+    defaults = (
+        _WIRE_DEFAULTS if isinstance(plan, Wire) else dict.fromkeys(plan._fields) | plan._field_defaults
+    )
+    return {
+        name: [describe(each) for each in value] if isinstance(value, tuple) else value
+        for name, default in defaults.items()
+        if (value := getattr(plan, name)) != default
+    }
+
+
+def describe_error_headers(spec: Spec, error: Error) -> list[dict[str, Any]]:
+    members = spec.record(error.record).fields if error.record else ()
+    return [describe(plan_parameter(spec, one, "header")) for one in members if one.location == "header"]

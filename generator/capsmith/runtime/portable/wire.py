@@ -1,0 +1,58 @@
+"""The wire plan: how one capability travels over HTTP.
+
+It is settled while the spec is bound. The server, both clients and the Cockpit are given it under these
+names, so a new member reaches all of them by itself; `cockpit/assets/client/wire.ts` types it for TypeScript.
+"""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+Location: TypeAlias = Literal["path", "query", "header", "part"]
+Body: TypeAlias = Literal["json", "form", "multipart", "file"]
+Answer: TypeAlias = Literal["none", "json", "file", "page", "sse", "ndjson"]
+
+MEDIA_TYPES = {
+    "json": "application/json",
+    "form": "application/x-www-form-urlencoded",
+    "multipart": "multipart/form-data",
+    "file": "application/octet-stream",
+    "sse": "text/event-stream",
+    "ndjson": "application/x-ndjson",
+}
+
+
+class Parameter(NamedTuple):
+    """A field that travels outside any JSON body. A `part` belongs to a form."""
+
+    key: str
+    location: Location
+    reads: str = "string"  # `file`, or what its text may stand for; see `text.from_text`.
+    many: bool = False
+    explode: bool = True  # False for a list that is sent once, joined by commas.
+    style: Literal["brackets", "flat"] | None = None  # Written as `a[b][0]=c`, or as `b=c`.
+    wire: str = ""  # Only where it differs from the key.
+    filled: bool = False  # An empty list would be sent as nothing, and so read as a default that has items.
+
+    @property
+    def name(self) -> str:
+        return self.wire or self.key
+
+
+@dataclass(frozen=True)
+class Wire:
+    method: str
+    path: str  # With the query that the route fixes, if any.
+    _: KW_ONLY
+    parameters: tuple[Parameter, ...] = ()
+    body: Body | None = None
+    media_type: str | None = None  # Of a JSON or file body, if it is not the usual one.
+    body_key: str | None = None  # The field that is the whole body.
+    open: bool = False  # Keys that the input does not declare travel too: in the body, or else the query.
+    answer: Answer = "json"
+    output_headers: tuple[Parameter, ...] = ()
+    output_key: str | None = None  # The output's field that is the whole body.
+    status: int = 200
+
+    @property
+    def streams(self) -> bool:
+        return self.answer in ("sse", "ndjson")
