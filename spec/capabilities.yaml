@@ -422,6 +422,9 @@ types:
       labels: list<Label>
       pinned: {type: boolean, doc: The caller's tenant is held on this version.}
       content_hash: string
+      commit:
+        type: optional string
+        doc: The commit that brought it, if that is known. It ends in `-dirty` if the folder had other changes.
       created_at: Moment
   Release:
     doc: Where a prompt's active version, label or pin now points.
@@ -578,7 +581,7 @@ types:
   SyncChange:
     columns: [kind, key, action, version]
     fields:
-      kind: {enum: [permission, role, config, feature, placeholder, prompt]}
+      kind: {enum: [permission, role, config, feature, placeholder, catalogue, policy, prompt]}
       key: string
       action: SyncAction
       version: {type: optional VersionNumber, doc: The prompt's active version afterwards.}
@@ -611,6 +614,9 @@ errors:
     status: 500
     doc: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
     fields: {diagnostics: list<FileDiagnostic>}
+  sync_refused:
+    status: 409
+    doc: These look like the wrong files for this database, so nothing was changed.
   prompt_not_found:
     status: 404
     doc: No prompt has this key.
@@ -1324,11 +1330,16 @@ capabilities:
     surfaces: [cli]
     input:
       dry_run: {type: boolean, default: false, doc: 'Show what would change, and change nothing.'}
+      'yes':
+        type: boolean
+        default: false
+        doc: Go ahead even if this archives most of your prompts, or goes back to an older release.
     output:
       fields:
         dry_run: boolean
         changes: list<SyncChange>
         diagnostics: list<FileDiagnostic>
+    errors: [sync_refused]
     examples:
       - input: {dry_run: true}
         output: {dry_run: true}
@@ -1344,4 +1355,4 @@ capabilities:
         previous_revision: string | null
         revision: string
     examples:
-      - output: {revision: '0003'}
+      - output: {}

@@ -43,6 +43,7 @@ __all__ = [  # noqa: RUF022, RUF100
     "RenderTooLarge",
     "SessionNotFound",
     "ShareInvalid",
+    "SyncRefused",
     "TenantExists",
     "TenantNotFound",
     "TenantSuspended",
@@ -141,6 +142,14 @@ class ShareInvalid(ApiError):
         diagnostics: list[models.FileDiagnostic],
     ) -> None:
         ApiError.__init__(self, detail, diagnostics=diagnostics)
+
+
+class SyncRefused(ApiError):
+    """These look like the wrong files for this database, so nothing was changed."""
+
+    code = "sync_refused"
+    status = 409
+    _detail = "These look like the wrong files for this database, so nothing was changed."
 
 
 class PromptNotFound(ApiError):
@@ -314,6 +323,7 @@ ERRORS: dict[str, type[ApiError]] = {
     "ambiguous_model": AmbiguousModel,
     "database_unavailable": DatabaseUnavailable,
     "share_invalid": ShareInvalid,
+    "sync_refused": SyncRefused,
     "prompt_not_found": PromptNotFound,
     "prompt_archived": PromptArchived,
     "version_not_found": VersionNotFound,

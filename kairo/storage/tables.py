@@ -136,6 +136,7 @@ prompt_versions = Table(
     Column("context_kind", Text),
     Column("created_at", Moment, nullable=False),
     Column("content", Text, nullable=False),
+    Column("source_commit", Text),
     Index("prompt_versions_by_hash", "key", "content_hash", unique=True),
 )
 prompt_labels = Table(

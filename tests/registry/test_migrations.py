@@ -32,7 +32,7 @@ def copy_into_first_revision(source, url):
         tables.reflect(transaction.connection)
         originals.reflect(connection)
         for table in tables.sorted_tables:
-            if table.name != "alembic_version":
+            if table.name not in ("alembic_version", "marks"):
                 names = [column.name for column in table.c if column is not table.autoincrement_column]
                 rows = connection.execute(select(*originals.tables[table.name].c[*names])).mappings().all()
                 assert rows, f"the test leaves {table.name} empty"
@@ -60,7 +60,7 @@ def test_a_database_from_before_releases_migrates_whole(empty, laptop):
     newest = max(after["audit_events"], key=lambda event: event["id"])
     assert newest["action"] == "database.migrated"
     after["audit_events"].remove(newest)
-    del before["alembic_version"]
+    del before["alembic_version"], before["marks"]
     for table, rows in before.items():
         assert [{name: row[name] for name in rows[0]} for row in after[table]] == rows
     assert empty.call("prompts.render", token, key="note")["text"] == "one"

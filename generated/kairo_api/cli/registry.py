@@ -19,6 +19,12 @@ COMMANDS = {
                 default="false",
                 doc="Show what would change, and change nothing.",
             ),
+            Flag(
+                "yes",
+                "boolean",
+                default="false",
+                doc="Go ahead even if this archives most of your prompts, or goes back to an older release.",
+            ),
         ),
         examples=("registry sync --dry-run",),
     ),

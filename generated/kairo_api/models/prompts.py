@@ -82,6 +82,8 @@ class PromptVersion(BaseModel):
     pinned: bool
     """The caller's tenant is held on this version."""
     content_hash: str
+    commit: Omittable[str] = None
+    """The commit that brought it, if that is known. It ends in `-dirty` if the folder had other changes."""
     created_at: Moment
 
 

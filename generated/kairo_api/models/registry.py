@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 from .._core.types import BaseModel, Omittable
 from ._shared import FileDiagnostic, VersionNumber
 
-SyncChangeKind: TypeAlias = Literal["permission", "role", "config", "feature", "placeholder", "prompt"]
+SyncChangeKind: TypeAlias = Literal["permission", "role", "config", "feature", "placeholder", "catalogue", "policy", "prompt"]
 
 
 SyncAction: TypeAlias = Literal["added", "changed", "reverted", "described", "removed", "archived", "restored"]
@@ -35,6 +35,8 @@ class RegistryCheckOutput(BaseModel):
 class RegistrySyncInput(BaseModel):
     dry_run: bool = False
     """Show what would change, and change nothing."""
+    yes: bool = False
+    """Go ahead even if this archives most of your prompts, or goes back to an older release."""
 
 
 class RegistrySyncOutput(BaseModel):

@@ -9,7 +9,7 @@ OPERATIONS = by_name(
     ),
     Operation(
         "POST", "/api/registry/sync", name="registry.sync", access="kairo.operate", effect="write",
-        surfaces=("cli",), input=models.RegistrySyncInput, output=models.RegistrySyncOutput,
-        body="json",
+        surfaces=("cli",), errors=("sync_refused",), input=models.RegistrySyncInput,
+        output=models.RegistrySyncOutput, body="json",
     ),
 )

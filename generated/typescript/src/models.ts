@@ -333,6 +333,8 @@ export interface PromptVersion {
   /** The caller's tenant is held on this version. */
   pinned: boolean;
   content_hash: string;
+  /** The commit that brought it, if that is known. It ends in `-dirty` if the folder had other changes. */
+  commit?: string;
   created_at: Moment;
 }
 
@@ -530,7 +532,7 @@ export interface SyncChange {
   version?: VersionNumber;
 }
 
-export type SyncChangeKind = "permission" | "role" | "config" | "feature" | "placeholder" | "prompt" | Unlisted;
+export type SyncChangeKind = "permission" | "role" | "config" | "feature" | "placeholder" | "catalogue" | "policy" | "prompt" | Unlisted;
 
 /** `reverted` is a return to content that was synced before. */
 export type SyncAction = "added" | "changed" | "reverted" | "described" | "removed" | "archived" | "restored" | Unlisted;

@@ -18,6 +18,7 @@ export const service: Service = {
     ambiguous_model: { type: errors.AmbiguousModel, fields: "AmbiguousModelFields" },
     database_unavailable: { type: errors.DatabaseUnavailable },
     share_invalid: { type: errors.ShareInvalid, fields: "ShareInvalidFields" },
+    sync_refused: { type: errors.SyncRefused },
     prompt_not_found: { type: errors.PromptNotFound, fields: "PromptNotFoundFields" },
     prompt_archived: { type: errors.PromptArchived },
     version_not_found: { type: errors.VersionNotFound },

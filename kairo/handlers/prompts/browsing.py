@@ -79,9 +79,13 @@ def prompts_versions_list(ctx: Context, request: PromptsVersionsListInput) -> Pr
     database, key = database_of(ctx), request.key
     active, labels = definition(database, key)["active_version"], _labels(database, key)
     pin = database.first(select(prompt_pins.c.version).filter_by(key=key, tenant=acting_tenant(ctx)))
-    query = select(*prompt_versions.c["version", "content_hash", "created_at"]).filter_by(key=key)
+    query = select(*prompt_versions.c["version", "content_hash", "source_commit", "created_at"]).filter_by(
+        key=key
+    )
     page = _NEWEST_FIRST.page(database, query, request)
     for row in page["items"]:
+        if commit := row.pop("source_commit"):
+            row["commit"] = commit
         row["active"] = row["version"] == active
         row["pinned"] = pin is not None and row["version"] == pin["version"]
         row["labels"] = [label for label, version in labels.items() if version == row["version"]]
