@@ -10,10 +10,10 @@ from kairo.declarations.draft import Draft
 from kairo.declarations.placeholders import BUILT_IN_KINDS
 from kairo.declarations.references import References
 from kairo.declarations.steps import MAPPINGS
-from kairo.kernel.names import uses
+from kairo.kernel.json_values import to_json
 from kairo.kernel.placeholders import Placeholder
 from kairo.kernel.prompt import ExecutionMode
-from kairo.kernel.values import to_json
+from kairo.kernel.references import uses
 from kairo.reading import one_of
 
 MAX_PARTIALS = 100

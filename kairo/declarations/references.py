@@ -9,8 +9,8 @@ from kairo.declarations.draft import Draft
 from kairo.declarations.steps import MAPPINGS, WrittenStep
 from kairo.declarations.texts import WrittenTemplate
 from kairo.kernel.limits import MAX_PROBLEMS
-from kairo.kernel.names import is_known, uses
 from kairo.kernel.placeholders import Placeholder
+from kairo.kernel.references import is_known, uses
 from kairo.kernel.steps import PREVIOUS, STEPS
 from kairo.reading import one_of
 

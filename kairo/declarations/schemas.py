@@ -6,13 +6,11 @@ from typing import Any, TypeAlias
 
 from jsonschema.exceptions import best_match
 from pydantic_core import SchemaError
-from referencing import Registry
 from referencing.exceptions import Unresolvable
-from referencing.jsonschema import specification_with
 
 from capsmith.source.diagnostics import Position, Source
 from capsmith.source.yaml import YamlList, YamlMap
-from kairo.kernel.keywords import REFERENCES, dialect_of, matcher
+from kairo.kernel.schema_validator import REFERENCES, dialect_of, matcher, resolve
 from kairo.reading import Entry, one_of
 
 _Fault: TypeAlias = tuple[Position, str]
@@ -70,7 +68,7 @@ def _faults(source: Source, root: YamlMap) -> Iterator[_Fault]:
                 if word in ("$id", "id", "$schema") and schema is not root:
                     yield schema.at_key(word), f"'{word}' belongs at its top only"
                 elif word in REFERENCES:
-                    if isinstance(target := _target(dialect, root, value), YamlMap):
+                    if isinstance(target := _target(root, value), YamlMap):
                         starts.append(target)
                         same_value.append(id(target))
                     elif not isinstance(target, bool):
@@ -117,12 +115,11 @@ def _pattern_faults(schema: YamlMap) -> Iterator[_Fault]:
             yield position, "this is no regular expression, or it looks ahead or refers back"
 
 
-def _target(dialect: Any, root: YamlMap, reference: Any) -> Any:
+def _target(root: YamlMap, reference: Any) -> Any:
     if not str(reference).startswith("#"):
         return None
-    resource = specification_with(dialect.META_SCHEMA["$schema"]).create_resource(root)
     try:
-        return Registry().resolver_with_root(resource).lookup(reference).contents
+        return resolve(root, reference)
     except (Unresolvable, ValueError, TypeError, AttributeError):
         return None
 

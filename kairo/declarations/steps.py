@@ -10,9 +10,9 @@ from kairo.declarations.placeholders import check_value_name
 from kairo.declarations.schemas import read_schema
 from kairo.declarations.texts import WrittenText, read_text
 from kairo.kernel.conditions import ORDERINGS, TESTS
+from kairo.kernel.json_values import is_number
 from kairo.kernel.steps import OPERATIONS, RESULT, StepType
 from kairo.kernel.syntax import PATH
-from kairo.kernel.values import is_number
 from kairo.reading import Entry
 
 MAPPINGS = ("input_mapping", "output_mapping")

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from kairo.kernel.lines import unified_diff
+from kairo.kernel.json_values import to_json
 from kairo.kernel.prompt import Prompt
-from kairo.kernel.values import to_json
+from kairo.kernel.text_diff import unified_diff
 
 
 @dataclass(frozen=True)

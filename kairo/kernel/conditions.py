@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from kairo.kernel.values import descend, identity, is_number
+from kairo.kernel.json_values import descend, identity, is_number
 
 
 def _equal(found: Any, wanted: Any) -> bool:

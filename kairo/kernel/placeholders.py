@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from kairo.kernel.json_values import is_number
 from kairo.kernel.limits import Budget
 from kairo.kernel.results import Problem
 from kairo.kernel.schemas import Schema
-from kairo.kernel.values import is_number
 
 PlaceholderType: TypeAlias = Literal["string", "number", "boolean", "object", "array", "json"]
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
+from kairo.kernel.json_values import parse_json
 from kairo.kernel.limits import MAX_PROBLEMS, Budget
 from kairo.kernel.placeholders import InvalidValues, Placeholder, bind
 from kairo.kernel.results import Checked, Problem, Rendered, Run, Validation
@@ -13,7 +14,6 @@ from kairo.kernel.runner import Runner, mapped_inputs
 from kairo.kernel.schemas import Schema
 from kairo.kernel.steps import Step, Text
 from kairo.kernel.template import Library
-from kairo.kernel.values import parse_json
 
 ExecutionMode: TypeAlias = Literal["single", "pipeline", "workflow"]
 
@@ -91,9 +91,8 @@ class Prompt:
         if schema is None:
             owner = "This version has no" if step is None else f"This version has no step '{step}' with an"
             others = ", ".join(one.key for one in self.steps if one.schema)
-            raise NoOutputSchema(
-                f"{owner} output schema." + (f" These steps have one: {others}." * bool(others))
-            )
+            hint = f" These steps have one: {others}." if others else ""
+            raise NoOutputSchema(f"{owner} output schema.{hint}")
         return schema.check(output, Budget())
 
     def values_from_text(self, texts: Mapping[str, str]) -> dict[str, Any]:

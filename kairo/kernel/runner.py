@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from kairo.kernel.conditions import holds
+from kairo.kernel.json_values import descend, to_text
 from kairo.kernel.limits import Budget
 from kairo.kernel.results import Problem, Run, TraceEntry, Validation
 from kairo.kernel.schemas import Schema
 from kairo.kernel.steps import END, HANDLERS, PREVIOUS, RESULT, STEPS, NeedsModel, Step, StepFailed, Turn
-from kairo.kernel.values import descend, to_text
 
 
 class Runner:

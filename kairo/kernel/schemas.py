@@ -5,9 +5,9 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from kairo.kernel.json_values import parse_answer, to_json
 from kairo.kernel.limits import MAX_PROBLEMS, Budget, TooLarge
 from kairo.kernel.results import Checked, Problem
-from kairo.kernel.values import parse_answer, to_json
 
 _RULES = {
     "enum": "must be one of {}",
@@ -73,7 +73,7 @@ class Schema:
 
     @cached_property
     def _errors(self) -> Callable[[Any, Budget], Iterator[Any]]:
-        from kairo.kernel.keywords import checker  # Slow to import, and most prompts have no schema.
+        from kairo.kernel.schema_validator import checker  # Slow to import, and most prompts have no schema.
 
         return checker(self.document)
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from kairo.kernel.json_values import is_number, parse_answer, to_json, to_text
 from kairo.kernel.limits import Budget
 from kairo.kernel.results import Message, ModelCall, Problem
 from kairo.kernel.schemas import Schema
 from kairo.kernel.template import Library, Template
-from kairo.kernel.values import is_number, parse_answer, to_json, to_text
 
 StepType: TypeAlias = Literal["template", "resolver", "llm_call", "postprocess", "validation"]
 

@@ -1,21 +1,15 @@
-"""Mustache, parsed once by mystace.
-
-Its tree is filled in here and not by its renderer, which has no bound on work or size.
-"""
+"""Mustache: a tree made once from the scanned tags, and filled in within a budget of work and size."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from mystace import create_mustache_tree
-from mystace.mustache_tree import MustacheTreeNode, TagType
-
+from kairo.kernel.json_values import descend, to_text
 from kairo.kernel.limits import MAX_NESTING, Budget, TooLarge
 from kairo.kernel.syntax import Scan, Tag
-from kairo.kernel.values import descend, to_text
 
-_PASSAGE = "\0"  # No name in a template starts with it.
+_BLANK_TO_LINE_END = re.compile(r"[^\S\n]*\n|\Z")
 _COMPILE_COST = 500
 
 
@@ -61,48 +55,15 @@ class Template:
 
     def __init__(self, text: str, library: Library) -> None:
         self.library = library
-        self.scan = Scan(text)
-        if self.scan.faults:  # Only a partial's indentation can bring one here.
-            raise TooLarge(f"A partial cannot be included: {self.scan.faults[0].message}.")
-        self._passages: dict[str, str] = {}
-        includes = (tag for tag in self.scan.tags if tag.sigil == ">")
-        self._nodes = self._compile(create_mustache_tree("".join(self._pieces())), includes)
+        scan = Scan(text)
+        if scan.faults:  # Only a partial's indentation can bring one here.
+            raise TooLarge(f"A partial cannot be included: {scan.faults[0].message}.")
+        self._nodes = _parse(scan)
 
     def render(self, values: Any, budget: Budget) -> str:
         pieces: list[str] = []
         self._fill(self._nodes, [values], pieces, budget, 0)
         return "".join(pieces)
-
-    def _pieces(self) -> Iterator[str]:
-        # mystace is slow on each line. Only those beside a tag matter to it, so a tag stands for the rest.
-        text, reached = self.scan.text, 0
-        for start, end, (opener, closer) in self.scan.stretches():
-            first, last = text.find("\n", start, end), text.rfind("\n", start, end)
-            if first < last:
-                self._passages[name := f"{_PASSAGE}{first}"] = text[first + 1 : last]
-                yield f"{text[reached : first + 1]}{opener} {name} {closer}"
-                reached = last
-        yield text[reached:]
-
-    def _compile(self, parent: MustacheTreeNode, includes: Iterator[Tag]) -> list[_Node]:
-        nodes: list[_Node] = []
-        text: list[str] = []
-        for node in parent.children or ():
-            if node.tag_type is TagType.LITERAL:
-                text.append(node.data)
-                continue
-            if node.data in self._passages:
-                text.append(self._passages.pop(node.data))
-                continue
-            nodes.append("".join(text))
-            text.clear()
-            if node.tag_type is TagType.PARTIAL:
-                nodes.append(_Include(node.data, self.scan.indent_of(next(includes))))
-            else:
-                name, *path = [""] if node.data == "." else node.data.split(".")
-                children = None if node.children is None else self._compile(node, includes)
-                nodes.append(_Lookup(name, path, children, node.tag_type is TagType.INVERTED_SECTION))
-        return [node for node in (*nodes, "".join(text)) if node]
 
     def _fill(
         self, nodes: list[_Node], scopes: list[Any], out: list[str], budget: Budget, depth: int
@@ -139,3 +100,37 @@ class Template:
             if isinstance(scope, dict) and name in scope:
                 return descend(scope[name], node.path) if node.path else scope[name]
         return None
+
+
+def _parse(scan: Scan) -> list[_Node]:
+    text, reached = scan.text, 0
+    open_sections: list[list[_Node]] = [[]]
+    for tag in scan.tags:
+        nodes = open_sections[-1]
+        start, end = _span(text, tag, reached)
+        if reached < start:
+            nodes.append(text[reached:start])
+        reached = end
+        name, *path = [""] if tag.name == "." else tag.name.split(".")
+        match tag.sigil:
+            case "":
+                nodes.append(_Lookup(name, path, None, False))
+            case "#" | "^":
+                open_sections.append([])
+                nodes.append(_Lookup(name, path, open_sections[-1], tag.sigil == "^"))
+            case "/":
+                open_sections.pop()
+            case ">":
+                nodes.append(_Include(tag.name, indent=text[start : tag.start]))
+    if reached < len(text):
+        open_sections[0].append(text[reached:])
+    return open_sections[0]
+
+
+def _span(text: str, tag: Tag, reached: int) -> tuple[int, int]:
+    """What a tag replaces. One that prints no value, and stands alone on its line, takes the whole line."""
+    start = max(reached, text.rfind("\n", reached, tag.start) + 1)
+    first_on_line = text[start - 1 : start] in ("", "\n") and not text[start : tag.start].strip()
+    if tag.sigil and first_on_line and (rest := _BLANK_TO_LINE_END.match(text, tag.end)):
+        return start, rest.end()
+    return tag.start, tag.end

@@ -2,21 +2,33 @@
 
 import re
 import string
-from collections.abc import Sequence
-from re import _parser  # type: ignore[attr-defined]  # The standard library has no public parser.
-from typing import Any, TypeVar
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias, TypeVar
 
-from pydantic_core import SchemaValidator
-
-from capsmith.runtime.portable.patterns import python_reads
+from capsmith.runtime.portable.patterns import ESCAPE, SET_MEMBER, matcher
 
 _T = TypeVar("_T")
 _ALPHABET = string.ascii_lowercase + "1234567890" + string.ascii_uppercase + string.punctuation + " "
-_CATEGORIES = {"DIGIT": r"\d", "WORD": r"\w", "SPACE": r"\s"}
-_OTHER_SCRIPTS = "éÉαЖאع中あア한ก€\u0301"
-# Where Python's parser may fail: a set, `\p`, `(?<name>` and `\z`.
-_FOREIGN = re.compile(r"\[(?:\\.|[^\]\\])*+\]|\\[pP](?:\{[^}]*\}|.)|\(\?<\w+>|\\.")
+_RARE = "éÉαЖאع中あア한ก€\u0301\t\n\r\f\v"
+_CODE_POINT = re.compile(r"\\[xuU]\{?([0-9a-fA-F]{2,8})")
+_TOKEN = re.compile(
+    r"(?P<empty>\(\?[a-zA-Z-]+\)|[$^]|\\[AbBz])|(?P<open>\((?:\?P?<[^>]*>|\?[a-zA-Z-]*:)?)"
+    r"|(?P<repeat>[?*+]|\{[0-9]+,?[0-9]*\})\??"
+    rf"|\[\^?\]?(?:{SET_MEMBER})*+\]|{ESCAPE}|.",
+    re.DOTALL,
+)
+_SHORT_REPEATS = {"?": "{0,1}", "*": "{0,}", "+": "{1,}"}
 _USUAL_REPEATS = 3
+
+
+class _Part(NamedTuple):
+    options: "str | _Branches"  # The characters that it matches, or a group.
+    fewest: int = 1
+    most: int | None = 1
+
+
+_Branches: TypeAlias = list[list[_Part]]
 
 
 def text_matching(pattern: str, shortest: int, longest: int | None, number: int = 1) -> str:
@@ -24,30 +36,44 @@ def text_matching(pattern: str, shortest: int, longest: int | None, number: int 
 
     Where the pattern leaves a choice, each `number` takes another.
     """
-    if not python_reads(pattern):
-        pattern = _FOREIGN.sub(_for_python, pattern)
-    parsed = _parser.parse(pattern)
+    parsed = _parse(_TOKEN.finditer(pattern))
     for choice in range(number - 1, number + pattern.count("|")):
-        usual = _Writer(choice, _USUAL_REPEATS, _USUAL_REPEATS * len(pattern)).sequence(parsed)
-        missing = shortest - len(_Writer(choice, 0, 0).sequence(parsed))
-        short = _Writer(choice, shortest, missing).sequence(parsed).ljust(shortest, "x")
+        usual = _Writer(choice, _USUAL_REPEATS, _USUAL_REPEATS * len(pattern)).write(parsed)
+        missing = shortest - len(_Writer(choice, 0, 0).write(parsed))
+        short = _Writer(choice, shortest, missing).write(parsed).ljust(shortest, "x")
         for text in (usual, short):
-            if shortest <= len(text) <= (len(text) if longest is None else longest) and re.search(
-                pattern, text
-            ):
+            if shortest <= len(text) and (longest is None or len(text) <= longest) and matcher(pattern)(text):
                 return text
     return usual
 
 
-def _for_python(found: re.Match[str]) -> str:
-    part = found[0]
-    if part.startswith("(") or part == r"\z":
-        return "(" if part.startswith("(") else "$"
-    if part.startswith(("[", r"\p", r"\P")):
-        holds = SchemaValidator({"type": "str", "pattern": part}).isinstance_python
-        if members := "".join(filter(holds, dict.fromkeys(_ALPHABET + part + _OTHER_SCRIPTS))):
-            return f"[{re.escape(members)}]"
-    return part
+def _parse(tokens: Iterator[re.Match[str]]) -> _Branches:
+    """Up to the end of the group."""
+    branches: _Branches = [[]]
+    for token in tokens:
+        parts = branches[-1]
+        if token[0] == ")":
+            break
+        if token[0] == "|":
+            branches.append([])
+        elif repeat := token["repeat"]:
+            counts = _SHORT_REPEATS.get(repeat, repeat).strip("{}").split(",")
+            parts.append(_Part([[parts.pop()]], int(counts[0]), int(counts[-1]) if counts[-1] else None))
+        elif token["open"]:
+            parts.append(_Part(_parse(tokens)))
+        else:
+            parts.append(_Part("" if token["empty"] else _characters(token[0])))
+    return branches
+
+
+@lru_cache(maxsize=4096)
+def _characters(atom: str) -> str:
+    """Some of those that a set, an escape or a single character matches."""
+    if len(atom) == 1:
+        return "a" if atom == "." else atom
+    coded = (chr(min(int(digits, 16), 0x10FFFF)) for digits in _CODE_POINT.findall(atom))
+    matches = matcher(atom)
+    return "".join(filter(matches, _ALPHABET)) or "".join(filter(matches, (*atom, *coded, *_RARE)))
 
 
 class _Writer:
@@ -56,53 +82,16 @@ class _Writer:
         self._repeats = repeats
         self._spare = spare  # How many optional repeats are left.
 
-    def sequence(self, parsed: Any) -> str:
-        return "".join(self._part(str(kind), argument) for kind, argument in parsed)
+    def write(self, options: str | _Branches) -> str:
+        if isinstance(options, str):
+            return options and self._one_of(options)
+        return "".join(map(self._repeated, self._one_of(options)))
 
     def _one_of(self, options: Sequence[_T]) -> _T:
         return options[self._choice % len(options)]
 
-    def _part(self, kind: str, argument: Any) -> str:
-        match kind:
-            case "LITERAL":
-                return chr(argument)
-            case "ANY":
-                return "a"
-            case "NOT_LITERAL":
-                return "b" if argument == ord("a") else "a"
-            case "IN":
-                return self._one_of(_members(argument))
-            case "BRANCH":
-                return self.sequence(self._one_of(argument[1]))
-            case "SUBPATTERN":
-                return self.sequence(argument[-1])
-            case "MAX_REPEAT" | "MIN_REPEAT":
-                fewest, most, inner = argument
-                more = max(0, min(self._repeats - fewest, most - fewest, self._spare))
-                self._spare -= more
-                return "".join(self.sequence(inner) for _ in range(fewest + more))
-        return ""
-
-
-def _members(members: list[tuple[Any, Any]]) -> list[str]:
-    """Some characters of a set in square brackets."""
-    negated = str(members[0][0]) == "NEGATE"
-    listed = [
-        chr(one[0] if isinstance(one, tuple) else one)
-        for kind, one in members
-        if str(kind) in ("LITERAL", "RANGE")
-    ]
-    return [
-        character
-        for character in dict.fromkeys((*_ALPHABET, *listed, "é"))
-        if any(_holds(str(kind), argument, character) for kind, argument in members) != negated
-    ] or [""]
-
-
-def _holds(kind: str, argument: Any, character: str) -> bool:
-    if kind == "CATEGORY":
-        name = str(argument)
-        return bool(re.match(_CATEGORIES[name.rpartition("_")[2]], character)) != ("_NOT_" in name)
-    if kind == "RANGE":
-        return bool(argument[0] <= ord(character) <= argument[1])
-    return kind == "LITERAL" and argument == ord(character)
+    def _repeated(self, part: _Part) -> str:
+        wanted = self._repeats if part.most is None else min(self._repeats, part.most)
+        more = max(0, min(wanted - part.fewest, self._spare))
+        self._spare -= more
+        return "".join(self.write(part.options) for _ in range(part.fewest + more))

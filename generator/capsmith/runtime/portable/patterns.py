@@ -1,17 +1,16 @@
-"""A spec's patterns, which are JSON Schema's, for the engines that read them differently."""
+"""JSON Schema's patterns, for the engines that read them differently."""
 
 import re
 import warnings
+from collections.abc import Callable
+from functools import lru_cache
 
-_ESCAPE = r"\\[pPux]\{[^{}]*\}|\\[pP].|\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|\\."
-_MEMBER = rf"{_ESCAPE}|\[:\^?[a-z]+:\]|[^\]]"
-_TOKEN = re.compile(
-    rf"(?P<open>\[\^?)(?P<members>\]?(?:{_MEMBER})*+)|{_ESCAPE}|\{{[0-9,]+\}}|[{{}}]", re.DOTALL
-)
+ESCAPE = r"\\[pPuUx]\{[^{}]*\}|\\[pP].|\\U[0-9a-fA-F]{8}|\\u[0-9a-fA-F]{4}|\\x[0-9a-fA-F]{2}|\\."
+SET_MEMBER = rf"{ESCAPE}|\[:\^?[a-z]+:\]|[^\]]"
+# Compiled on first use, since every client imports this module.
+_TOKEN = rf"(?s)(?P<open>\[\^?)(?P<members>\]?(?:{SET_MEMBER})*+)|{ESCAPE}|\{{[0-9,]+\}}|[{{}}]"
 _CLASS = r"\\[dDwWsS]|\\[pP](?:\{[^{}]*\}|.)"
-_RANGE = re.compile(
-    rf"(?P<class>{_CLASS})|(?P<low>{_MEMBER}|\])(?:-(?!{_CLASS})(?P<high>{_MEMBER}))?", re.DOTALL
-)
+_RANGE = rf"(?s)(?P<class>{_CLASS})|(?P<low>{SET_MEMBER}|\])(?:-(?!{_CLASS})(?P<high>{SET_MEMBER}))?"
 # Over all of Unicode, `\d` would admit any script's digits, and `\w{1,255}` be too large to compile.
 _ASCII = {r"\d": "0-9", r"\w": "0-9A-Za-z_"}
 _IN_A_SET = {
@@ -35,7 +34,18 @@ _OUTSIDE = {
 
 def for_pydantic(pattern: str) -> str:
     """The same pattern for Rust's engine, which takes linear time."""
-    return _TOKEN.sub(_token, pattern)
+    return re.sub(_TOKEN, _token, pattern)
+
+
+@lru_cache(maxsize=4096)
+def matcher(pattern: str) -> Callable[[str], bool]:
+    """The server's own matching, which takes linear time. Raises ValueError for a pattern it cannot use."""
+    from pydantic_core import SchemaError, SchemaValidator  # Most specs have no pattern.
+
+    try:
+        return SchemaValidator({"type": "str", "pattern": for_pydantic(pattern)}).isinstance_python
+    except SchemaError as error:
+        raise ValueError(str(error).splitlines()[-1].split(": ", 1)[-1]) from None
 
 
 def python_reads(pattern: str) -> bool:
@@ -51,7 +61,7 @@ def python_reads(pattern: str) -> bool:
 def _token(token: re.Match[str]) -> str:
     if not token["open"]:
         return _OUTSIDE.get(token[0], token[0])
-    return token["open"] + _RANGE.sub(_member, token["members"])
+    return token["open"] + re.sub(_RANGE, _member, token["members"])
 
 
 def _member(member: re.Match[str]) -> str:

@@ -5,22 +5,24 @@ from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from datetime import datetime
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from jsonschema import FormatChecker, ValidationError
 from jsonschema.validators import Draft202012Validator, extend, validator_for
 from pydantic_core import SchemaValidator, core_schema
 from referencing import Registry
+from referencing.jsonschema import specification_with
 
+from kairo.kernel.json_values import identity, is_number
 from kairo.kernel.limits import Budget
-from kairo.kernel.values import identity, is_number
 
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 
 # A keyword takes several times as long as a template's tag.
 _KEYWORD_COST = 5
 _budget: ContextVar[Budget] = ContextVar("budget")
+_resolve: ContextVar[Callable[[str], Any]] = ContextVar("resolve")
 
 # Only those that need no optional package, so that every installation gives the same verdict.
 _FORMATS = FormatChecker(["date", "email", "ipv4", "ipv6", "uuid"])
@@ -37,13 +39,21 @@ def dialect_of(document: dict[str, Any]) -> Any:
     return validator_for(document, default=Draft202012Validator)
 
 
+def resolve(document: dict[str, Any], reference: str) -> Any:
+    """The part of a schema that a reference points at. Raises `Unresolvable`."""
+    resource = specification_with(dialect_of(document).META_SCHEMA["$schema"]).create_resource(document)
+    return Registry().resolver_with_root(resource).lookup(reference).contents
+
+
 def checker(document: dict[str, Any]) -> Callable[[Any, Budget], Iterator[Any]]:
     # With `$schema` left in, a reference to the root would go back to the validator without a budget.
     bare = {key: value for key, value in document.items() if key != "$schema"}
     validator = _bounded(dialect_of(document))(bare, registry=Registry(), format_checker=_FORMATS)
+    targets = cache(partial(resolve, document))
 
     def errors(value: Any, budget: Budget) -> Iterator[Any]:
         _budget.set(budget)
+        _resolve.set(targets)
         yield from validator.iter_errors(value)
 
     return errors
@@ -120,7 +130,7 @@ def _evaluated(validator: Any, value: dict[str, Any], schema: Any) -> set[str]:
     _budget.get().spend(_KEYWORD_COST + len(value))
     if "additionalProperties" in schema or "unevaluatedProperties" in schema:
         return set(value)
-    parts = [validator._resolver.lookup(schema[word]).contents for word in REFERENCES if word in schema]
+    parts = [_resolve.get()(schema[word]) for word in REFERENCES if word in schema]
     parts += [*schema.get("allOf", ()), *filter(fits, [*schema.get("anyOf", ()), *schema.get("oneOf", ())])]
     parts += [part for key, part in schema.get("dependentSchemas", {}).items() if key in value]
     if "if" in schema:

@@ -4,7 +4,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kairo.kernel.lines import unified_diff
+from kairo.kernel.text_diff import unified_diff
 
 LINES = st.lists(st.sampled_from("aaabbcdefg") | st.integers(0, 99).map(str), max_size=200)
 
