@@ -2,15 +2,39 @@
 
 import base64
 import json
-from collections.abc import Sequence
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import Any, Protocol, TypedDict
+from functools import reduce
+from operator import add, itemgetter
+from typing import Any, Protocol, TypeAlias, TypedDict
 
-from sqlalchemy import ColumnElement, Integer, Select, literal, tuple_
+from sqlalchemy import ColumnElement, Integer, Select, Text, func, literal, select, tuple_
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
-from kairo.storage.columns import Moment
+from kairo.storage.columns import Json, Moment
 from kairo.storage.database import Reader, Row
 from kairo_api.errors import InvalidInput
+
+Query: TypeAlias = Select[*tuple[Any, ...]]
+
+PAGE_BYTES = 2**20  # Of text and JSON. A page ends early rather than pass it.
+
+
+class ByteLength(FunctionElement[int]):
+    type = Integer()
+    inherit_cache = True
+
+
+@compiles(ByteLength)
+def _byte_length(element: ByteLength, compiler: SQLCompiler, **options: Any) -> str:
+    text = compiler.process(element.clauses, **options)
+    # `octet_length` need not read the value, but SQLite has it only from 3.43 on.
+    if compiler.dialect.name == "sqlite" and sqlite3.sqlite_version_info < (3, 43):
+        return f"length(CAST({text} AS BLOB))"
+    return f"octet_length({text})"
 
 
 class PageRequest(Protocol):
@@ -33,14 +57,37 @@ class Order:
         self._columns = columns
         self._descending = descending
 
-    def page(self, reader: Reader, query: Select[*tuple[Any, ...]], request: PageRequest) -> Page:
+    def page(
+        self,
+        reader: Reader,
+        query: Query,
+        request: PageRequest,
+        expand: Callable[[Row], Row] | None = None,
+    ) -> Page:
+        """`expand` turns a row into an item that may be far larger, and is then measured too."""
         if request.cursor:
             position, start = tuple_(*self._columns), tuple_(*self._read(request.cursor))
             query = query.where(position < start if self._descending else position > start)
-        order = [column.desc() if self._descending else column for column in self._columns]
-        rows = reader.rows(query.order_by(*order).limit(request.limit + 1))
-        items = rows[: request.limit]
-        return {"items": items, "next_cursor": self._write(items[-1]) if len(rows) > len(items) else None}
+        query = self._sorted(query, self._columns)
+        limit = self._rows_that_fit(reader, query, request.limit)
+        rows = reader.rows(query.limit(limit + 1))
+        items = rows[:limit]
+        if expand:
+            items = list(_fitting(map(expand, items), lambda item: len(json.dumps(item, default=str))))
+        more = len(rows) > len(items)
+        return {"items": items, "next_cursor": self._write(rows[len(items) - 1]) if more else None}
+
+    def _rows_that_fit(self, reader: Reader, query: Query, limit: int) -> int:
+        """The database measures, so that what does not fit is never loaded and parsed."""
+        columns = query.limit(limit).subquery().c
+        sizes = [func.coalesce(ByteLength(one), 0) for one in columns if isinstance(one.type, Json | Text)]
+        measure = select(reduce(add, sizes).label("size"))
+        measured = reader.rows(self._sorted(measure, [columns[column.name] for column in self._columns]))
+        fitting = len(list(_fitting(measured, itemgetter("size"))))
+        return fitting if fitting < len(measured) else limit
+
+    def _sorted(self, query: Query, columns: Iterable[ColumnElement[Any]]) -> Query:
+        return query.order_by(*(column.desc() if self._descending else column for column in columns))
 
     def _write(self, row: Row) -> str:
         position = [self._name, *(row[column.name] for column in self._columns)]
@@ -58,6 +105,16 @@ class Order:
         except (ValueError, TypeError, RecursionError):
             pass
         raise InvalidInput.at("cursor", "This is not a `next_cursor` of this list.")
+
+
+def _fitting(rows: Iterable[Row], size_of: Callable[[Row], int]) -> Iterator[Row]:
+    """The first row always fits, or nothing after it could be reached."""
+    total = 0
+    for index, row in enumerate(rows):
+        total += size_of(row)
+        if index and total > PAGE_BYTES:
+            return
+        yield row
 
 
 def _value(value: Any, column: ColumnElement[Any]) -> Any:

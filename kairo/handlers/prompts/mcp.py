@@ -11,11 +11,10 @@ from kairo.registry.execution import CONTEXT_KEYS, Execution
 from kairo.registry.settings import value_of
 from kairo.registry.versions import Choice, compiled, definition
 from kairo.setting_keys import DEFAULT_MODE
+from kairo.storage.database import Row
 from kairo.storage.paging import Order
 from kairo.storage.tables import prompt_pins, prompt_versions, prompts
 from kairo_api.models import (
-    McpPrompt,
-    McpPromptArgument,
     Message,
     PromptsMcpGetInput,
     PromptsMcpGetOutput,
@@ -43,23 +42,21 @@ def prompts_mcp_list(ctx: Context, request: PromptsMcpListInput) -> PromptsMcpLi
             func.coalesce(prompt_versions.c.execution_mode, default_mode) == "single",
         )
     )
-    page = _ORDER.page(database, query, request)
-    items = [
-        McpPrompt(
-            name=row["key"],
-            title=row["name"],
-            description=row["description"] or row["name"],
-            arguments=[
+
+    def described(row: Row) -> Row:
+        prompt = compiled(database, row["key"], row["content_hash"], default_mode)
+        return {
+            "name": row["key"],
+            "title": row["name"],
+            "description": row["description"] or row["name"],
+            "arguments": [
                 _argument(placeholder)
-                for placeholder in compiled(
-                    database, row["key"], row["content_hash"], default_mode
-                ).placeholders
+                for placeholder in prompt.placeholders
                 if placeholder.context_kind is None or placeholder.key not in CONTEXT_KEYS
             ],
-        )
-        for row in page["items"]
-    ]
-    return PromptsMcpListOutput(items=items, next_cursor=page["next_cursor"])
+        }
+
+    return PromptsMcpListOutput.model_validate(_ORDER.page(database, query, request, described))
 
 
 def prompts_mcp_get(ctx: Context, request: PromptsMcpGetInput) -> PromptsMcpGetOutput:
@@ -74,8 +71,8 @@ def prompts_mcp_get(ctx: Context, request: PromptsMcpGetInput) -> PromptsMcpGetO
     return PromptsMcpGetOutput(description=described["description"] or described["name"], messages=messages)
 
 
-def _argument(placeholder: Any) -> McpPromptArgument:
+def _argument(placeholder: Any) -> Row:
     """Arguments are all text, so the description says how to write any other type."""
     form = "" if placeholder.type == "string" else f" ({placeholder.type}, written as JSON)"
     description = (placeholder.description or placeholder.key) + form
-    return McpPromptArgument(name=placeholder.key, description=description, required=placeholder.required)
+    return {"name": placeholder.key, "description": description, "required": placeholder.required}
