@@ -15,8 +15,6 @@ def conditions(
     yield visible(ctx, log.c.tenant, request.tenant)
     if request.actor:
         yield log.c.actor == (normal_email(request.actor) if "@" in request.actor else request.actor)
-    if request.since:
-        yield log.c.at >= request.since
     if request.until:
         yield log.c.at < request.until
     for name, value in equal.items():

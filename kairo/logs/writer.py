@@ -3,16 +3,19 @@
 Each is on disk before its call is answered, and those that arrive together share a commit.
 """
 
-from collections import Counter
+import hashlib
+import json
+from collections import defaultdict
 from typing import NamedTuple
 
 from sqlalchemy import insert
 
 from capsmith.runtime import Context, Outcome
-from kairo.logs.audit import ADD_EVENT, Origin
+from kairo.logs.audit import Origin
 from kairo.storage.batching import Batcher
 from kairo.storage.database import Database, Row, Transaction
 from kairo.storage.tables import audit_events, audit_tallies, executions
+from kairo_api.errors import PromptNotFound
 
 _ADD_EXECUTION = insert(executions)
 
@@ -20,7 +23,6 @@ _ADD_EXECUTION = insert(executions)
 class Entry(NamedTuple):
     execution: Row | None = None
     event: Row | None = None
-    tallied: Row | None = None  # An event that shares one record with all others of its `tally`.
 
 
 class LogWriter:
@@ -29,37 +31,47 @@ class LogWriter:
         self.add = Batcher(self._write).add
 
     def denied(self, ctx: Context, outcome: Outcome) -> None:
-        anonymous = ctx.caller.anonymous
         details = {"code": outcome.code}
-        if anonymous:
+        if ctx.caller.anonymous:
             details["token"] = "invalid" if ctx.token_presented else "absent"
         elif outcome.problem:
             details["reason"] = outcome.problem["detail"]
         event = Origin.of(ctx).event(
             "capability.denied", "denied", ctx.capability, ctx.caller.tenant, details
         )
-        if not anonymous:
-            return self.add(Entry(event=event))
-        # A stranger chooses nothing in a tally but the capability, so a day's records are few.
-        tally = f"{event['at']:%Y-%m-%d} {ctx.capability} {ctx.surface} {details['token']}"
-        return self.add(Entry(tallied=event | {"tally": tally}))
+        self.add(Entry(event=event))
 
     def _write(self, entries: list[Entry]) -> None:
         with self.database.transaction(exclusive=False) as transaction:
             transaction.execute_for_each(_ADD_EXECUTION, [e.execution for e in entries if e.execution])
-            transaction.execute_for_each(ADD_EVENT, [entry.event for entry in entries if entry.event])
-            self._tally(transaction, [entry.tallied for entry in entries if entry.tallied])
+            self._tally(transaction, [entry.event for entry in entries if entry.event])
 
     def _tally(self, transaction: Transaction, events: list[Row]) -> None:
-        counts = Counter(event["tally"] for event in events)
+        repeats = defaultdict(list)
+        for event in events:
+            repeats[_tally_key(event)].append(event)
         # Sorted, so that two replicas lock the rows in one order.
-        for tally, event in sorted({event["tally"]: event for event in events}.items()):
+        for tally, alike in sorted(repeats.items()):
+            count, last_at = len(alike), alike[-1]["at"]
             transaction.execute(
                 self.database.insert(audit_tallies)
-                .values(tally=tally, count=counts[tally], last_at=event["at"])
+                .values(tally=tally, count=count, last_at=last_at)
                 .on_conflict_do_update(
                     index_elements=["tally"],
-                    set_={"count": audit_tallies.c["count"] + counts[tally], "last_at": event["at"]},
+                    set_={"count": audit_tallies.c["count"] + count, "last_at": last_at},
                 )
             )
-            transaction.execute(self.database.insert(audit_events).values(event).on_conflict_do_nothing())
+            first = self.database.insert(audit_events).values(tally=tally, **alike[0])
+            transaction.execute(first.on_conflict_do_nothing())
+
+
+def _tally_key(event: Row) -> str:
+    """Events of one day with the same key share a record, which describes the first of them.
+
+    The key holds nothing that a caller can make up, or they could fill a log that nobody can prune.
+    """
+    cause = [event["details"].get(name) for name in ("code", "token", "error", "version")]
+    target = None if PromptNotFound.code in cause else event["target"]
+    origin = [event[name] for name in ("actor", "session_id", "tenant", "surface")]
+    text = json.dumps([event["action"], target, cause, origin])
+    return f"{event['at']:%Y-%m-%d} {hashlib.sha256(text.encode()).hexdigest()}"

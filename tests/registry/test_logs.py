@@ -1,6 +1,7 @@
 import base64
 import contextlib
 import json
+import tracemalloc
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -10,6 +11,7 @@ from sqlalchemy import delete, exc, insert, update
 
 from capsmith.spec import load_spec
 from kairo.handlers import executions as execution_handlers
+from kairo.storage import paging
 from kairo.storage.tables import audit_events, executions
 from tests.support.paths import ROOT
 from tests.support.site import Refused, refused
@@ -43,6 +45,64 @@ def test_pages_add_up_to_the_whole_list(filled, capability):
         paged += page["items"]
         cursor = {"cursor": page["next_cursor"]}
     assert paged == whole
+
+
+@pytest.mark.parametrize("capability", PAGED)
+def test_a_page_ends_early_at_its_size_and_nothing_is_skipped(filled, capability, monkeypatch):
+    whole, paged, cursor = filled.items(capability, **PAGED[capability]), [], {}
+    monkeypatch.setattr(paging, "PAGE_BYTES", 1)
+    while cursor.get("cursor", True):
+        page = filled.call(capability, limit=1000, **PAGED[capability], **cursor)
+        [item] = page["items"]
+        paged.append(item)
+        cursor = {"cursor": page["next_cursor"]}
+    assert paged == whole
+
+
+def test_a_page_of_large_settings_loads_few_of_them(site):
+    def peak_of_a_page():
+        tracemalloc.start()
+        page = site.call("config.list", prefix="large.")
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert (len(page["items"]), bool(page["next_cursor"])) == (1, True)
+        return peak
+
+    peaks = []
+    for numbers in (range(2), range(2, 12)):
+        for number in numbers:
+            site.call("config.set", key=f"large.{number}", value="x" * 700_000)
+        peaks.append(peak_of_a_page())
+    assert peaks[1] < 1.5 * peaks[0]
+
+
+def test_a_members_repeats_share_a_record(site):
+    site.prompt("note", "{{name}}", placeholders={"name": {"required": True}})
+    site.sync()
+    ada, bob = site.member("ada", "acme"), site.member("bob", "acme")
+
+    def fail(token, times):
+        for number in range(times):
+            with refused("forbidden"):
+                site.call("users.remove", token, email=f"{number}@example.com")
+            with refused("prompt_not_found"):
+                site.call("prompts.render", token, key=f"absent.{number}")
+            with refused("placeholder_validation_failed"):
+                site.call("prompts.render", token, key="note", values={f"other{number}": 1})
+
+    fail(ada, 1)
+    fail(bob, 1)
+    since = datetime.now(UTC).isoformat()
+    fail(ada, 4)
+
+    def counts(actor, **filters):
+        events = site.items("audit.list", actor=f"{actor}@example.com", **filters)
+        return {event["target"]: event["count"] for event in events}
+
+    assert counts("ada") == counts("ada", since=since) == {"users.remove": 5, "absent.0": 5, "note": 5}
+    assert counts("bob") == {"users.remove": 1, "absent.0": 1, "note": 1}
+    assert counts("bob", since=since) == {}
+    assert len(site.items("executions.list")) == 12
 
 
 def test_both_databases_sort_by_code_point(filled):
