@@ -6,8 +6,8 @@ from capsmith.runtime import Context
 from capsmith.source.diagnostics import suggest
 from kairo.declarations.settings import value_problem
 from kairo.identity.actors import acting_tenant, require, required_tenant
+from kairo.identity.changes import change_by
 from kairo.installation import database_of
-from kairo.logs.audit import change_by
 from kairo.registry.declared import declared
 from kairo.registry.settings import EVERYONE, Layer, applying, entry_of
 from kairo.setting_keys import REGISTRY_SYNC, switch_of, switched_by

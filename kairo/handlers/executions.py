@@ -4,8 +4,8 @@ from sqlalchemy import delete, select
 
 from capsmith.runtime import Context
 from kairo.identity.actors import acting_tenant, visible
+from kairo.identity.changes import change_by
 from kairo.installation import database_of
-from kairo.logs.audit import change_by
 from kairo.logs.filters import conditions
 from kairo.storage.columns import now
 from kairo.storage.paging import Order
@@ -27,6 +27,8 @@ def executions_list(ctx: Context, request: ExecutionsListInput) -> ExecutionsLis
     query = select(executions).where(
         *conditions(ctx, executions, request, key=request.key, outcome=request.outcome)
     )
+    if request.since:
+        query = query.where(executions.c.at >= request.since)
     return ExecutionsListOutput.model_validate(_ORDER.page(database_of(ctx), query, request))
 
 

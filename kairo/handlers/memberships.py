@@ -2,9 +2,9 @@ from sqlalchemy import delete, insert, select, update
 
 from capsmith.runtime import Context
 from kairo.identity.actors import normal_email, require, require_holding, required_tenant, visible
+from kairo.identity.changes import change_by
 from kairo.identity.users import existing_user
 from kairo.installation import database_of
-from kairo.logs.audit import change_by
 from kairo.storage.columns import now
 from kairo.storage.paging import Order
 from kairo.storage.tables import memberships, sessions, users

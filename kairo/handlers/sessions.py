@@ -5,9 +5,9 @@ from sqlalchemy import ColumnElement, case, select, update
 from capsmith.runtime import Context
 from kairo.identity import links
 from kairo.identity.actors import acting_tenant, actor_of, normal_email, require_holding, visible
+from kairo.identity.changes import change_by
 from kairo.identity.tokens import issue, session_permissions
 from kairo.installation import database_of
-from kairo.logs.audit import change_by
 from kairo.storage.columns import now
 from kairo.storage.paging import Order
 from kairo.storage.tables import sessions

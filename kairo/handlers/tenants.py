@@ -2,8 +2,9 @@ from sqlalchemy import insert, select, update
 
 from capsmith.runtime import Context
 from kairo.identity.actors import visible
+from kairo.identity.changes import change_by
 from kairo.installation import database_of
-from kairo.logs.audit import change_by, differences
+from kairo.logs.audit import differences
 from kairo.storage.columns import now
 from kairo.storage.paging import Order
 from kairo.storage.tables import tenants

@@ -2,9 +2,10 @@ from sqlalchemy import delete, select, update
 
 from capsmith.runtime import Context
 from kairo.identity.actors import normal_email, require_holding
+from kairo.identity.changes import change_by
 from kairo.identity.users import USERS, add_user, existing_user, find_user
 from kairo.installation import database_of
-from kairo.logs.audit import change_by, differences
+from kairo.logs.audit import differences
 from kairo.storage.paging import Order
 from kairo.storage.search import matches, search_text
 from kairo.storage.tables import memberships, users

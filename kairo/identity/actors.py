@@ -1,44 +1,20 @@
-"""Callers as Kairo knows them, and the rules that keep them to their tenant and their rights."""
+"""The rules that keep callers to their tenant and their rights."""
 
 import unicodedata
-from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from sqlalchemy import ColumnElement, false, select, true
 
-from capsmith.runtime import Caller, Context
+from capsmith.runtime import Context
+from kairo.identity.callers import Actor, name_in_logs
 from kairo.installation import database_of
 from kairo.storage.tables import tenants
-from kairo_api import ROLES
 from kairo_api.errors import Forbidden, InvalidInput, TenantNotFound
 
 ACROSS_TENANTS = "kairo.tenant.manage"
 LONGEST_EMAIL = 254
 
 _UNKNOWN_TENANT = "No tenant has the id {!r}. `kairo tenants list` shows them."
-
-
-@dataclass(frozen=True, kw_only=True)
-class Actor(Caller):
-    """The holder of a session, whose `subject` is an email address, or else the local operator."""
-
-    id: str
-    name: str
-    session_id: str | None = None
-    portal_role: str | None = None
-    tenant_role: str | None = None
-    tenant_name: str | None = None
-
-
-@cache
-def permissions_of(portal_role: str, tenant_role: str | None) -> frozenset[str]:
-    return ROLES[portal_role] | (ROLES[tenant_role] if tenant_role else frozenset())
-
-
-def name_in_logs(caller: Caller) -> str:
-    """The system user is marked, so that one named `system` cannot pass for Kairo itself."""
-    return caller.subject if isinstance(caller, Actor) or caller.anonymous else f"local:{caller.subject}"
 
 
 def actor_of(ctx: Context) -> Actor:

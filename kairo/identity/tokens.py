@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from sqlalchemy import and_, bindparam, insert, or_, select
 
-from kairo.identity.actors import Actor, permissions_of
+from kairo.identity.callers import Actor, permissions_of
 from kairo.identity.users import existing_user
 from kairo.logs.audit import Change
 from kairo.storage.columns import now
@@ -36,12 +36,13 @@ _HOLDER = (
         memberships, and_(memberships.c.tenant == sessions.c.tenant, memberships.c.email == sessions.c.email)
     )
     .where(
-        sessions.c.token_hash == bindparam("token_hash"),
         sessions.c.revoked_at.is_(None),
         sessions.c.expires_at > bindparam("now"),
         or_(sessions.c.tenant.is_(None), and_(memberships.c.role.is_not(None), tenants.c.status == "active")),
     )
 )
+_BY_TOKEN = _HOLDER.where(sessions.c.token_hash == bindparam("token_hash"))
+_BY_SESSION = _HOLDER.where(sessions.c.id == bindparam("session_id"))
 
 
 def new_secret() -> str:
@@ -54,7 +55,14 @@ def digest(secret: str) -> str:
 
 
 def holder_of(reader: Reader, token: str) -> Actor | None:
-    row = reader.first(_HOLDER, token_hash=digest(token), now=now())
+    return _actor(reader.first(_BY_TOKEN, token_hash=digest(token), now=now()))
+
+
+def holder_of_session(reader: Reader, session_id: str) -> Actor | None:
+    return _actor(reader.first(_BY_SESSION, session_id=session_id, now=now()))
+
+
+def _actor(row: Row | None) -> Actor | None:
     if row is None:
         return None
     portal_role = row["portal_role"] if row["may_administer_portal"] else "portal_user"

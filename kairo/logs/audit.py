@@ -1,20 +1,17 @@
 """Changes, each in one transaction with its audit records."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, insert
 
 from capsmith.runtime import Context
-from kairo.identity.actors import Actor, name_in_logs
-from kairo.installation import database_of
+from kairo.identity.callers import Actor, name_in_logs
 from kairo.storage.columns import now
 from kairo.storage.database import Database, Row, Transaction
 from kairo.storage.tables import audit_events
-
-ADD_EVENT = insert(audit_events)
 
 
 @dataclass(frozen=True)
@@ -63,11 +60,7 @@ def changing(database: Database, origin: Origin) -> Iterator[Change]:
     with database.transaction() as transaction:
         change = Change(transaction.connection, origin)
         yield change
-        change.execute_for_each(ADD_EVENT, change.events)
-
-
-def change_by(ctx: Context) -> AbstractContextManager[Change]:
-    return changing(database_of(ctx), Origin.of(ctx))
+        change.execute_for_each(insert(audit_events), change.events)
 
 
 def differences(row: Row, **wanted: str | None) -> Row:

@@ -2,8 +2,9 @@ from sqlalchemy import Table, delete, insert, select, update
 
 from capsmith.runtime import Context
 from kairo.identity.actors import required_tenant, visible
+from kairo.identity.changes import change_by
 from kairo.installation import database_of
-from kairo.logs.audit import Change, change_by
+from kairo.logs.audit import Change
 from kairo.registry.versions import require_releasable
 from kairo.storage.columns import now
 from kairo.storage.paging import Order
