@@ -107,6 +107,11 @@ class Specs:
         # The new type that stands where each old one stood, if it has another name. The walk fills this.
         self.successors: dict[str, NamedType] = {}
 
+    def in_clients(self, capabilities: Iterable[str]) -> bool:
+        """Whether the clients had and have a method for any of these, which go by their old names."""
+        remaining = (self.new_names[name] for name in capabilities if name in self.new_names)
+        return any(all("http" in side for side in self.surfaces[name]) for name in remaining)
+
     @cached_property
     def renamed_permissions(self) -> dict[str, str]:
         """The new name of each permission that is gone, if that has the same roles and capabilities."""

@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 from capsmith.diff.grants import Grant, grants
 from capsmith.diff.pairs import Specs
-from capsmith.diff.rule import NOWHERE, SURFACES, VERDICTS, Direction, Rule, Verdict, offered
+from capsmith.diff.rule import (
+    CLIENTS,
+    IMPORTING_CODE,
+    NOWHERE,
+    SURFACES,
+    VERDICTS,
+    Direction,
+    Rule,
+    Verdict,
+    offered,
+)
 from capsmith.diff.walk import Sighting, walk
 from capsmith.source.diagnostics import Position
 from capsmith.spec.model import Acceptance, Spec
@@ -84,13 +94,16 @@ def _finding(sightings: list[Sighting], specs: Specs, acceptances: Mapping[str, 
     def surfaces_of(capability: str) -> frozenset[str]:
         """A change counts only where the capability is offered, unless that is what changes."""
         touched = note.surfaces or rule.surfaces
+        if capability == IMPORTING_CODE:
+            # Such code gains no access, since it calls nothing.
+            return NOWHERE if rule.on_input == "access" else touched & CLIENTS
         if "capability.surfaces" in rule.keys:
             return touched
         before, after = specs.surfaces[capability]
         # Only a caller who was there can be broken, but access is gained wherever it is offered now.
         return touched & offered(after if rule.on_input == "access" else before & after)
 
-    felt = [(rule.verdict(way), surfaces_of(name), way) for name, way in uses]
+    felt = [(rule.verdict(way), surfaces_of(name), way if name else None) for name, way in uses]
     if first_uses is None:
         felt = [(rule.on_input, note.surfaces or rule.surfaces, None)]
     verdict = min([VERDICTS[-1], *(found for found, where, _ in felt if where)], key=VERDICTS.index)
@@ -98,7 +111,7 @@ def _finding(sightings: list[Sighting], specs: Specs, acceptances: Mapping[str, 
     touched = NOWHERE.union(*(where for where, _ in decisive))
     surfaces = tuple(surface for surface in SURFACES if surface in touched)
     directions = tuple(sorted({way for _, way in decisive if way}))
-    reached = {name for name, _ in uses}
+    reached = {name for name, _ in uses} - {IMPORTING_CODE}
     capabilities = tuple(sorted(filter(surfaces_of, reached) if touched else reached))
     message = re.sub("^(the|each) ", lambda start: start[0].capitalize(), note.message)
     digest = hashlib.sha256(

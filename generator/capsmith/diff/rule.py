@@ -12,6 +12,8 @@ Verdict: TypeAlias = Literal["breaking", "access", "safe"]
 Direction: TypeAlias = Literal["input", "output"]
 # Each capability that a change reaches, with the direction in which it does. None is the capability itself.
 Uses: TypeAlias = frozenset[tuple[str, Direction | None]]
+# Stands among the uses for code that imports a type or an error which no call of the clients carries.
+IMPORTING_CODE = ""
 
 VERDICTS: tuple[Verdict, ...] = ("breaking", "access", "safe")
 SURFACES = ("HTTP", "CLI", "MCP", "Python", "TypeScript")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from capsmith.diff import rules
 from capsmith.diff.alignment import DeclaredValuePair, ValuePair
 from capsmith.diff.pairs import CapabilityPair, Pair, Specs, TypePair
-from capsmith.diff.rule import Direction, Note, Rule, Rules, Uses
+from capsmith.diff.rule import IMPORTING_CODE, Direction, Note, Rule, Rules, Uses
 from capsmith.spec.model import (
     Alias,
     Capability,
@@ -72,17 +72,17 @@ class _Walk:
     def sightings(self) -> Iterator[Sighting]:
         specs = self._specs
         touched = specs.old_users.capabilities(specs.touched)
-        raisers: dict[str, list[str]] = {}
+        raisers: dict[str, list[tuple[Capability, Capability]]] = {}
         for old, new in specs.capabilities.pairs:
             for code in set(old.errors) & set(new.errors):
-                raisers.setdefault(code, []).append(new.name)
+                raisers.setdefault(code, []).append((old, new))
             if old.name in touched or old != new:
                 self._capability(old, new)
         for code in specs.old.errors.keys() & specs.new.errors.keys():
             self._error(specs.old.errors[code], specs.new.errors[code], raisers.get(code, []))
         for name in sorted(specs.touched & specs.new.types.keys()):
             if not specs.new.types[name].inline:
-                self._link(self._node(), specs.old.types[name], specs.new.types[name])
+                self._link(self._node(*self._imports(name)), specs.old.types[name], specs.new.types[name])
         while self._waiting:
             self._definition(*self._waiting.pop())
         whole = _Node()
@@ -98,6 +98,17 @@ class _Walk:
             if node.notes:
                 uses = node.all_uses()
                 yield from (Sighting(rule, note, uses) for rule, note in node.notes)
+
+    def _imports(self, name: str) -> list[tuple[str, Direction]]:
+        """The clients export every named type. One that none of their calls carries is still built and read."""
+        specs = self._specs
+        users = specs.old_users.capabilities([name])
+        if specs.in_clients(users):
+            return []
+        holders = specs.old_users.types([name])
+        sent = {user for user in users if specs.old.capabilities[user].input in holders}
+        directions: list[Direction] = ["input", "output"] if sent or not users else ["output"]
+        return [(IMPORTING_CODE, direction) for direction in directions]
 
     def _node(self, *uses: tuple[str, Direction | None]) -> _Node:
         self._nodes.append(_Node(set(uses)))
@@ -124,10 +135,12 @@ class _Walk:
             pair = ValuePair(specs, old.output, new.output, subject)
             self._value(node, pair, after)
 
-    def _error(self, old: Error, new: Error, raisers: list[str]) -> None:
+    def _error(self, old: Error, new: Error, raisers: list[tuple[Capability, Capability]]) -> None:
         if old == new and old.record not in self._specs.touched:
             return
-        node = self._node(*((name, "output") for name in raisers))
+        node = self._node(*((after.name, "output") for _, after in raisers))
+        if not self._specs.in_clients(before.name for before, _ in raisers):
+            node.uses.add((IMPORTING_CODE, "output"))
         subject = f"the error {new.code}"
         self._apply(node, rules.errors.rule, Pair(self._specs, old, new, subject), new)
         empty = Record(name=subject, inline=True, position=new.position)

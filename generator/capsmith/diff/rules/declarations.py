@@ -1,9 +1,9 @@
 """Rules for capabilities, types and errors that come, go or change their names."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from capsmith.diff.pairs import Specs
-from capsmith.diff.rule import CLIENTS, NOWHERE, Note, Notes, Rules
+from capsmith.diff.rule import CLIENTS, IMPORTING_CODE, NOWHERE, Note, Notes, Rules
 from capsmith.diff.rules.access import needs
 from capsmith.spec import names
 from capsmith.spec.model import Alias, Capability, NamedType
@@ -41,14 +41,26 @@ def capability_added(specs: Specs) -> Notes:
             yield _added(new)
 
 
+def _remaining(specs: Specs, users: Collection[str]) -> list[str]:
+    """Who misses what these capabilities used. What leaves with a method of the clients is part of that loss."""
+    remaining = [specs.new_names[user] for user in users if user in specs.new_names]
+    if not any("http" in specs.old.capabilities[user].surfaces for user in users):
+        remaining.append(IMPORTING_CODE)
+    return remaining
+
+
 def _gone(specs: Specs) -> Iterator[tuple[NamedType, NamedType | None, list[str]]]:
     """Each type that clients can no longer import, its successor, and its remaining users."""
     kept = {capability.input_python for capability in specs.new.capabilities.values()}
     kept |= {definition.python for definition in specs.new.types.values()}
     for name in specs.touched:
         if (old := specs.old.types[name]).python not in kept:
-            users = specs.old_users.capabilities([name]) & specs.new_names.keys()
-            yield old, specs.successors.get(name), [specs.new_names[user] for user in users]
+            users = _remaining(specs, specs.old_users.capabilities([name]))
+            yield old, specs.successors.get(name), [u for u in users if u != IMPORTING_CODE or not old.inline]
+
+
+def _written_out(old: NamedType, users: list[str]) -> bool:
+    return isinstance(old, Alias) and users != [IMPORTING_CODE]
 
 
 @rule("breaking", "spec.types", CLIENTS)
@@ -69,18 +81,18 @@ def type_renamed(specs: Specs) -> Notes:
 
 @rule("breaking", "spec.types type.extends", CLIENTS)
 def type_removed(specs: Specs) -> Notes:
-    """A record, enum or union that clients import for a remaining capability is gone."""
+    """A type that clients export is gone, whether or not a capability used it."""
     for old, new, users in _gone(specs):
-        if users and not (new or old.inline or isinstance(old, Alias)):
+        if users and not (new or old.inline or _written_out(old, users)):
             place = specs.new.positions.get("types")
             yield Note(f"The type {old.name} is removed.", place, old.position, capabilities=users)
 
 
 @rule("safe", "spec.types", NOWHERE)
 def type_retired(specs: Specs) -> Notes:
-    """An alias is written out where it was used, or a type that no remaining capability used is gone."""
+    """An alias is written out where it was used, or a type is gone with all the capabilities that used it."""
     for old, new, users in _gone(specs):
-        if not (new or old.inline) and (isinstance(old, Alias) or not users):
+        if not (new or old.inline) and (_written_out(old, users) or not users):
             yield Note(
                 f"The type {old.name} is no longer declared.", specs.new.positions.get("types"), old.position
             )
@@ -97,9 +109,11 @@ def type_added(specs: Specs) -> Notes:
 
 @rule("breaking", "spec.errors")
 def error_removed(specs: Specs) -> Notes:
-    """An error that a remaining capability raised is gone, with the code and class that callers catch."""
+    """An error is gone, with the code and class that callers catch."""
     for code in specs.old.errors.keys() - specs.new.errors.keys():
-        raisers = [new.name for old, new in specs.capabilities.pairs if code in old.errors]
+        raisers = _remaining(
+            specs, [old.name for old in specs.old.capabilities.values() if code in old.errors]
+        )
         place = specs.new.positions.get("errors")
         yield Note(
             f"The error {code} is removed.", place, specs.old.errors[code].position, capabilities=raisers
