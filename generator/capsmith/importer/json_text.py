@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from capsmith.source.diagnostics import Position, Source
-from capsmith.source.yaml import YamlMap, check_collection
+from capsmith.source.yaml import MAX_COLLECTIONS, MAX_VALUES, YamlMap, check_collection, check_values
 
 _UP_TO_A_MARK = re.compile(r'(?:[^"{}\[\]\n]++|"(?:[^"\\]++|\\.)*+"?)*+(.?)', re.DOTALL)
 
@@ -17,6 +17,7 @@ _ESCAPES = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2
 
 
 def load_json(source: Source) -> Any:
+    _check_size(source)
     starts = iter(_object_starts(source))
 
     def positioned(members: list[tuple[str, Any]]) -> YamlMap:
@@ -34,6 +35,23 @@ def load_json(source: Source) -> Any:
         raise source.fatal(Position(error.lineno, error.colno), "json", error.msg.lower()) from None
     except ValueError:
         raise source.fatal(Position(), "too-large", "a number has thousands of digits") from None
+
+
+def _check_size(source: Source) -> None:
+    """Before anything is built. Each key and each value but the first follows one mark of punctuation."""
+
+    def has(count: int, marks: str) -> bool:
+        others = rf'[^"{re.escape(marks)}]++|"(?:[^"\\]++|\\.)*+"'
+        enough = sum(map(source.text.count, marks)) >= count
+        return enough and bool(
+            re.match(rf"(?s)(?:(?:{others})*+[{re.escape(marks)}]){{{count}}}+", source.text)
+        )
+
+    whole_file = Source("", source.path)  # An excerpt would split all of the text into lines.
+    if has(MAX_COLLECTIONS + 1, "[{"):
+        check_collection(whole_file, Position(), 0, MAX_COLLECTIONS + 1)
+    if has(MAX_VALUES, ",:[{"):
+        check_values(whole_file, Position(), MAX_VALUES + 1)
 
 
 def _object_starts(source: Source) -> list[Position]:

@@ -16,6 +16,10 @@ from capsmith.source.diagnostics import FALSE_SPACE, Position, Source
 MAX_DEPTH = 100
 MAX_COLLECTIONS = 1_000_000
 MAX_VALUES = 4_000_000
+# Building all that the limits allow takes seconds and hundreds of megabytes, so past this many of the
+# parser's events a file is first sized up by its punctuation.
+_EVENTS_BEFORE_ESTIMATE = 100_000
+_KEY = r"""(?:"[^"\n]{0,200}+"|[^\s,:]{1,200}+):"""
 # Counted with every alias expanded, since that is what a reader of the result walks. A small file gets less.
 MAX_ALIASED_VALUES = 1_000_000
 _ALIASED_IN_ANY_FILE = 20_000
@@ -100,6 +104,29 @@ def check_collection(source: Source, position: Position, depth: int, count: int)
     if count > MAX_COLLECTIONS:
         message = f"the file holds more than {MAX_COLLECTIONS:,} mappings and lists"
         raise source.fatal(position, "too-large", message)
+
+
+def check_values(source: Source, position: Position, count: int) -> None:
+    if count > MAX_VALUES:
+        raise source.fatal(position, "too-large", f"the file holds more than {MAX_VALUES:,} keys and values")
+
+
+def _check_estimate(source: Source) -> None:
+    """Exact but for punctuation inside text, of which no real file has millions beside so many values."""
+    count = source.text.count
+    whole_file = Source("", source.path)  # An excerpt would split all of the text into lines.
+
+    def matches(pattern: str) -> int:
+        return sum(1 for _ in re.finditer(pattern, source.text))
+
+    nested = count(":\n") + count(":\r")
+    pairs = nested + count(": ") + count('":') - count('": ') - count('":\n') - count('":\r')
+    values = 2 * pairs + count("- ") + count("-\n") + count("[") - count("[]")
+    commas = count(",")
+    # A comma before a key adds nothing. Finding those is the slow part, so first take the most there can be.
+    check_values(whole_file, Position(), values + max(0, commas - pairs))
+    check_values(whole_file, Position(), values + commas - matches(rf",\s*+{_KEY}"))
+    check_collection(whole_file, Position(), 0, nested + count("[") + count("{") + matches(f"- {_KEY}"))
 
 
 def plain(value: Any) -> Any:
@@ -192,10 +219,11 @@ class _Builder:
 
     def build(self) -> Any:
         next_event = yaml.CSafeLoader(self.source.text).get_event
-        while event := next_event():
+        for number, event in enumerate(iter(next_event, None)):
+            if number == _EVENTS_BEFORE_ESTIMATE:
+                _check_estimate(self.source)
             if self.size > MAX_VALUES:
-                message = f"the file holds more than {MAX_VALUES:,} keys and values"
-                raise self.source.fatal(self._position(event), "too-large", message)
+                check_values(self.source, self._position(event), self.size)
             kind = type(event)
             if kind is yaml.ScalarEvent:
                 if not self._read_ordinary(event):
