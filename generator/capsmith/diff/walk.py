@@ -100,7 +100,7 @@ class _Walk:
                 yield from (Sighting(rule, note, uses) for rule, note in node.notes)
 
     def _imports(self, name: str) -> list[tuple[str, Direction]]:
-        """The clients export every named type. One that none of their calls carries is still built and read."""
+        """The clients export every named type. One that no call of theirs carries is still used."""
         specs = self._specs
         users = specs.old_users.capabilities([name])
         if specs.in_clients(users):

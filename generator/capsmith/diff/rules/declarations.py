@@ -42,7 +42,7 @@ def capability_added(specs: Specs) -> Notes:
 
 
 def _remaining(specs: Specs, users: Collection[str]) -> list[str]:
-    """Who misses what these capabilities used. What leaves with a method of the clients is part of that loss."""
+    """Who misses what these capabilities used. What leaves with a client's method is part of that."""
     remaining = [specs.new_names[user] for user in users if user in specs.new_names]
     if not any("http" in specs.old.capabilities[user].surfaces for user in users):
         remaining.append(IMPORTING_CODE)
