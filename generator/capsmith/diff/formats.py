@@ -54,8 +54,9 @@ def _place(review: Review, finding: Finding) -> tuple[str, int]:
 
 
 def _reach(finding: Finding) -> str:
-    side = f" ({finding.verdict} on {' and '.join(finding.directions)})" * bool(finding.directions)
-    return _names(finding.capabilities) + side * (finding.verdict == "breaking")
+    if finding.verdict == "breaking" and finding.directions:
+        return f"{_names(finding.capabilities)} (breaking on {' and '.join(finding.directions)})"
+    return _names(finding.capabilities)
 
 
 def _unmatched(review: Review) -> list[str]:
@@ -88,7 +89,7 @@ def as_text(review: Review) -> str:
             for verb, c in zip(("gains", "loses"), changes, strict=True)
             if c
         ]
-    closing = [*_unmatched(review), _version(review), f"{_HOW_TO_ACCEPT}." * (not review.passed)]
+    closing = [*_unmatched(review), _version(review), "" if review.passed else f"{_HOW_TO_ACCEPT}."]
     if any(closing):
         lines += ["", *map(_line, filter(None, closing))]
     return "\n".join(lines)
@@ -143,7 +144,7 @@ def _row(review: Review, finding: Finding) -> tuple[str, ...]:
     change = _inert(finding.message)
     if finding.accepted:
         verdict, change = f"{verdict}, accepted", f"{change}<br>**Reason:** {_inert(finding.accepted)}"
-    line = f"{_place(review, finding)[1]}{' (old)' * bool(finding.old_position)}"
+    line = f"{_place(review, finding)[1]}{' (old)' if finding.old_position else ''}"
     identity = finding.rule.id if finding.verdict == "safe" else finding.id
     return verdict, change, ", ".join(finding.surfaces), _inert(_reach(finding)), line, f"`{identity}`"
 
@@ -179,13 +180,13 @@ def _annotation(level: str, path: str, line: int, title: str, message: str) -> s
 def as_annotations(review: Review) -> str:
     lines = []
     for finding in review.findings:
-        parts = [finding.message]
-        parts += [f"Surfaces: {', '.join(finding.surfaces)}."] * bool(finding.surfaces)
-        parts += [f"Reaches {_reach(finding)}."] * bool(finding.capabilities)
-        parts += [f"Accepted: {finding.accepted}"] * bool(finding.accepted)
+        surfaces = f" Surfaces: {', '.join(finding.surfaces)}." if finding.surfaces else ""
+        reach = f" Reaches {_reach(finding)}." if finding.capabilities else ""
+        reason = f" Accepted: {finding.accepted}" if finding.accepted else ""
+        message = finding.message + surfaces + reach + reason
         level = "error" if finding.blocks else "notice" if finding.verdict == "safe" else "warning"
         title = f"{finding.verdict.capitalize()} {finding.id}"
-        lines.append(_annotation(level, review.new_path, finding.position.line, title, " ".join(parts)))
+        lines.append(_annotation(level, review.new_path, finding.position.line, title, message))
     for entry, message in zip(review.unmatched, _unmatched(review), strict=True):
         lines.append(
             _annotation("warning", review.new_path, entry.position.line, "Unused acceptance", message)

@@ -36,7 +36,7 @@ def _usage(spec: Spec, capability: Capability, field: Field) -> str:
         return f"the switch --{field.flag}"
     is_map = any(isinstance(found, MapOf) for found in spec.alternatives(field.type))
     value = "FILE" if kinds == "file" else "KEY=VALUE" if is_map and not many else "VALUE"
-    return f"--{field.flag} {value}" + ", repeated" * many
+    return f"--{field.flag} {value}" + (", repeated" if many else "")
 
 
 @rule("breaking", "capability.input type.fields", CLI)
@@ -136,7 +136,7 @@ def raised_errors_changed(pair: CapabilityPair) -> Notes:
 def capability_deprecated(pair: CapabilityPair) -> Notes:
     """A capability is deprecated, or no longer, or the advice changes."""
     if pair.differ("deprecated"):
-        yield f"{pair.subject} is {'no longer ' * (pair.new.deprecated is None)}deprecated."
+        yield f"{pair.subject} is {'no longer ' if pair.new.deprecated is None else ''}deprecated."
 
 
 @rule("safe", "capability.summary capability.doc", NOWHERE, cosmetic=True)

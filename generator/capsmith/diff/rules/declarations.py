@@ -20,7 +20,7 @@ def capability_removed(specs: Specs) -> Notes:
 
 
 def _added(new: Capability) -> Note:
-    tenant = " and a tenant" * new.tenant_required
+    tenant = " and a tenant" if new.tenant_required else ""
     message = f"{new.name} is added. It {new.effect}s, and needs {needs(new.access)}{tenant}."
     return Note(message, new.position, capabilities=[new.name])
 

@@ -104,7 +104,7 @@ def secret_added(pair: Pair[Field]) -> Notes:
 def field_deprecated(pair: Pair[Field]) -> Notes:
     """A field is deprecated, or no longer, or the advice changes."""
     if pair.differ("deprecated"):
-        yield f"{pair.subject} is {'no longer ' * (pair.new.deprecated is None)}deprecated."
+        yield f"{pair.subject} is {'no longer ' if pair.new.deprecated is None else ''}deprecated."
 
 
 @rule("safe", "type.doc type.display", NOWHERE, cosmetic=True)

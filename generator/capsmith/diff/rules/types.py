@@ -139,7 +139,7 @@ def tag_changed(pair: TypePair) -> Notes:
 def type_deprecated(pair: TypePair) -> Notes:
     """A type is deprecated, or no longer, or the advice changes."""
     if pair.differ("deprecated") and not pair.new.inline:
-        yield f"{pair.subject} is {'no longer ' * (pair.new.deprecated is None)}deprecated."
+        yield f"{pair.subject} is {'no longer ' if pair.new.deprecated is None else ''}deprecated."
 
 
 @rule("safe", "type.doc type.columns type.key type.tones", NOWHERE, cosmetic=True)
