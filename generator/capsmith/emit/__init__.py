@@ -15,10 +15,18 @@ _SLOWEST = "python"
 
 def emit_all(spec: Spec) -> dict[str, str]:
     """Return every generated file, by its path in the output folder."""
-    others = [surface.name for surface in pkgutil.iter_modules(surfaces.__path__) if surface.name != _SLOWEST]
     with paused():
-        first, second = side_by_side(partial(_emit, spec, [_SLOWEST]), partial(_emit, spec, others))
-    return dict(sorted((first | second).items()))
+        files = emit_surfaces(spec)
+        # Not before the fork, which shares the time that its imports take.
+        from capsmith.emit.python_package import package_files
+
+        return dict(sorted((files | package_files(spec, files, emit_surfaces)).items()))
+
+
+def emit_surfaces(spec: Spec) -> dict[str, str]:
+    others = [surface.name for surface in pkgutil.iter_modules(surfaces.__path__) if surface.name != _SLOWEST]
+    first, second = side_by_side(partial(_emit, spec, [_SLOWEST]), partial(_emit, spec, others))
+    return first | second
 
 
 def _emit(spec: Spec, names: list[str]) -> dict[str, str]:

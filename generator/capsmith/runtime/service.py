@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from capsmith.runtime.portable.operation import Operation
 
 # Raise this with any change to the generated tables or to `portable` that older output cannot follow.
-FORMAT = 1
+FORMAT = 2
+# Checked in once, beside the generated package, where people read them. A wheel has them inside it.
+SHARED_FILES = ("openapi.json", "mcp/tools.json")
 
 
 class SetupError(Exception):
@@ -61,7 +63,12 @@ class Service:
 
     def file(self, name: str) -> Path:
         """A data file of the generated package."""
-        return Path(import_module(self.package).__path__[0], name)
+        folder = Path(import_module(self.package).__path__[0])
+        if name not in SHARED_FILES or (folder / name).exists():
+            return folder / name
+        if not (folder.parent / name).exists():
+            raise SetupError(f"{self.package} was packaged without generated/{name}: put it in {folder}")
+        return folder.parent / name
 
     @property
     def roles(self) -> Mapping[str, frozenset[str]]:
