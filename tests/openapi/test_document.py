@@ -12,7 +12,6 @@ AWKWARD = ROOT / "tests/services/awkward/spec.yaml"
 
 def document(spec):
     files = emit(spec)
-    assert files["openapi.json"] == files[f"{spec.service.package}/openapi.json"]
     return json.loads(files["openapi.json"])
 
 

@@ -7,7 +7,7 @@ from pydantic_core import from_json
 
 from capsmith.runtime.service import Service
 
-TABLE_FILE = "tools.json"
+TABLE_FILE = "tool_table.json"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,6 +51,10 @@ class Table:
 
 def load_table(service: Service) -> Table:
     table = from_json(service.file(TABLE_FILE).read_bytes())
-    tools = {entry["definition"]["name"]: Tool(**entry) for entry in table["tools"]}
+    definitions = from_json(service.file("mcp/tools.json").read_bytes())["tools"]
+    tools = {
+        definition["name"]: Tool(**entry, definition=definition)
+        for entry, definition in zip(table["tools"], definitions, strict=True)
+    }
     prompts = PromptSources(*(Tool(**entry) for entry in table["prompts"])) if table["prompts"] else None
     return Table(table["instructions"], tools, prompts)

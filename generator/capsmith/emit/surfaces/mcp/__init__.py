@@ -1,8 +1,7 @@
 """MCP's tool list and registry manifest, and the table that the running server reads."""
 
 import re
-
-from pydantic_core import to_json
+from dataclasses import fields
 
 from capsmith.emit.rendering import json_text
 from capsmith.emit.surfaces.mcp.manifest import manifest
@@ -28,12 +27,10 @@ def emit(spec: Spec) -> dict[str, str]:
 
 
 def _table(service: Service, sources: list[Tool], entries: list[Tool]) -> str:
-    """JSON loads many times faster than a module. One line a tool, since tools.json is the one to read."""
+    """The tools' definitions are not repeated: the server reads them from tools.json, in the same order."""
+    tools = [
+        {field.name: getattr(entry, field.name) for field in fields(entry) if field.name != "definition"}
+        for entry in entries
+    ]
     instructions = f"{service.summary}\n\n{service.doc}".strip()
-    head = json_text({"instructions": instructions}).removesuffix("\n}\n")
-    return f'{head},\n  "prompts": {_lines(sources)},\n  "tools": {_lines(entries)}\n}}\n'
-
-
-def _lines(entries: list[Tool]) -> str:
-    lines = b",\n    ".join(map(to_json, entries)).decode()
-    return f"[\n    {lines}\n  ]" if lines else "[]"
+    return json_text({"instructions": instructions, "prompts": sources, "tools": tools})

@@ -19,9 +19,7 @@ from capsmith.spec.routes import PLACEHOLDER
 
 
 def emit(spec: Spec) -> dict[str, str]:
-    text = json_text(document(spec))
-    # The server answers /openapi.json from its own package.
-    return {"openapi.json": text, f"{spec.service.package}/openapi.json": text}
+    return {"openapi.json": json_text(document(spec))}
 
 
 def document(spec: Spec) -> dict[str, Any]:

@@ -30,7 +30,7 @@ def client_files(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
             roots[group.python] = classes[0]
             files[f"client/{group.python}.py"] = _module(spec, environment, group, classes)
     files["client/__init__.py"] = environment.get_template("client_index.py.jinja").render(
-        roots=roots, modules=sorted(roots, key=natural)
+        roots=roots, modules=sorted(roots, key=natural), doc=_client_documentation(spec)
     )
     return files
 
@@ -121,7 +121,8 @@ def _keyword(annotations: Annotations, one: Field) -> str:
 def _documentation(spec: Spec, capability: Capability) -> str:
     notice = "" if capability.deprecated is None else f"Deprecated. {capability.deprecated}"
     arguments = {one.python: _argument(one) for one in spec.record(capability.input).fields}
-    raises = {spec.errors[code].python: spec.errors[code].doc or code for code in capability.errors}
+    own = [spec.errors[code] for code in capability.errors if code not in spec.service.errors]
+    raises = {error.python: error.doc or error.code for error in own}
     sections = (
         capability.summary,
         capability.doc,
@@ -130,6 +131,11 @@ def _documentation(spec: Spec, capability: Capability) -> str:
         _section("Raises", raises),
     )
     return "\n\n".join(filter(None, map(str.strip, sections)))
+
+
+def _client_documentation(spec: Spec) -> str:
+    raises = {spec.errors[code].python: spec.errors[code].doc or code for code in spec.service.errors}
+    return f"{spec.service.summary}\n\n{_section('Any call may raise', raises)}".strip()
 
 
 def _argument(one: Field) -> str:
