@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from capsmith.__main__ import main
-from capsmith.scaffold.wheel import build_wheel
+from capsmith.wheels.contents import capsmith_wheel
 from tests.support.paths import BIN, ROOT
 
 
@@ -25,7 +25,7 @@ def test_a_new_project_passes_its_own_checks(tmp_path):
         [sys.executable, "-m", "pytest", "-W", "error"],
         [sys.executable, "-m", "mypy", "--cache-dir", ROOT / ".mypy_cache" / "init"],
         [BIN / "ruff", "check", "--select", "E4,E7,E9,F,B,UP", "shop", "tests"],
-        ["make", "--dry-run", "test", "generate", "review", "serve"],
+        ["make", "--dry-run", "test", "generate", "review", "serve", "dist", "constraints"],
     ]
     for command in commands:
         env = os.environ | {"MYPYPATH": str(ROOT / "generator")}
@@ -38,12 +38,14 @@ def test_a_new_project_passes_its_own_checks(tmp_path):
     assert (tmp_path / "shop/spec" / schema).is_file()
 
 
-def test_a_checkout_vendors_all_that_its_wheel_holds(wheel):
+def test_a_checkout_vendors_all_of_capsmith_and_nothing_of_kairo(wheel):
     def packaged(archive):
         with zipfile.ZipFile(archive) as opened:
             return {name for name in opened.namelist() if ".dist-info/" not in name}
 
-    assert packaged(io.BytesIO(build_wheel()[1])) == packaged(wheel)
+    vendored = packaged(io.BytesIO(capsmith_wheel()[1]))
+    assert vendored == {name for name in packaged(wheel) if name.startswith("capsmith/")}
+    assert {"kairo_api/openapi.json", "kairo_api/mcp/tools.json"} <= packaged(wheel)
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,6 @@ def test_both_commands_work_from_a_git_url(checkout, new_environment, tmp_path):
 
     # A teammate has the project, and no Capsmith.
     with Reader(tmp_path / "My Shop", new_environment("second")) as reader:
-        reader.run("pip install .")
+        reader.run("pip install vendor/*.whl .")
         reader.run("capsmith check")
         reader.run("cd .. && my-shop notes add --title Tea", '"title": "Tea"')

@@ -38,7 +38,12 @@ API = Api("kairo_api", None, "bearer", "authorization")
 
 
 class Client(BaseClient):
-    """A registry of prompts, features, configuration and AI models."""
+    """A registry of prompts, features, configuration and AI models.
+
+    Any call may raise:
+        DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
+        ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
+    """
 
     _api = API
     models: Lazy[_models_.ModelsCalls] = Lazy("models.ModelsCalls")
@@ -58,7 +63,12 @@ class Client(BaseClient):
 
 
 class AsyncClient(BaseAsyncClient):
-    """A registry of prompts, features, configuration and AI models."""
+    """A registry of prompts, features, configuration and AI models.
+
+    Any call may raise:
+        DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
+        ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
+    """
 
     _api = API
     models: Lazy[_models_.ModelsCallsAsync] = Lazy("models.ModelsCallsAsync")

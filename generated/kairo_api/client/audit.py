@@ -35,8 +35,6 @@ class AuditCalls(Group):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["audit.list"], tenant=tenant, actor=actor, since=since, until=until,
@@ -72,8 +70,6 @@ class AuditCallsAsync(AsyncGroup):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["audit.list"], tenant=tenant, actor=actor, since=since, until=until,

@@ -28,8 +28,6 @@ class ConfigCalls(Group):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["config.list"], prefix=prefix, tenant=tenant, cursor=cursor, limit=limit,
@@ -47,8 +45,6 @@ class ConfigCalls(Group):
         Raises:
             ConfigNotFound: The setting has no value here.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(OPERATIONS["config.get"], key=key, tenant=tenant)
 
@@ -72,8 +68,6 @@ class ConfigCalls(Group):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
             OPERATIONS["config.set"], key=key, value=value, scope=scope, is_secret=is_secret,
@@ -96,8 +90,6 @@ class ConfigCalls(Group):
         Raises:
             ConfigNotFound: The setting has no value here.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         self._call(OPERATIONS["config.remove"], key=key, scope=scope, tenant=tenant)
 
@@ -122,8 +114,6 @@ class ConfigCallsAsync(AsyncGroup):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["config.list"], prefix=prefix, tenant=tenant, cursor=cursor, limit=limit,
@@ -141,8 +131,6 @@ class ConfigCallsAsync(AsyncGroup):
         Raises:
             ConfigNotFound: The setting has no value here.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(OPERATIONS["config.get"], key=key, tenant=tenant)
 
@@ -166,8 +154,6 @@ class ConfigCallsAsync(AsyncGroup):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["config.set"], key=key, value=value, scope=scope, is_secret=is_secret,
@@ -190,7 +176,5 @@ class ConfigCallsAsync(AsyncGroup):
         Raises:
             ConfigNotFound: The setting has no value here.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         await self._call(OPERATIONS["config.remove"], key=key, scope=scope, tenant=tenant)

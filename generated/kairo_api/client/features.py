@@ -24,8 +24,6 @@ class FeaturesCalls(Group):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(OPERATIONS["features.list"], tenant=tenant, cursor=cursor, limit=limit)
 
@@ -48,7 +46,5 @@ class FeaturesCallsAsync(AsyncGroup):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(OPERATIONS["features.list"], tenant=tenant, cursor=cursor, limit=limit)

@@ -10,12 +10,7 @@ class MeCalls(Group):
     """See who you are and what you may do."""
 
     def entitlements(self) -> models.Entitlements:
-        """Show your permissions, and the features that are on for you.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
-        """
+        """Show your permissions, and the features that are on for you."""
         return self._call(OPERATIONS["me.entitlements"])
 
 
@@ -23,10 +18,5 @@ class MeCallsAsync(AsyncGroup):
     """See who you are and what you may do."""
 
     async def entitlements(self) -> models.Entitlements:
-        """Show your permissions, and the features that are on for you.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
-        """
+        """Show your permissions, and the features that are on for you."""
         return await self._call(OPERATIONS["me.entitlements"])

@@ -26,8 +26,6 @@ class MembershipsCalls(Group):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["memberships.list"], email=email, tenant=tenant, cursor=cursor, limit=limit,
@@ -50,8 +48,6 @@ class MembershipsCalls(Group):
         Raises:
             UserNotFound: No user has this email address.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(OPERATIONS["memberships.set"], email=email, role=role, tenant=tenant)
 
@@ -65,8 +61,6 @@ class MembershipsCalls(Group):
         Raises:
             MembershipNotFound: The user is not a member of the tenant.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         self._call(OPERATIONS["memberships.remove"], email=email, tenant=tenant)
 
@@ -91,8 +85,6 @@ class MembershipsCallsAsync(AsyncGroup):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["memberships.list"], email=email, tenant=tenant, cursor=cursor, limit=limit,
@@ -115,8 +107,6 @@ class MembershipsCallsAsync(AsyncGroup):
         Raises:
             UserNotFound: No user has this email address.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["memberships.set"], email=email, role=role, tenant=tenant,
@@ -132,7 +122,5 @@ class MembershipsCallsAsync(AsyncGroup):
         Raises:
             MembershipNotFound: The user is not a member of the tenant.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         await self._call(OPERATIONS["memberships.remove"], email=email, tenant=tenant)

@@ -33,8 +33,6 @@ class ModelsCalls(Group):
             UnknownModel: No model has this id or alias.
             UnknownVendor: No vendor has this id.
             CatalogueInvalid: models.yaml cannot be read. Each mistake is listed with its line.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
             OPERATIONS["models.list"], vendor=vendor, capability=capability, status=status, id=id,
@@ -66,8 +64,6 @@ class ModelsCalls(Group):
             UnknownVendor: No vendor has this id.
             AmbiguousModel: More than one model has this id or alias.
             CatalogueInvalid: models.yaml cannot be read. Each mistake is listed with its line.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
             OPERATIONS["models.route"], require=require, min_context=min_context, vendor=vendor,
@@ -99,8 +95,6 @@ class ModelsCallsAsync(AsyncGroup):
             UnknownModel: No model has this id or alias.
             UnknownVendor: No vendor has this id.
             CatalogueInvalid: models.yaml cannot be read. Each mistake is listed with its line.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["models.list"], vendor=vendor, capability=capability, status=status, id=id,
@@ -132,8 +126,6 @@ class ModelsCallsAsync(AsyncGroup):
             UnknownVendor: No vendor has this id.
             AmbiguousModel: More than one model has this id or alias.
             CatalogueInvalid: models.yaml cannot be read. Each mistake is listed with its line.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["models.route"], require=require, min_context=min_context, vendor=vendor,

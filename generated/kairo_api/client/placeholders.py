@@ -21,10 +21,6 @@ class PlaceholdersCalls(Group):
             context_kind: Only this kind's, such as `kairo.tenant_context`.
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["placeholders.list"], context_kind=context_kind, cursor=cursor, limit=limit,
@@ -46,10 +42,6 @@ class PlaceholdersCallsAsync(AsyncGroup):
             context_kind: Only this kind's, such as `kairo.tenant_context`.
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["placeholders.list"], context_kind=context_kind, cursor=cursor, limit=limit,

@@ -38,10 +38,6 @@ class PromptsCalls(Group):
             status: The server's default is "active".
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["prompts.list"], search=search, status=status, cursor=cursor, limit=limit,
@@ -64,8 +60,6 @@ class PromptsCalls(Group):
             PromptNotFound: No prompt has this key.
             VersionNotFound: The prompt has no such version.
             LabelNotFound: The prompt has no such label, or not on the version that was named.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(OPERATIONS["prompts.get"], key=key, version=version, label=label)
 
@@ -97,8 +91,6 @@ class PromptsCalls(Group):
             RenderTooLarge: These values take the prompt past a limit of size or work.
             ModeNotImplemented: A pipeline or workflow cannot be rendered. Use `prompts.run`.
             CatalogueInvalid: models.yaml cannot be read. Each mistake is listed with its line.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
             OPERATIONS["prompts.render"], key=key, version=version, label=label, values=values,
@@ -135,8 +127,6 @@ class PromptsCalls(Group):
             RenderTooLarge: These values take the prompt past a limit of size or work.
             NothingToRun: A single prompt cannot be run. Use `prompts.render`.
             CatalogueInvalid: models.yaml cannot be read. Each mistake is listed with its line.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
             OPERATIONS["prompts.run"], key=key, version=version, label=label, values=values,
@@ -166,8 +156,6 @@ class PromptsCalls(Group):
             LabelNotFound: The prompt has no such label, or not on the version that was named.
             NoOutputSchema: The version or step declares no output schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
             OPERATIONS["prompts.check_output"], key=key, output=output, version=version,
@@ -190,8 +178,6 @@ class PromptsCalls(Group):
         Raises:
             PromptNotFound: No prompt has this key.
             VersionNotFound: The prompt has no such version.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
             OPERATIONS["prompts.compare"], key=key, from_version=from_version,
@@ -211,8 +197,6 @@ class PromptsCalls(Group):
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(OPERATIONS["prompts.activate"], key=key, version=version)
 
@@ -230,8 +214,6 @@ class PromptsVersionsCalls(Group):
 
         Raises:
             PromptNotFound: No prompt has this key.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(OPERATIONS["prompts.versions.list"], key=key, cursor=cursor, limit=limit)
 
@@ -251,8 +233,6 @@ class PromptsLabelsCalls(Group):
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(OPERATIONS["prompts.labels.set"], key=key, label=label, version=version)
 
@@ -265,8 +245,6 @@ class PromptsLabelsCalls(Group):
 
         Raises:
             LabelNotFound: The prompt has no such label, or not on the version that was named.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         self._call(OPERATIONS["prompts.labels.remove"], key=key, label=label)
 
@@ -289,8 +267,6 @@ class PromptsPinsCalls(Group):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["prompts.pins.list"], key=key, tenant=tenant, cursor=cursor, limit=limit,
@@ -314,8 +290,6 @@ class PromptsPinsCalls(Group):
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(OPERATIONS["prompts.pins.set"], key=key, version=version, tenant=tenant)
 
@@ -329,8 +303,6 @@ class PromptsPinsCalls(Group):
         Raises:
             PinNotFound: The tenant has no pin on this prompt.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         self._call(OPERATIONS["prompts.pins.remove"], key=key, tenant=tenant)
 
@@ -346,10 +318,6 @@ class PromptsMcpCalls(Group):
         Args:
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(OPERATIONS["prompts.mcp.list"], cursor=cursor, limit=limit)
 
@@ -368,8 +336,6 @@ class PromptsMcpCalls(Group):
             PlaceholderValidationFailed: Values are missing, have the wrong type, or break the version's input schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
             ModeNotImplemented: A pipeline or workflow cannot be rendered. Use `prompts.run`.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(OPERATIONS["prompts.mcp.get"], name=name, arguments=arguments)
 
@@ -396,10 +362,6 @@ class PromptsCallsAsync(AsyncGroup):
             status: The server's default is "active".
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["prompts.list"], search=search, status=status, cursor=cursor, limit=limit,
@@ -422,8 +384,6 @@ class PromptsCallsAsync(AsyncGroup):
             PromptNotFound: No prompt has this key.
             VersionNotFound: The prompt has no such version.
             LabelNotFound: The prompt has no such label, or not on the version that was named.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(OPERATIONS["prompts.get"], key=key, version=version, label=label)
 
@@ -455,8 +415,6 @@ class PromptsCallsAsync(AsyncGroup):
             RenderTooLarge: These values take the prompt past a limit of size or work.
             ModeNotImplemented: A pipeline or workflow cannot be rendered. Use `prompts.run`.
             CatalogueInvalid: models.yaml cannot be read. Each mistake is listed with its line.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["prompts.render"], key=key, version=version, label=label, values=values,
@@ -493,8 +451,6 @@ class PromptsCallsAsync(AsyncGroup):
             RenderTooLarge: These values take the prompt past a limit of size or work.
             NothingToRun: A single prompt cannot be run. Use `prompts.render`.
             CatalogueInvalid: models.yaml cannot be read. Each mistake is listed with its line.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["prompts.run"], key=key, version=version, label=label, values=values,
@@ -524,8 +480,6 @@ class PromptsCallsAsync(AsyncGroup):
             LabelNotFound: The prompt has no such label, or not on the version that was named.
             NoOutputSchema: The version or step declares no output schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["prompts.check_output"], key=key, output=output, version=version,
@@ -548,8 +502,6 @@ class PromptsCallsAsync(AsyncGroup):
         Raises:
             PromptNotFound: No prompt has this key.
             VersionNotFound: The prompt has no such version.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["prompts.compare"], key=key, from_version=from_version,
@@ -571,8 +523,6 @@ class PromptsCallsAsync(AsyncGroup):
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(OPERATIONS["prompts.activate"], key=key, version=version)
 
@@ -590,8 +540,6 @@ class PromptsVersionsCallsAsync(AsyncGroup):
 
         Raises:
             PromptNotFound: No prompt has this key.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(OPERATIONS["prompts.versions.list"], key=key, cursor=cursor, limit=limit)
 
@@ -611,8 +559,6 @@ class PromptsLabelsCallsAsync(AsyncGroup):
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["prompts.labels.set"], key=key, label=label, version=version,
@@ -627,8 +573,6 @@ class PromptsLabelsCallsAsync(AsyncGroup):
 
         Raises:
             LabelNotFound: The prompt has no such label, or not on the version that was named.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         await self._call(OPERATIONS["prompts.labels.remove"], key=key, label=label)
 
@@ -651,8 +595,6 @@ class PromptsPinsCallsAsync(AsyncGroup):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["prompts.pins.list"], key=key, tenant=tenant, cursor=cursor, limit=limit,
@@ -676,8 +618,6 @@ class PromptsPinsCallsAsync(AsyncGroup):
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["prompts.pins.set"], key=key, version=version, tenant=tenant,
@@ -693,8 +633,6 @@ class PromptsPinsCallsAsync(AsyncGroup):
         Raises:
             PinNotFound: The tenant has no pin on this prompt.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         await self._call(OPERATIONS["prompts.pins.remove"], key=key, tenant=tenant)
 
@@ -710,10 +648,6 @@ class PromptsMcpCallsAsync(AsyncGroup):
         Args:
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(OPERATIONS["prompts.mcp.list"], cursor=cursor, limit=limit)
 
@@ -732,7 +666,5 @@ class PromptsMcpCallsAsync(AsyncGroup):
             PlaceholderValidationFailed: Values are missing, have the wrong type, or break the version's input schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
             ModeNotImplemented: A pipeline or workflow cannot be rendered. Use `prompts.run`.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(OPERATIONS["prompts.mcp.get"], name=name, arguments=arguments)

@@ -13,10 +13,6 @@ class RegistryCalls(Group):
         """Find every mistake in the files of share/, without a database.
 
         Errors make it fail with `share_invalid`. Warnings are listed in the answer.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(OPERATIONS["registry.check"])
 
@@ -28,9 +24,5 @@ class RegistryCallsAsync(AsyncGroup):
         """Find every mistake in the files of share/, without a database.
 
         Errors make it fail with `share_invalid`. Warnings are listed in the answer.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(OPERATIONS["registry.check"])

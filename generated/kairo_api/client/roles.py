@@ -15,10 +15,6 @@ class RolesCalls(Group):
         Args:
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(OPERATIONS["roles.list"], cursor=cursor, limit=limit)
 
@@ -34,9 +30,5 @@ class RolesCallsAsync(AsyncGroup):
         Args:
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(OPERATIONS["roles.list"], cursor=cursor, limit=limit)

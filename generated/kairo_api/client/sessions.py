@@ -29,8 +29,6 @@ class SessionsCalls(Group):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["sessions.list"], email=email, status=status, tenant=tenant, cursor=cursor,
@@ -59,8 +57,6 @@ class SessionsCalls(Group):
             MembershipNotFound: The user is not a member of the tenant.
             TenantSuspended: The tenant is suspended, so it can have no new session.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
             OPERATIONS["sessions.create"], email=email, tenant=tenant, name=name,
@@ -77,8 +73,6 @@ class SessionsCalls(Group):
 
         Raises:
             SessionNotFound: No session that you can see has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         self._call(OPERATIONS["sessions.revoke"], id=id)
 
@@ -86,20 +80,11 @@ class SessionsCalls(Group):
         """Trade the code of a sign-in link for a token.
 
         To sign in without a token, run `kairo sessions link` where Kairo runs, and open the link. Each works once.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(OPERATIONS["sessions.sign_in"], code=code)
 
     def sign_out(self) -> None:
-        """Revoke the session that makes this call.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
-        """
+        """Revoke the session that makes this call."""
         self._call(OPERATIONS["sessions.sign_out"])
 
 
@@ -126,8 +111,6 @@ class SessionsCallsAsync(AsyncGroup):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(
             OPERATIONS["sessions.list"], email=email, status=status, tenant=tenant, cursor=cursor,
@@ -156,8 +139,6 @@ class SessionsCallsAsync(AsyncGroup):
             MembershipNotFound: The user is not a member of the tenant.
             TenantSuspended: The tenant is suspended, so it can have no new session.
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["sessions.create"], email=email, tenant=tenant, name=name,
@@ -174,8 +155,6 @@ class SessionsCallsAsync(AsyncGroup):
 
         Raises:
             SessionNotFound: No session that you can see has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         await self._call(OPERATIONS["sessions.revoke"], id=id)
 
@@ -183,18 +162,9 @@ class SessionsCallsAsync(AsyncGroup):
         """Trade the code of a sign-in link for a token.
 
         To sign in without a token, run `kairo sessions link` where Kairo runs, and open the link. Each works once.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(OPERATIONS["sessions.sign_in"], code=code)
 
     async def sign_out(self) -> None:
-        """Revoke the session that makes this call.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
-        """
+        """Revoke the session that makes this call."""
         await self._call(OPERATIONS["sessions.sign_out"])

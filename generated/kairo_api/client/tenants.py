@@ -17,10 +17,6 @@ class TenantsCalls(Group):
         Args:
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(OPERATIONS["tenants.list"], cursor=cursor, limit=limit)
 
@@ -35,8 +31,6 @@ class TenantsCalls(Group):
 
         Raises:
             TenantExists: A tenant has this id already.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(OPERATIONS["tenants.create"], id=id, name=name)
 
@@ -55,8 +49,6 @@ class TenantsCalls(Group):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(OPERATIONS["tenants.update"], id=id, name=name, status=status)
 
@@ -72,10 +64,6 @@ class TenantsCallsAsync(AsyncGroup):
         Args:
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(OPERATIONS["tenants.list"], cursor=cursor, limit=limit)
 
@@ -90,8 +78,6 @@ class TenantsCallsAsync(AsyncGroup):
 
         Raises:
             TenantExists: A tenant has this id already.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(OPERATIONS["tenants.create"], id=id, name=name)
 
@@ -110,7 +96,5 @@ class TenantsCallsAsync(AsyncGroup):
 
         Raises:
             TenantNotFound: No tenant has this id.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(OPERATIONS["tenants.update"], id=id, name=name, status=status)

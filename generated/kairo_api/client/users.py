@@ -21,10 +21,6 @@ class UsersCalls(Group):
             search: Only users with this text in their address or name.
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(OPERATIONS["users.list"], search=search, cursor=cursor, limit=limit)
 
@@ -43,8 +39,6 @@ class UsersCalls(Group):
 
         Raises:
             UserExists: A user has this email address already.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
             OPERATIONS["users.create"], email=email, name=name, portal_role=portal_role,
@@ -63,8 +57,6 @@ class UsersCalls(Group):
 
         Raises:
             UserNotFound: No user has this email address.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._call(
             OPERATIONS["users.update"], email=email, name=name, portal_role=portal_role,
@@ -78,8 +70,6 @@ class UsersCalls(Group):
 
         Raises:
             UserNotFound: No user has this email address.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         self._call(OPERATIONS["users.remove"], email=email)
 
@@ -99,10 +89,6 @@ class UsersCallsAsync(AsyncGroup):
             search: Only users with this text in their address or name.
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
-
-        Raises:
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return self._page(OPERATIONS["users.list"], search=search, cursor=cursor, limit=limit)
 
@@ -121,8 +107,6 @@ class UsersCallsAsync(AsyncGroup):
 
         Raises:
             UserExists: A user has this email address already.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["users.create"], email=email, name=name, portal_role=portal_role,
@@ -141,8 +125,6 @@ class UsersCallsAsync(AsyncGroup):
 
         Raises:
             UserNotFound: No user has this email address.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         return await self._call(
             OPERATIONS["users.update"], email=email, name=name, portal_role=portal_role,
@@ -156,7 +138,5 @@ class UsersCallsAsync(AsyncGroup):
 
         Raises:
             UserNotFound: No user has this email address.
-            DatabaseUnavailable: The database cannot be reached, or its schema is not the one that this Kairo needs.
-            ShareInvalid: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
         """
         await self._call(OPERATIONS["users.remove"], email=email)

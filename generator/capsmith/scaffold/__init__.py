@@ -7,8 +7,9 @@ from importlib import metadata
 from pathlib import Path
 
 from capsmith.emit.rendering import templates
-from capsmith.scaffold.wheel import build_wheel
+from capsmith.scaffold.pins import installed_versions
 from capsmith.spec import names
+from capsmith.wheels.contents import capsmith_wheel, requirements
 
 SPEC = "spec/capabilities.yaml"
 OUT = "generated"
@@ -20,13 +21,14 @@ _OWN_FOLDERS = {"spec", "generated", "tests", "vendor", "dist"}
 def project_files(name: str) -> dict[str, bytes]:
     """Everything but the generated files, by path."""
     package = _package(name)
-    wheel, content = build_wheel()
+    wheel, content = capsmith_wheel()
     words = {
         "name": name,
         "package": package,
         "api": names.package(name),
         "env": names.snake(name).upper(),
-        "wheel": wheel,
+        "pins": installed_versions([*requirements(), "mypy", "pytest"]),
+        "python": f"{sys.version_info.major}.{sys.version_info.minor}",
     }
     environment = templates(str(_TEMPLATES))
     files = {
