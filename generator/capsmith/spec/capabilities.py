@@ -40,7 +40,7 @@ MAX_PAGE_SIZE = 1000
 _Shape = Literal["none", "value", "page", "stream"]
 _EVERYWHERE: frozenset[Surface] = frozenset(get_args(Surface))
 EFFECTS: Mapping[str, Effect] = {
-    **dict.fromkeys(("GET", "HEAD", "OPTIONS", "TRACE"), "read"),
+    **dict.fromkeys(("GET", "HEAD", "OPTIONS", "TRACE", "QUERY"), "read"),
     "DELETE": "destroy",
 }
 _COMMAND_WORD = re.compile("[A-Za-z0-9][A-Za-z0-9_-]*")

@@ -7,7 +7,13 @@ from capsmith.source.diagnostics import Position
 from capsmith.source.yaml import YamlMap
 from capsmith.spec.reader import Namespace, Reader, describe
 
-METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
+OPENAPI_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
+# The further ones are those in public use that the server's HTTP parser knows.
+METHODS = (
+    *OPENAPI_METHODS,
+    *("QUERY", "SEARCH", "REPORT", "PURGE", "LINK", "UNLINK", "MERGE"),
+    *("COPY", "MOVE", "LOCK", "UNLOCK", "MKCOL", "PROPFIND", "PROPPATCH"),
+)
 PLACEHOLDER = re.compile(r"\{([^{}/]+)\}")
 
 WITHOUT_BODY = ("GET", "DELETE", "HEAD", "OPTIONS", "TRACE")

@@ -15,7 +15,7 @@ from capsmith.emit.surfaces.openapi.problems import (
     raisable_anywhere,
 )
 from capsmith.spec.model import Auth, Capability, Error, Named, Spec, TypeRef
-from capsmith.spec.routes import PLACEHOLDER
+from capsmith.spec.routes import OPENAPI_METHODS, PLACEHOLDER
 
 
 def emit(spec: Spec) -> dict[str, str]:
@@ -33,7 +33,11 @@ def document(spec: Spec) -> dict[str, Any]:
     for capability in capabilities:
         http = capability.http
         path = spellings.setdefault(PLACEHOLDER.sub("{}", http.labelled_target), http.labelled_target)
-        paths.setdefault(path, {})[http.method.lower()] = operation(schemas, problems, capability, path)
+        item, described = paths.setdefault(path, {}), operation(schemas, problems, capability, path)
+        if http.method in OPENAPI_METHODS:
+            item[http.method.lower()] = described
+        else:
+            item.setdefault("x-oai-additionalOperations", {})[http.method] = described
     codes = {error.code for capability in capabilities for error in possible_errors(spec, capability)}
     errors = [error for error in spec.errors.values() if error.code in codes or error.built_in]
     groups = {capability.group for capability in capabilities}
