@@ -19,6 +19,8 @@ STORAGE_AND_NETWORK = (
     ),
     *(f"kairo.{name}" for name in ("storage", "registry", "identity", "logs", "handlers", "installation")),
 )
+# Any layer may ask what a JSON Schema keyword means.
+SHARED_CHECKS = ("capsmith.runtime.portable.checks.", "capsmith.runtime.portable.patterns.")
 RULES = {
     "generator/capsmith": ("kairo", "kairo_api"),
     "generator/capsmith/runtime": (*BUILD_TIME, "jinja2", "datamodel_code_generator"),
@@ -52,7 +54,10 @@ def test_a_layer_imports_nothing_from_above(folder, forbidden):
     prefixes = tuple(f"{name}." for name in forbidden)
     assert modules
     assert [
-        (path.name, name) for path in modules for name in imported(path) if f"{name}.".startswith(prefixes)
+        (path.name, name)
+        for path in modules
+        for name in imported(path)
+        if f"{name}.".startswith(prefixes) and not name.startswith(SHARED_CHECKS)
     ] == []
 
 

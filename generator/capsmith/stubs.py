@@ -6,18 +6,10 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from capsmith.emit.python_source import docstring, import_from, literal, wrapped
-from capsmith.emit.surfaces.python.annotations import Annotations, import_block
+from capsmith.emit.surfaces.python.annotations import PLAIN_TYPES, Annotations, import_block
 from capsmith.spec.model import Capability, Group, Spec
 
-# The generated aliases of these types add only validation, so a handler can name the plain ones.
-_STANDARD = {
-    "Any": ("typing", "Any"),
-    "Bytes": ("", "bytes"),
-    "Date": ("datetime", "date"),
-    "DateTime": ("datetime", "datetime"),
-    "Iterator": ("collections.abc", "Iterator"),
-    "UUID": ("uuid", "UUID"),
-}
+_STANDARD = PLAIN_TYPES | {"Iterator": ("collections.abc", "Iterator")}
 
 
 def add_stubs(spec: Spec, root: Path, package: str) -> dict[Path, list[str]]:

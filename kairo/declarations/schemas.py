@@ -5,12 +5,12 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, TypeAlias
 
 from jsonschema.exceptions import best_match
-from pydantic_core import SchemaError
 from referencing.exceptions import Unresolvable
 
+from capsmith.runtime.portable.patterns import matcher
 from capsmith.source.diagnostics import Position, Source
 from capsmith.source.yaml import YamlList, YamlMap
-from kairo.kernel.schema_validator import REFERENCES, dialect_of, matcher, resolve
+from kairo.kernel.schema_validator import REFERENCES, dialect_of, resolve
 from kairo.reading import Entry, one_of
 
 _Fault: TypeAlias = tuple[Position, str]
@@ -111,7 +111,7 @@ def _pattern_faults(schema: YamlMap) -> Iterator[_Fault]:
     for position, pattern in patterns:
         try:
             matcher(str(pattern))
-        except SchemaError:
+        except ValueError:
             yield position, "this is no regular expression, or it looks ahead or refers back"
 
 

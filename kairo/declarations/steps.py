@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
+from capsmith.runtime.portable.checks import is_number
 from capsmith.source.diagnostics import Position
 from kairo.declarations.placeholders import check_value_name
 from kairo.declarations.schemas import read_schema
 from kairo.declarations.texts import WrittenText, read_text
 from kairo.kernel.conditions import ORDERINGS, TESTS
-from kairo.kernel.json_values import is_number
 from kairo.kernel.steps import OPERATIONS, RESULT, StepType
 from kairo.kernel.syntax import PATH
 from kairo.reading import Entry

@@ -4,12 +4,13 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from kairo.kernel.json_values import descend, identity, is_number
+from capsmith.runtime.portable.checks import is_number, json_identity
+from kairo.kernel.json_values import descend
 
 
 def _equal(found: Any, wanted: Any) -> bool:
     return isinstance(found, (dict, list)) == isinstance(wanted, (dict, list)) and (
-        identity(found) == identity(wanted)
+        json_identity(found) == json_identity(wanted)
     )
 
 

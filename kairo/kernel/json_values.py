@@ -1,9 +1,9 @@
-"""JSON values: printing, reading, comparing, and following a dotted path into one."""
+"""JSON values: printing, reading, and following a dotted path into one."""
 
 import json
 import math
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic_core import from_json
@@ -37,19 +37,6 @@ def is_finite(value: Any) -> bool:
     if isinstance(value, (dict, list)):
         return all(map(is_finite, value.values() if isinstance(value, dict) else value))
     return not isinstance(value, float) or math.isfinite(value)
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, (int, float)) and not isinstance(value, bool)
-
-
-def identity(value: Any) -> Hashable:
-    """Equal exactly when JSON calls the values equal: 1 is 1.0, and is not true."""
-    if isinstance(value, dict):
-        return frozenset((key, identity(item)) for key, item in value.items())
-    if isinstance(value, list):
-        return tuple(map(identity, value))
-    return (bool, value) if isinstance(value, bool) else value
 
 
 def descend(value: Any, path: Sequence[str]) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from kairo.kernel.json_values import is_number
+from capsmith.runtime.portable.checks import is_number
 from kairo.kernel.limits import Budget
 from kairo.kernel.results import Problem
 from kairo.kernel.schemas import Schema

@@ -1,20 +1,17 @@
 """jsonschema's validator, with a bound on its work. Its own keywords backtrack, and compare in pairs."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
-from datetime import datetime
-from fractions import Fraction
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Any
 
 from jsonschema import FormatChecker, ValidationError
 from jsonschema.validators import Draft202012Validator, extend, validator_for
-from pydantic_core import SchemaValidator, core_schema
 from referencing import Registry
 from referencing.jsonschema import specification_with
 
-from kairo.kernel.json_values import identity, is_number
+from capsmith.runtime.portable.checks import MEETS, TEXT_FORMATS, whole_as_int
+from capsmith.runtime.portable.patterns import matcher
 from kairo.kernel.limits import Budget
 
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
@@ -24,15 +21,15 @@ _KEYWORD_COST = 5
 _budget: ContextVar[Budget] = ContextVar("budget")
 _resolve: ContextVar[Callable[[str], Any]] = ContextVar("resolve")
 
+
+def _has_format(name: str, value: object) -> bool:
+    return not isinstance(value, str) or TEXT_FORMATS[name].accepts(value)
+
+
 # Only those that need no optional package, so that every installation gives the same verdict.
-_FORMATS = FormatChecker(["date", "email", "ipv4", "ipv6", "uuid"])
-_DATE_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
-_FORMATS.checks("date-time", ValueError)(
-    lambda value: (
-        not isinstance(value, str)
-        or bool(_DATE_TIME.fullmatch(value.upper()) and datetime.fromisoformat(value.upper()))
-    )
-)
+_FORMATS = FormatChecker(["email", "ipv4", "ipv6"])
+for _name in ("date", "date-time", "uuid"):
+    _FORMATS.checks(_name)(partial(_has_format, _name))
 
 
 def dialect_of(document: dict[str, Any]) -> Any:
@@ -59,28 +56,14 @@ def checker(document: dict[str, Any]) -> Callable[[Any, Budget], Iterator[Any]]:
     return errors
 
 
-@lru_cache(maxsize=1000)
-def matcher(pattern: str) -> Callable[[str], bool]:
-    """Matches in linear time, where `re` could be made to take for ever. Raises `SchemaError`."""
-    return SchemaValidator(
-        core_schema.str_schema(pattern=pattern, regex_engine="rust-regex")
-    ).isinstance_python
+def _shared(keyword: str, json_type: str) -> Callable[..., Iterator[Exception]]:
+    """A keyword that means what it does in a spec."""
 
+    def check(validator: Any, wanted: Any, value: Any, schema: Any) -> Iterator[Exception]:
+        if validator.is_type(value, json_type) and not MEETS[keyword](value, wanted):
+            yield ValidationError("")
 
-def _unique(validator: Any, wanted: bool, value: Any, schema: Any) -> Iterator[Exception]:
-    if wanted and isinstance(value, list) and len(set(map(identity, value))) < len(value):
-        yield ValidationError("")
-
-
-def _multiple(validator: Any, wanted: float, value: Any, schema: Any) -> Iterator[Exception]:
-    # As they are written: in binary, 19.99 is no multiple of 0.01.
-    if is_number(value) and Fraction(str(value)) % Fraction(str(wanted)):
-        yield ValidationError("")
-
-
-def _pattern(validator: Any, wanted: str, value: Any, schema: Any) -> Iterator[Exception]:
-    if isinstance(value, str) and not matcher(wanted)(value):
-        yield ValidationError("")
+    return check
 
 
 def _by_pattern(validator: Any, wanted: dict[str, Any], value: Any, schema: Any) -> Iterator[Exception]:
@@ -139,9 +122,9 @@ def _evaluated(validator: Any, value: dict[str, Any], schema: Any) -> set[str]:
 
 
 _OWN = {
-    "uniqueItems": _unique,
-    "multipleOf": _multiple,
-    "pattern": _pattern,
+    "uniqueItems": _shared("uniqueItems", "array"),
+    "multipleOf": _shared("multipleOf", "number"),
+    "pattern": _shared("pattern", "string"),
     "patternProperties": _by_pattern,
     "additionalProperties": _additional,
     "unevaluatedProperties": _unevaluated,
@@ -159,4 +142,5 @@ def _bounded(dialect: Any) -> Any:
         return keyword
 
     keywords = {name: charged(name, _OWN.get(name, check)) for name, check in dialect.VALIDATORS.items()}
-    return extend(dialect, keywords)  # type: ignore[no-untyped-call]
+    types = dialect.TYPE_CHECKER.redefine("integer", lambda _, value: type(whole_as_int(value)) is int)
+    return extend(dialect, keywords, type_checker=types)  # type: ignore[no-untyped-call]

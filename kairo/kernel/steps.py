@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from kairo.kernel.json_values import is_number, parse_answer, to_json, to_text
+from capsmith.runtime.portable.checks import is_number
+from kairo.kernel.json_values import parse_answer, to_json, to_text
 from kairo.kernel.limits import Budget
 from kairo.kernel.results import Message, ModelCall, Problem
 from kairo.kernel.schemas import Schema

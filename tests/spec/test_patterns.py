@@ -1,8 +1,7 @@
 import pytest
 
 from capsmith.runtime.mock.patterns import text_matching
-from capsmith.runtime.portable.patterns import for_pydantic
-from capsmith.spec.constraints import matcher
+from capsmith.runtime.portable.patterns import for_pydantic, matcher
 
 CASES = [
     (r"^\d{5}$", "12345", "\u0661\u0662\u0663\u0664\u0665"),

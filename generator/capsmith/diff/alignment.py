@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from capsmith.diff.pairs import Matching, Pair, match
-from capsmith.spec.constraints import LOWER_BOUNDS, MEETS, UPPER_BOUNDS, narrows
+from capsmith.runtime.portable.checks import MEETS
+from capsmith.spec.constraints import LOWER_BOUNDS, UPPER_BOUNDS, narrows
 from capsmith.spec.model import (
     FILE,
     JSON,
@@ -22,8 +23,7 @@ from capsmith.spec.model import (
     TaggedUnion,
     TypeRef,
 )
-
-FORMED_TEXT = ("date", "datetime", "uuid", "bytes")
+from capsmith.spec.scalars import FORMATTED_TEXT
 
 
 def _direct(ref: TypeRef) -> tuple[TypeRef, ...]:
@@ -113,7 +113,7 @@ def is_object(found: Alternative) -> bool:
 
 
 def is_text(found: Alternative) -> bool:
-    return _kind(found) in ("string", (Enum, str), *FORMED_TEXT)
+    return _kind(found) in ("string", (Enum, str), *FORMATTED_TEXT)
 
 
 def _covered(narrow: Alternative, choices: list[Alternative]) -> bool:
@@ -132,7 +132,7 @@ def _covers(wide: Alternative, narrow: Alternative) -> bool:
             return fits and all(MEETS[keyword](value, bound) for value in values for keyword, bound in limits)
         case Primitive(name), Primitive(other):
             wider = name == other or (name, other) == ("number", "integer")
-            return (wider or (name == "string" and other in FORMED_TEXT)) and not stricter(wide, narrow)
+            return (wider or (name == "string" and other in FORMATTED_TEXT)) and not stricter(wide, narrow)
     return False
 
 

@@ -27,20 +27,15 @@ from capsmith.spec.model import (
     dependencies,
     names_in,
 )
+from capsmith.spec.scalars import FORMATTED_TEXT, SCALARS
 
 Schema: TypeAlias = dict[str, Any]
 
 EXTENSION = "x-capsmith-"
 _BYTES = {"type": "string", "format": "byte", "contentEncoding": "base64"}
 _PRIMITIVES: Mapping[PrimitiveName, Schema] = {
-    "string": {"type": "string"},
-    "integer": {"type": "integer"},
-    "number": {"type": "number"},
-    "boolean": {"type": "boolean"},
-    "null": {"type": "null"},
-    "date": {"type": "string", "format": "date"},
-    "datetime": {"type": "string", "format": "date-time"},
-    "uuid": {"type": "string", "format": "uuid"},
+    **{name: {"type": scalar.json} for name, scalar in SCALARS.items()},
+    **{name: {"type": "string", "format": format} for name, format in FORMATTED_TEXT.items()},
     "bytes": _BYTES,
     "json": {},
     "file": {

@@ -11,8 +11,9 @@ from capsmith.importer.parts import flatten, merged
 from capsmith.importer.scalars import kind_of
 from capsmith.spec.literals import meets
 from capsmith.spec.model import JSON, ListOf, MapOf, Named, Primitive, TypeRef
+from capsmith.spec.scalars import FORMATTED_TEXT
 
-_TEXTS = {"string", "date", "datetime", "uuid", "bytes"}
+_TEXTS = {"string", *FORMATTED_TEXT}
 # What would come back in another spelling, or with fewer digits.
 _LOSSY = {"datetime": re.compile(r"\.[0-9]{6}0*[1-9]"), "uuid": re.compile("[A-F]")}
 

@@ -6,18 +6,14 @@ from typing import Any
 from capsmith.importer.document import Document
 from capsmith.importer.nodes import Node, sequence, text
 from capsmith.importer.parts import merged
-from capsmith.spec.constraints import admits_nothing, matcher
+from capsmith.spec.constraints import admits_nothing, check_pattern
 from capsmith.spec.model import Constraints, Primitive, PrimitiveName
+from capsmith.spec.scalars import FORMATTED_TEXT
 
 # Raw bytes. Whether that makes a file depends on how the value travels.
 BINARY = Primitive("string", (("format", "binary"),))
 INT64 = ("format", "int64")
-_FORMATS: dict[str, PrimitiveName] = {
-    "date": "date",
-    "date-time": "datetime",
-    "uuid": "uuid",
-    "byte": "bytes",
-}
+_FORMATS = {format: name for name, format in FORMATTED_TEXT.items()}
 _BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 # From these on, a bound only restates the size of someone's integer type.
 _LARGEST_COUNT = 2**31 - 2
@@ -64,7 +60,7 @@ def string(document: Document, parts: list[Node]) -> Primitive:
     for part in parts:
         if pattern := text(part, "pattern") or text(part, "x-capsmith-pattern"):
             try:
-                matcher(pattern)
+                check_pattern(pattern)
             except ValueError as error:
                 document.warn(part, "widened", f"this pattern is not checked: {error}")
             else:

@@ -4,11 +4,12 @@ from typing import Any
 
 from pydantic_core import PydanticCustomError, ValidationError, from_json, to_json
 
+from capsmith.runtime.portable.checks import TEXT_FORMATS, whole_as_int
 from capsmith.runtime.portable.core_schemas import Schema
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.text import check_path_value
 from capsmith.runtime.portable.types import NEVER_NULL
-from capsmith.runtime.portable.validation import EXACT_FLOATS, Shape, exact, field_errors, invalid
+from capsmith.runtime.portable.validation import Shape, exact, field_errors, invalid
 
 
 class BrokenDeclaration(Exception):
@@ -42,13 +43,9 @@ def _finite(value: Any) -> Any:
 _FINITE_JSON = {"type": "function-plain", "function": {"type": "no-info", "function": _finite}}
 _UUID_TEXT = {
     "type": "custom-error",
-    "schema": {
-        "type": "str",
-        "strict": True,
-        "pattern": "^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$",
-    },
+    "schema": {"type": "str", "strict": True, "pattern": f"^{TEXT_FORMATS['uuid'].pattern.pattern}$"},
     "custom_error_type": "uuid_text",
-    "custom_error_message": "Input should be a UUID, such as 123e4567-e89b-12d3-a456-426614174000",
+    "custom_error_message": f"Input should be {TEXT_FORMATS['uuid'].expected}",
 }
 
 
@@ -110,9 +107,7 @@ def _with_whole_numbers(value: Any) -> Any:
                 result = value.copy() if result is value else result
                 result[key] = whole
         return result
-    if isinstance(value, float) and value.is_integer() and abs(value) <= EXACT_FLOATS:
-        return int(value)
-    return value
+    return whole_as_int(value)
 
 
 def check_output(shape: Shape, value: Any) -> Any:

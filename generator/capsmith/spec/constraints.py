@@ -1,30 +1,24 @@
 """JSON Schema's constraints: which types take them, and how they narrow what an alias already has."""
 
 import math
-import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
-from capsmith.runtime.portable.checks import json_identity
-from capsmith.runtime.portable.patterns import for_pydantic
+from capsmith.runtime.portable.checks import as_written, is_multiple, whole_as_int
+from capsmith.runtime.portable.patterns import matcher
 from capsmith.source.yaml import YamlMap
 from capsmith.spec.model import Constraints, ListOf, Primitive, TypeRef
 from capsmith.spec.reader import Reader
+from capsmith.spec.scalars import SCALARS
 
 LOWER_BOUNDS = frozenset({"minimum", "exclusiveMinimum", "minLength", "minItems"})
 UPPER_BOUNDS = frozenset({"maximum", "exclusiveMaximum", "maxLength", "maxItems"})
 MAX_PATTERN_LENGTH = 10_000
 MAX_SAFE_INTEGER = 2**53 - 1
 
-_NUMERIC = frozenset({"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "format"})
-_TAKEN_BY = {
-    "string": frozenset({"minLength", "maxLength", "pattern", "format"}),
-    "integer": _NUMERIC,
-    "number": _NUMERIC,
-    "list": frozenset({"minItems", "maxItems", "uniqueItems"}),
-}
+_TAKEN_BY = {name: scalar.keywords for name, scalar in SCALARS.items()}
+_TAKEN_BY["list"] = frozenset({"minItems", "maxItems", "uniqueItems"})
 
 
 def keywords_of(ref: TypeRef) -> frozenset[str]:
@@ -37,37 +31,11 @@ def takers_of(keyword: str) -> str:
     return " or ".join(kind for kind, keywords in _TAKEN_BY.items() if keyword in keywords)
 
 
-def is_multiple(value: float, step: float) -> bool:
-    """As the decimal numbers that were written, so that 0.3 is a multiple of 0.1."""
-    return Fraction(str(value)) % Fraction(str(step)) == 0
-
-
-@lru_cache(maxsize=4096)
-def matcher(pattern: str) -> Callable[[str], bool]:
-    """The server's own matching, which takes linear time. Raises ValueError for a pattern it cannot use."""
-    from pydantic_core import SchemaError, SchemaValidator  # Most specs have no pattern.
-
+def check_pattern(pattern: str) -> None:
+    """Raises ValueError for one that a server cannot use."""
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise ValueError(f"it is longer than {MAX_PATTERN_LENGTH:,} characters")
-    try:
-        validator = SchemaValidator({"type": "str", "pattern": for_pydantic(pattern)})
-    except SchemaError as error:
-        raise ValueError(str(error).splitlines()[-1].split(": ", 1)[-1]) from None
-    return validator.isinstance_python
-
-
-MEETS: Mapping[str, Callable[[Any, Any], object]] = {
-    "minimum": operator.ge,
-    "maximum": operator.le,
-    "exclusiveMinimum": operator.gt,
-    "exclusiveMaximum": operator.lt,
-    "multipleOf": is_multiple,
-    **dict.fromkeys(("minLength", "minItems"), lambda value, bound: len(value) >= bound),
-    **dict.fromkeys(("maxLength", "maxItems"), lambda value, bound: len(value) <= bound),
-    "pattern": lambda value, pattern: matcher(pattern)(value),
-    "uniqueItems": lambda value, _: len(set(map(json_identity, value))) == len(value),
-    "format": lambda value, _: True,
-}
+    matcher(pattern)
 
 
 def narrow(reader: Reader, ref: Primitive | ListOf, given: Mapping[str, Any], node: YamlMap) -> TypeRef:
@@ -75,8 +43,8 @@ def narrow(reader: Reader, ref: Primitive | ListOf, given: Mapping[str, Any], no
     merged = dict(ref.constraints)
     whole = type(ref) is Primitive and ref.name == "integer"
     for keyword in sorted(keywords_of(ref) & given.keys()):
-        value = given[keyword]
-        if type(value) is float and value.is_integer() and (whole or abs(value) < 2**53):
+        value = whole_as_int(given[keyword])
+        if whole and type(value) is float and value.is_integer():
             value = int(value)
         if fault := _fault(keyword, value, merged.get(keyword), whole):
             reader.error(node.at(keyword), "bad-constraint", *fault)
@@ -97,7 +65,7 @@ def _fault(keyword: str, value: Any, inherited: Any, whole: bool) -> tuple[str, 
         return "'multipleOf' must be greater than 0", None
     if keyword == "pattern":
         try:
-            matcher(value)
+            check_pattern(value)
         except ValueError as error:
             hint = "a pattern has no look-around or backreferences"
             if "size limit" in str(error):
@@ -124,21 +92,23 @@ def is_wide(ref: TypeRef) -> bool:
 def narrows(keyword: str, old: Any, new: Any) -> bool:
     """Whether everything that meets the new value of this constraint meets the old one."""
     if keyword in LOWER_BOUNDS:
-        return bool(new >= old)
+        return as_written(new) >= as_written(old)
     if keyword in UPPER_BOUNDS:
-        return bool(new <= old)
-    return is_multiple(new, old) if keyword == "multipleOf" else keyword == "format" or bool(new == old)
+        return as_written(new) <= as_written(old)
+    if keyword == "multipleOf":
+        return is_multiple(as_written(new), old)
+    return keyword == "format" or bool(new == old)
 
 
 def admits_nothing(constraints: Mapping[str, Any], whole: bool) -> bool:
-    lows = [(v, k == "exclusiveMinimum") for k, v in constraints.items() if k in LOWER_BOUNDS]
-    highs = [(v, k == "exclusiveMaximum") for k, v in constraints.items() if k in UPPER_BOUNDS]
+    lows = [(as_written(v), k == "exclusiveMinimum") for k, v in constraints.items() if k in LOWER_BOUNDS]
+    highs = [(as_written(v), k == "exclusiveMaximum") for k, v in constraints.items() if k in UPPER_BOUNDS]
     if not lows or not highs:
         return False
     if whole or "multipleOf" in constraints:
-        step = Fraction(str(constraints.get("multipleOf", 1)))
-        first = max(_first_step(Fraction(str(low)) / step, exclusive) for low, exclusive in lows)
-        last = min(-_first_step(-Fraction(str(high)) / step, exclusive) for high, exclusive in highs)
+        step = as_written(constraints.get("multipleOf", 1))
+        first = max(_first_step(low / step, exclusive) for low, exclusive in lows)
+        last = min(-_first_step(-high / step, exclusive) for high, exclusive in highs)
         return first > last
     return any(low > high or (low == high and (a or b)) for low, a in lows for high, b in highs)
 

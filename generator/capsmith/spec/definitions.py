@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from capsmith.source.diagnostics import Position
-from capsmith.source.yaml import YamlMap, plain
+from capsmith.source.yaml import YamlMap
 from capsmith.spec import grammar, names
 from capsmith.spec.expressions import PRIMITIVES, one_of
 from capsmith.spec.model import (
@@ -49,8 +49,8 @@ class Definitions:
     def __init__(self, reader: Reader, scope: Scope) -> None:
         self.scope = scope
         self.types: dict[str, NamedType] = {}
-        # Checked once every type is known: a type, and the declaration with its `default`.
-        self.defaults: list[tuple[TypeRef, YamlMap]] = []
+        # Filled in once every type is known: each with its type, its declaration and where to report it.
+        self.defaults: list[tuple[Default, TypeRef, YamlMap, Position]] = []
         self._reader = reader
         self._classes = Namespace(reader, "class name")
         self._taken: set[str] = set()
@@ -116,7 +116,7 @@ class Definitions:
         form, node, position = self.scope.declared[name]
         secret = self.scope.is_secret((name,))
         if "default" in node:
-            self.defaults.append((Named(name), node))
+            self._default(Named(name), node)
         if form is grammar.RECORD:
             self._record(name, node, position)
         elif form is grammar.UNION:
@@ -298,17 +298,17 @@ class Definitions:
             ref = self.scope.constrain(ref, node)
         optional = parsed.optional or node.get("optional", False)
         secret = node.get("secret", False) or self.scope.is_secret(parsed.names)
-        if optional and "default" not in node:
-            details.pop("default", None)  # So that a PATCH can use an alias that has a default.
-        if "default" in node or ("default" in details and ref != parsed.type):
-            stated = node if "default" in node else mapping_at(position, default=details["default"])
-            self.defaults.append((ref, stated))
+        default = None
+        if "default" in node:
+            default = self._default(ref, node)
+        elif "default" in details and not optional:  # So that a PATCH can use an alias that has a default.
+            default = self._default(ref, details["default"], position if ref != parsed.type else None)
         wire = node.get("wire", name).rstrip("\n")
         return Field(
             name=name,
             type=ref,
-            required=not optional and "default" not in details,
-            default=Default(plain(details["default"])) if "default" in details else None,
+            required=not optional and default is None,
+            default=default,
             doc=details.get("doc", "").strip(),
             deprecated=deprecation(node),
             secret=secret,
@@ -323,6 +323,11 @@ class Definitions:
             position=position,
             positions=node.key_positions,
         )
+
+    def _default(self, ref: TypeRef, stated: YamlMap, position: Position | None = None) -> Default:
+        default = Default(None)
+        self.defaults.append((default, ref, stated, position or stated.at("default")))
+        return default
 
     def _inline(self, wanted: str, node: YamlMap, position: Position) -> TypeRef:
         name = self.derived_name(wanted, position)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
-from capsmith.spec.model import NULL, ListOf, MapOf, Named, OneOf, Primitive, PrimitiveName, TypeRef, names_in
+from capsmith.spec.model import NULL, ListOf, MapOf, Named, OneOf, Primitive, TypeRef, names_in
+from capsmith.spec.scalars import SCALARS
 
 MAX_DEPTH = 16
 MAX_LENGTH = 20_000
-PRIMITIVES = {name: Primitive(name) for name in get_args(PrimitiveName)}
+PRIMITIVES = {name: Primitive(name) for name in (*SCALARS, "file", "json")}
 KEYWORDS = frozenset({*PRIMITIVES, "optional", "list", "map", "page", "stream"})
 
 _TOKEN = re.compile(r"\w+|\S")

@@ -12,9 +12,7 @@ from capsmith.runtime.portable.checks import json_identity
 from capsmith.runtime.portable.wire import Wire
 from capsmith.source.diagnostics import Diagnostic, Position
 
-PrimitiveName: TypeAlias = Literal[
-    "string", "integer", "number", "boolean", "date", "datetime", "uuid", "bytes", "file", "json", "null"
-]
+PrimitiveName: TypeAlias = str  # A key of `scalars.SCALARS`, "file" or "json".
 Location: TypeAlias = Literal["path", "query", "header", "body"]
 Effect: TypeAlias = Literal["read", "write", "destroy"]
 Surface: TypeAlias = Literal["cli", "http", "mcp"]

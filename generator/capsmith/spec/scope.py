@@ -39,6 +39,10 @@ _HABITS = {
 }
 
 
+def _heritable(node: YamlMap, *keys: str) -> dict[str, Any]:
+    return {key: node[key] for key in keys if key in node} | ({"default": node} if "default" in node else {})
+
+
 class Scope:
     def __init__(self, reader: Reader, node: YamlMap | None) -> None:
         self._reader = reader
@@ -128,7 +132,7 @@ class Scope:
         return one_of(narrowed)
 
     def inherited(self, ref: TypeRef) -> dict[str, Any]:
-        """The `doc`, `default` and `display` that a field takes from its type, null aside."""
+        """What a field takes from its type, null aside: `doc`, `display` and the node that has `default`."""
         if type(ref) is OneOf and len(ref.members) == 2 and ref.members[1] == PRIMITIVES["null"]:
             ref = ref.members[0]
         return self._inherited.get(ref.name, {}) if type(ref) is Named else {}
@@ -139,7 +143,7 @@ class Scope:
     def _open(self, name: str) -> None:
         form, node, position = self.declared[name]
         if form is grammar.ENUM:
-            self._inherited[name] = {key: node[key] for key in ("default", "display") if key in node}
+            self._inherited[name] = _heritable(node, "display")
         if form is not grammar.ALIAS or name in self.aliases:
             return
         parsed = self.expression(node.get("type"), node.at("type"))
@@ -147,8 +151,7 @@ class Scope:
             hint = f"write 'optional {name}' where it is used"
             self._reader.error(node.at("type"), "bad-type", "only a field can be optional", hint)
         ref = parsed.type if self._open_members(name, parsed.type, position) else UNKNOWN
-        own = {key: node[key] for key in ("doc", "default", "display") if key in node}
-        self._inherited[name] = self.inherited(ref) | own
+        self._inherited[name] = self.inherited(ref) | _heritable(node, "doc", "display")
         self.aliases[name] = self.constrain(ref, node)
         self._members[name] = self.members(self.aliases[name])
 

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
+from capsmith.runtime.portable.checks import TEXT_FORMATS
 from capsmith.spec.model import (
     FILE,
     Alternative,
@@ -18,6 +18,7 @@ from capsmith.spec.model import (
     Spec,
     TaggedUnion,
 )
+from capsmith.spec.scalars import FORMATTED_TEXT
 from capsmith.verify.steps import Answer
 
 _EXCERPT_LENGTH = 200
@@ -98,16 +99,11 @@ def _same(expected: Any, actual: Any, primitives: set[str]) -> bool:
         return isinstance(expected, bool) == isinstance(actual, bool)
     if not (isinstance(expected, str) and isinstance(actual, str)):
         return False
-    if "uuid" in primitives and expected.lower() == actual.lower():
-        return True
-    try:
-        return "datetime" in primitives and _moment(expected) == _moment(actual)
-    except ValueError:
-        return False
-
-
-def _moment(text: str) -> datetime:
-    return datetime.fromisoformat(text.upper())
+    formats = (TEXT_FORMATS[FORMATTED_TEXT[name]] for name in primitives & FORMATTED_TEXT.keys())
+    return any(
+        one.accepts(expected) and one.accepts(actual) and one.parse(expected) == one.parse(actual)
+        for one in formats
+    )
 
 
 def _shown(value: Any) -> str:

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 
 from capsmith.diff.pairs import CapabilityPair, Specs, route
 from capsmith.diff.rule import WIRE, Note, Notes, Rules
-from capsmith.spec.constraints import MEETS
+from capsmith.runtime.portable.checks import MEETS
 from capsmith.spec.model import Alternative, Capability, Enum, Primitive, Spec
 
 rule = Rules("A route")

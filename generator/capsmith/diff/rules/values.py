@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from capsmith.diff.alignment import FORMED_TEXT, ValuePair, is_object, is_text, stricter
+from capsmith.diff.alignment import ValuePair, is_object, is_text, stricter
 from capsmith.diff.rule import NOWHERE, PYTHON, TYPESCRIPT, Notes, Rules, listed, shown
 from capsmith.emit.json_schema import reachable
 from capsmith.spec.constraints import is_wide
@@ -21,6 +21,7 @@ from capsmith.spec.model import (
     TaggedUnion,
     names_in,
 )
+from capsmith.spec.scalars import FORMATTED_TEXT
 
 rule = Rules("A value")
 
@@ -73,7 +74,7 @@ def type_widened(pair: ValuePair) -> Notes:
 
 
 def _is_class(found: Alternative) -> bool:
-    formed = isinstance(found, Primitive) and found.name in FORMED_TEXT
+    formed = isinstance(found, Primitive) and found.name in FORMATTED_TEXT
     return formed or found == FILE or isinstance(found, Record | TaggedUnion)
 
 

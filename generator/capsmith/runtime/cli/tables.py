@@ -11,7 +11,7 @@ class Flag(NamedTuple):
 
     name: str
     reads: str = "string"  # What its text may stand for: `file`, or the kinds of `text.from_text`.
-    takes: Literal["", "date", "datetime", "uuid", "bytes", "long_text", "map", "record"] = ""
+    takes: str = ""  # `long_text`, `map`, `record`, or a scalar that is text of a fixed form, such as `date`.
     key: str = ""  # Only where it is not the name in snake case.
     positional: bool = False
     required: bool = False

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from jsonschema import Draft202012Validator
 
 from capsmith.runtime.mock.patterns import text_matching
+from capsmith.runtime.portable.checks import TEXT_FORMATS, as_written
 from capsmith.runtime.portable.core_schemas import Schema
 from capsmith.runtime.portable.validation import Shape
 
@@ -16,9 +17,7 @@ Hints: TypeAlias = Sequence[Mapping[str, Any]]
 """Values to borrow, by key, the best first."""
 
 _FORMATS = {
-    "date": "{year}-01-31",
-    "date-time": "{year}-01-31T09:30:00Z",
-    "uuid": "00000000-0000-4000-8000-{number:012}",
+    **{name: format.sample for name, format in TEXT_FORMATS.items()},
     "email": "user{number}@example.com",
     "uri": "https://example.com/{number}",
 }
@@ -156,7 +155,7 @@ def _text(schema: Schema, number: int) -> str:
 
 def _number(schema: Schema, number: int) -> int | float:
     """The `number`th positive value that is permitted, or else the largest."""
-    bound = {keyword: Fraction(str(schema[keyword])) for keyword in _BOUNDS if keyword in schema}
+    bound = {keyword: as_written(schema[keyword]) for keyword in _BOUNDS if keyword in schema}
     step = bound.get("multipleOf", Fraction(1))
     if schema["type"] == "integer":
         step = Fraction(step.numerator)

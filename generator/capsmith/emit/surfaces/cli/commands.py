@@ -23,6 +23,7 @@ from capsmith.spec.model import (
     TaggedUnion,
     TypeRef,
 )
+from capsmith.spec.scalars import FORMATTED_TEXT
 from capsmith.spec.text_kinds import reads
 
 _EXAMPLES_IN_HELP = 3
@@ -123,7 +124,7 @@ def _alone(spec: Spec, members: list[Alternative]) -> tuple[str, ...]:
 
 def _takes(field: Field, items: list[Alternative], many: bool) -> str:
     match items:
-        case [Primitive("date" | "datetime" | "uuid" | "bytes" as name)]:
+        case [Primitive(name)] if name in FORMATTED_TEXT:
             return name
         case [Primitive("string")] if field.display in ("long_text", "diff"):
             return "long_text"
@@ -146,11 +147,15 @@ def _keys(spec: Spec, items: list[Alternative]) -> str:
         keys = [
             f"{field.key}: {json.dumps(field.type.value, ensure_ascii=False)}"
             if isinstance(field.type, Constant)
-            else field.key + "?" * (not field.required)
+            else f"{field.key}{'' if field.required else '?'}"
             for field in fields[:_KEYS_IN_HELP]
         ]
-        outlines.append("{" + ", ".join(keys) + ", ..." * (len(fields) > _KEYS_IN_HELP) + "}")
-    return "Keys: " + " or ".join(outlines) + " or ..." * (len(records) > _VARIANTS_IN_HELP) + "."
+        if len(fields) > _KEYS_IN_HELP:
+            keys.append("...")
+        outlines.append("{" + ", ".join(keys) + "}")
+    if len(records) > _VARIANTS_IN_HELP:
+        outlines.append("...")
+    return f"Keys: {' or '.join(outlines)}."
 
 
 def _examples(spec: Spec, capability: Capability) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from capsmith.emit.python_source import import_from, literal
+from capsmith.runtime.portable import types
 from capsmith.spec.model import (
     NULL,
     Constant,
@@ -32,18 +33,14 @@ _PRIMITIVES = {
 _BUILT_INS = {"str", "int", "float", "bool", "list", "dict"}
 _ABSTRACT = {"AsyncGenerator", "AsyncIterable", "Awaitable", "Generator", "Iterable"}
 _TYPING = {"TYPE_CHECKING", "Annotated", "Any", "Literal", "Protocol", "TypeAlias"}
-_CORE = {
-    "UUID",
-    "BaseModel",
-    "Bytes",
-    "Choice",
-    "Date",
-    "DateTime",
-    "File",
-    "MultipleOf",
-    "Omittable",
-    "Open",
-    "Unique",
+_CORE = set(types.__all__)
+# The generated names add only validation, so a handler can use these: each with its module.
+PLAIN_TYPES = {
+    "Any": ("typing", "Any"),
+    "Bytes": ("", "bytes"),
+    "Date": ("datetime", "date"),
+    "DateTime": ("datetime", "datetime"),
+    "UUID": ("uuid", "UUID"),
 }
 
 
@@ -89,7 +86,7 @@ class Annotations:
         # Python cannot evaluate `None | None`, which an alias of null would lead to.
         nulls = [one for one in ref.members if self.spec.alternatives(one) == [NULL]]
         others = [self.of(one) for one in ref.members if one not in nulls]
-        return " | ".join([*self.choice(list(dict.fromkeys(others))), *["None"] * bool(nulls)])
+        return " | ".join([*self.choice(list(dict.fromkeys(others))), *(["None"] if nulls else [])])
 
     def choice(self, members: list[str]) -> list[str]:
         return members
@@ -107,7 +104,7 @@ class Annotations:
 
     def standard_imports(self) -> list[str]:
         return [
-            "import builtins as _builtins" * ("_builtins" in self.used),
+            "import builtins as _builtins" if "_builtins" in self.used else "",
             import_from("collections.abc", self.used & _ABSTRACT),
             import_from("typing", self.used & _TYPING),
         ]
@@ -119,8 +116,8 @@ class Annotations:
         ]
 
     def models_import(self, package: str) -> str:
-        alias = " as _models" * (self._models != "models")
-        return f"from {package} import models{alias}" * (self._models in self.used)
+        alias = "" if self._models == "models" else " as _models"
+        return f"from {package} import models{alias}" if self._models in self.used else ""
 
     def core_import(self, package: str) -> str:
         return import_from(f"{package}_core.types", self.used & _CORE)

@@ -29,7 +29,8 @@ class CheckedAnnotations(Annotations):
         constraints = dict(ref.constraints) if isinstance(ref, Primitive | ListOf) else {}
         if "pattern" in constraints:
             constraints["pattern"] = for_pydantic(str(constraints["pattern"]))
-        if isinstance(constraints.get("multipleOf"), float):
+        # pydantic's own check of a float's step refuses some large amounts of whole cents.
+        if "multipleOf" in constraints and not (isinstance(ref, Primitive) and ref.name == "integer"):
             step = f"{self.use('MultipleOf')}({constraints.pop('multipleOf')})"
             written = f"{self.use('Annotated')}[{written}, {step}]"
         if constraints.get("uniqueItems"):

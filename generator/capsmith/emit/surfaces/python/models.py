@@ -32,8 +32,9 @@ from capsmith.spec.model import (
     TaggedUnion,
     names_in,
 )
+from capsmith.spec.scalars import FORMATTED_TEXT, SCALARS
 
-_SAME_IN_PYTHON = ("string", "integer", "number", "boolean", "null")
+_SAME_IN_PYTHON = SCALARS.keys() - FORMATTED_TEXT.keys()
 
 
 def model_files(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
