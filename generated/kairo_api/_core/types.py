@@ -2,8 +2,7 @@
 """What generated models are made of."""
 
 import base64
-import math
-import re
+from collections.abc import Callable
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 from uuid import UUID
@@ -11,7 +10,7 @@ from uuid import UUID
 import pydantic
 from pydantic_core import CoreSchema, PydanticCustomError, PydanticKnownError, core_schema, to_jsonable_python
 
-from .checks import json_identity
+from .checks import MEETS, TEXT_FORMATS, is_multiple
 from .core_schemas import build_serializer
 
 __all__ = [
@@ -31,8 +30,6 @@ __all__ = [
 NEVER_NULL = "never_null"
 
 _T = TypeVar("_T")
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_DATETIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}[Tt ][0-9]")
 
 
 class BaseModel(pydantic.BaseModel):
@@ -83,8 +80,6 @@ class _NeverNull:
 
 
 class MultipleOf:
-    """For a fractional step. pydantic's own check refuses some large amounts of whole cents."""
-
     def __init__(self, step: float) -> None:
         self._step = step
 
@@ -95,7 +90,7 @@ class MultipleOf:
         return handler(schema) | {"multipleOf": self._step}
 
     def _check(self, value: float) -> float:
-        if abs(math.remainder(value, self._step)) > max(self._step * 1e-9, 4 * math.ulp(value)):
+        if not is_multiple(value, self._step):
             raise PydanticKnownError("multiple_of", {"multiple_of": self._step})
         return value
 
@@ -104,26 +99,26 @@ def _is_none(value: object) -> bool:
     return value is None
 
 
-# pydantic alone would read a number, or text made of digits, as a Unix time.
-def _written_date(value: object) -> object:
-    if type(value) is date or (isinstance(value, str) and _DATE.fullmatch(value)):
-        return value
-    raise PydanticCustomError("date_type", "Input should be a date, such as 2027-01-31")
+def _written(format: str, python_type: type) -> Callable[[object], object]:
+    """pydantic alone would read a number, or text made of digits, as a Unix time."""
+    expected, pattern, *_ = TEXT_FORMATS[format]
 
+    def check(value: object) -> object:
+        is_object = isinstance(value, python_type) and isinstance(value, datetime) == (
+            python_type is datetime
+        )
+        if is_object or (isinstance(value, str) and pattern.fullmatch(value)):
+            return value
+        raise PydanticCustomError("text_format", "Input should be {expected}", {"expected": expected})
 
-def _written_datetime(value: object) -> object:
-    if isinstance(value, datetime) or (isinstance(value, str) and _DATETIME.match(value)):
-        return value
-    raise PydanticCustomError(
-        "datetime_type", "Input should be a date and time, such as 2027-01-31T09:30:00Z"
-    )
+    return check
 
 
 def _from_base64(value: object) -> object:
     if not isinstance(value, str):
         return value
     try:
-        return base64.b64decode(value, validate=True)
+        return TEXT_FORMATS["byte"].parse(value)
     except ValueError:
         raise PydanticCustomError("base64", "Input should be standard base64") from None
 
@@ -133,7 +128,7 @@ def to_base64(value: bytes) -> str:
 
 
 def _without_repeats(items: list[Any]) -> list[Any]:
-    if len(set(map(json_identity, to_jsonable_python(items, bytes_mode="base64")))) < len(items):
+    if not MEETS["uniqueItems"](to_jsonable_python(items, bytes_mode="base64"), True):
         raise PydanticCustomError("unique_items", "List should not repeat an item")
     return items
 
@@ -141,8 +136,10 @@ def _without_repeats(items: list[Any]) -> list[Any]:
 Omittable: TypeAlias = Annotated[_T | None, _NeverNull(), pydantic.Field(exclude_if=_is_none)]
 """May be absent, but is never null on the wire. In Python, None stands for absent."""
 
-Date: TypeAlias = Annotated[date, pydantic.BeforeValidator(_written_date)]
-DateTime: TypeAlias = Annotated[pydantic.AwareDatetime, pydantic.BeforeValidator(_written_datetime)]
+Date: TypeAlias = Annotated[date, pydantic.BeforeValidator(_written("date", date))]
+DateTime: TypeAlias = Annotated[
+    pydantic.AwareDatetime, pydantic.BeforeValidator(_written("date-time", datetime))
+]
 Bytes: TypeAlias = Annotated[
     bytes, pydantic.BeforeValidator(_from_base64), pydantic.PlainSerializer(to_base64, when_used="json")
 ]

@@ -23,6 +23,7 @@ from pydantic_core import (
     to_json,
 )
 
+from .checks import EXACT_FLOATS
 from .core_schemas import Rule, Schema, build_serializer, build_validator, rewrite
 from .errors import FieldError, InvalidInput
 from .types import Open
@@ -35,7 +36,6 @@ MAX_REPORTED_ERRORS = 50
 _BUILD_RECURSION_LIMIT = 20_000
 _building = threading.RLock()
 _BOUNDS = {"ge", "gt", "le", "lt", "multiple_of", "min_length", "max_length", "pattern", "tz_constraint"}
-EXACT_FLOATS = 2**53
 _QUOTED = re.compile("'[^']*'|" + '"[^"]*"')
 _MESSAGES = {
     "model_type": "Input should be an object",

@@ -55,7 +55,7 @@ class _Reading(NamedTuple):
     mismatches: list[Mismatch]
 
 
-class Literals:
+class Values:
     def __init__(self, reader: Reader, definitions: Definitions) -> None:
         self._reader = reader
         self._types = definitions.types
@@ -65,8 +65,8 @@ class Literals:
         # Unions of recursive records would otherwise read one value an exponential number of times.
         self._seen: dict[tuple[int, TypeRef, Position], _Reading] = {}
 
-    def read(self, value: Any, ref: TypeRef, position: Position, code: str, *, subset: bool = False) -> Any:
-        """The value as plain JSON. Reports each way in which it is not of the type; a subset may omit fields."""
+    def check(self, value: Any, ref: TypeRef, position: Position, code: str, *, subset: bool = False) -> Any:
+        """The value as plain JSON. Reports each way in which it does not fit. A subset may omit fields."""
         self._seen.clear()
         self._subset = subset
         reading = self._any_of(value, ref, position)
@@ -77,7 +77,7 @@ class Literals:
     def settle_defaults(self) -> None:
         """A default may be of a type that is declared after it, so all are read last."""
         for default, ref, node, position in self._defaults:
-            value = self.read(node["default"], ref, position, "bad-default")
+            value = self.check(node["default"], ref, position, "bad-default")
             object.__setattr__(default, "value", value)
 
     def _any_of(self, value: Any, ref: TypeRef, at: Position) -> _Reading:

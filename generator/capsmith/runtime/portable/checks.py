@@ -1,6 +1,6 @@
 """What JSON Schema's types, formats and constraints mean. The spec loader and the runtime both ask here.
 
-So may a service that checks JSON itself: this needs only the standard library, and pydantic-core for patterns.
+So may a service that checks JSON itself. It needs the standard library, and pydantic-core for patterns.
 """
 
 import math
