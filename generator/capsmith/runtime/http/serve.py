@@ -1,6 +1,5 @@
 """The built-in command `serve`."""
 
-import contextlib
 import gc
 import socket
 from functools import partial
@@ -10,9 +9,6 @@ import click
 
 from capsmith.runtime.http import create_app
 from capsmith.runtime.service import Service, SetupError
-
-# How long requests in flight may take to finish after SIGTERM.
-GRACE_SECONDS = 30
 
 
 def command(service: Service) -> click.Command:
@@ -41,45 +37,22 @@ def command(service: Service) -> click.Command:
 
 
 def _serve(service: Service, host: str, port: int, workers: int, **options: Any) -> None:
-    import uvicorn
-    from uvicorn.config import STARTUP_FAILURE
-    from uvicorn.supervisors import Multiprocess
-
     from capsmith.runtime.http.guard import is_loopback
-    from capsmith.runtime.http.protocol import BoundedProtocol
+    from capsmith.runtime.http.workers import run_server, supervise
 
     listener = _listen(host, port)
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
     url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"
     make_app = partial(_make_app, service.package, url=url, check_host=is_loopback(host), **options)
     app = make_app()  # Even with workers, so that a mistake in the set-up is told once, and here.
-    config = uvicorn.Config(
-        app if workers == 1 else make_app,
-        factory=workers > 1,
-        workers=workers,
-        http=BoundedProtocol,
-        interface="asgi3",
-        lifespan="on",
-        ws="none",
-        log_config=None,
-        log_level="warning",
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
-        timeout_graceful_shutdown=GRACE_SECONDS,
-        # Longer than proxies keep an idle connection, so that they never reuse one that is closing.
-        timeout_keep_alive=75,
-    )
-    console = f" (Cockpit: {url}/cockpit)" * options["cockpit"]
-    click.echo(f"Serving {'a mock of ' * options['mock']}{service.name} on {url}{console}", err=True)
-    with listener, contextlib.suppress(KeyboardInterrupt):
+    what = f"a mock of {service.name}" if options["mock"] else service.name
+    console = f" (Cockpit: {url}/cockpit)" if options["cockpit"] else ""
+    click.echo(f"Serving {what} on {url}{console}", err=True)
+    with listener:
         if workers == 1:
-            uvicorn.Server(config).run([listener])
+            run_server(app, listener)
         else:
-            supervisor = Multiprocess(config, sockets=[listener])
-            supervisor.run()
-            if any(worker.exitcode == STARTUP_FAILURE for worker in supervisor.processes):
-                raise SystemExit(STARTUP_FAILURE)
+            supervise(make_app, listener, workers)
 
 
 def _listen(host: str, port: int) -> socket.socket:
