@@ -228,7 +228,7 @@ def test_a_request_that_stalls_is_dropped_but_a_slow_answer_is_not(workshop):
         serving([sys.executable, "-c", impatient, "serve"], workshop.env) as url,
         raw(url, "POST /v1/echo/values HTTP/1.1\r\nContent-Length: 2") as stalled,
     ):
-        assert httpx2.get(f"{url}/v1/wait?seconds=1.5", timeout=60).json() == 1.5
+        assert httpx2.get(f"{url}/v1/wait?seconds=2.5", timeout=60).json() == 2.5
         assert stalled.recv(1) == b""
 
 
