@@ -14,6 +14,17 @@ if TYPE_CHECKING:
     from capsmith.runtime.portable.operation import Operation
 
 
+class Peer(Protocol):
+    """The far end of a call that came over the network."""
+
+    arrived: float  # By `perf_counter`.
+
+    @property
+    def address(self) -> str: ...
+
+    async def until_gone(self) -> None: ...
+
+
 @dataclass(slots=True)
 class Call:
     capability: str
@@ -25,6 +36,7 @@ class Call:
     caller: Caller | None = None  # In place of a token.
     offered: bool = True  # False when the adapter withholds the capability: the call is denied.
     request_id: str = ""
+    peer: Peer | None = None
 
 
 @dataclass(slots=True)

@@ -11,6 +11,8 @@ from capsmith.runtime.portable.text import check_path_value
 from capsmith.runtime.portable.types import NEVER_NULL
 from capsmith.runtime.portable.validation import Shape, exact, field_errors, invalid
 
+_MAX_UNKNOWN_FIELDS = 1_000
+
 
 class BrokenDeclaration(Exception):
     """A handler did what the spec does not declare."""
@@ -24,9 +26,23 @@ def _incoming(schema: Schema) -> Schema:
         return {"type": "chain", "steps": [_UUID_TEXT, schema]}
     if schema["type"] == "any":
         return _FINITE_JSON
-    if schema["type"] == "model" and schema["config"]["extra_fields_behavior"] == "allow":
+    if schema["type"] != "model":
+        return exact(schema)
+    if schema["config"]["extra_fields_behavior"] == "allow":
         return schema | {"schema": schema["schema"] | {"extras_schema": _FINITE_JSON}}
-    return exact(schema)
+    most = len(schema["cls"].model_fields) + _MAX_UNKNOWN_FIELDS
+
+    # pydantic would make an error of each unknown key, and has no way to stop at the first.
+    def not_crowded(value: Any) -> Any:
+        if type(value) is dict and len(value) > most:
+            raise PydanticCustomError("crowded", f"Input has {len(value):,} fields, most of them unknown")
+        return value
+
+    return {
+        "type": "function-before",
+        "function": {"type": "no-info", "function": not_crowded},
+        "schema": schema,
+    }
 
 
 def _finite(value: Any) -> Any:

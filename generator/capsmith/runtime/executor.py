@@ -1,16 +1,18 @@
 """The one path of every call: authenticate, authorise, validate, call the handler, map errors."""
 
 import asyncio
+import contextvars
 import inspect
 import itertools
 import os
 import traceback
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable
 from contextlib import aclosing
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, TypeAlias
 
+from capsmith.runtime.admission import FairSemaphore
 from capsmith.runtime.backend import Call, Reply, StreamFailed
 from capsmith.runtime.checking import BrokenDeclaration, check_input, check_output
 from capsmith.runtime.context import ANONYMOUS, Caller, Context, Launch, Outcome
@@ -28,7 +30,7 @@ from capsmith.runtime.portable.errors import (
     Unauthenticated,
 )
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.problems import declared_problem, internal_problem, problem_of
+from capsmith.runtime.problems import NotRun, declared_problem, internal_problem, problem_of
 from capsmith.runtime.readiness import Readiness
 from capsmith.runtime.secrets import hide, secrets_in
 from capsmith.runtime.service import Service, SetupError
@@ -43,6 +45,20 @@ _request_numbers = itertools.count(1)
 
 def new_request_id() -> str:
     return f"{_PROCESS_ID}-{next(_request_numbers):x}"
+
+
+def lane_of(call: Call) -> Hashable:
+    """Whose turn a call takes. The caller is not yet known, since `authenticate` may need the turn."""
+    return call.token or (call.peer and call.peer.address), call.capability
+
+
+def dropped(call: Call, refusal: NotRun) -> Reply:
+    """It is logged but not observed: that would be more work for a server that has too much."""
+    problem = problem_of(refusal)
+    ctx = Context(call.capability, call.surface, ANONYMOUS, None, call.request_id, bool(call.token))
+    waited = perf_counter() - call.peer.arrived if call.peer else 0
+    log_call(ctx, Outcome(refusal.status, waited, problem), None)
+    return Reply(refusal.status, problem)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +81,7 @@ class _Endpoint:
     operation: Operation
     handler: _Function | None = None  # Loaded by the first call that gets as far as needing it.
     in_one_thread: bool = False
+    on_the_loop: bool = False
 
 
 @dataclass(slots=True)
@@ -89,6 +106,7 @@ class Executor:
         self._tokens = None if handlers.authenticate else EnvironmentTokens(service)
         self._lifespan = Holder(lambda: open_lifespan(handlers.lifespan, launch))
         self._threads = Threads(self.limits.threads)
+        self._turns = FairSemaphore(self.limits.threads, self.limits.queue)
         self._endpoints: dict[str, _Endpoint] = {}
         self._loop: asyncio.AbstractEventLoop | None = None
         self.state: Any = None
@@ -105,10 +123,13 @@ class Executor:
             self.readiness.close()
 
     async def identify(self, token: str | None) -> Caller:
-        """Raises what `authenticate` raises."""
+        """Raises what `authenticate` raises, or `NotRun`."""
         if self._loop is None:
             await self.start()
-        return await self._identify(token, self._invoke)
+        call = Call("", "http", lambda _: None, token)
+        if token and self._authenticate and self._authenticate.blocks:
+            return await asyncio.create_task(self._identify(call, self._invoke))
+        return await self._identify(call, self._invoke)
 
     async def execute(self, call: Call) -> Reply:
         if self._loop is None:
@@ -118,9 +139,16 @@ class Executor:
         )
         if endpoint is None or call.surface not in endpoint.operation.surfaces:
             return Reply(404, problem_of(NotFound(f"There is no capability {call.capability[:100]!r} here.")))
-        if endpoint.in_one_thread:
-            return await self._threads.run(self._execute_in_thread, endpoint, call)
-        return await self._execute(endpoint, call, self._invoke)
+        try:
+            if endpoint.in_one_thread:
+                reply: Reply = await self._in_turn(call, None, self._execute_in_thread, endpoint, call)
+                return reply
+            if endpoint.on_the_loop or endpoint.operation.streams:
+                return await self._execute(endpoint, call, self._invoke)
+            # In a task, so that the context variables which it takes over from threads end with the call.
+            return await asyncio.create_task(self._execute(endpoint, call, self._invoke))
+        except NotRun as refusal:
+            return dropped(call, refusal)
 
     def _load(self, capability: str) -> _Endpoint | None:
         try:
@@ -133,33 +161,53 @@ class Executor:
         operation = endpoint.operation
         handler = endpoint.handler = _Function.of(self._handlers.find(operation.name))
         # Where everything blocks, one hop to a thread does for the handler and both hooks.
-        functions = filter(None, (handler, self._authenticate, self._observe))
-        endpoint.in_one_thread = not operation.streams and all(function.blocks for function in functions)
+        blocking = [function.blocks for function in (handler, self._authenticate, self._observe) if function]
+        endpoint.in_one_thread = not operation.streams and all(blocking)
+        endpoint.on_the_loop = not any(blocking)
         return handler
 
     def _execute_in_thread(self, endpoint: _Endpoint, call: Call) -> Reply:
         return finish(self._execute(endpoint, call, self._invoke_in_thread))
 
-    async def _invoke(self, function: _Function, *arguments: Any) -> Any:
+    async def _in_turn(
+        self, call: Call, context: contextvars.Context | None, function: Callable[..., Any], *arguments: Any
+    ) -> Any:
+        lane = lane_of(call)
+        await self._turns.acquire(lane, 1, call.peer.until_gone if call.peer else None)
+        try:
+            return await self._threads.run(function, *arguments, context=context)
+        finally:
+            self._turns.release(lane, 1)
+
+    async def _invoke(self, call: Call | None, function: _Function, *arguments: Any) -> Any:
+        """Without a call it takes no turn, and so is never dropped."""
         if function.blocks:
-            result = await self._threads.run(function.call, *arguments)
+            context = contextvars.copy_context()
+            try:
+                if call:
+                    result = await self._in_turn(call, context, function.call, *arguments)
+                else:
+                    result = await self._threads.run(function.call, *arguments, context=context)
+            finally:
+                for variable, value in context.items():  # As if it had run here.
+                    variable.set(value)
         else:
             result = function.call(*arguments)
         # A plain decorator may hide a coroutine function.
         return await result if inspect.iscoroutine(result) else result
 
-    async def _invoke_in_thread(self, function: _Function, *arguments: Any) -> Any:
+    async def _invoke_in_thread(self, call: Call | None, function: _Function, *arguments: Any) -> Any:
         result = function.call(*arguments)
         if self._loop and inspect.iscoroutine(result):
             return asyncio.run_coroutine_threadsafe(result, self._loop).result()
         return result
 
-    async def _identify(self, token: str | None, invoke: _Invoke) -> Caller:
-        if not token:
+    async def _identify(self, call: Call, invoke: _Invoke) -> Caller:
+        if not (token := call.token):
             return ANONYMOUS
         if self._tokens is not None:
             return self._tokens.find(token) or ANONYMOUS
-        caller = await invoke(self._authenticate, self.state, token)
+        caller = await invoke(call, self._authenticate, self.state, token)
         if caller is not None and not isinstance(caller, Caller):
             raise BrokenDeclaration(f"authenticate must return a Caller or None, not {type(caller).__name__}")
         return caller or ANONYMOUS
@@ -168,9 +216,9 @@ class Executor:
         operation = endpoint.operation
         request_id = call.request_id or new_request_id()
         ctx = Context(operation.name, call.surface, ANONYMOUS, self.state, request_id, bool(call.token))
-        run = _Run(operation, ctx, call.token, perf_counter())
+        run = _Run(operation, ctx, call.token, call.peer.arrived if call.peer else perf_counter())
         try:
-            ctx.caller = call.caller or await self._identify(call.token, invoke)
+            ctx.caller = call.caller or await self._identify(call, invoke)
             _authorise(operation, ctx, call.offered)
             run.request = check_input(operation, call.read(operation))
             handler = endpoint.handler or await self._threads.run(self._load_handler, endpoint)
@@ -179,7 +227,9 @@ class Executor:
                 # A failure before the first item is an ordinary one, with its own status.
                 await anext(items)
                 return Reply(operation.status, items=items)
-            reply = _reply(operation, await invoke(handler, ctx, run.request))
+            reply = _reply(operation, await invoke(call, handler, ctx, run.request))
+        except NotRun:
+            raise
         except StreamFailed as failure:
             return Reply(failure.problem["status"], failure.problem)
         except (Exception, SystemExit) as error:
@@ -247,7 +297,7 @@ class Executor:
         log_call(run.ctx, outcome, cause)
         if self._observe:
             try:
-                await invoke(self._observe, run.ctx, outcome)
+                await invoke(None, self._observe, run.ctx, outcome)
             except Exception as error:
                 fields = {"request_id": run.ctx.request_id, "capability": run.ctx.capability}
                 logger.error("observe failed\n%s", _describe(error), extra={"fields": fields})

@@ -12,14 +12,21 @@ from capsmith.runtime.service import Service, SetupError
 DEEPEST = 200
 
 _ONE_KIND_OF_BRACKET = bytes.maketrans(b"{}", b"[]")
-_ALL_BUT_MARKS = bytes(set(range(256)) - set(b'[]{}"'))
+_ALL_BUT_MARKS = bytes(set(range(256)) - set(b'[]{}",'))
+_SLICE = 2**18
+# Parsed, an array or an object takes about this many times the memory of a number.
+CONTAINER_WEIGHT = 4
 
 
 @dataclass(frozen=True)
 class Limits:
     body: int = 10 * 2**20
     depth: int = 100
+    values: int = 2_000_000
+    # What one process holds at once: bytes of large bodies, plain handlers at work, and calls that wait.
+    buffered: int = 100 * 2**20
     threads: int = 100
+    queue: int = 1_000
     # MCP has no streams, so a tool gathers one for this long.
     stream_items: int = 1_000
     stream_seconds: int = 25
@@ -35,36 +42,48 @@ class Limits:
                 given[name] = int(text)
         if given.get("depth", 0) > DEEPEST:
             raise SetupError(f"{service.env_prefix}_MAX_DEPTH can be {DEEPEST} at most")
-        return cls(**given)
+        # Whoever allows larger bodies means to allow what they hold.
+        growth = max(1, given.get("body", 0) / cls.body)
+        limits = cls(**{"values": int(cls.values * growth), "buffered": int(cls.buffered * growth)} | given)
+        if limits.buffered < limits.body:
+            prefix = service.env_prefix
+            raise SetupError(f"{prefix}_MAX_BUFFERED must be at least {prefix}_MAX_BODY, {limits.body}")
+        return limits
 
     def too_large(self) -> TooLarge:
         return TooLarge(f"The request is larger than {self.body:,} bytes.")
 
+    def check_values(self, count: int) -> None:
+        if count > self.values:
+            raise TooLarge(
+                f"The input holds more than {self.values:,} values, "
+                f"where an array or an object counts as {CONTAINER_WEIGHT} more."
+            )
+
     def parse(self, content: bytes) -> Any:
+        outline = (
+            _outline(content) if len(content) > min(2 * self.depth, self.values // CONTAINER_WEIGHT) else b""
+        )
+        self.check_values(_weight(outline))
         try:
             document = from_json(content.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
         except ValueError as error:
             if "recursion limit" in str(error):
                 raise self._too_deep() from None
             raise InvalidInput.at("", f"The input is not JSON: {error}") from None
-        self._check_nesting(content)
+        self._check_nesting(outline)
         return document
 
     def check_depth(self, document: Any) -> None:
         try:
-            self._check_nesting(to_json(document, bytes_mode="base64", fallback=str))
+            self._check_nesting(_outline(to_json(document, bytes_mode="base64", fallback=str)))
         except PydanticSerializationError as error:
             if "depth exceeded" not in str(error):
                 raise InvalidInput.at("", "The input holds text that is not Unicode") from None
             raise self._too_deep() from None
 
-    def _check_nesting(self, json: bytes) -> None:
-        """Works on the text, since walking a large document in Python would cost more than parsing it."""
-        if len(json) <= 2 * self.depth:
-            return
-        unescaped = json.replace(b"\\\\", b"").replace(b'\\"', b"") if b"\\" in json else json
-        marks = unescaped.translate(_ONE_KIND_OF_BRACKET, _ALL_BUT_MARKS).replace(b'""', b"")
-        brackets = b"".join(marks.split(b'"')[::2])
+    def _check_nesting(self, outline: bytes) -> None:
+        brackets = outline.replace(b",", b"")
         for _ in range(self.depth):
             if not (brackets := brackets.replace(b"[]", b"")):
                 return
@@ -72,3 +91,25 @@ class Limits:
 
     def _too_deep(self) -> TooLarge:
         return TooLarge(f"The input is nested deeper than {self.depth} levels.")
+
+
+def count_values(json: bytes) -> int:
+    """As `Limits.values` counts them, without parsing."""
+    return _weight(_outline(json))
+
+
+def _weight(outline: bytes) -> int:
+    return outline.count(b",") + CONTAINER_WEIGHT * outline.count(b"[")
+
+
+def _outline(json: bytes) -> bytes:
+    """The brackets and commas outside strings. Walking a document would cost more than parsing it."""
+    unescaped = json.replace(b"\\\\", b"").replace(b'\\"', b"") if b"\\" in json else json
+    kept, in_string = [], 0
+    # In slices, since splitting holds a hundred bytes for each string.
+    for start in range(0, len(unescaped), _SLICE):
+        marks = unescaped[start : start + _SLICE].translate(_ONE_KIND_OF_BRACKET, _ALL_BUT_MARKS)
+        pieces = marks.replace(b'""', b"").split(b'"')
+        kept.append(b"".join(pieces[in_string::2]))
+        in_string = (in_string + len(pieces) - 1) % 2
+    return b"".join(kept)

@@ -25,6 +25,22 @@ class NotReady(ApiError):
     _detail = "The service cannot do its work now."
 
 
+class NotRun(ApiError):
+    """The server dropped a call before its handler began."""
+
+
+class Overloaded(NotRun):
+    code = "server.overloaded"
+    status = 503
+    _detail = "The server has too many calls waiting. This one did not run, and can be sent again."
+
+
+class CallerLeft(NotRun):
+    code = "server.caller_left"
+    status = 408
+    _detail = "The request did not arrive in time."
+
+
 def problem_of(error: ApiError, **fields: Any) -> dict[str, Any]:
     """The document of an error that has no declared fields."""
     return {

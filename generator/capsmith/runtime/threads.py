@@ -24,13 +24,17 @@ class Threads:
         self._jobs: SimpleQueue[tuple[Any, ...] | None] = SimpleQueue()
         self._unfinished = 0
 
-    async def run(self, function: Callable[..., _T], *arguments: Any) -> _T:
+    async def run(
+        self, function: Callable[..., _T], *arguments: Any, context: contextvars.Context | None = None
+    ) -> _T:
+        """In a copy of the caller's context, unless one is given."""
+        context = contextvars.copy_context() if context is None else context
         future = asyncio.get_running_loop().create_future()
         self._unfinished += 1
         if self._started < self._unfinished and self._started < self._limit:
             self._started += 1
             threading.Thread(target=self._work, name="capsmith-handler", daemon=True).start()
-        self._jobs.put((future, contextvars.copy_context(), function, arguments))
+        self._jobs.put((future, context, function, arguments))
         result: _T
         result, error = await future
         if error is not None:

@@ -17,7 +17,7 @@ from pydantic_core import to_json
 
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.portable.errors import BUILT_IN, ApiError
-from capsmith.runtime.problems import MEDIA_TYPE, declared_problem
+from capsmith.runtime.problems import MEDIA_TYPE, NotRun, declared_problem
 
 _MEDIA_TYPES = {
     ".css": "text/css; charset=utf-8",
@@ -99,6 +99,8 @@ class _Cockpit:
         response.set_headers({**_HEADERS, "Cache-Control": "no-store"})
         try:
             caller = await self._executor.identify(service.token_from(request.get_header))
+        except NotRun:
+            raise
         except (ApiError, service.module("errors").ApiError) as error:
             # As for any call, only what the spec declares leaves the process.
             if error.body is not None or error.code not in (*BUILT_IN, *service.errors):

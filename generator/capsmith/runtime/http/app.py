@@ -7,8 +7,9 @@ from typing import Any
 from urllib.parse import quote
 
 from capsmith.runtime.backend import Call
-from capsmith.runtime.executor import Executor
-from capsmith.runtime.http.exchange import JSON, Abandoned, Exchange, Message, Receive, Send
+from capsmith.runtime.executor import Executor, dropped, lane_of
+from capsmith.runtime.http.bodies import Bodies
+from capsmith.runtime.http.exchange import JSON, Exchange, Message, Receive, Send
 from capsmith.runtime.http.guard import Guard, preflight
 from capsmith.runtime.http.pages import create_pages
 from capsmith.runtime.http.reading import Reader
@@ -16,9 +17,9 @@ from capsmith.runtime.http.router import Router
 from capsmith.runtime.http.streaming import Stream
 from capsmith.runtime.http.writing import write_reply
 from capsmith.runtime.log import logger
-from capsmith.runtime.portable.errors import Forbidden, MethodNotAllowed, NotFound
+from capsmith.runtime.portable.errors import ApiError, Forbidden, MethodNotAllowed, NotFound
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.problems import NotReady, internal_problem, problem_of
+from capsmith.runtime.problems import NotReady, NotRun, internal_problem, problem_of
 from capsmith.runtime.service import SetupError
 
 _PAGES = (b"/healthz", b"/openapi.json")
@@ -30,6 +31,7 @@ class App:
         self._service = executor.service
         self._guard = guard
         self._cockpit = cockpit
+        self._bodies = Bodies(executor.limits)
         self._router = Router(self._service.module("routes").ROUTES)
         self._pages: Any = None
         self._mcp: Any = None
@@ -45,12 +47,15 @@ class App:
         exchange = Exchange(scope, receive, send)
         try:
             await self._dispatch(exchange)
-        except Abandoned:
-            await exchange.respond(408, [(b"connection", b"close")])
+        except NotRun as refusal:
+            await exchange.refuse(problem_of(refusal))
         except Exception:
             logger.exception("request failed", extra={"fields": {"request_id": exchange.request_id}})
             if not exchange.started:
                 await exchange.refuse(internal_problem(exchange.request_id))
+        finally:
+            for release in exchange.on_end:
+                release()
 
     async def _dispatch(self, exchange: Exchange) -> None:
         try:
@@ -100,16 +105,21 @@ class App:
                 )
         operation, reader = self._loaded.get(capability) or await asyncio.to_thread(self._load, capability)
         token = self._service.token_from(exchange.header)
-        # Without a token the call will be denied unread, so its body is not worth holding.
-        wanted = token is not None or operation.access == "public"
-        content = await exchange.body(self._executor.limits.body) if wanted else b""
         call = Call(
             capability,
             "http",
             lambda _: reader.read(exchange, path_values, content),
             token,
             request_id=exchange.request_id,
+            peer=exchange,
         )
+        content: bytes | ApiError = b""
+        # Without a token the call will be denied unread, so its body is not worth holding.
+        if token is not None or operation.access == "public":
+            try:
+                content = await self._bodies.receive(exchange, lane_of(call), reader.count_values)
+            except NotRun as refusal:
+                return await write_reply(exchange, self._service, operation, dropped(call, refusal))
         if operation.streams:
             return await Stream(exchange, self._executor, operation).serve(call)
         await write_reply(exchange, self._service, operation, await self._executor.execute(call))
@@ -121,7 +131,7 @@ class App:
     async def _start_mcp(self) -> Any:
         # The SDK takes most of a second to import, and other requests must not wait for it.
         adapter = await asyncio.to_thread(import_module, "capsmith.runtime.mcp.http")
-        self._mcp = self._mcp or adapter.Endpoint(self._executor)
+        self._mcp = self._mcp or adapter.Endpoint(self._executor, self._bodies)
         return self._mcp
 
     async def _live(self, receive: Receive, send: Send) -> None:
@@ -136,6 +146,7 @@ class App:
         if self._mcp:
             await self._mcp.stop()
             self._mcp = None
+        self._bodies.close()
         await self._executor.stop()
         await send({"type": "lifespan.shutdown.complete"})
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Awaitable, Callable, MutableMapping, Sequence
+from time import perf_counter
 from typing import Any, TypeAlias
 
 from pydantic_core import to_json
 
 from capsmith.runtime.executor import new_request_id
-from capsmith.runtime.problems import MEDIA_TYPE
+from capsmith.runtime.problems import MEDIA_TYPE, Overloaded
 
 Message: TypeAlias = MutableMapping[str, Any]
 Receive: TypeAlias = Callable[[], Awaitable[Message]]
@@ -15,22 +16,21 @@ Send: TypeAlias = Callable[[Message], Awaitable[None]]
 Headers: TypeAlias = Sequence[tuple[bytes, bytes]]
 
 JSON = ((b"content-type", b"application/json"),)
+RETRY_SOON = (b"retry-after", b"1")
 _PROBLEM = (b"content-type", MEDIA_TYPE.encode())
 _REQUEST_ID = re.compile(rb"[\w.:=-]{1,128}")
 
 
-class Abandoned(Exception):
-    """The connection closed before the request was whole."""
-
-
 class Exchange:
-    __slots__ = ("added", "headers", "receive", "request_id", "scope", "send", "started")
+    __slots__ = ("added", "arrived", "headers", "on_end", "receive", "request_id", "scope", "send", "started")
 
     def __init__(self, scope: Message, receive: Receive, send: Send) -> None:
         self.scope = scope
         self.receive = receive
         self.send = send
         self.started = False
+        self.arrived = perf_counter()
+        self.on_end: list[Callable[[], None]] = []
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         if len(self.headers) < len(scope["headers"]):
             repeated: dict[bytes, list[bytes]] = {}
@@ -45,26 +45,15 @@ class Exchange:
         value = self.headers.get(name.encode())
         return None if value is None else value.decode("latin-1")
 
-    async def body(self, limit: int) -> bytes | None:
-        """The whole body, or None as soon as it is known to be over the limit."""
-        length = self.headers.get(b"content-length", b"")
-        if length.isdigit() and int(length) > limit:
-            # A client reads the refusal only once it has sent all, so a moderate excess is let drain.
-            self.added += [(b"connection", b"close")] * (int(length) > 10 * limit)
-            return None
-        # Over HTTP/1, only these two headers announce a body.
-        if not length and b"transfer-encoding" not in self.headers and self.scope["http_version"] < "2":
-            return b""
-        chunks, size = [], 0
-        while (message := await self.receive())["type"] == "http.request":
-            chunks.append(message.get("body", b""))
-            size += len(chunks[-1])
-            if size > limit:
-                self.added.append((b"connection", b"close"))
-                return None
-            if not message.get("more_body"):
-                return b"".join(chunks)
-        raise Abandoned
+    @property
+    def address(self) -> str:
+        client = self.scope.get("client")
+        return str(client[0]) if client else ""
+
+    async def until_gone(self) -> None:
+        """Discards what is left of the body."""
+        while (await self.receive())["type"] != "http.disconnect":
+            pass
 
     def start(self, status: int, headers: Headers) -> Awaitable[None]:
         self.started = True
@@ -82,6 +71,8 @@ class Exchange:
         await self.write(body)
 
     async def refuse(self, problem: dict[str, Any], headers: Headers = ()) -> None:
+        if problem["code"] == Overloaded.code:
+            headers = [*headers, RETRY_SOON]
         await self.respond(problem["status"], [_PROBLEM, *headers], to_json(problem))
 
     async def forward(self, message: Message) -> None:

@@ -12,8 +12,8 @@ import falcon.media
 from capsmith.runtime.http import brackets
 from capsmith.runtime.http.exchange import Exchange
 from capsmith.runtime.http.router import query_pairs
-from capsmith.runtime.limits import Limits
-from capsmith.runtime.portable.errors import InvalidInput, TooLarge
+from capsmith.runtime.limits import CONTAINER_WEIGHT, Limits, count_values
+from capsmith.runtime.portable.errors import ApiError, InvalidInput, TooLarge
 from capsmith.runtime.portable.operation import Operation, Parameter
 from capsmith.runtime.portable.responses import read_headers
 from capsmith.runtime.portable.text import file_document, from_text
@@ -38,7 +38,7 @@ class Reader:
             for location in ("path", "query", "header", "part")
         )
         self._outside_body = {one.key: one.location for one in operation.parameters if one.location != "part"}
-        self._open = operation.input.model_config["extra"] == "allow"
+        self._open = operation.open
         required = {
             field.alias or name for name, field in operation.input.model_fields.items() if field.is_required()
         }
@@ -60,9 +60,18 @@ class Reader:
             annotations = {field.alias or name: field.annotation for name, field in fields.items()}
             self._bracketed = {key: Shape(annotations[key]) for key in keys}
 
-    def read(self, exchange: Exchange, path_values: list[bytes], content: bytes | None) -> dict[str, Any]:
-        if content is None:
-            raise self._limits.too_large()
+    def count_values(self, content: bytes) -> int:
+        """How many values reading this body may make."""
+        if self._operation.body in ("form", "multipart"):
+            if not any(map(_has_structure, self._parts.values())):
+                return 0
+            # Its fields are still encoded, so any escape may be a bracket.
+            return min(CONTAINER_WEIGHT * sum(map(content.count, b",[{%")), self._limits.values)
+        return 0 if self._operation.body == "file" else count_values(content)
+
+    def read(self, exchange: Exchange, path_values: list[bytes], content: bytes | ApiError) -> dict[str, Any]:
+        if isinstance(content, ApiError):
+            raise content
         document = self._body(exchange, content) if content or self._operation.body == "file" else {}
         for parameter, value in zip(self._path.values(), path_values, strict=True):
             document[parameter.key] = from_text(
@@ -118,8 +127,12 @@ class Reader:
         takes_unknown: bool,
     ) -> dict[str, Any]:
         found: dict[str, Any] = {}
+        values = 0
         for name, value in given:
             parameter = declared.get(name)
+            if location == "part":  # A query is too short to hold many.
+                values += _values_in(parameter, name, value)
+                self._limits.check_values(values)
             if (
                 self._bracketed
                 and (owner := parameter or declared.get(name.partition("[")[0]))
@@ -151,6 +164,17 @@ class Reader:
             else:
                 found[key] = _value(parameter, value)
         return found
+
+
+def _has_structure(parameter: Parameter) -> bool:
+    return bool(parameter.style) or not parameter.explode or "json" in parameter.reads
+
+
+def _values_in(parameter: Parameter | None, name: str, value: str | dict[str, Any]) -> int:
+    if parameter is None or not _has_structure(parameter):
+        return CONTAINER_WEIGHT * name.count("[")
+    text: bytes = value.encode() if isinstance(value, str) else value["data"]
+    return count_values(text) if parameter.explode else text.count(b",")
 
 
 def _value(parameter: Parameter, given: str | dict[str, Any]) -> Any:

@@ -37,7 +37,7 @@ class Stream:
             return call.read(operation)
 
         sending = asyncio.create_task(self._send(replace(call, read=read)))
-        leaving = asyncio.create_task(self._until_reader_leaves())
+        leaving = asyncio.create_task(self._exchange.until_gone())
         try:
             while not (
                 await asyncio.wait(
@@ -82,7 +82,3 @@ class Stream:
             unbuffered = [(b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
             await self._exchange.start(self._status, [(b"content-type", self._media_type), *unbuffered])
         await self._exchange.write(data, more=more)
-
-    async def _until_reader_leaves(self) -> None:
-        while (await self._exchange.receive())["type"] != "http.disconnect":
-            pass

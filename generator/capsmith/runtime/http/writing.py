@@ -36,7 +36,8 @@ def write_reply(exchange: Exchange, service: Service, operation: Operation, repl
 
 def write_problem(exchange: Exchange, service: Service, problem: dict[str, Any]) -> Awaitable[None]:
     problem = dict(problem)
-    headers = _take_headers(service.module("errors").ERRORS[problem["code"]]._in_headers, problem)
+    declared = service.module("errors").ERRORS.get(problem["code"])
+    headers = _take_headers(declared._in_headers if declared else (), problem)
     if problem["status"] == 401 and service.auth != "header":
         headers.setdefault("www-authenticate", f'{service.auth.title()} realm="{service.package}"')
     return exchange.refuse(problem, _encoded(headers))

@@ -8,12 +8,15 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from pydantic_core import to_json
 
 from capsmith.runtime.executor import Executor
+from capsmith.runtime.http.bodies import Bodies
 from capsmith.runtime.http.exchange import JSON, Exchange, Message
 from capsmith.runtime.lifespan import Holder
+from capsmith.runtime.limits import count_values
 from capsmith.runtime.mcp.server import create_server
 from capsmith.runtime.mcp.session import Session, protocol_error
 from capsmith.runtime.mcp.shortcut import answer_call
 from capsmith.runtime.mcp.table import load_table
+from capsmith.runtime.portable.errors import ApiError, InvalidInput, TooLarge
 from capsmith.runtime.problems import problem_of
 
 _SESSION = "capsmith.session"
@@ -22,20 +25,22 @@ _SESSION = "capsmith.session"
 class Endpoint:
     """Keeps no sessions: each request brings its token, and any worker can answer it."""
 
-    def __init__(self, executor: Executor) -> None:
+    def __init__(self, executor: Executor, bodies: Bodies) -> None:
+        self._bodies = bodies
         self._executor = executor
         self._server = create_server(executor.service, load_table(executor.service), _session)
         self._running = Holder(self._run)
 
     async def answer(self, exchange: Exchange) -> None:
-        limits = self._executor.limits
-        body = await exchange.body(limits.body)
-        if body is None:
-            error = protocol_error(problem_of(limits.too_large())).error
-            refusal = types.JSONRPCError(jsonrpc="2.0", id=None, error=error)
-            return await exchange.respond(413, JSON, to_json(refusal))
+        token = self._executor.service.token_from(exchange.header)
+        try:
+            body = await self._receive(exchange, token)
+        except (InvalidInput, TooLarge) as refusal:
+            error = protocol_error(problem_of(refusal)).error
+            answer = types.JSONRPCError(jsonrpc="2.0", id=None, error=error)
+            return await exchange.respond(refusal.status, JSON, to_json(answer))
         exchange.scope[_SESSION] = Session(
-            self._executor, self._executor.service.token_from(exchange.header), request_id=exchange.request_id
+            self._executor, token, request_id=exchange.request_id, peer=exchange
         )
         if response := await answer_call(self._server, exchange, body):
             return await exchange.respond(200, JSON, response)
@@ -46,6 +51,13 @@ class Endpoint:
 
         await self._running.enter()
         await self._manager.handle_request(exchange.scope, receive, exchange.forward)
+
+    async def _receive(self, exchange: Exchange, token: str | None) -> bytes:
+        body = await self._bodies.receive(exchange, (token or exchange.address, "/mcp"), count_values)
+        if isinstance(body, ApiError):
+            raise body
+        self._executor.limits.check_values(count_values(body))  # The SDK would parse any number.
+        return body
 
     async def stop(self) -> None:
         await self._running.leave()

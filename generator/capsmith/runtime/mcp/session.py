@@ -9,13 +9,13 @@ from mcp import MCPError
 from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST
 from pydantic_core import to_json
 
-from capsmith.runtime.backend import Backend, Call, Reply
+from capsmith.runtime.backend import Backend, Call, Peer, Reply
 from capsmith.runtime.context import Caller
 from capsmith.runtime.log import logger
 from capsmith.runtime.mcp.keys import with_real_keys
 from capsmith.runtime.mcp.table import PromptSources, Tool
 from capsmith.runtime.portable.errors import Internal, Unauthenticated
-from capsmith.runtime.problems import problem_of
+from capsmith.runtime.problems import NotRun, problem_of
 from capsmith.runtime.secrets import hide
 
 
@@ -26,6 +26,7 @@ class Session:
     caller: Caller | None = None  # In place of a token.
     withheld: Collection[str] = ()  # Tools that the command's options leave out.
     request_id: str = ""
+    peer: Peer | None = None
 
     async def visible(self, tools: Collection[Tool]) -> list[Tool]:
         caller = self.caller or await self.identify()
@@ -50,13 +51,17 @@ class Session:
             return with_real_keys(tool, document) if tool.real_keys else document
 
         offered = tool.name not in self.withheld
-        call = Call(tool.capability, "mcp", read, self.token, self.caller, offered, self.request_id)
+        call = Call(
+            tool.capability, "mcp", read, self.token, self.caller, offered, self.request_id, self.peer
+        )
         return await self.backend.execute(call)
 
     async def identify(self) -> Caller:
         service, secrets = self.backend.service, [self.token or ""]
         try:
             return await self.backend.identify(self.token)
+        except NotRun as refusal:
+            raise protocol_error(problem_of(refusal)) from None
         except Exception as error:
             if isinstance(error, service.module("errors").ApiError) and error.body is None:
                 problem = problem_of(error)
