@@ -1,4 +1,4 @@
-"""`make soak`: mixed load on Kairo with two workers, and then SIGTERM."""
+"""`make soak`: mixed load on Kairo with two workers, then SIGTERM, then the overload cases."""
 
 import tempfile
 import threading
@@ -11,7 +11,7 @@ import sqlalchemy
 
 from tests.bench import stocked
 from tests.bench.measuring import resident
-from tests.soak import checks
+from tests.soak import checks, overload
 from tests.soak.traffic import MIX, PROMPTS, Visitor
 from tests.support.servers import wait_for
 from tests.support.site import Site
@@ -24,8 +24,17 @@ SAMPLES = 60
 @click.command()
 @click.option("--minutes", type=click.FloatRange(0, min_open=True), default=10, show_default=True)
 @click.option("--database", metavar="URL", help="An empty database to fill. By default, a new SQLite file.")
-def main(minutes, database):
+@click.option("--overload-only", is_flag=True, help="Skip the mixed load.")
+def main(minutes, database, overload_only):
     """Fail on an unexpected status, growing memory, a dropped request or a faulty log line."""
+    faults = [] if overload_only else _mixed_load(minutes, database)
+    faults += overload.faults()
+    if faults:
+        raise click.ClickException("\n".join(["the soak failed:", *faults]))
+    print("\nPassed.")
+
+
+def _mixed_load(minutes, database):
     with tempfile.TemporaryDirectory() as folder:
         site = Site(folder, database or f"sqlite:///{folder}/kairo.db")
         with site.connection() as connection:
@@ -35,10 +44,7 @@ def main(minutes, database):
             stocked.add_prompts(site, PROMPTS)
             people = [_people(site, f"tenant-{number}") for number in range(TENANTS)]
         with site.serve("--workers", str(WORKERS)) as server:
-            faults = list(_soak(server, [Visitor(server, *each) for each in people], minutes * 60))
-    if faults:
-        raise click.ClickException("\n".join(["the soak failed:", *faults]))
-    print(f"\nPassed. SIGTERM let all {checks.IN_FLIGHT} requests in flight finish.")
+            return list(_soak(server, [Visitor(server, *each) for each in people], minutes * 60))
 
 
 def _people(site, tenant):
