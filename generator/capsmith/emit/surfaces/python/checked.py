@@ -2,11 +2,8 @@
 
 from typing import Any
 
-from datamodel_code_generator.model.pydantic_v2 import DataModelField
-from datamodel_code_generator.model.pydantic_v2.base_model import Constraints
-from datamodel_code_generator.types import DataType
-
 from capsmith.emit.surfaces.python.annotations import Annotations
+from capsmith.emit.surfaces.python.model_layer import DataModelField, model_field
 from capsmith.runtime.portable.patterns import for_pydantic
 from capsmith.spec.model import ListOf, Primitive, TypeRef
 
@@ -51,11 +48,4 @@ class CheckedAnnotations(Annotations):
             or options.get("extras", {}).keys() - {"description"}
         ):
             self.used |= {"Annotated", "Field"}
-        return DataModelField(
-            data_type=DataType(type=annotation),
-            constraints=Constraints.model_validate(constraints) if constraints else None,
-            nullable=False,
-            use_annotated=True,
-            use_field_description=True,
-            **options,
-        )
+        return model_field(annotation, constraints, **options)

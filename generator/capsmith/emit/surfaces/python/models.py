@@ -1,22 +1,15 @@
-"""The pydantic models, one module for each group and one for what groups share.
-
-They are built on datamodel-code-generator's model layer. Its JSON Schema parser would only work out
-again, at four times the cost, the names and references that `bind` has settled.
-"""
+"""The pydantic models, one module for each group and one for what groups share."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 import jinja2
-from datamodel_code_generator.model.pydantic_v2 import BaseModel, DataModelField
-from datamodel_code_generator.model.type_alias import TypeAlias, TypeAliasTypeBackport
-from datamodel_code_generator.python_literal import PythonCode
-from datamodel_code_generator.reference import Reference
 
 from capsmith.emit.python_source import import_from, literal, natural, plain_text
 from capsmith.emit.surfaces.python.annotations import import_block
 from capsmith.emit.surfaces.python.checked import CheckedAnnotations
+from capsmith.emit.surfaces.python.model_layer import DataModelField, PythonCode, alias_source, class_source
 from capsmith.emit.surfaces.python.ordering import in_definition_order
 from capsmith.spec.model import (
     NULL,
@@ -94,32 +87,23 @@ class _Module(CheckedAnnotations):
         }
 
     def _definition(self, definition: NamedType) -> str:
-        kind: Any = TypeAlias
-        options: dict[str, Any] = {}
+        name, doc = definition.python, described(definition)
+        lazy = isinstance(definition, Alias) and self._forward(names_in(definition.type))
         match definition:
             case Record():
                 base, inherited = self._base(definition)
-                kind, options = BaseModel, {"custom_base_class": base}
                 fields = [self._field(field) for field in definition.fields if field not in inherited]
+                return class_source(name, doc, fields, base)
             case Enum():
-                fields = [self.field(self.literals(definition.values), {}, required=True)]
+                value = self.field(self.literals(definition.values), {}, required=True)
             case TaggedUnion():
-                fields = [self._tagged(definition)]
-            case Alias() if self._forward(names_in(definition.type)):
-                kind = TypeAliasTypeBackport
-                fields = [self.field(literal(self.of(definition.type)), {}, required=True)]
+                value = self._tagged(definition)
+            case Alias() if lazy:
+                value = self.field(literal(self.of(definition.type)), {}, required=True)
             case Alias():
-                fields = [self.field(*self.apart(definition.type), required=True)]
-        if kind is not BaseModel:
-            self.use("TypeAlias" if kind is TypeAlias else "TypeAliasType")
-        model = kind(
-            reference=Reference(path=definition.python, name=definition.python),
-            fields=fields,
-            description=described(definition) or None,
-            extra_template_data=defaultdict(dict, {"#all#": {"use_single_line_docstring": True}}),
-            **options,
-        )
-        return str(model.render())
+                value = self.field(*self.apart(definition.type), required=True)
+        self.use("TypeAliasType" if lazy else "TypeAlias")
+        return alias_source(name, doc, value, lazy=lazy)
 
     def _base(self, record: Record) -> tuple[str, tuple[Field, ...]]:
         if record.extends:
