@@ -5,8 +5,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # Without npm, the tests that need these tools skip with a reason.
 NODE_TOOLS := $(if $(shell command -v npm),.tools/installed)
 BASE ?= main
+LATEST_PYTHON ?= $(shell for minor in $$(seq 30 -1 11); do python3.$$minor -c '' 2>/dev/null && echo python3.$$minor && break; done)
 
-.PHONY: route generate check review test lint bench conformance soak serve constraints clean
+.PHONY: route generate check review test test-latest lint bench conformance soak serve constraints clean
 
 route: generate
 	$(BIN)/kairo models route --require vision --min-context 200000
@@ -25,6 +26,13 @@ serve: generate
 
 test: .venv/installed-test $(NODE_TOOLS)
 	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
+
+# No constraints, and past the caps in pyproject.toml: it shows whether those can be raised.
+test-latest: $(NODE_TOOLS)
+	$(LATEST_PYTHON) -m venv --clear .tools/latest
+	.tools/latest/bin/python -m pip install --quiet --editable '.[test]'
+	.tools/latest/bin/python -m pip install --quiet --upgrade --no-warn-conflicts mcp pydantic uvicorn
+	.tools/latest/bin/pytest --numprocesses auto --dist worksteal $(ARGS)
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

@@ -6,10 +6,13 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.utils import canonicalize_name
 
+from capsmith.scaffold.pins import installed_versions
 from tests.support.paths import ROOT, node_tool
 
 
@@ -38,10 +41,11 @@ def wheel(checkout, tmp_path):
 def new_environment(tmp_path):
     """Makes a virtual environment with everything installed here except Capsmith, and gives its variables.
 
-    pip is given no index, so an install fails if it needs to fetch anything.
+    `only` narrows that to some requirements. pip is given no index, so an install fails if it needs
+    to fetch anything.
     """
 
-    def make(name):
+    def make(name, only=None):
         folder = tmp_path / name
         venv.create(folder, symlinks=True)
         packages = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
@@ -52,8 +56,13 @@ def new_environment(tmp_path):
             for entry in Path(source).iterdir()
             if "capsmith" not in entry.name and entry.suffix != ".pth" and entry.name != "__pycache__"
         }
+        if only:
+            wanted = installed_versions(only)
+            found = (one for one in metadata.distributions() if canonicalize_name(one.name) in wanted)
+            tops = {file.parts[0] for distribution in found for file in distribution.files}
+            installed = {top: entry for top, entry in installed.items() if top in tops}
         # Outside the environment's own folder, pip never removes or replaces them.
-        shared = tmp_path / f"{name}-shared"
+        shared = tmp_path / f"{name.replace('/', '-')}-shared"
         shared.mkdir()
         for entry in installed.values():
             (shared / entry.name).symlink_to(entry)
@@ -64,6 +73,7 @@ def new_environment(tmp_path):
         return {
             "PATH": os.pathsep.join([str(folder / "bin"), str(node_tool(".bin")), os.environ["PATH"]]),
             "PYTHONPATH": "",
+            "LIBRARIES": str(shared),
             "PIP_NO_INDEX": "1",
             "PIP_NO_BUILD_ISOLATION": "0",  # To pip, this means no isolation.
             "PIP_NO_COMPILE": "0",

@@ -28,6 +28,7 @@ def test_the_docs_hold_from_a_wheel(wheel, new_environment, tmp_path):
         assert tools == {"search_titles", "notes_list", "notes_get"}
         assert [note["title"] for note in found["result"]] == ["Buy milk"]
 
+        new_environment("notebook/.venv")  # The Makefile's.
         for page in ("clients", "verify", "deploy"):
             reader.follow(f"docs/{page}.md")
 

@@ -10,7 +10,7 @@ from capsmith.wheels.archive import write_wheel
 _RUNTIME = {"__init__.py", "py.typed", "collector.py", "runtime", "source"}
 # The server uses uvloop where it is installed, but it would be a fifth of a service's size.
 _ONLY_FOR_KAIRO = {"alembic", "platformdirs", "sqlalchemy", "uvloop"}
-_ONLY_FOR_THE_GENERATOR = {"datamodel-code-generator", "jinja2", "packaging"}
+_ONLY_FOR_THE_GENERATOR = {"datamodel-code-generator", "jinja2", "packaging", "python-jsonpath"}
 
 
 def capsmith_wheel() -> tuple[str, bytes]:
