@@ -9,6 +9,7 @@ from tests.support.project import Project
 from tests.support.servers import serving
 
 PUBLIC = {"about_hours", "about_local"}
+HELLO = {"clientCapabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
 
@@ -17,7 +18,6 @@ LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     ("token", "tools", "code"),
     [
         (None, PUBLIC, "unauthenticated"),
-        ("stolen", PUBLIC, "unauthenticated"),
         ("courier", PUBLIC | {"about_me"}, "forbidden"),
     ],
 )
@@ -26,6 +26,29 @@ def test_a_tool_that_is_not_shown_is_refused_and_observed(server, events, revisi
         assert client.tool_names() == tools
         assert client.problem("sketches_burn", wrong=1)["code"] == code
     assert [(event["capability"], event["code"]) for event in events()] == [("sketches.burn", code)]
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+@pytest.mark.parametrize(
+    ("method", "params", "observed"),
+    [
+        ("initialize", {}, []),
+        ("ping", {}, []),
+        ("tools/list", {}, []),
+        ("tools/call", {"name": "about_hours"}, []),
+        ("tools/call", {"name": "sketches_burn"}, ["unauthenticated"]),
+    ],
+)
+def test_a_token_that_is_not_valid_gets_401(server, events, revision, method, params, observed):
+    meta = {f"io.modelcontextprotocol/{key}": value for key, value in HELLO.items()}
+    meta["io.modelcontextprotocol/protocolVersion"] = revision
+    headers = {"authorization": "Bearer stolen", "mcp-protocol-version": revision, "mcp-method": method}
+    headers["mcp-name"] = params.get("name", "none")
+    message = LIST | {"method": method, "params": params | {"_meta": meta}}
+    response = httpx2.post(f"{server}/mcp", json=message, headers=headers)
+    assert (response.status_code, response.json()["detail"]) == (401, "The token is not valid.")
+    assert response.headers["www-authenticate"].startswith("Bearer")
+    assert [event["code"] for event in events()] == observed
 
 
 def test_a_failure_to_check_the_token_is_no_empty_list(server):
@@ -79,10 +102,47 @@ def test_the_token_travels_as_the_spec_says(tmp_path, auth, headers):
     with Project(tmp_path, spec, handlers, {"KEYED_TOKENS": "u:p=user"}).serve() as url:
         assert len(httpx2.post(f"{url}/mcp", json=LIST, headers=headers).json()["result"]["tools"]) == 1
         bearer = {"authorization": "Bearer u:p"}
-        assert httpx2.post(f"{url}/mcp", json=LIST, headers=bearer).json()["result"]["tools"] == []
+        assert httpx2.post(f"{url}/mcp", json=LIST, headers=bearer).status_code == 401
         wrong = {name: value.replace("u", "x").replace("dT", "eD") for name, value in headers.items()}
-        refusal = httpx2.post(f"{url}/mcp", json=LIST, headers=wrong).json()["error"]
-        assert refusal["message"] == "The token is not valid."
+        refusal = httpx2.post(f"{url}/mcp", json=LIST, headers=wrong)
+        assert (refusal.status_code, refusal.json()["detail"]) == (401, "The token is not valid.")
+
+
+def test_no_result_makes_a_message_larger_than_the_limit(tmp_path):
+    spec = """
+        capsmith: 1
+        service: {name: sized, version: 1, summary: Sized., handlers: sized}
+        capabilities:
+          get.file: {summary: Get., access: public, input: {size: integer}, output: file}
+          get.text: {summary: Get., access: public, input: {size: integer}, output: string}
+          get.lines: {summary: Get., access: public, input: {size: integer}, output: stream<string>}
+    """
+    handlers = """
+        def get_file(ctx, request):
+            return {"name": "a.txt", "media_type": "text/plain", "data": b"a" * request.size}
+        def get_text(ctx, request):
+            return "a" * request.size
+        def get_lines(ctx, request):
+            yield from ["a" * 1000] * (request.size // 1000)
+    """
+
+    def result(tool, size):
+        message = LIST | {"method": "tools/call", "params": {"name": tool, "arguments": {"size": size}}}
+        response = httpx2.post(f"{url}/mcp", json=message)
+        assert len(response.content) <= 100_000
+        return response.json()["result"]
+
+    with Project(tmp_path, spec, {"get": handlers}, {"SIZED_MAX_BODY": "100000"}).serve() as url:
+        as_json, as_text = (block["text"] for block in result("get_file", 20_000)["content"])
+        assert ("YWFh" in as_json, as_text) == (True, "a" * 20_000)
+        note, as_text = (block["text"] for block in result("get_file", 40_000)["content"])
+        assert ("too large to repeat" in note, as_text) == (True, "a" * 40_000)
+        assert len(result("get_file", 72_000)["structuredContent"]["data"]) == 96_000
+        assert len(result("get_text", 99_000)["structuredContent"]["result"]) == 99_000
+        assert result("get_lines", 200_000)["structuredContent"]["truncated"]
+        for tool, size in [("get_file", 76_000), ("get_file", 200_000), ("get_text", 100_000)]:
+            refused = result(tool, size)
+            assert refused["isError"] and "The call succeeded, but" in refused["content"][0]["text"]
 
 
 def test_a_mounted_app(studio):

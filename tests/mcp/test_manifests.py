@@ -45,8 +45,11 @@ def test_tools_are_as_clients_need_them(path):
     [
         ({"http": "GET /a"}, {"readOnlyHint", "idempotentHint"}),
         ({"effect": "read"}, {"readOnlyHint", "idempotentHint"}),
-        ({}, set()),
-        ({"http": "PUT /a"}, {"idempotentHint"}),
+        ({}, {"destructiveHint"}),
+        ({"http": "POST /a", "status": 201}, set()),
+        ({"http": "POST /a", "status": 201, "effect": "destroy"}, {"destructiveHint"}),
+        ({"http": "PATCH /a"}, {"destructiveHint"}),
+        ({"http": "PUT /a", "status": 201}, {"destructiveHint", "idempotentHint"}),
         ({"http": "DELETE /a"}, {"destructiveHint", "idempotentHint"}),
         ({"effect": "destroy"}, {"destructiveHint"}),
     ],
@@ -54,7 +57,12 @@ def test_tools_are_as_clients_need_them(path):
 def test_all_four_annotations_are_stated(capability, hints):
     [tool] = tools(spec_of({"a.b": capability}))
     assert len(tool["annotations"]) == 4
-    assert {name for name, value in tool["annotations"].items() if value} == hints
+    # This spec has no handlers, so it describes someone else's API.
+    assert {name for name, value in tool["annotations"].items() if value} == hints | {"openWorldHint"}
+
+
+def test_a_service_with_handlers_is_a_closed_world(studio):
+    assert {tool["annotations"]["openWorldHint"] for tool in tools(studio.spec)} == {False}
 
 
 def test_a_plain_key_takes_no_other_field_s_place():

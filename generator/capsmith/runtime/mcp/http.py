@@ -1,25 +1,62 @@
 """The `/mcp` endpoint. The HTTP adapter has checked `Host` and `Origin` before a request gets here."""
 
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from pydantic_core import to_json
 
+from capsmith.runtime.backend import Reply
+from capsmith.runtime.context import Caller
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.http.bodies import Bodies
 from capsmith.runtime.http.exchange import JSON, Exchange, Message
+from capsmith.runtime.http.writing import write_problem
 from capsmith.runtime.lifespan import Holder
 from capsmith.runtime.limits import count_values
 from capsmith.runtime.mcp.server import create_server
 from capsmith.runtime.mcp.session import Session, protocol_error
-from capsmith.runtime.mcp.shortcut import answer_call
-from capsmith.runtime.mcp.table import load_table
-from capsmith.runtime.portable.errors import ApiError, InvalidInput, TooLarge
+from capsmith.runtime.mcp.table import Tool, load_table
+from capsmith.runtime.portable.errors import ApiError, InvalidInput, TooLarge, Unauthenticated
 from capsmith.runtime.problems import problem_of
 
 _SESSION = "capsmith.session"
+
+
+@dataclass(slots=True)
+class _HttpSession(Session):
+    """One request. It learns whether its token is valid from the work that it does anyway."""
+
+    judged: bool = False
+    refusal: dict[str, Any] | None = None  # The problem to answer 401 with.
+
+    async def identify(self) -> Caller:
+        self.judged = True
+        try:
+            caller = await Session.identify(self)
+        except MCPError as error:
+            self.refusal = error.data if error.data["status"] == 401 else None
+            raise
+        if self.token and caller.anonymous:
+            self.refusal = problem_of(Unauthenticated("The token is not valid."))
+        return caller
+
+    async def execute(self, tool: Tool, arguments: dict[str, Any]) -> Reply:
+        # The executor would run a public tool whatever the token, and a call that is refused must not run.
+        if tool.access == "public" and await self.token_refused():
+            return Reply(401, self.refusal)
+        reply = await Session.execute(self, tool, arguments)
+        self.judged |= reply.status != 401  # A 401 may also be the handler's own.
+        return reply
+
+    async def token_refused(self) -> bool:
+        if self.token and not self.judged:
+            with suppress(MCPError):  # A failure to check it is reported by whatever needs the caller.
+                await self.identify()
+        return self.refusal is not None
 
 
 class Endpoint:
@@ -28,7 +65,9 @@ class Endpoint:
     def __init__(self, executor: Executor, bodies: Bodies) -> None:
         self._bodies = bodies
         self._executor = executor
-        self._server = create_server(executor.service, load_table(executor.service), _session)
+        table = load_table(executor.service)
+        self._server = create_server(executor.service, table, _session)
+        self._needs_token = all(tool.access != "public" for tool in table.entries)
         self._running = Holder(self._run)
 
     async def answer(self, exchange: Exchange) -> None:
@@ -39,18 +78,24 @@ class Endpoint:
             error = protocol_error(problem_of(refusal)).error
             answer = types.JSONRPCError(jsonrpc="2.0", id=None, error=error)
             return await exchange.respond(refusal.status, JSON, to_json(answer))
-        exchange.scope[_SESSION] = Session(
-            self._executor, token, request_id=exchange.request_id, peer=exchange
-        )
-        if response := await answer_call(self._server, exchange, body):
-            return await exchange.respond(200, JSON, response)
+        session = _HttpSession(self._executor, token, request_id=exchange.request_id, peer=exchange)
+        if self._needs_token and not session.token:
+            session.refusal = problem_of(Unauthenticated("A token is needed."))
+        exchange.scope[_SESSION] = session
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def receive() -> Message:
             return unread.pop() if unread else await exchange.receive()
 
+        async def send(message: Message) -> None:
+            # Judged last, so that a call is authenticated once, and a denied one is observed.
+            if not await session.token_refused():
+                await exchange.forward(message)
+            elif session.refusal and not exchange.started:
+                await write_problem(exchange, self._executor.service, session.refusal)
+
         await self._running.enter()
-        await self._manager.handle_request(exchange.scope, receive, exchange.forward)
+        await self._manager.handle_request(exchange.scope, receive, send)
 
     async def _receive(self, exchange: Exchange, token: str | None) -> bytes:
         body = await self._bodies.receive(exchange, (token or exchange.address, "/mcp"), count_values)

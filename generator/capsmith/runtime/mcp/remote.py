@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from mcp import MCPError
 from pydantic_core import from_json
 
-from capsmith.runtime.mcp.session import Session
+from capsmith.runtime.mcp.session import Session, protocol_error
 from capsmith.runtime.mcp.table import PromptSources, Tool
 from capsmith.runtime.portable.errors import ApiError, TransportError
 from capsmith.runtime.portable.operation import Operation
+from capsmith.runtime.problems import problem_of
 from capsmith.runtime.remote import Remote
 
 _ASK = Operation("POST", "/mcp", name="list", access="public", effect="write", input=None, body="json")
@@ -48,5 +49,9 @@ class RemoteSession(Session):
             if "error" in answer:
                 raise MCPError(**answer["error"])
             return {one["name"] for one in answer["result"][kind]}
-        except (TransportError, ApiError, service.module("errors").ApiError, ValueError, KeyError, TypeError):
+        except (ApiError, service.module("errors").ApiError) as error:
+            if error.status == 401:
+                raise protocol_error(problem_of(error)) from None
+            return None
+        except (TransportError, ValueError, KeyError, TypeError):
             return None

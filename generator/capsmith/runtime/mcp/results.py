@@ -2,17 +2,24 @@
 
 import asyncio
 import base64
+from collections.abc import Iterable
 from contextlib import aclosing, suppress
-from typing import Any
+from typing import Any, TypeGuard
 
 import anyio
 from pydantic_core import from_json, to_json
 
 from capsmith.runtime.backend import StreamFailed
+from capsmith.runtime.limits import Limits
 from capsmith.runtime.mcp.keys import with_plain_keys
 from capsmith.runtime.mcp.session import Session
 from capsmith.runtime.mcp.table import Tool
+from capsmith.runtime.portable.errors import TooLarge
+from capsmith.runtime.problems import problem_of
 
+# The bytes of a message that are kept for what surrounds the result.
+_ENVELOPE = 512
+_NOT_REPEATED = {"type": "text", "text": "The result is in structuredContent, and too large to repeat here."}
 # What models can look at.
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 # The loop holds its tasks only weakly.
@@ -27,13 +34,13 @@ async def call_tool(session: Session, tool: Tool, arguments: dict[str, Any]) -> 
         reply = await session.execute(tool, arguments)
     if reply.problem is not None:
         return _failure(tool, reply.problem)
-    output = reply.json() or b"{}"
+    room = session.backend.limits.body - _ENVELOPE
+    files = list(filter(_is_file, [reply.document, *(reply.document or {}).values()]))
+    if sum(len(file["data"]) for file in files) > room or len(output := reply.json() or b"{}") > room:
+        return _failure(tool, problem_of(_too_large(session.backend.limits)))
     # Another API may answer with anything at all, even where no output is declared.
     wrapped = tool.wrapped or not output.lstrip().startswith(b"{")
-    result = _success(b'{"result":%b}' % output if wrapped else output)
-    if reply.document is not None:
-        result["content"] += filter(None, map(_readable, [reply.document, *reply.document.values()]))
-    return result
+    return _success(b'{"result":%b}' % output if wrapped else output, room, files)
 
 
 async def _call_stream(session: Session, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -49,7 +56,8 @@ async def _call_stream(session: Session, tool: Tool, arguments: dict[str, Any]) 
         return _failure(tool, failure.problem)
     finally:
         task.cancel()
-    return _success(b'{"result":[%b]%b}' % (b",".join(items), b"" if ended else b',"truncated":true'))
+    document = b'{"result":[%b]%b}' % (b",".join(items), b"" if ended else b',"truncated":true')
+    return _success(document, session.backend.limits.body - _ENVELOPE)
 
 
 async def _gather(session: Session, tool: Tool, arguments: dict[str, Any], items: list[bytes]) -> bool:
@@ -60,17 +68,30 @@ async def _gather(session: Session, tool: Tool, arguments: dict[str, Any], items
         raise StreamFailed(reply.problem or {})
     async with aclosing(reply.items):
         async for item in reply.items:
-            size += len(item)
-            if len(items) == limits.stream_items or size > limits.body:
+            size += len(item) + 1
+            if len(items) == limits.stream_items or size > limits.body - _ENVELOPE:
                 return False
             items.append(item)
     return True
 
 
-def _success(document: bytes) -> dict[str, Any]:
+def _success(document: bytes, room: int, files: Iterable[dict[str, Any]] = ()) -> dict[str, Any]:
+    """`content` repeats the document, as far as the message has room. What a model can read goes first."""
+    room -= len(document)
+
+    def fits(block: dict[str, str]) -> bool:
+        nonlocal room
+        size = len(to_json(block))
+        if size <= room:
+            room -= size
+            return True
+        return False
+
+    readable = [block for block in map(_readable, files) if block and fits(block)]
+    text = {"type": "text", "text": document.decode()}
     return {
         "resultType": "complete",
-        "content": [{"type": "text", "text": document.decode()}],
+        "content": [text if fits(text) else _NOT_REPEATED, *readable],
         "structuredContent": from_json(document),
         "isError": False,
     }
@@ -81,10 +102,19 @@ def _failure(tool: Tool, problem: dict[str, Any]) -> dict[str, Any]:
     return {"resultType": "complete", "content": [{"type": "text", "text": text}], "isError": True}
 
 
-def _readable(file: Any) -> dict[str, str] | None:
+def _too_large(limits: Limits) -> TooLarge:
+    return TooLarge(
+        f"The call succeeded, but its result is larger than the {limits.body:,} bytes of an MCP message. "
+        "Ask for less, or use HTTP or the command line."
+    )
+
+
+def _is_file(value: Any) -> TypeGuard[dict[str, Any]]:
+    return isinstance(value, dict) and isinstance(value.get("data"), bytes)
+
+
+def _readable(file: dict[str, Any]) -> dict[str, str] | None:
     """A model can make nothing of base64, so an image or a text comes once more as what it is."""
-    if not isinstance(file, dict) or not isinstance(file.get("data"), bytes):
-        return None
     media_type = file.get("media_type", "").partition(";")[0].strip().lower()
     if media_type in _IMAGES:
         return {"type": "image", "mimeType": media_type, "data": base64.b64encode(file["data"]).decode()}

@@ -47,9 +47,9 @@ class Tools:
             definition["outputSchema"] = self._outputs.standalone(output)
         definition["annotations"] = {
             "readOnlyHint": capability.effect == "read",
-            "destructiveHint": capability.effect == "destroy",
+            "destructiveHint": not (capability.effect == "read" or _only_adds(capability)),
             "idempotentHint": capability.effect == "read" or capability.http.method in ("PUT", "DELETE"),
-            "openWorldHint": False,
+            "openWorldHint": self._spec.service.handlers is None,  # Someone else's API.
         }
         return Tool(
             capability=capability.name,
@@ -112,6 +112,11 @@ class Tools:
             keys[new] = None
             renamed[key] = new
         return renamed
+
+
+def _only_adds(capability: Capability) -> bool:
+    """Hosts skip confirmation on this, and any other write may overwrite or revoke something."""
+    return (capability.effect, capability.http.method, capability.http.status) == ("write", "POST", 201)
 
 
 def _with_keys(schema: Schema, renamed: dict[str, str]) -> Schema:
