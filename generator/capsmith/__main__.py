@@ -3,7 +3,9 @@
 import atexit
 import gc
 import importlib
+import io
 import pkgutil
+import sys
 
 import click
 
@@ -44,6 +46,8 @@ def main() -> None:
 
     Exit status: 0 fine, 1 findings, 2 unusable input.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe need not be UTF-8.
     atexit.register(gc.freeze)  # Or Python would look through the whole model for garbage as it exits.
 
 

@@ -83,8 +83,13 @@ def over_mcp(session, capability, fields):
 
     if not SPEC.is_tool(capability):
         response = ask("prompts/list" if capability.name == MCP_PROMPTS else "prompts/get", fields)
+    else:
+        response = ask("tools/call", {"name": capability.tool, "arguments": fields})
+    if response.status_code == 401:
+        return response.json(), response.text
+    if not SPEC.is_tool(capability):
         return response.json().get("error", {}).get("data"), response.text
-    result = ask("tools/call", {"name": capability.tool, "arguments": fields}).json()["result"]
+    result = response.json()["result"]
     text = result["content"][0]["text"]
     return (json.loads(text) if result["isError"] else None), text
 

@@ -3,6 +3,7 @@
 import json
 from types import SimpleNamespace
 
+import httpx2
 import pytest
 from mcp import MCPError
 
@@ -157,10 +158,8 @@ def test_the_official_mcp_client_lists_and_gets_prompts(world, revision):
         assert "007" in member.get_prompt("echo", {"value": "007", "other": "1"}).messages[0].content.text
         with pytest.raises(MCPError, match="value"):
             member.get_prompt("echo")
-    with over_http(world.server, None, revision) as stranger:
-        assert stranger.list_prompts().prompts == []
-        with pytest.raises(MCPError, match="token"):
-            stranger.get_prompt("plain")
+    listing = {"jsonrpc": "2.0", "id": 1, "method": "prompts/list"}
+    assert httpx2.post(f"{world.server}/mcp", json=listing).status_code == 401
 
 
 def test_a_session_over_stdio_ends_with_its_token(world):

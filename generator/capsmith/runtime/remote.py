@@ -14,6 +14,7 @@ from capsmith.runtime.context import ANONYMOUS, Caller
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.portable.errors import ApiError, Forbidden, NotFound, TimedOut, TransportError
 from capsmith.runtime.portable.operation import Operation
+from capsmith.runtime.portable.proxies import http_client
 from capsmith.runtime.portable.responses import parse_body, read_output, unexpected
 from capsmith.runtime.portable.transport import DEFAULT_TIMEOUT, Api, AsyncConnection, Transport
 from capsmith.runtime.problems import problem_of
@@ -24,13 +25,13 @@ class Remote:
     def __init__(self, service: Service, url: str) -> None:
         self.service = service
         self.limits = Limits.of(service)
-        self.http = httpx2.AsyncClient()
         api = Api(service.package, auth=service.auth, auth_header=service.auth_header)
         try:
             timeout = float(service.setting("TIMEOUT") or DEFAULT_TIMEOUT)
         except ValueError:
             raise SetupError(f"{service.env_prefix}_TIMEOUT must be a number of seconds") from None
         try:
+            self.http = http_client(httpx2.AsyncClient, url)
             self.transport = Transport(api, AsyncConnection(self.http), url, timeout=timeout)
         except ValueError as error:
             raise SetupError(str(error)) from None

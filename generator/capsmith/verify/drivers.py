@@ -67,7 +67,7 @@ def _mcp(host: Host) -> Driver:
 
     service, tools = host.service, load_table(host.service).tools
     api = Api(service.package, auth=service.auth, auth_header=service.auth_header)
-    http = httpx2.AsyncClient(timeout=None)
+    http = httpx2.AsyncClient(timeout=None, trust_env=False)
 
     def call(step: Step) -> Answer:
         http.headers[api.auth_header] = api.credential(host.token(step))

@@ -109,7 +109,7 @@ def _compile(package: Path, target: Path) -> str | None:
     if not compiler or not shutil.which("node"):
         return f"needs Node.js and tsc (`npm install --no-package-lock` in {os.path.relpath(package)})"
     built = subprocess.run(
-        [compiler, "--project", package, "--outDir", target], capture_output=True, text=True
+        [compiler, "--project", package, "--outDir", target], capture_output=True, encoding="utf-8"
     )
     if built.returncode:
         raise CannotVerify(f"the TypeScript client does not compile:\n{built.stdout}{built.stderr}")

@@ -1,5 +1,6 @@
 """Where an answer goes: to a person at a terminal, into a pipe, or into a file."""
 
+import codecs
 import json
 import os
 import re
@@ -26,7 +27,9 @@ _LONGEST_NAME = 200
 
 
 def json_text(value: Any, indent: int | None = None) -> str:
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    # In any other encoding, only escapes keep it JSON.
+    utf8 = codecs.lookup(sys.stdout.encoding or "utf-8").name == "utf-8"
+    text = json.dumps(value, ensure_ascii=not utf8, indent=indent)
     return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 

@@ -14,6 +14,7 @@ from pydantic_core import ValidationError
 
 from .blocking import finish
 from .operation import Operation
+from .proxies import http_client
 from .responses import read_output, unexpected
 from .transport import (
     DEFAULT_RETRIES,
@@ -243,7 +244,7 @@ class _Client(Generic[_Http]):
         if url is None:
             raise ValueError("give the server's URL: the spec has no service.url")
         self._owns_http = http is None
-        self._http: _Http = http or self._http_class(cookies=_no_cookies())
+        self._http: _Http = http or http_client(self._http_class, url, cookies=_no_cookies())
         connection = (
             BlockingConnection(self._http)
             if isinstance(self._http, httpx2.Client)

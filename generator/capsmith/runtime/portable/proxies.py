@@ -1,0 +1,47 @@
+"""An HTTP client that is stopped only by a proxy which its own server needs."""
+
+import ipaddress
+from contextlib import suppress
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import httpx2
+
+Http = TypeVar("Http", httpx2.Client, httpx2.AsyncClient)
+_UNUSABLE = (ImportError, ValueError, httpx2.InvalidURL)
+
+
+def http_client(kind: type[Http], url: str, **options: Any) -> Http:
+    """Raises `ValueError` if the proxy for this URL cannot be used."""
+    # httpx sets up every proxy in the environment at once, even one that NO_PROXY rules out.
+    with suppress(*_UNUSABLE):
+        return kind(**options)
+    server, proxies = urlsplit(url), getproxies()
+    scheme = server.scheme if server.scheme in proxies else "all"
+    direct = proxy_bypass(server.netloc) or _in_networks(server.hostname or "", proxies.get("no", ""))
+    proxy = None if direct else proxies.get(scheme)
+    if proxy and "://" not in proxy:
+        proxy = f"http://{proxy}"
+    transport: Any = httpx2.HTTPTransport if kind is httpx2.Client else httpx2.AsyncHTTPTransport
+    try:
+        return kind(transport=transport(proxy=proxy), **options)
+    except _UNUSABLE as error:
+        # The proxy's URL is not quoted, since it may hold a password.
+        cure = (
+            "`pip install socksio`"
+            if isinstance(error, ImportError)
+            else "give an http(s):// or socks5:// URL"
+        )
+        raise ValueError(
+            f"the proxy in {scheme.upper()}_PROXY cannot be used: {cure}, or put the host in NO_PROXY"
+        ) from None
+
+
+def _in_networks(host: str, no_proxy: str) -> bool:
+    """httpx takes `10.0.0.0/8` and `::1` in NO_PROXY, and urllib does not."""
+    for entry in no_proxy.split(","):
+        with suppress(ValueError):
+            if ipaddress.ip_address(host) in ipaddress.ip_network(entry.strip(), strict=False):
+                return True
+    return False
