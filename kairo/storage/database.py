@@ -50,6 +50,7 @@ class Database(Reader):
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
+        self.write_failed = False  # Since the last probe that succeeded.
 
     @abstractmethod
     def insert(self, table: Table) -> Any:
@@ -62,6 +63,10 @@ class Database(Reader):
     def _turn(self, exclusive: bool) -> AbstractContextManager[object]:
         """Where one process's writers queue, holding no connection."""
 
+    def _slot(self) -> AbstractContextManager[object]:
+        """Surrounds the use of a connection."""
+        return nullcontext()
+
     def _statements(self, exclusive: bool) -> AbstractContextManager[object]:
         """Surrounds a transaction's work, without its waits for the lock and for the disk."""
         return nullcontext()
@@ -70,6 +75,10 @@ class Database(Reader):
         """For a database that is a file: make it, or raise if it is missing."""
         return
 
+    def for_rehearsal(self) -> AbstractContextManager["Database"]:
+        """This database or, if using it would create it, an empty one that leaves no trace."""
+        return nullcontext(self)
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -77,7 +86,7 @@ class Database(Reader):
         return self.read(lambda connection: Transaction(connection).rows(query, **parameters))
 
     def read(self, work: Callable[[Connection], _T]) -> _T:
-        with self._reporting():
+        with self._reporting(), self._slot():
             connection, result = self._connect(work)
             connection.close()
             return result
@@ -85,12 +94,16 @@ class Database(Reader):
     @contextmanager
     def transaction(self, *, exclusive: bool = True) -> Iterator[Transaction]:
         """Exclusive ones take turns, across replicas too: what one reads stays true until it commits."""
-        with self._reporting(), self._turn(exclusive):
-            connection, _ = self._connect(lambda connection: self._begin(connection, exclusive))
-            with connection:
-                with self._statements(exclusive):
-                    yield Transaction(connection)
-                connection.commit()
+        try:
+            with self._reporting(), self._turn(exclusive), self._slot():
+                connection, _ = self._connect(lambda connection: self._begin(connection, exclusive))
+                with connection:
+                    with self._statements(exclusive):
+                        yield Transaction(connection)
+                    connection.commit()
+        except DatabaseUnavailable:
+            self.write_failed = True
+            raise
 
     def _connect(self, first_use: Callable[[Connection], _T], retry: bool = True) -> tuple[Connection, _T]:
         connection = self.engine.connect()
@@ -100,6 +113,8 @@ class Database(Reader):
             connection.close()
             if not (retry and isinstance(error, exc.DBAPIError) and error.connection_invalidated):
                 raise
+            if isinstance(error.orig, TimeoutError):
+                raise  # A second wait for a silent server would double the caller's.
         # The connection died while it lay in the pool, which has now dropped all of its age.
         return self._connect(first_use, retry=False)
 

@@ -1,10 +1,11 @@
 """Small facts that Kairo keeps about a database, such as which files it last loaded."""
 
+import os
 from typing import Any
 
 from sqlalchemy import delete, insert, select
 
-from kairo.storage.database import Reader, Transaction
+from kairo.storage.database import Database, Reader, Transaction
 from kairo.storage.tables import marks
 
 
@@ -16,3 +17,15 @@ def read_mark(reader: Reader, name: str) -> Any:
 def write_mark(transaction: Transaction, name: str, value: Any) -> None:
     transaction.execute(delete(marks).where(marks.c.name == name))
     transaction.execute(insert(marks).values(name=name, value=value))
+
+
+def probe(database: Database) -> None:
+    """Raise unless the database takes a write."""
+    # A full disk may still have room for a small one, so after a failure this is more than a log row needs.
+    value = os.urandom(64_000 if database.write_failed else 8).hex()
+    statement = database.insert(marks).values(name="probe", value=value)
+    with database.transaction(exclusive=False) as transaction:
+        transaction.execute(
+            statement.on_conflict_do_update(index_elements=["name"], set_={"value": statement.excluded.value})
+        )
+    database.write_failed = False

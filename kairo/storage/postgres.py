@@ -1,28 +1,39 @@
 """PostgreSQL: for several replicas."""
 
 import threading
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import psycopg
-from sqlalchemy import URL, Connection, Table, create_engine, event
+from sqlalchemy import URL, Connection, Table, create_engine, event, exc, select
 from sqlalchemy.dialects import postgresql
 
 from kairo.storage.database import Database
 
 CONNECTIONS = 10
-# Seconds until a silent server counts as away. A write may wait for a sync, a migration or the disk.
-PATIENCE = 3
+# Seconds until a silent server counts as away. A call waits twice at most: for a turn, then for an answer.
+PATIENCE = 2.25
+# A change may wait for another replica's sync or migration.
 CHANGE_PATIENCE = 120
 
 # Each can be overridden in the URL.
-_OPTIONS = {"connect_timeout": "2", "application_name": "kairo", "client_encoding": "utf8"}
+_OPTIONS = {
+    "connect_timeout": "2",
+    "keepalives_idle": "30",
+    "application_name": "kairo",
+    "client_encoding": "utf8",
+}
 _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
 # A replica that freezes while it has the turn loses it.
 _TAKE_TURN = (
     "SELECT set_config('idle_in_transaction_session_timeout', '60s', true), "
     f"pg_advisory_xact_lock({int.from_bytes(b'kairo')})"
 )
+
+
+class _Silence(psycopg.OperationalError, TimeoutError):
+    pass
 
 
 class _Connection(psycopg.Connection[Any]):
@@ -37,7 +48,7 @@ class _Connection(psycopg.Connection[Any]):
             if self.pgconn.transaction_status != psycopg.pq.TransactionStatus.ACTIVE:
                 raise
             self.pgconn.finish()
-            raise psycopg.OperationalError("the server does not answer") from error
+            raise _Silence("the server does not answer") from error
 
 
 class Postgres(Database):
@@ -45,15 +56,18 @@ class Postgres(Database):
         host = url.host or url.query.get("host", "")
         self.location = f"postgresql://{host}{f':{url.port}' if url.port else ''}/{url.database or ''}"
         self._changing = threading.Lock()
+        self._slots = threading.Semaphore(CONNECTIONS)
+        self._away = False
         engine = create_engine(
             url.set(drivername="postgresql+psycopg", query={**_OPTIONS, **url.query}),
             pool_size=CONNECTIONS,
             max_overflow=0,
-            pool_timeout=PATIENCE,
             pool_use_lifo=True,
             isolation_level="AUTOCOMMIT",
             hide_parameters=True,
             use_native_hstore=False,
+            # A pooler such as PgBouncer gives each transaction another server, which lacks what was prepared.
+            connect_args={"prepare_threshold": None},
         )
         event.listen(engine, "do_connect", lambda _, __, args, options: _Connection.connect(*args, **options))
         event.listen(engine, "checkin", _end_change)
@@ -62,14 +76,37 @@ class Postgres(Database):
     def insert(self, table: Table) -> Any:
         return postgresql.insert(table)
 
-    def _turn(self, exclusive: bool) -> AbstractContextManager[object]:
-        return self._changing if exclusive else nullcontext()
+    @contextmanager
+    def _turn(self, exclusive: bool) -> Iterator[None]:
+        if not exclusive:
+            yield
+            return
+        while not self._changing.acquire(timeout=0.25):
+            self.rows(select(1))  # Waiting is of use only while the server answers.
+        try:
+            yield
+        finally:
+            self._changing.release()
+
+    @contextmanager
+    def _slot(self) -> Iterator[None]:
+        """While the server is away, a few calls try it and the rest fail at once, so that no queue grows."""
+        if not self._slots.acquire(timeout=0 if self._away else PATIENCE):
+            raise exc.TimeoutError
+        try:
+            yield
+            self._away = False
+        except exc.OperationalError:
+            self._away = True
+            raise
+        finally:
+            self._slots.release()
 
     def _begin(self, connection: Connection, exclusive: bool) -> None:
         connection.exec_driver_sql(_BEGIN)
-        driver: Any = connection.connection.driver_connection
-        driver.changing = True
         if exclusive:
+            driver: Any = connection.connection.driver_connection
+            driver.changing = True
             connection.exec_driver_sql(_TAKE_TURN)
 
 

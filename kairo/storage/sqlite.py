@@ -1,10 +1,11 @@
 """SQLite: one file, for the processes of one machine."""
 
 import sqlite3
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -54,6 +55,14 @@ class Sqlite(Database):
             self.path.touch(0o600)
         except OSError as error:
             raise DatabaseUnavailable(f"Cannot create {self.path}: {error.strerror}.") from None
+
+    @contextmanager
+    def for_rehearsal(self) -> Iterator[Database]:
+        if self.path.exists():
+            yield self
+            return
+        with tempfile.TemporaryDirectory() as folder, closing(Sqlite(Path(folder, "kairo.db"))) as empty:
+            yield empty
 
     def close(self) -> None:
         if self._reader is not None:

@@ -1,5 +1,6 @@
 """A throwaway PostgreSQL cluster on loopback."""
 
+import contextlib
 import itertools
 import os
 import shutil
@@ -10,7 +11,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from tests.support.servers import free_port
+from tests.support.servers import free_port, wait_for
 
 PASSWORD = "throwaway-password"
 
@@ -90,3 +91,33 @@ class Cluster:
         command = [self._binaries / program, "--pgdata", self._data, *arguments]
         result = subprocess.run(command, user=self._user, cwd=self._folder, capture_output=True, text=True)
         assert result.returncode == 0, result.stderr
+
+
+@contextlib.contextmanager
+def pgbouncer(cluster, url):
+    """PgBouncer in transaction mode, with fewer servers than Kairo has connections. Gives its URL."""
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    if program is None:
+        pytest.skip("PgBouncer is absent: install the package pgbouncer")
+    port = free_port()
+    pooled = url.replace(f":{cluster.port}/", f":{port}/")
+
+    def answers():
+        with contextlib.suppress(psycopg.OperationalError), psycopg.connect(pooled):
+            return True
+
+    with tempfile.NamedTemporaryFile("w", suffix=".ini") as settings:
+        settings.write(
+            f"[databases]\n* = host=127.0.0.1 port={cluster.port} user=kairo\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 3\n"
+        )
+        settings.flush()
+        os.chmod(settings.name, 0o644)
+        user = "nobody" if os.getuid() == 0 else None
+        with subprocess.Popen([program, "--quiet", settings.name], user=user) as process:
+            try:
+                wait_for(answers)
+                yield pooled
+            finally:
+                process.kill()
