@@ -5,10 +5,13 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from capsmith.runtime import nonempty_env
 from capsmith.source.diagnostics import Position, Source
 
 VARIABLE = "KAIRO_SHARE"
 PROMPTS = "prompts"
+NAMES = ("models", "model_policies", "features", "config", "placeholders")
+_YAML = (".yaml", ".yml")
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the files inside the package; a checkout has them beside it.
@@ -21,10 +24,11 @@ class ShareFile:
     # A shipped file among a user's own. It may not fit them, and that is not the user's mistake.
     inherited: bool = False
     replaces_shipped: bool = False
+    own: bool = False
 
 
 def own_folder() -> Path | None:
-    setting = os.environ.get(VARIABLE, "").strip()
+    setting = nonempty_env(VARIABLE)
     return Path(os.path.expanduser(setting)).absolute() if setting else None
 
 
@@ -37,8 +41,30 @@ def share_files(*, prompts: bool = True) -> dict[str, ShareFile]:
     own = _find(folder, prompts)
     return {
         **{name: ShareFile(path, inherited=True) for name, path in shipped.items() if name not in own},
-        **{name: ShareFile(path, replaces_shipped=name in shipped) for name, path in own.items()},
+        **{name: ShareFile(path, replaces_shipped=name in shipped, own=True) for name, path in own.items()},
     }
+
+
+def own_names(files: dict[str, ShareFile]) -> set[str]:
+    """The user's files among these. Stray YAML, as in the wrong folder, does not count."""
+    own = (name for name, file in files.items() if file.own)
+    return {name for name in own if name in NAMES or name.startswith(f"{PROMPTS}/")}
+
+
+def has_own_files() -> bool:
+    return bool(own_names(share_files()))
+
+
+def shipped_prompt_keys() -> set[str]:
+    """A shipped prompt's file is named after its key."""
+    return {path.stem for path in (SHIPPED / PROMPTS).glob("*.yaml")}
+
+
+def unread_prompt_files() -> list[Path]:
+    """What lies among the user's prompts and is not YAML."""
+    folder = own_folder()
+    paths = _prompt_paths(_listed(folder)) if folder else []
+    return [path for path in paths if path.suffix.lower() not in _YAML]
 
 
 def fingerprint() -> str:
@@ -54,13 +80,13 @@ def _find(folder: Path, prompts: bool) -> dict[str, Path]:
     try:
         paths = _listed(folder)
         if prompts:
-            paths += [path for top in paths if top.name.lower() == PROMPTS for path in _below(top)]
+            paths += _prompt_paths(paths)
     except OSError as error:
         hint = f"{VARIABLE} must name a folder that can be read"
         raise Source("", error.filename).fatal(Position(), "unreadable", str(error.strerror), hint) from None
     for path in paths:
         stem, suffix = os.path.splitext(str(path).lower())
-        if suffix in (".yaml", ".yml"):
+        if suffix in _YAML:
             name = "/".join(stem.split(os.sep)[len(folder.parts) - len(path.parts) :])
             if found.setdefault(name, path) is not path:
                 message = f"{found[name].name} is here too, and only one of them can count"
@@ -71,6 +97,10 @@ def _find(folder: Path, prompts: bool) -> dict[str, Path]:
 def _listed(folder: Path) -> list[Path]:
     # Hidden entries are editors' leftovers, or the second copy in a mounted ConfigMap.
     return [folder / name for name in sorted(os.listdir(folder)) if not name.startswith(".")]
+
+
+def _prompt_paths(top_level: list[Path]) -> list[Path]:
+    return [path for top in top_level if top.name.lower() == PROMPTS for path in _below(top)]
 
 
 def _below(top: Path) -> list[Path]:

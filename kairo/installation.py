@@ -3,15 +3,16 @@
 Storage is imported on first use, since `models` commands and `registry check` need none.
 """
 
-import os
 import threading
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from capsmith.runtime import Context
+from capsmith.runtime import Context, nonempty_env
 
 if TYPE_CHECKING:
     from kairo.logs.writer import LogWriter
+    from kairo.model_files import ModelFiles
     from kairo.storage.database import Database
 
 
@@ -19,7 +20,7 @@ class Installation:
     def __init__(self, scratch: Path | None = None) -> None:
         """With `scratch`, the database is a file in that folder, whatever is configured."""
         self._scratch = scratch
-        self._url = "" if scratch else os.environ.get("KAIRO_DATABASE_URL", "").strip()
+        self._url = None if scratch else nonempty_env("KAIRO_DATABASE_URL")
         self._lock = threading.RLock()
         self._untouched: Database | None = None
         self._logs: LogWriter | None = None
@@ -28,6 +29,12 @@ class Installation:
     def configured(self) -> bool:
         """Whether KAIRO_DATABASE_URL names the database, which others may then share."""
         return bool(self._url)
+
+    @cached_property
+    def model_files(self) -> "ModelFiles":
+        from kairo.model_files import ModelFiles
+
+        return ModelFiles()
 
     @property
     def untouched_database(self) -> "Database":

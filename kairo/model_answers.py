@@ -1,43 +1,58 @@
-"""The catalogue in force, in the API's terms. A file is read again once it has changed."""
+"""The catalogue, routing and mistakes in files, in the API's terms."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime
-from functools import lru_cache
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from capsmith.source.diagnostics import Diagnostic, InvalidSource, Source
+from capsmith.source.diagnostics import Diagnostic, InvalidSource
 from kairo.catalogue import facts, routing
-from kairo.catalogue.policies import Policy, read_policies
-from kairo.catalogue.reader import read_catalogue
-from kairo.folder import VARIABLE, share_files
+from kairo.model_files import LiveFile, Parsed
 from kairo_api.errors import CatalogueInvalid
-from kairo_api.models import FileDiagnostic, Routing, Vendor
-
-Parsed = TypeVar("Parsed")
+from kairo_api.models import FileDiagnostic, Vendor
 
 
 def today() -> date:
     return datetime.now(UTC).date()
 
 
-def current_catalogue() -> facts.Catalogue:
-    return _current("models", read_catalogue)
+def in_force(file: LiveFile[Parsed]) -> tuple[Parsed, list[Diagnostic]]:
+    try:
+        return file.current()
+    except InvalidSource as error:
+        found = without_folders(error.diagnostics)
+        raise CatalogueInvalid(first_error(found), diagnostics=file_diagnostics(found)) from None
 
 
-def routing_for_policy(key: str) -> Routing:
-    policy = _current("model_policies", read_policies).get(key)
-    return _policy_answer(current_catalogue(), key, policy, today())
+def without_folders(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """For answers that any member may get, who need not learn the server's paths."""
+    return [replace(found, path=os.path.basename(found.path)) for found in diagnostics]
 
 
-def routing_fields(catalogue: facts.Catalogue, result: routing.Routing, as_of: date) -> dict[str, Any]:
+def first_error(diagnostics: Iterable[Diagnostic]) -> str:
+    first, *others = (found for found in diagnostics if found.severity == "error")
+    more = f" (and {len(others)} more)" if others else ""
+    return f"{first.path}:{first.position.line}: {first.message}{more}"
+
+
+def mistake_warnings(mistakes: list[Diagnostic]) -> tuple[str, ...]:
+    if not mistakes:
+        return ()
+    return (
+        f"A file has a mistake, so its last good content is used. {first_error(without_folders(mistakes))}",
+    )
+
+
+def routing_fields(
+    catalogue: facts.Catalogue, result: routing.Routing, as_of: date, warnings: Sequence[str]
+) -> dict[str, Any]:
     ages = (model.source.age(as_of) for model in catalogue.models if model.source)
     # Plain data: a model made here would be checked and copied again by each that holds it.
     return {
         "selected": result.selected and model_fields(result.selected, as_of),
         "reason": result.reason,
-        "warnings": result.warnings,
+        "warnings": [*result.warnings, *warnings],
         "fallbacks": [model_fields(model, as_of) for model in result.fallbacks],
         "excluded": [exclusion._asdict() for exclusion in result.excluded],
         "as_of": as_of,
@@ -93,44 +108,3 @@ def file_diagnostics(diagnostics: Iterable[Diagnostic]) -> list[FileDiagnostic]:
 
 def _present(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
-
-
-@lru_cache(maxsize=256)
-def _policy_answer(catalogue: facts.Catalogue, key: str, policy: Policy | None, as_of: date) -> Routing:
-    undeclared = routing.Routing(None, f"The model policy '{key}' is not declared.", [], [], [])
-    result = policy.route(catalogue, as_of) if policy else undeclared
-    return Routing.model_validate(routing_fields(catalogue, result, as_of))
-
-
-def _current(name: str, read: Callable[[Source], Parsed]) -> Parsed:
-    setting = os.environ.get(VARIABLE, "")
-    try:
-        path = _path(name, setting, _stamp(os.path.expanduser(setting.strip())))
-        parsed: Parsed = _parsed(path, read, _stamp(path))
-    except InvalidSource as error:
-        first, *others = error.diagnostics
-        detail = f"{first.path}:{first.position.line}: {first.message}"
-        detail += f" (and {len(others)} more)" if others else ""
-        raise CatalogueInvalid(detail, diagnostics=file_diagnostics(error.diagnostics)) from None
-    return parsed
-
-
-def _stamp(path: str | Path) -> tuple[int, ...]:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ()  # Reading it will say what is wrong.
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-@lru_cache(maxsize=4)
-def _path(name: str, setting: str, folder_stamp: tuple[int, ...]) -> Path:
-    return share_files(prompts=False)[name].path
-
-
-@lru_cache(maxsize=4)
-def _parsed(path: Path, read: Callable[[Source], Any], stamp: tuple[int, ...]) -> Any:
-    source = Source.read(path)
-    parsed = read(source)
-    source.raise_if_failed()
-    return parsed

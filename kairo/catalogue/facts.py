@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, TypeAlias, get_args
 
-from capsmith.source.diagnostics import Diagnostic, Position, nearest
+from capsmith.source.diagnostics import Diagnostic, Position, Source, nearest
 
 Capability: TypeAlias = Literal[
     "text", "vision", "tools", "reasoning", "structured_output", "audio", "embedding"
@@ -81,16 +81,13 @@ class Catalogue:
             raise UnknownName("vendor", name, {vendor: vendor for vendor in sorted(known)})
 
     def diagnostics(self, today: date) -> list[Diagnostic]:
-        stale = (
-            Diagnostic(
-                self.path,
-                source.position,
-                "warning",
-                "stale-facts",
-                f"these facts were last checked {source.age(today)} days ago",
-                "compare them with their reference, then update 'checked'",
-            )
-            for source in {model.source for model in self.models}
-            if source and source.age(today) > STALE_AFTER_DAYS
-        )
-        return sorted((*self.mistakes, *stale))
+        report = Source("", self.path)
+        for source in {model.source for model in self.models if model.source}:
+            if source.age(today) > STALE_AFTER_DAYS:
+                message = f"these facts were last checked {source.age(today)} days ago"
+                hint = "compare them with their reference, then update 'checked'"
+                report.warning(source.position, "stale-facts", message, hint)
+            elif (source.checked - today).days > 1:  # East of UTC, it may be tomorrow already.
+                message = f"{source.checked} is in the future, so these facts would not count as stale"
+                report.error(source.position, "future-date", message, "write the day on which you checked")
+        return sorted((*self.mistakes, *report.diagnostics))

@@ -36,6 +36,12 @@ class Draft:
         return [template for text in texts for template in text.templates]
 
     @property
+    def used_names(self) -> set[str]:
+        paths = [tag.name for template in self.templates for tag in template.scan.tags]
+        paths += [path for step in self.steps for path, _ in step.reads + step.reads_after]
+        return {path.partition(".")[0] for path in paths}
+
+    @property
     def includes(self) -> list[str]:
         return [tag.name for template in self.templates for tag in template.scan.tags if tag.sigil == ">"]
 

@@ -13,11 +13,15 @@ BUILT_IN_KINDS = ("kairo.tenant_context", "kairo.actor_context", "kairo.debug_co
 _KEYS = ("type", "required", "description", "default")
 
 
+class OnlyIfUsed(Placeholder):
+    """Joins only the prompts that use it, so that adding it to a kind gives no other a new version."""
+
+
 def read_placeholders(source: Source) -> list[Placeholder]:
     lines: dict[tuple[str, str], int] = {}
     placeholders = []
     for entry in Entry.listing(source, "placeholders", "a placeholder"):
-        key = entry.keys(["key", "context_kind"], _KEYS).text("key").strip()
+        key = entry.keys(["key", "context_kind"], [*_KEYS, "only_if_used"]).text("key").strip()
         if "key" in entry:
             check_value_name(source, key, entry.map.at("key"))
         for kind, position in entry.words("context_kind"):
@@ -26,7 +30,10 @@ def read_placeholders(source: Source) -> list[Placeholder]:
                 message = f"'{key}' is already declared for {kind} on line {lines[kind, key]}"
                 entry.error("key", "duplicate-key", message)
             lines[kind, key] = position.line
-            placeholders.append(_placeholder(entry, Placeholder(key, context_kind=kind)))
+            placeholder = _placeholder(entry, Placeholder(key, context_kind=kind))
+            placeholders.append(
+                OnlyIfUsed(**vars(placeholder)) if entry.flag("only_if_used") else placeholder
+            )
     return placeholders
 
 

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from kairo.declarations.draft import Draft
-from kairo.declarations.placeholders import BUILT_IN_KINDS
+from kairo.declarations.placeholders import BUILT_IN_KINDS, OnlyIfUsed
 from kairo.declarations.references import References
 from kairo.declarations.steps import MAPPINGS
 from kairo.kernel.json_values import to_json
@@ -44,7 +44,8 @@ class Linker:
         self.kinds: dict[str | None, dict[str, Placeholder]] = {kind: {} for kind in BUILT_IN_KINDS}
         self.kind_of: dict[str, str] = {}
         for placeholder in placeholders:
-            self.kind_of.setdefault(placeholder.key, str(placeholder.context_kind))
+            if not isinstance(placeholder, OnlyIfUsed):
+                self.kind_of.setdefault(placeholder.key, str(placeholder.context_kind))
             self.kinds.setdefault(placeholder.context_kind, {})[placeholder.key] = placeholder
         self.drafts: dict[str, Draft] = {}
         self.linked: dict[str, _Linked] = {}
@@ -80,7 +81,7 @@ class Linker:
         entry = draft.entry
         kind = entry.name("context_kind") or None
         linked = self.linked[draft.key] = _Linked(self._placeholders(draft, kind), {}, [])
-        self._include(draft, linked)
+        self._include(draft, linked, kind)
         unknown = References(draft, linked.placeholders, self.kind_of).check()
         linked.unknown[:] = dict.fromkeys([*unknown, *linked.unknown])
         for owner in (entry, *(step.entry for step in draft.steps)):
@@ -116,14 +117,16 @@ class Linker:
         if kind and kind not in self.kinds:
             hint = one_of(kind, [known for known in self.kinds if known])
             entry.error("context_kind", "unknown-context-kind", f"there is no context kind '{kind}'", hint)
-        of_kind = self.kinds.get(kind, {})
+        of_kind = {
+            key: one for key, one in self.kinds.get(kind, {}).items() if not isinstance(one, OnlyIfUsed)
+        }
         own = entry.entry("placeholders", "'placeholders'").map
         for key in own.keys() & of_kind.keys():
             message = f"'{key}' is already declared by {kind}"
             entry.source.error(own.at_key(key), "duplicate-key", message, "remove it here")
         return draft.placeholders | of_kind
 
-    def _include(self, draft: Draft, linked: _Linked) -> None:
+    def _include(self, draft: Draft, linked: _Linked, kind: str | None) -> None:
         types = {key: one.type for key, one in linked.placeholders.items()}
         mappings = (step.content.get(key, ()) for step in draft.steps for key in MAPPINGS)
         mapped = {name for mapping in mappings for name in mapping}
@@ -131,6 +134,10 @@ class Linker:
             for tag, in_item, _ in uses(template.scan, types):
                 if tag.sigil == ">" and (fault := self._merge(tag.name, in_item, types, mapped, linked)):
                     template.source.error(template.position(tag.start), *fault)
+        used = draft.used_names | {name.partition(".")[0] for name in linked.unknown}
+        for key, one in self.kinds.get(kind, {}).items():
+            if key in used and key not in mapped and key not in linked.placeholders:
+                linked.placeholders[key], types[key] = one, one.type
         linked.unknown[:] = [
             name for name in linked.unknown if name.partition(".")[0] not in {*types, *mapped}
         ]

@@ -3,9 +3,11 @@
 import re
 from collections import ChainMap
 from collections.abc import Mapping
+from itertools import islice
 
 from capsmith.source.diagnostics import Position
 from kairo.declarations.draft import Draft
+from kairo.declarations.fields import Fields
 from kairo.declarations.steps import MAPPINGS, WrittenStep
 from kairo.declarations.texts import WrittenTemplate
 from kairo.kernel.limits import MAX_PROBLEMS
@@ -34,6 +36,7 @@ class References:
         for step in draft.steps if self.runs else ():
             for name in step.content.get("output_mapping", {}).keys() - placeholders.keys():
                 self.setters[name] = self.setters.get(name, 0) | step.bit
+        self.overwritten = {name for step in draft.steps for name in step.content.get("output_mapping", ())}
         self.unknown: dict[str, None] = {}
         self.reported = 0
 
@@ -92,6 +95,7 @@ class References:
     def _check_templates(self, templates: list[WrittenTemplate], inputs: dict[str, str]) -> None:
         types = ChainMap(inputs, self.types)
         for template in templates:
+            self._check_fields(template, types, inputs)
             for tag, in_item, known in uses(template.scan, types):
                 name = tag.name.partition(".")[0]
                 supplied = tag.sigil == ">" or name in inputs or (in_item and name != STEPS)
@@ -111,12 +115,28 @@ class References:
                         hint = f"it comes with 'context_kind: {self.kind_of[name]}'"
                     self.source.error(position, "unknown-placeholder", message, hint)
 
+    def _check_fields(
+        self, template: WrittenTemplate, types: Mapping[str, str], inputs: dict[str, str]
+    ) -> None:
+        """These stay out of `unknown`, which is part of a version's content."""
+        if not (schema := self.draft.input_schema):
+            return
+        properties, outer = schema.get("properties", {}), {}
+        for name in {tag.name.partition(".")[0] for tag in template.scan.tags} & types.keys():
+            # What a step sets is no longer what the schema describes.
+            described = name in properties and name not in inputs and name not in self.overwritten
+            outer[name] = properties[name] if described else {"type": types[name]}
+        passed = {use.tag for use in uses(template.scan, types) if use.known}
+        for tag, choices in islice(Fields(schema).impossible(template.scan, outer), MAX_PROBLEMS):
+            if tag in passed:
+                message = f"'input_schema' allows no '{tag.name}' here, so it renders empty"
+                hint = one_of(tag.name.rpartition(".")[2], choices)
+                self.source.error(template.position(tag.start), "unknown-placeholder", message, hint)
+
     def _check_single_braces(self) -> None:
         """`{name}` is ordinary text, unless `name` is a placeholder that is used in no other way."""
         draft = self.draft
-        used = {tag.name.partition(".")[0] for template in draft.templates for tag in template.scan.tags}
-        used |= {path.partition(".")[0] for step in draft.steps for path, _ in step.reads + step.reads_after}
-        unused = self.placeholders.keys() - used
+        unused = self.placeholders.keys() - draft.used_names
         for template in draft.templates if unused else ():
             for start, end, _ in template.scan.stretches():
                 for match in _SINGLE_BRACES.finditer(template.scan.text, start, end):

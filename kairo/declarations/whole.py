@@ -1,5 +1,6 @@
 """Every file of share/ in one pass, so that every mistake is reported at once."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
@@ -12,17 +13,20 @@ from kairo.declarations.draft import Draft, read_draft
 from kairo.declarations.features import Feature, read_features
 from kairo.declarations.placeholders import read_placeholders
 from kairo.declarations.prompts import Linker, PromptFile
+from kairo.declarations.setting_names import check_setting_names
 from kairo.declarations.settings import Setting, read_settings
-from kairo.folder import PROMPTS, share_files
+from kairo.folder import NAMES, PROMPTS, own_names, share_files, unread_prompt_files
 from kairo.kernel.placeholders import Placeholder
 from kairo.reading import Entry, one_of, without_excerpts
 
 Parsed = TypeVar("Parsed")
 
-_NAMES = ("models", "model_policies", "features", "config", "placeholders")
+# Files in prompts/ that other tools read as prompts, and those that nobody would expect to be read.
+_FOREIGN_PROMPTS = (".prompt", ".prompty", ".json")
+_NO_PROMPT = re.compile(r"(readme|license|changelog)\b.*|.*(~|\.(bak|old|orig))", re.IGNORECASE)
 # Kairo can serve with these, so they fail the check but never keep a server from starting.
 _SURVIVABLE = {
-    *("unknown-placeholder", "unsatisfied-policy"),
+    *("unknown-placeholder", "unsatisfied-policy", "unknown-feature", "unread-file", "future-date"),
     *("duplicate-id", "duplicate-alias", "duplicate-vendor", "undeclared-vendor", "missing-source"),
 }
 
@@ -35,6 +39,8 @@ class Declarations:
     prompts: list[PromptFile]
     policies: dict[str, Policy]
     warnings: list[Diagnostic]
+    catalogue_text: str
+    own: set[str]  # The names of the user's files.
 
 
 def read_declarations(today: date | None = None) -> Declarations:
@@ -66,15 +72,30 @@ class _Pass:
                     check_policy(policy, catalogue, self.today, self.sources["model_policies"])
         features = self._parse("features", read_features) or []
         settings = self._parse("config", read_settings) or []
+        if "config" in self.sources:
+            check_setting_names(self.sources["config"], {feature.key for feature in features})
         placeholders = self._parse("placeholders", read_placeholders) or []
         # Shipped prompts go first, so that a clash is reported in the user's file.
         names = sorted(self.files, key=lambda name: not self.files[name].inherited)
-        drafts = [self._draft(name) for name in names if name not in _NAMES]
+        drafts = [self._draft(name) for name in names if name not in NAMES]
         prompts = Linker(placeholders, policies).link(filter(None, drafts))
+        self._report_unread_files()
         diagnostics = self._diagnostics()
         if any(found.severity == "error" for found in diagnostics):
             raise InvalidSource(diagnostics)
-        return Declarations(features, settings, placeholders, prompts, policies, diagnostics)
+        text, own = self.sources["models"].text, own_names(self.files)
+        return Declarations(features, settings, placeholders, prompts, policies, diagnostics, text, own)
+
+    def _report_unread_files(self) -> None:
+        message = "Kairo reads only .yaml and .yml files as prompts, so this one is not loaded"
+        hint = f"write it as YAML, or move it out of {PROMPTS}/"
+        for path in unread_prompt_files():
+            source = Source("", str(path))
+            if path.suffix.lower() in _FOREIGN_PROMPTS:
+                source.error(Position(), "unread-file", message, hint)
+            elif not _NO_PROMPT.fullmatch(path.name):
+                source.warning(Position(), "unread-file", message, hint)
+            self.found += source.diagnostics
 
     def _parse(self, name: str, read: Callable[[Source], Parsed]) -> Parsed | None:
         try:
@@ -90,7 +111,7 @@ class _Pass:
     def _draft(self, name: str) -> Draft | None:
         file = self.files[name]
         if not name.startswith(f"{PROMPTS}/"):
-            hint = f"prompts go in {PROMPTS}/; {one_of(file.path.name, [f'{one}.yaml' for one in _NAMES])}"
+            hint = f"prompts go in {PROMPTS}/; {one_of(file.path.name, [f'{one}.yaml' for one in NAMES])}"
             message = "Kairo reads no file of this name"
             self.found.append(
                 Diagnostic(str(file.path), Position(), "warning", "unknown-file", message, hint)
@@ -106,6 +127,7 @@ class _Pass:
         inherited = {str(file.path) for file in self.files.values() if file.inherited}
         # What a file that did not parse would have declared is unknown, so its absence is no news.
         unsure = {
+            "features": ("unknown-feature",),
             "model_policies": ("unknown-policy",),
             "placeholders": ("unknown-context-kind", "unknown-placeholder", "unknown-value"),
             PROMPTS: ("unknown-partial",),

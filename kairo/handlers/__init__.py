@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from capsmith.runtime import Caller, Context, Launch, Outcome, SetupError
+from kairo.folder import own_folder
 from kairo.installation import Installation, installation_of
 from kairo_api.errors import ApiError
 
@@ -24,11 +25,13 @@ def lifespan(launch: Launch) -> Iterator[Installation]:
         scratch = None
         if os.environ.get("CAPSMITH_VERIFY") == "1":
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kairo-verify-")))
+        own_folder()  # Refuses an empty variable, whether or not this command reads the files.
         installation = Installation(scratch)
         stack.callback(installation.close)
         if launch.mode == "serve":
             try:
                 installation.prepare(serving=True)
+                installation.model_files.preload()
                 if launch.url and not installation.configured and not scratch:
                     _welcome(installation, launch.url)
             except ApiError as error:
@@ -51,6 +54,17 @@ def authenticate(installation: Installation, token: str) -> Caller | None:
     from kairo.identity.tokens import holder_of
 
     return holder_of(installation.database, token)
+
+
+def ready(installation: Installation) -> bool:
+    """Whether the database takes a write, as a render needs for its log."""
+    from kairo.storage.marks import probe
+
+    try:
+        probe(installation.database)
+    except ApiError:
+        return False
+    return True
 
 
 def observe(ctx: Context, outcome: Outcome) -> None:

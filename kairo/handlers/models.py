@@ -7,12 +7,14 @@ from capsmith.runtime.context import Context
 from kairo import model_answers as answers
 from kairo.catalogue.facts import UnknownName
 from kairo.catalogue.routing import AmbiguousName, Need, route
+from kairo.installation import installation_of
 from kairo_api.errors import AmbiguousModel, UnknownModel, UnknownVendor
 from kairo_api.models import Model, ModelsListInput, ModelsListOutput, ModelsRouteInput, Routing
 
 
 def models_list(ctx: Context, request: ModelsListInput) -> ModelsListOutput:
-    catalogue, today = answers.current_catalogue(), answers.today()
+    catalogue, mistakes = answers.in_force(installation_of(ctx).model_files.catalogue)
+    today = answers.today()
     with _names_checked():
         if request.vendor is not None:
             catalogue.require_vendor(request.vendor)
@@ -30,19 +32,24 @@ def models_list(ctx: Context, request: ModelsListInput) -> ModelsListOutput:
             and request.status in (None, model.status)
             and request.capability in (None, *model.capabilities)
         ],
-        diagnostics=answers.file_diagnostics(catalogue.diagnostics(today)),
+        diagnostics=answers.file_diagnostics(
+            answers.without_folders(mistakes or catalogue.diagnostics(today))
+        ),
     )
 
 
 def models_route(ctx: Context, request: ModelsRouteInput) -> Routing:
-    catalogue, as_of = answers.current_catalogue(), request.as_of or answers.today()
+    catalogue, mistakes = answers.in_force(installation_of(ctx).model_files.catalogue)
+    as_of = request.as_of or answers.today()
     need = Need(
         tuple(request.require), request.min_context, request.vendor, request.local_only, request.model
     )
     with _names_checked():
         result = route(catalogue, need, as_of)
     # The executor validates every answer, and a second copy of a large one costs more than the routing.
-    return Routing.model_construct(**answers.routing_fields(catalogue, result, as_of))
+    return Routing.model_construct(
+        **answers.routing_fields(catalogue, result, as_of, answers.mistake_warnings(mistakes))
+    )
 
 
 @contextmanager

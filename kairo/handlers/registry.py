@@ -1,7 +1,9 @@
+from contextlib import nullcontext
+
 from capsmith.runtime import Context
 from kairo.installation import installation_of
 from kairo.model_answers import file_diagnostics
-from kairo.registry.files import read_files, stamp
+from kairo.registry.files import read_files
 from kairo_api.models import (
     RegistryCheckInput,
     RegistryCheckOutput,
@@ -26,13 +28,21 @@ def registry_check(ctx: Context, request: RegistryCheckInput) -> RegistryCheckOu
 def registry_sync(ctx: Context, request: RegistrySyncInput) -> RegistrySyncOutput:
     # Imported here, since `check` needs no storage.
     from kairo.logs.audit import Origin
-    from kairo.registry.sync import sync
+    from kairo.registry.sync import Snapshot, sync
 
-    current, files = stamp(), read_files()
-    database = installation_of(ctx).untouched_database
-    steps = sync(database, Origin.of(ctx), files, stamp=current, dry_run=request.dry_run)
+    installation, snapshot = installation_of(ctx), Snapshot.take()
+    database = installation.untouched_database
+    with database.for_rehearsal() if request.dry_run else nullcontext(database) as target:
+        steps = sync(
+            target,
+            Origin.of(ctx),
+            snapshot,
+            shared=installation.configured,
+            confirmed=request.yes,
+            dry_run=request.dry_run,
+        )
     return RegistrySyncOutput(
         dry_run=request.dry_run,
         changes=[SyncChange.model_validate(step.summary()) for step in steps],
-        diagnostics=file_diagnostics(files.warnings),
+        diagnostics=file_diagnostics(snapshot.files.warnings),
     )

@@ -16,9 +16,11 @@ from kairo.storage.tables import config_entries, declarations, prompt_versions, 
 _KIND, _KEY = bindparam("its_kind", type_=Key), bindparam("its_key", type_=Key)
 
 
-def apply(database: Database, change: Change, steps: list[Step]) -> None:
+def apply(database: Database, change: Change, steps: list[Step], commit: str | None = None) -> None:
+    if not steps:
+        return
     writer = _Writer(database, change)
-    writer.prompts([step for step in steps if step.kind == "prompt"])
+    writer.prompts([step for step in steps if step.kind == "prompt"], commit)
     writer.defaults([step for step in steps if step.kind == "config"])
     writer.others([step for step in steps if step.kind not in ("prompt", "config")])
     writer.history(steps)
@@ -27,6 +29,7 @@ def apply(database: Database, change: Change, steps: list[Step]) -> None:
         "registry",
         prompts=Counter(step.action for step in steps if step.kind == "prompt"),
         others={f"{step.kind} {step.key}": step.action for step in steps if step.kind != "prompt"},
+        **({"commit": commit} if commit else {}),
     )
 
 
@@ -36,7 +39,7 @@ class _Writer:
         self._change = change
         self._now = now()
 
-    def prompts(self, steps: list[Step]) -> None:
+    def prompts(self, steps: list[Step], commit: str | None) -> None:
         definitions, versions = [], []
         for step in steps:
             self._change.record(f"prompt.file.{step.action}", step.key, version=step.version)
@@ -64,6 +67,7 @@ class _Writer:
                         "execution_mode": file.execution_mode,
                         "context_kind": file.context_kind,
                         "created_at": self._now,
+                        "source_commit": commit,
                     }
                 )
         self._upsert(prompts, definitions)

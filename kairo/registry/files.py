@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from capsmith.source.diagnostics import InvalidSource
-from kairo.folder import fingerprint, own_folder
+from kairo.folder import fingerprint
 from kairo_api import PERMISSIONS, ROLES
 from kairo_api.errors import ShareInvalid
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from kairo.declarations import Declarations
 
 LOADED_FILES = "loaded_files"  # The mark that holds the stamp of the last sync.
+OWN_FOLDER = "own_folder"  # The mark of a database that has been synced from a user's folder.
 
 
 def stamp() -> dict[str, Any]:
@@ -19,7 +20,6 @@ def stamp() -> dict[str, Any]:
     access = {role: sorted(permissions) for role, permissions in ROLES.items()}
     return {
         "files": _reporting(fingerprint),
-        "own_folder": _reporting(own_folder) is not None,
         "spec": [dict(PERMISSIONS), access],
     }
 
@@ -35,9 +35,7 @@ def _reporting(read: Callable[[], Any]) -> Any:
     try:
         return read()
     except InvalidSource as error:
-        from kairo.model_answers import file_diagnostics
+        from kairo.model_answers import file_diagnostics, first_error
 
-        first, *others = (found for found in error.diagnostics if found.severity == "error")
-        more = f" (and {len(others)} more)" if others else ""
-        detail = f"{first.path}:{first.position.line}: {first.message}{more}"
+        detail = first_error(error.diagnostics)
         raise ShareInvalid(detail, diagnostics=file_diagnostics(error.diagnostics)) from error

@@ -4,20 +4,22 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import select
 
 from kairo.declarations import Declarations
 from kairo.declarations.prompts import PromptFile
+from kairo.folder import SHIPPED
 from kairo.registry.declared import placeholder_fields
 from kairo.storage.database import Reader, Row
 from kairo.storage.tables import prompt_versions, prompts, sync_history
 from kairo_api import PERMISSIONS, ROLES
 
 FROM_SPEC = ("permission", "role")
-FROM_FILES = ("config", "feature", "placeholder", "prompt")
+FROM_FILES = ("config", "feature", "placeholder", "catalogue", "policy", "prompt")
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Declared:
     key: str
     document: Row
     file: PromptFile | None = None
+    shipped: bool = False  # It comes from a file of Kairo's, not of the user's.
     hash: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -79,16 +82,31 @@ def _from_spec() -> Iterator[Declared]:
 def _from_files(files: Declarations) -> Iterator[Declared]:
     for setting in files.settings:
         key = f"{setting.key} {setting.tenant}".rstrip()
-        yield Declared("config", key, _fields(setting, "value", "is_secret", "description"))
+        yield Declared(
+            "config",
+            key,
+            _fields(setting, "value", "is_secret", "description"),
+            shipped="config" not in files.own,
+        )
     for feature in files.features:
         yield Declared(
-            "feature", feature.key, _fields(feature, "key", "module", "name", "description", "enabled")
+            "feature",
+            feature.key,
+            _fields(feature, "key", "module", "name", "description", "enabled"),
+            shipped="features" not in files.own,
         )
     for placeholder in files.placeholders:
         key = f"{placeholder.context_kind} {placeholder.key}"
-        yield Declared("placeholder", key, placeholder_fields(placeholder))
+        yield Declared(
+            "placeholder", key, placeholder_fields(placeholder), shipped="placeholders" not in files.own
+        )
+    # Stored for replicas whose own files lack a policy.
+    yield Declared("catalogue", "models", {"text": files.catalogue_text}, shipped="models" not in files.own)
+    for key, policy in files.policies.items():
+        yield Declared("policy", key, asdict(policy.need), shipped="model_policies" not in files.own)
     for file in files.prompts:
-        yield Declared("prompt", file.key, _fields(file, "name", "description", "content_hash"), file)
+        document = _fields(file, "name", "description", "content_hash")
+        yield Declared("prompt", file.key, document, file, shipped=Path(file.path).is_relative_to(SHIPPED))
 
 
 def _fields(record: object, *names: str) -> dict[str, Any]:

@@ -1,13 +1,46 @@
-"""Migrating and loading the declarations, all in one transaction."""
+"""Migrating and loading the declarations in one transaction, unless these are the wrong files."""
+
+import logging
+from dataclasses import dataclass
+
+from sqlalchemy import select
 
 from kairo.declarations import Declarations
+from kairo.folder import VARIABLE, shipped_prompt_keys
 from kairo.logs.audit import Change, Origin, changing
 from kairo.registry.apply import apply
-from kairo.registry.files import LOADED_FILES
+from kairo.registry.files import LOADED_FILES, OWN_FOLDER, read_files, stamp
 from kairo.registry.plan import Step, plan
+from kairo.registry.release import Release, current_release
+from kairo.registry.settings import value_of
+from kairo.setting_keys import REGISTRY_SYNC
 from kairo.storage import schema
 from kairo.storage.database import Database, Row
-from kairo.storage.marks import write_mark
+from kairo.storage.marks import read_mark, write_mark
+from kairo.storage.tables import prompts
+from kairo_api.errors import SyncRefused
+
+logger = logging.getLogger("kairo")
+
+_NO_FOLDER = (
+    f"This database was synced from a folder of your own, but {VARIABLE} is not set, or its folder holds "
+    "none of Kairo's files."
+)
+_OLDER = "The database has had a newer release than these files."
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The files, with what identifies them."""
+
+    release: Release
+    stamp: Row
+    files: Declarations
+
+    @classmethod
+    def take(cls) -> "Snapshot":
+        # In this order: if the folder changes meanwhile, the next sync still finds that it has work.
+        return cls(current_release(), stamp(), read_files())
 
 
 def migrate(change: Change) -> str | None:
@@ -19,24 +52,89 @@ def migrate(change: Change) -> str | None:
 
 
 def sync(
-    database: Database,
-    origin: Origin,
-    files: Declarations | None,
-    *,
-    stamp: Row | None = None,
-    may_undo: bool = True,
-    dry_run: bool = False,
+    database: Database, origin: Origin, snapshot: Snapshot, *, shared: bool, confirmed: bool, dry_run: bool
 ) -> list[Step]:
-    """Return every step, those that were held back too. `stamp` says which files these are."""
+    """`kairo registry sync`: all of the files, or none. A `shared` database may have other replicas."""
     database.require_file(create=True)
     with changing(database, origin) as change:
         migrate(change)
-        steps = plan(change, files)
+        if _lacks_folder(change, snapshot):
+            raise SyncRefused(f"{_NO_FOLDER} Nothing was changed. Set {VARIABLE} to that folder.")
+        steps = plan(change, snapshot.files)
         if dry_run:
             change.discard()
             return steps
-        if stamp:
-            write_mark(change, LOADED_FILES, stamp)
-        if taken := [step for step in steps if may_undo or not step.undoes]:
-            apply(database, change, taken)
+        older = shared and snapshot.release.age(change) == "older"
+        doubt = _OLDER if older and steps else _archives_most(change, steps)
+        if doubt and not confirmed:
+            raise SyncRefused(f"{doubt} See the changes with --dry-run, and make them with --yes.")
+        if confirmed or not older:
+            snapshot.release.record(change)
+        write_mark(change, LOADED_FILES, snapshot.stamp)
+        _load(database, change, snapshot, steps)
     return steps
+
+
+def sync_at_start(database: Database, *, shared: bool) -> None:
+    """Nobody is there to confirm, so whatever is in doubt is left as it is, and logged."""
+    enabled = schema.known_revision(database) is None or value_of(database, REGISTRY_SYNC)
+    snapshot = Snapshot.take() if enabled else None
+    with changing(database, Origin()) as change:
+        migrate(change)
+        if snapshot is None:
+            logger.info("The files of share/ are not loaded, since %s is off.", REGISTRY_SYNC)
+        elif _lacks_folder(change, snapshot):
+            logger.warning("%s No files are loaded.", _NO_FOLDER)
+        elif shared and snapshot.release.age(change) == "older":
+            logger.warning("%s They are not loaded. `kairo registry sync --yes` goes back to them.", _OLDER)
+        else:
+            return _load_at_start(database, change, snapshot, shared)
+        apply(database, change, [step for step in plan(change, None) if not (shared and step.undoes)])
+
+
+def _load_at_start(database: Database, change: Change, snapshot: Snapshot, shared: bool) -> None:
+    for warning in snapshot.files.warnings:
+        logger.warning("%s", warning)
+    steps = plan(change, snapshot.files)
+    may_be_old = shared and snapshot.release.age(change) != "newer"
+    archives_most = _archives_most(change, steps)
+    taken = []
+    for step in steps:
+        # The wrong folder would also put shipped files in the place of the user's.
+        if archives_most and (step.declared is None or step.declared.shipped):
+            reason, command = archives_most, "kairo registry sync --yes"
+        elif may_be_old and step.undoes:
+            reason, command = (
+                "No newer commit or KAIRO_RELEASE, so this may be an old replica.",
+                "kairo registry sync",
+            )
+        else:
+            taken.append(step)
+            continue
+        logger.warning("%s After `%s`, %s %s would be %s.", reason, command, step.kind, step.key, step.action)
+    snapshot.release.record(change)
+    if not shared:
+        write_mark(change, LOADED_FILES, None if archives_most else snapshot.stamp)
+    _load(database, change, snapshot, taken)
+
+
+def _load(database: Database, change: Change, snapshot: Snapshot, steps: list[Step]) -> None:
+    if snapshot.files.own:
+        write_mark(change, OWN_FOLDER, True)
+    apply(database, change, steps, snapshot.release.commit)
+
+
+def _lacks_folder(change: Change, snapshot: Snapshot) -> bool:
+    return not snapshot.files.own and bool(read_mark(change, OWN_FOLDER))
+
+
+def _archives_most(change: Change, steps: list[Step]) -> str | None:
+    """Shipped prompts do not count, or they would outnumber a small team's own."""
+    shipped = shipped_prompt_keys()
+    archived = {step.key for step in steps if step.action == "archived"} - shipped
+    if len(archived) < 2:
+        return None
+    own = {row["key"] for row in change.rows(select(prompts.c.key).filter_by(status="active"))} - shipped
+    if 2 * len(archived) <= len(own):
+        return None
+    return f"These files would archive {len(archived)} of your {len(own)} prompts."

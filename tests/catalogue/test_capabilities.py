@@ -65,9 +65,14 @@ def test_an_edit_counts_from_the_next_call(site):
     site.write("models.yaml", MODELS.replace("id: large", "id: huge"))
     assert site.call("models.route")["selected"]["id"] == "huge"
     site.write("models.yaml", MODELS.replace("[text]", "[txt]"))
+    assert site.call("models.route")["selected"]["id"] == "huge"
+    reported = site.call("models.list")["diagnostics"]
+    assert [one["line"] for one in reported if one["code"] == "unknown-word"] == [8, 9]
+    site.restart()
     with refused("catalogue_invalid") as problem:
         site.call("models.list")
-    assert [one["line"] for one in problem["diagnostics"] if one["code"] == "unknown-word"] == [8, 9]
+    assert problem["diagnostics"] == reported
+    assert str(site.share) not in str(problem)
     (site.share / "models.yaml").unlink()
     assert site.call("models.list")["vendors"][0]["id"] != "acme"
 
@@ -108,11 +113,3 @@ def test_a_models_command_loads_no_storage(site):
     assert "import 'kairo.catalogue.routing'" in imports
     assert "import 'sqlalchemy'" not in imports
     assert "import 'kairo.kernel'" not in imports
-
-
-def test_a_policy_that_is_gone_or_names_nothing_selects_nothing(share):
-    share.write("models.yaml", MODELS)
-    share.write("model_policies.yaml", "eyes: {require: [vision]}\nlost: {model: larg}")
-    assert model_answers.routing_for_policy("eyes").selected.id == "large"
-    assert "Did you mean 'large'?" in model_answers.routing_for_policy("lost").reason
-    assert model_answers.routing_for_policy("gone").selected is None

@@ -95,3 +95,16 @@ def test_facts_as_people_type_them():
         assert read(day=day) == read()
     for words in ("structured_output", "[Structured-Output]"):
         assert read(words=words) == read()
+
+
+def test_the_tenant_context_has_the_actors_values_for_the_prompts_that_use_them(share):
+    def origins(body, **more):
+        prompt = share.prompt(context_kind="kairo.tenant_context", body=body, **more)
+        return {one.key: bool(one.context_kind) for one in prompt.placeholders if one.key != "tenant_id"}
+
+    names = ["tenant_name", "actor_id", "actor_name", "actor_email", "portal_role", "tenant_role"]
+    body = "".join(f"{{{{{name}}}}}" for name in names) + "{{#capabilities}}{{.}}{{/capabilities}}"
+    assert origins(body) == dict.fromkeys([*names, "capabilities"], True)
+    assert share.diagnostics() == []
+    assert origins("Hello") == {"tenant_name": True}
+    assert origins("{{actor_name}}", placeholders={"actor_name": {}})["actor_name"] is False

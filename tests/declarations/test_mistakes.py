@@ -65,7 +65,7 @@ def test_settings_and_no_secret_is_repeated(share):
           - {key: f, value: 1, tenant: Acme Ltd}  #! bad-name
           - {key: e, value: SECRET, tenant: acme}  #! bad-value
           - {key: features.registry_sync_enabled, value: no, scope: tenant}  #! contradiction
-          - {key: features.shop.enabled, value: maybe}  #! wrong-type
+          - {key: features.shop.enabled, value: maybe}  #! unknown-feature #! wrong-type
           - {key: prompt.default_execution_mode, value: batch}  #! bad-value
         """,
     )
@@ -251,3 +251,65 @@ def test_every_file_is_reported_at_once_and_without_echoes(share):
 def test_a_callers_value_is_pointed_to_its_context_kind(share):
     share.write("prompts/p.yaml", "key: p\nbody: Hello {{actor_name}}")
     assert "context_kind: kairo.actor_context" in str(share.diagnostics())
+
+
+def test_a_setting_that_switches_nothing(share):
+    share.write("features.yaml", "features: [{key: checkout, module: m, name: C}]")
+    share.assert_marked(
+        "config.yaml",
+        """
+        settings:
+          - {key: features.checkout.enabled, value: true}
+          - {key: features.chekout.enabled, value: true}  #! unknown-feature
+          - {key: features.checkout.enabeld, value: true}  #! unknown-setting
+          - {key: prompt.render_loging_enabled, value: false}  #! unknown-setting
+          - {key: features.checkout.colour, value: red}
+        """,
+    )
+    assert read_declarations().settings
+
+
+def test_a_name_that_the_input_schema_rules_out(share):
+    share.assert_marked(
+        "prompts/p.yaml",
+        """
+        key: p
+        input_schema:
+          $defs:
+            line: {properties: {title: {}, more: {type: object}}, additionalProperties: false}
+          properties:
+            shop: {type: string}
+            lines: {type: array, items: {$ref: '#/$defs/line'}}
+            first: {anyOf: [{$ref: '#/$defs/line'}, {type: 'null'}]}
+            tags: {type: array, items: {type: string}}
+            open: {type: array, items: {properties: {title: {}}}}
+        body: |
+          {{#lines}}{{title}} {{shop}} {{.}} {{more.any}} {{#more}}{{any}}{{/more}}{{/lines}}
+          {{#lines}}{{titel}}{{/lines}}  #! unknown-placeholder
+          {{#lines}}{{^title}}{{titel}}{{/title}}{{/lines}}  #! unknown-placeholder
+          {{#first}}{{titel}}{{/first}}  #! unknown-placeholder
+          {{first.titel}}  #! unknown-placeholder
+          {{lines.0.title}} {{lines.0.titel}}  #! unknown-placeholder
+          {{#tags}}{{.}} {{name}}{{/tags}}  #! unknown-placeholder
+          {{#open}}{{titel}} {{#lines}}{{titel}}{{/lines}}{{/open}}
+          {{shpo}}  #! unknown-placeholder
+        """,
+    )
+    assert share.diagnostics()[0].hint == "did you mean 'title'?"
+
+
+@pytest.mark.parametrize(("day", "codes"), [("2027-01-11", []), ("2072-01-10", ["future-date"])])
+def test_facts_checked_in_the_future(share, day, codes):
+    model = f"{{id: a, vendor: v, capabilities: [text], source: {{reference: r, checked: {day}}}}}"
+    share.write("models.yaml", f"{{vendors: [{{id: v, inference: local}}], models: [{model}]}}")
+    assert [one.code for one in share.diagnostics(date(2027, 1, 10))] == codes
+
+
+def test_files_among_the_prompts_that_are_not_read(share):
+    for name in ("a.prompt", "b.Prompty", "team/c.json", "team/d.txt", "README.md", "e.yaml~", ".f.json"):
+        share.write(f"prompts/{name}", "Hello")
+    assert [(one.code, one.severity) for one in share.diagnostics()] == [
+        *[("unread-file", "error")] * 3,
+        ("unread-file", "warning"),
+    ]
+    assert read_declarations().prompts == []

@@ -2,12 +2,18 @@
 
 import itertools
 import os
+import resource
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
+from sqlalchemy import select
+from sqlalchemy.event import listen
 
-from tests.support.postgres import PASSWORD
+from kairo.storage.address import database_at
+from kairo.storage.postgres import CONNECTIONS
+from kairo_api.errors import DatabaseUnavailable
+from tests.support.postgres import PASSWORD, pgbouncer
 from tests.support.servers import wait_for
 from tests.support.site import Site, http
 
@@ -83,6 +89,7 @@ def test_while_postgresql_is_away_requests_get_503_and_then_recover(cluster, tmp
                 calls = [(RENDER, {}), ("/api/config", {"key": "a", "value": 1})] * 3
                 with ThreadPoolExecutor(len(calls)) as threads:
                     responses = list(threads.map(lambda call: session.post(call[0], json=call[1]), calls))
+                assert session.get("/readyz").status_code == responses[0].status_code
                 return {(response.status_code, response.json().get("code")) for response in responses}
 
             served, away = {(200, None)}, {(503, "database_unavailable")}
@@ -113,3 +120,60 @@ def test_while_postgresql_is_away_requests_get_503_and_then_recover(cluster, tmp
                     os.kill(process, signal.SIGCONT)
             assert answers() == served
             assert PASSWORD not in server.log() + refusal.stderr
+
+
+def test_two_replicas_work_behind_pgbouncer(cluster, tmp_path):
+    with pgbouncer(cluster, cluster.new_database()) as url, Site(tmp_path, url) as site:
+        site.release("note", "one")
+        token = site.member("chief", portal_role="portal_admin")
+        with site.serve() as one, site.serve() as two, http(one, token) as left, http(two, token) as right:
+
+            def statuses(number):
+                session = (left, right)[number % 2]
+                write = session.post("/api/config", json={"key": f"k.{number}", "value": 1})
+                return {answer.status_code for answer in (write, session.post(RENDER, json={}))}
+
+            with ThreadPoolExecutor(16) as threads:
+                assert set().union(*threads.map(statuses, range(100))) == {200}
+
+
+def test_a_frozen_server_costs_a_call_two_waits_at_most_however_many_there_are(cluster):
+    """Counts waits, not seconds: a call that queued behind another's wait would make one of its own."""
+    database = database_at(cluster.new_database())
+    database.rows(select(1))
+    attempts, frozen = [], cluster.processes()
+    listen(database.engine, "do_connect", lambda *_: attempts.append(1), insert=True)
+
+    def read():
+        database.rows(select(1))
+
+    def write():
+        with database.transaction():
+            pass
+
+    try:
+        for process in frozen:
+            os.kill(process, signal.SIGSTOP)
+        with ThreadPoolExecutor(50) as threads:
+            calls = [threads.submit(call) for call in (read, write) * 100]
+    finally:
+        for process in frozen:
+            os.kill(process, signal.SIGCONT)
+    assert {type(call.exception()) for call in calls} == {DatabaseUnavailable}
+    assert len(attempts) <= 3 * CONNECTIONS
+    write()
+    database.close()
+
+
+def test_a_full_disk_makes_a_server_unready(laptop):
+    laptop.release("note", "one")
+    token = laptop.member("ada")
+    laptop.restart()
+    with laptop.serve() as server, http(server, token) as session:
+        assert session.get("/readyz").status_code == 200
+        unlimited = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (200_000, unlimited[1]))
+        wait_for(lambda: session.post(RENDER, json={}).status_code == 503)
+        assert [session.get(path).status_code for path in ("/readyz", "/healthz")] == [503, 200]
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, unlimited)
+        assert session.get("/readyz").status_code == 200

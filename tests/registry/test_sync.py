@@ -19,6 +19,7 @@ def rendered(site, key="note"):
 
 
 def test_a_files_life(site):
+    site.release("other", "A folder without files syncs nothing.")
     path = site.prompt("note", "one")
     assert site.sync() == [("note", "added")]
     site.prompt("note", "two")
@@ -126,6 +127,7 @@ def test_a_command_does_not_set_up_a_configured_database(empty):
 
 
 def test_any_command_sets_up_and_syncs_the_default_database(laptop):
+    laptop.prompt("other", "A folder without files syncs nothing.")
     path = laptop.prompt("note", "one")
     assert rendered(laptop) == ("one", 1)
     assert stat.S_IMODE(laptop.default_file.stat().st_mode) == 0o600
@@ -137,13 +139,6 @@ def test_any_command_sets_up_and_syncs_the_default_database(laptop):
     laptop.restart()
     with refused("prompt_archived"):
         rendered(laptop)
-
-
-def test_a_shell_without_the_share_variable_archives_nothing(laptop):
-    laptop.release("note", "one")
-    del laptop.env["KAIRO_SHARE"]
-    laptop.restart()
-    assert rendered(laptop) == ("one", 1)
 
 
 def imported_by(site, *arguments):

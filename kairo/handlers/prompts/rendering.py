@@ -3,7 +3,7 @@ from typing import Any
 from capsmith.runtime import Context
 from kairo import kernel
 from kairo.identity.actors import acting_tenant
-from kairo.installation import database_of
+from kairo.installation import database_of, installation_of
 from kairo.registry.execution import Execution
 from kairo.registry.versions import Choice, choose
 from kairo_api.errors import InvalidInput, NoOutputSchema, RenderTooLarge
@@ -23,7 +23,7 @@ def prompts_render(ctx: Context, request: PromptsRenderInput) -> PromptsRenderOu
         answer = _answer(choice, rendered.validation, text=rendered.text)
         if rendered.messages is not None:
             answer["messages"] = _each(rendered.messages)
-        return PromptsRenderOutput.model_validate(answer | _model(choice.prompt.model_policy_key))
+        return PromptsRenderOutput.model_validate(answer | _model(ctx, choice.prompt.model_policy_key))
 
     execution = Execution(ctx, "render", request.key)
     return execution.perform(render, request.version, request.label, request.use_context)
@@ -42,14 +42,16 @@ def prompts_run(ctx: Context, request: PromptsRunInput) -> PromptsRunOutput:
                 "step": call.step,
                 "messages": _each(call.messages),
                 "output_schema": call.output_schema,
-                **_model(call.model_policy_key),
+                **_model(ctx, call.model_policy_key),
             }
         if ran.status == "failed":
             execution.failure = "step_failed"
         return PromptsRunOutput.model_validate(answer)
 
+    # The label chose the version when the run began, and may have moved since.
+    label = None if request.answers else request.label
     execution = Execution(ctx, "run", request.key)
-    return execution.perform(run, request.version, request.label, request.use_context)
+    return execution.perform(run, request.version, label, request.use_context)
 
 
 def prompts_check_output(ctx: Context, request: PromptsCheckOutputInput) -> PromptsCheckOutputOutput:
@@ -73,10 +75,10 @@ def _each(records: Any) -> list[dict[str, Any]]:
     return [vars(record) for record in records]
 
 
-def _model(policy: str | None) -> dict[str, Any]:
+def _model(ctx: Context, policy: str | None) -> dict[str, Any]:
     if policy is None:
         return {}
     # Most prompts have no policy, and need not load the catalogue's readers.
-    from kairo.model_answers import routing_for_policy
+    from kairo.registry.routing import routing_for_policy
 
-    return {"model": routing_for_policy(policy)}
+    return {"model": routing_for_policy(installation_of(ctx).model_files, database_of(ctx), policy)}

@@ -1,0 +1,55 @@
+"""The routing answer for a prompt's model policy."""
+
+from datetime import date
+from functools import lru_cache
+
+from sqlalchemy import select
+
+from capsmith.source.diagnostics import Position, Source
+from kairo import model_answers as answers
+from kairo.catalogue import routing
+from kairo.catalogue.facts import Catalogue
+from kairo.catalogue.policies import Policy
+from kairo.catalogue.reader import read_catalogue
+from kairo.model_files import ModelFiles
+from kairo.registry.declared import declared
+from kairo.registry.files import OWN_FOLDER
+from kairo.storage.database import Reader
+from kairo.storage.marks import read_mark
+from kairo.storage.tables import declarations
+from kairo_api.models import Routing
+
+
+def routing_for_policy(files: ModelFiles, reader: Reader, key: str) -> Routing:
+    """By this process's files or, where they cannot know the policy, by those that were synced."""
+    catalogue, catalogue_mistakes = answers.in_force(files.catalogue)
+    policies, policy_mistakes = answers.in_force(files.policies)
+    policy = policies.get(key)
+    if policy is None or (files.shipped_alone and read_mark(reader, OWN_FOLDER)):
+        policy, catalogue = _synced(reader, key) or (policy, catalogue)
+    warnings = answers.mistake_warnings([*catalogue_mistakes, *policy_mistakes])
+    return _answer(catalogue, key, policy, answers.today(), warnings)
+
+
+def _synced(reader: Reader, key: str) -> tuple[Policy, Catalogue] | None:
+    """The catalogue comes too, since a new policy may need a new model."""
+    row = reader.first(select(declarations.c.document).filter_by(kind="policy", key=key))
+    if row is None:
+        return None
+    need = routing.Need(**row["document"] | {"require": tuple(row["document"]["require"])})
+    [catalogue] = declared(reader, "catalogue")
+    return Policy(key, need, Position()), _parsed(catalogue["text"])
+
+
+@lru_cache(maxsize=2)
+def _parsed(text: str) -> Catalogue:
+    return read_catalogue(Source(text, "models.yaml"))
+
+
+@lru_cache(maxsize=256)
+def _answer(
+    catalogue: Catalogue, key: str, policy: Policy | None, as_of: date, warnings: tuple[str, ...]
+) -> Routing:
+    undeclared = routing.Routing(None, f"The model policy '{key}' is not declared.", [], [], [])
+    result = policy.route(catalogue, as_of) if policy else undeclared
+    return Routing.model_validate(answers.routing_fields(catalogue, result, as_of, warnings))
