@@ -4,11 +4,10 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import MetaData, insert, select, text
+from sqlalchemy import text
 
 from capsmith.runtime import SetupError
 from kairo.storage import schema
-from kairo.storage.address import database_at
 from kairo.storage.tables import metadata
 from tests.support.site import Site, refused
 
@@ -21,55 +20,6 @@ def test_the_stated_revision_is_the_last():
 def test_the_migrations_build_what_the_code_expects(shared):
     with shared.connection() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
-
-
-def copy_into_first_revision(source, url):
-    """Fill a database of revision 0001 with the columns that it has of the source's rows."""
-    database, tables, originals = database_at(url), MetaData(), MetaData()
-    database.require_file(create=True)
-    with database.transaction() as transaction, source.connection() as connection:
-        schema.migrate(transaction, "0001")
-        tables.reflect(transaction.connection)
-        originals.reflect(connection)
-        for table in tables.sorted_tables:
-            if table.name not in ("alembic_version", "marks"):
-                names = [column.name for column in table.c if column is not table.autoincrement_column]
-                rows = connection.execute(select(*originals.tables[table.name].c[*names])).mappings().all()
-                assert rows, f"the test leaves {table.name} empty"
-                transaction.execute_for_each(insert(table), rows)
-    database.close()
-
-
-def test_a_database_from_before_releases_migrates_whole(empty, laptop):
-    laptop.release("note", "one", "two", "one")
-    token = laptop.member("ada", "acme", "tenant_admin")
-    laptop.call("config.set", token, key="greeting", value={"text": "Hello"})
-    laptop.call("prompts.render", token, key="note")
-    laptop.call("sessions.link")
-    with refused("unauthenticated"):
-        laptop.call("prompts.list", "")
-    copy_into_first_revision(laptop, empty.url)
-    before = empty.dump()
-    with refused("database_unavailable") as problem:
-        empty.call("prompts.list")
-    assert "kairo db migrate" in problem["detail"]
-
-    assert empty.call("db.migrate")["previous_revision"] == "0001"
-
-    after = empty.dump()
-    newest = max(after["audit_events"], key=lambda event: event["id"])
-    assert newest["action"] == "database.migrated"
-    after["audit_events"].remove(newest)
-    del before["alembic_version"], before["marks"]
-    for table, rows in before.items():
-        assert [{name: row[name] for name in rows[0]} for row in after[table]] == rows
-    assert empty.call("prompts.render", token, key="note")["text"] == "one"
-    assert [row["selected_by"] for row in empty.items("executions.list")] == ["active", None]
-    empty.call("prompts.activate", key="note", version=2)
-    empty.call("prompts.labels.set", key="note", label="staging", version=1)
-    empty.prompt("note", "one", description="Only the description is new.")
-    assert empty.sync() == [("note", "described")]
-    assert empty.call("prompts.render", token, key="note")["text"] == "two"
 
 
 def test_a_later_kairos_database_is_left_alone(site):

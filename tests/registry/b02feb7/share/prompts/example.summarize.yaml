@@ -1,0 +1,2 @@
+key: example.summarize
+body: Our own summary.

@@ -1,0 +1,2 @@
+key: team.style
+body: Be brief.
