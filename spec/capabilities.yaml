@@ -246,8 +246,20 @@ types:
       name: {type: string | null, doc: What the session is for.}
       status: SessionStatus
       issued_by: string
+      issuers: {type: list<Email>, doc: 'The admins behind the token, first to last. It ends when one of them loses the right to issue it.'}
       created_at: Moment
       expires_at: Moment
+  Removal:
+    fields:
+      revoked_sessions: &revoked_sessions
+        type: list<Session>
+        doc: The tokens that this user had issued for others, directly or not, and that ended with their right.
+  ChangedUser:
+    extends: User
+    fields: {revoked_sessions: *revoked_sessions}
+  ChangedMembership:
+    extends: Membership
+    fields: {revoked_sessions: *revoked_sessions}
   NewSession:
     doc: A session with its token.
     extends: Session
@@ -282,11 +294,19 @@ types:
     doc: A feature, and whether it is on for the caller.
     extends: FeatureState
     key: key
-    columns: [key, name, module, enabled, origin]
+    columns: [key, name, module, enabled, origin, tenants]
     fields:
       key: string
       description: string
       setting: {type: ConfigKey, doc: The setting that switches it.}
+      tenant_choice: {type: boolean, doc: A tenant admin's switch wins over a portal admin's.}
+      tenants: {type: optional list<TenantSwitch>, doc: 'The tenants'' own switches, for a caller who sees every tenant.'}
+  TenantSwitch:
+    columns: [tenant, enabled, overruled]
+    fields:
+      tenant: TenantId
+      enabled: boolean
+      overruled: &overruled {type: boolean, doc: 'A tenant admin''s switch has no effect, since a portal admin''s wins.'}
   Entitlement:
     fields:
       capabilities: {type: list<string>, doc: The permissions held.}
@@ -324,15 +344,31 @@ types:
   ConfigEntry:
     doc: The value of a setting that applies, and where it comes from.
     key: key
-    columns: [key, value, scope, is_default, is_secret, updated_at]
+    columns: [key, value, scope, tenant, is_default, is_secret, updated_at]
     fields:
       key: ConfigKey
       value: json
       scope: ConfigScope
       tenant: {type: TenantId | null, doc: Whose value it is. Null for a global one.}
       is_default: {type: boolean, doc: The value comes from config.yaml and nobody has set one.}
-      is_secret: {type: boolean, doc: 'The value is a reference to a secret, never the secret.'}
+      is_secret: {type: boolean, doc: 'The key is secret, so the value is a reference. Any other is shown as null.'}
+      overruled: *overruled
+      revision: {type: integer, doc: 'What a change would replace. 0 for a default, and for a global value that a tenant reads.'}
       description: string
+      updated_at: Moment
+      updated_by: string | null
+  Revision: {type: integer, minimum: 0, maximum: 2147483647}
+  ConfigRevision:
+    doc: One change of a setting in one scope.
+    columns: [revision, value, removed, updated_by, updated_at]
+    fields:
+      key: ConfigKey
+      revision: integer
+      value: {type: json, doc: Null for a removal and for a secret key.}
+      removed: boolean
+      is_secret: boolean
+      scope: ConfigScope
+      tenant: TenantId | null
       updated_at: Moment
       updated_by: string | null
 
@@ -541,7 +577,7 @@ types:
       surface: {type: Surface | null, doc: Null for what Kairo did by itself.}
       request_id: string | null
       details: map<json>
-      count: {type: integer, doc: How often it happened. Like anonymous denials of one day share a record.}
+      count: {type: integer, doc: How often it happened. Like denials or failures of one day share a record.}
       last_at: {type: datetime, doc: When it last happened.}
   ExecutionOutcome:
     enum: [succeeded, failed]
@@ -638,13 +674,20 @@ errors:
     doc: A single prompt cannot be run. Use `prompts.render`.
   no_output_schema: {status: 409, doc: The version or step declares no output schema.}
   config_not_found: {status: 404, doc: The setting has no value here.}
+  revision_not_found: {status: 404, doc: The setting has no such revision in this scope.}
+  revision_conflict:
+    status: 409
+    doc: Someone changed the value since the revision that was stated. `revision` is the current one.
+    fields: {revision: integer}
   tenant_not_found: {status: 404, doc: No tenant has this id.}
   tenant_exists: {status: 409, doc: A tenant has this id already.}
   tenant_suspended: {status: 409, doc: 'The tenant is suspended, so it can have no new session.'}
   user_not_found: {status: 404, doc: No user has this email address.}
   user_exists: {status: 409, doc: A user has this email address already.}
+  last_admin: {status: 409, doc: Only the local operator can demote or remove the last portal admin.}
   membership_not_found: {status: 404, doc: The user is not a member of the tenant.}
   session_not_found: {status: 404, doc: No session that you can see has this id.}
+  cannot_adopt: {status: 409, doc: Adopting this token would free it from none of its issuers.}
 
 capabilities:
   models.list:
@@ -976,10 +1019,12 @@ capabilities:
 
   config.list:
     summary: List settings, each with the value that applies.
+    doc: A caller who sees every tenant also gets a row for each tenant's own value.
     access: kairo.config.registry.read
     http: GET /config
     input:
       prefix: {type: optional ConfigKey, doc: Only keys that begin with this.}
+      scope: {type: optional ConfigScope, doc: Only values of this scope.}
       tenant: *for_tenant
     output: page<ConfigEntry>
     errors: [tenant_not_found]
@@ -1014,8 +1059,11 @@ capabilities:
         default: false
         doc: 'Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`.'
       tenant: *for_tenant
+      revision: &replaced
+        type: optional Revision
+        doc: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
     output: ConfigEntry
-    errors: [tenant_not_found]
+    errors: [tenant_not_found, revision_conflict]
     examples:
       - input: {key: support.signature, value: The support team}
         output: {scope: global, is_default: false}
@@ -1027,12 +1075,42 @@ capabilities:
     summary: Remove a value, so that the global one or the default applies again.
     access: kairo.config.registry.manage
     http: DELETE /config/{key}
-    input: {key: ConfigKey, scope: *scope, tenant: *for_tenant}
-    errors: [config_not_found, tenant_not_found]
+    input: {key: ConfigKey, scope: *scope, tenant: *for_tenant, revision: *replaced}
+    errors: [config_not_found, tenant_not_found, revision_conflict]
     examples:
       - name: a default is not a value to remove
         input: {key: prompt.render_logging_enabled}
         error: config_not_found
+
+  config.history:
+    summary: List the values that a setting has had in one scope, newest first.
+    access: kairo.config.registry.manage
+    http: GET /config/{key}/history
+    input: {key: ConfigKey, scope: *scope, tenant: *for_tenant}
+    output: page<ConfigRevision>
+    errors: [tenant_not_found]
+    examples:
+      - input: {key: support.signature}
+        output: {items: [{revision: 1, value: The support team}]}
+
+  config.restore:
+    summary: Set the value of an earlier revision again, as a new revision.
+    access: kairo.config.registry.manage
+    http: POST /config/{key}/restore
+    input:
+      key: ConfigKey
+      to_revision: {type: Revision, doc: The revision whose value to take.}
+      scope: *scope
+      tenant: *for_tenant
+      revision: *replaced
+    output: ConfigEntry
+    errors: [revision_not_found, revision_conflict, tenant_not_found]
+    examples:
+      - input: {key: support.signature, to_revision: 1}
+        output: {value: The support team, revision: 2}
+      - name: a change that came too late
+        input: {key: support.signature, to_revision: 1, revision: 1}
+        error: revision_conflict
 
   features.list:
     summary: List features, and whether each is on.
@@ -1115,8 +1193,8 @@ capabilities:
       email: Email
       name: optional DisplayName
       portal_role: optional PortalRole
-    output: User
-    errors: [user_not_found]
+    output: ChangedUser
+    errors: [user_not_found, last_admin]
     examples:
       - input: {email: ada@example.com, portal_role: portal_admin}
         output: {name: Ada, portal_role: portal_admin}
@@ -1126,7 +1204,8 @@ capabilities:
     access: kairo.user.manage
     http: DELETE /users/{email}
     input: {email: Email}
-    errors: [user_not_found]
+    output: Removal
+    errors: [user_not_found, last_admin]
     examples:
       - input: {email: nobody@example.com}
         error: user_not_found
@@ -1149,7 +1228,7 @@ capabilities:
     access: kairo.membership.manage
     http: PUT /memberships/{email}
     input: {email: Email, role: TenantRole, tenant: *for_tenant}
-    output: Membership
+    output: ChangedMembership
     errors: [user_not_found, tenant_not_found]
     examples:
       - input: {email: ada@example.com, role: tenant_admin, tenant: acme}
@@ -1160,6 +1239,7 @@ capabilities:
     access: kairo.membership.manage
     http: DELETE /memberships/{email}
     input: {email: Email, tenant: *for_tenant}
+    output: Removal
     errors: [membership_not_found, tenant_not_found]
     examples:
       - input: {email: nobody@example.com, tenant: acme}
@@ -1181,7 +1261,9 @@ capabilities:
 
   sessions.create:
     summary: Issue a token for a user, in one tenant or in none.
-    doc: The token is shown once. Nobody can issue one for a user who may do more than they may.
+    doc: >-
+      The token is shown once. Nobody can issue one for a user who may do more than they may. It ends when its
+      issuer loses that right, unless another admin adopts it.
     access: kairo.session.manage
     http: POST /users/{email}/sessions
     status: 201
@@ -1201,6 +1283,19 @@ capabilities:
       - name: a long-lived token for a service
         input: {email: ada@example.com, tenant: acme, name: checkout service, expires_in: 365d}
         output: {tenant: acme, status: active}
+
+  sessions.adopt:
+    summary: Take over as a token's issuer, so that it outlives those it had.
+    doc: Its earlier issuers may still know the token. If they are not to be trusted, issue a new one.
+    access: kairo.session.manage
+    http: POST /sessions/{id}/adopt
+    surfaces: [cli, http]
+    input: {id: SessionId}
+    output: Session
+    errors: [session_not_found, cannot_adopt, tenant_suspended]
+    examples:
+      - input: {id: 00000000-0000-4000-8000-000000000000}
+        error: session_not_found
 
   sessions.revoke:
     summary: Revoke a session.

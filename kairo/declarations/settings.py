@@ -26,7 +26,7 @@ class Setting:
 
 def value_problem(key: str, value: Any, is_secret: bool) -> str | None:
     """Why a value cannot be set. The answer never repeats it."""
-    if is_secret and not _is_reference(value):
+    if is_secret and not is_reference(value):
         return 'a secret must be a reference: {"ref": "env"}, or {"ref": "env", "name": "UPPER_CASE_NAME"}'
     if _is_switch(key) and not isinstance(value, bool):
         return "this setting must be true or false"
@@ -72,7 +72,7 @@ def _is_switch(key: str) -> bool:
     return key in (RENDER_LOGGING, REGISTRY_SYNC) or switched_by(key) is not None
 
 
-def _is_reference(value: Any) -> bool:
+def is_reference(value: Any) -> bool:
     match value:
         case {"ref": "env", "name": str(name), **others}:
             return not others and bool(VARIABLE_NAME.fullmatch(name))

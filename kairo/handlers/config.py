@@ -1,115 +1,167 @@
 import json
+from typing import Any
 
-from sqlalchemy import delete, insert
+from sqlalchemy import select
 
 from capsmith.runtime import Context
 from capsmith.source.diagnostics import suggest
-from kairo.declarations.settings import value_problem
-from kairo.identity.actors import acting_tenant, require, required_tenant
+from kairo.declarations.settings import is_reference, value_problem
+from kairo.identity.actors import acting_tenant, confined_to, require, required_tenant, sees_all_tenants
 from kairo.identity.changes import change_by
 from kairo.installation import database_of
+from kairo.logs.audit import Change
+from kairo.registry import setting_changes
 from kairo.registry.declared import declared
-from kairo.registry.settings import EVERYONE, Layer, applying, entry_of
+from kairo.registry.features import binding_switches, portal_decides
+from kairo.registry.setting_changes import Slot
+from kairo.registry.settings import Layer, applying, in_every_scope, is_secret_key
 from kairo.setting_keys import REGISTRY_SYNC, switch_of, switched_by
-from kairo.storage.columns import now
 from kairo.storage.database import Reader, Row
 from kairo.storage.paging import Order
 from kairo.storage.search import begins_with
 from kairo.storage.tables import config_entries
-from kairo_api.errors import ConfigNotFound, InvalidInput
+from kairo.storage.tables import config_history as history
+from kairo_api.errors import ConfigNotFound, Forbidden, InvalidInput, RevisionNotFound
 from kairo_api.models import (
     ConfigEntry,
     ConfigGetInput,
+    ConfigHistoryInput,
+    ConfigHistoryOutput,
     ConfigListInput,
     ConfigListOutput,
     ConfigRemoveInput,
+    ConfigRestoreInput,
     ConfigSetInput,
 )
 
 LARGEST_VALUE = 2**20
 
-_ORDER = Order("config", config_entries.c.key)
+_GLOBAL = "kairo.config.global.manage"
+_BY_KEY = Order("config", *config_entries.c["key", "tenant"])
+_NEWEST_FIRST = Order("config history", history.c.revision, descending=True)
 
 
 def config_list(ctx: Context, request: ConfigListInput) -> ConfigListOutput:
-    tenant = acting_tenant(ctx, request.tenant)
-    query = applying(tenant)
+    database, tenant = database_of(ctx), acting_tenant(ctx, request.tenant)
+    if sees_all_tenants(ctx, tenant):
+        query = in_every_scope(binding_switches(database))
+    else:
+        query = applying(tenant, binding_switches(database) if tenant else ())
     if request.prefix:
         query = query.where(begins_with(config_entries.c.key, request.prefix))
-    page = _ORDER.page(database_of(ctx), query, request)
+    if request.scope:
+        layers = [layer.value for layer in Layer if layer.scope == request.scope]
+        query = query.where(config_entries.c.layer.in_(layers))
+    page = _BY_KEY.page(database, query, request)
     return ConfigListOutput(
         items=[_shown(row, tenant) for row in page["items"]], next_cursor=page["next_cursor"]
     )
 
 
 def config_get(ctx: Context, request: ConfigGetInput) -> ConfigEntry:
-    tenant = acting_tenant(ctx, request.tenant)
-    entry = entry_of(database_of(ctx), request.key, tenant)
-    if entry is None:
-        raise ConfigNotFound(f"{request.key} has no value.")
-    return _shown(entry, tenant)
+    return _applying(database_of(ctx), request.key, acting_tenant(ctx, request.tenant))
 
 
 def config_set(ctx: Context, request: ConfigSetInput) -> ConfigEntry:
-    key, value, tenant = request.key, request.value, _owner(ctx, request)
-    if key == REGISTRY_SYNC and tenant:
-        raise InvalidInput.at("scope", f"{key} applies to the whole registry, so its scope is global.")
-    place = _place(key, tenant)
+    slot = _slot(ctx, request)
     with change_by(ctx) as change:
-        before = entry_of(change, key, tenant)
-        # Once a secret, always one: forgetting the flag must not store a password.
-        is_secret = request.is_secret or bool(before and before["is_secret"])
-        if problem := _problem(change, key, value, is_secret):
-            raise InvalidInput.at("value", problem)
-        entry = place | {
-            "value": value,
-            "is_secret": is_secret,
-            "updated_at": now(),
-            "updated_by": change.origin.actor,
-        }
-        change.execute(delete(config_entries).filter_by(**place))
-        change.execute(insert(config_entries).values(description="", **entry))
-        # The log is for ever, so it keeps no value that could be a secret pasted by mistake.
-        switch = {"value": value} if isinstance(value, bool) else {}
-        change.record(
-            "config.entry.changed", key, tenant, scope=_scope(tenant), is_secret=is_secret, **switch
-        )
-        stored = entry_of(change, key, tenant)
-    assert stored
-    return _shown(stored, tenant)
+        slot.require_revision(change, request.revision)
+        return _set(ctx, change, slot, request.value, request.is_secret)
 
 
 def config_remove(ctx: Context, request: ConfigRemoveInput) -> None:
-    tenant = _owner(ctx, request)
+    slot = _slot(ctx, request)
     with change_by(ctx) as change:
-        if not change.execute(delete(config_entries).filter_by(**_place(request.key, tenant))):
-            raise ConfigNotFound(f"Nobody has set a {_scope(tenant)} value for {request.key}.")
-        change.record("config.entry.changed", request.key, tenant, scope=_scope(tenant), removed=True)
+        slot.require_revision(change, request.revision)
+        if slot.read(change) is None:
+            raise ConfigNotFound(f"Nobody has set a {slot.layer.scope} value for {slot.key}.")
+        _keep_portal_switch(ctx, change, slot)
+        setting_changes.remove(change, slot)
 
 
-def _owner(ctx: Context, request: ConfigSetInput | ConfigRemoveInput) -> str | None:
-    """The tenant whose value is meant, or None for the global one."""
+def config_history(ctx: Context, request: ConfigHistoryInput) -> ConfigHistoryOutput:
+    database, slot = database_of(ctx), _slot(ctx, request)
+    page = _NEWEST_FIRST.page(database, select(history).filter_by(**slot.in_history), request)
+    shown: Row = {"scope": slot.layer.scope, "tenant": slot.tenant}
+    if is_secret_key(database, slot.key):
+        shown |= {"value": None, "is_secret": True}
+    return ConfigHistoryOutput.model_validate(page | {"items": [row | shown for row in page["items"]]})
+
+
+def config_restore(ctx: Context, request: ConfigRestoreInput) -> ConfigEntry:
+    slot, number = _slot(ctx, request), request.to_revision
+    with change_by(ctx) as change:
+        slot.require_revision(change, request.revision)
+        old = change.first(select(history).filter_by(revision=number, **slot.in_history))
+        if old is None:
+            raise RevisionNotFound(f"The {slot.layer.scope} value of {slot.key} has no revision {number}.")
+        if old["removed"]:
+            raise InvalidInput.at(
+                "to_revision", "This revision removed the value. `config remove` does so too."
+            )
+        if old["is_secret"] or is_secret_key(change, slot.key):
+            raise InvalidInput.at("to_revision", "The old values of a secret key are not kept.")
+        return _set(ctx, change, slot, old["value"], False, restored=number)
+
+
+def _slot(
+    ctx: Context, request: ConfigSetInput | ConfigRemoveInput | ConfigHistoryInput | ConfigRestoreInput
+) -> Slot:
     if request.scope == "tenant":
-        return required_tenant(ctx, request.tenant)
+        return Slot(request.key, required_tenant(ctx, request.tenant))
     tenant = acting_tenant(ctx, request.tenant)
     if tenant and request.scope is None:
-        return tenant
-    require(ctx, "kairo.config.global.manage", "A global value")
+        return Slot(request.key, tenant)
+    require(ctx, _GLOBAL, "A global value")
     if request.tenant:
         raise InvalidInput.at("tenant", "A global value belongs to no tenant.")
-    return None
+    return Slot(request.key, None)
 
 
-def _place(key: str, tenant: str | None) -> Row:
-    return {
-        "key": key,
-        "tenant": tenant or EVERYONE,
-        "layer": (Layer.TENANT if tenant else Layer.GLOBAL).value,
-    }
+def _set(
+    ctx: Context, change: Change, slot: Slot, value: Any, is_secret: bool, **details: Any
+) -> ConfigEntry:
+    if slot.key == REGISTRY_SYNC and slot.tenant:
+        raise InvalidInput.at("scope", f"{slot.key} applies to the whole registry, so its scope is global.")
+    # Secret in one scope is secret in all: forgetting the flag must not store a password.
+    was_secret = is_secret_key(change, slot.key)
+    is_secret = is_secret or was_secret
+    if problem := _problem(change, slot.key, value, is_secret):
+        raise InvalidInput.at("value", problem)
+    _keep_portal_switch(ctx, change, slot, Slot(slot.key, None))
+    if is_secret:
+        own = confined_to(ctx)
+        if own and not was_secret:
+            _require_unshared(change, slot.key, own)
+        setting_changes.make_secret(change, slot.key, own)
+    by_portal_admin = _GLOBAL in ctx.caller.permissions
+    setting_changes.store(
+        change, slot, value, is_secret=is_secret, by_portal_admin=by_portal_admin, **details
+    )
+    return _applying(change, slot.key, slot.tenant)
 
 
-def _scope(tenant: str | None) -> str:
-    return "tenant" if tenant else "global"
+def _keep_portal_switch(ctx: Context, reader: Reader, *slots: Slot) -> None:
+    """Refuse a tenant's admin where a portal admin has switched the feature in one of these slots."""
+    key = slots[0].key
+    if _GLOBAL in ctx.caller.permissions or not portal_decides(reader, key):
+        return
+    if any(stored and stored["by_portal_admin"] for stored in (slot.read(reader) for slot in slots)):
+        raise Forbidden(
+            "A portal admin has switched this feature, and it is not declared with `tenant_choice`."
+        )
+
+
+def _require_unshared(reader: Reader, key: str, tenant: str) -> None:
+    """Making a key secret hides its plain values, and one tenant must not hide those of others."""
+    others = select(config_entries.c.key).where(
+        config_entries.c.key == key, config_entries.c.tenant != tenant
+    )
+    if reader.first(others.limit(1)):
+        raise Forbidden(
+            "This key has plain values outside your tenant, so only a portal admin's session without a "
+            "tenant can make it secret. Ask for that, or choose another key."
+        )
 
 
 def _problem(reader: Reader, key: str, value: object, is_secret: bool) -> str | None:
@@ -129,9 +181,21 @@ def _problem(reader: Reader, key: str, value: object, is_secret: bool) -> str | 
     return f"This key would switch a feature that is not declared: {hint}"
 
 
+def _applying(reader: Reader, key: str, tenant: str | None) -> ConfigEntry:
+    binding = binding_switches(reader) if tenant and switched_by(key) else ()
+    entry = reader.first(applying(tenant, binding).where(config_entries.c.key == key))
+    if entry is None:
+        raise ConfigNotFound(f"{key} has no value.")
+    return _shown(entry, tenant)
+
+
 def _shown(entry: Row, tenant: str | None) -> ConfigEntry:
     layer = Layer(entry.pop("layer"))
-    owner = tenant if layer.scope == "tenant" else None
+    if entry["is_secret"] and not is_reference(entry["value"]):
+        entry["value"] = None
+    if tenant and layer is Layer.GLOBAL:
+        entry["revision"] = 0  # What a change by this tenant would replace.
+    owner = (entry["tenant"] or tenant) if layer.scope == "tenant" else None
     return ConfigEntry.model_validate(
         entry | {"tenant": owner, "scope": layer.scope, "is_default": layer.is_default}
     )

@@ -1,13 +1,22 @@
 from capsmith.runtime import Context
-from kairo.identity.actors import acting_tenant
+from kairo.identity.actors import acting_tenant, sees_all_tenants
 from kairo.installation import database_of
 from kairo.registry.declared import page_of
-from kairo.registry.features import with_state
+from kairo.registry.features import binding_switches, tenant_switches, with_state
+from kairo.storage.database import Row
 from kairo_api.models import FeaturesListInput, FeaturesListOutput
 
 
 def features_list(ctx: Context, request: FeaturesListInput) -> FeaturesListOutput:
     database, tenant = database_of(ctx), acting_tenant(ctx, request.tenant)
-    page = page_of(database, "feature", request)
+    if sees_all_tenants(ctx, tenant):
+        binding = binding_switches(database)
+
+        def with_tenants(feature: Row) -> Row:
+            return feature | {"tenants": tenant_switches(database, feature, binding)}
+
+        page = page_of(database, "feature", request, expand=with_tenants)
+    else:
+        page = page_of(database, "feature", request)
     page["items"] = with_state(database, page["items"], tenant)
     return FeaturesListOutput.model_validate(page)

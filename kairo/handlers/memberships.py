@@ -3,6 +3,7 @@ from sqlalchemy import delete, insert, select, update
 from capsmith.runtime import Context
 from kairo.identity.actors import normal_email, require, require_holding, required_tenant, visible
 from kairo.identity.changes import change_by
+from kairo.identity.issuers import revoke_beyond_rights
 from kairo.identity.users import existing_user
 from kairo.installation import database_of
 from kairo.storage.columns import now
@@ -11,11 +12,12 @@ from kairo.storage.tables import memberships, sessions, users
 from kairo_api import ROLES
 from kairo_api.errors import MembershipNotFound
 from kairo_api.models import (
-    Membership,
+    ChangedMembership,
     MembershipsListInput,
     MembershipsListOutput,
     MembershipsRemoveInput,
     MembershipsSetInput,
+    Removal,
 )
 
 _ORDER = Order("memberships", memberships.c.tenant, memberships.c.email)
@@ -32,7 +34,7 @@ def memberships_list(ctx: Context, request: MembershipsListInput) -> Memberships
     return MembershipsListOutput.model_validate(_ORDER.page(database_of(ctx), query, request))
 
 
-def memberships_set(ctx: Context, request: MembershipsSetInput) -> Membership:
+def memberships_set(ctx: Context, request: MembershipsSetInput) -> ChangedMembership:
     tenant, email, role = required_tenant(ctx, request.tenant), normal_email(request.email), request.role
     require_holding(ctx, ROLES[role])
     member = {"tenant": tenant, "email": email}
@@ -51,10 +53,11 @@ def memberships_set(ctx: Context, request: MembershipsSetInput) -> Membership:
             change.record(
                 "membership.changed", email, tenant, role=role, previous={"role": membership["role"]}
             )
-    return Membership.model_validate(membership | {"role": role, "name": user["name"]})
+        answer = {"role": role, "name": user["name"], "revoked_sessions": revoke_beyond_rights(change, email)}
+    return ChangedMembership.model_validate(membership | answer)
 
 
-def memberships_remove(ctx: Context, request: MembershipsRemoveInput) -> None:
+def memberships_remove(ctx: Context, request: MembershipsRemoveInput) -> Removal:
     tenant, email = required_tenant(ctx, request.tenant), normal_email(request.email)
     with change_by(ctx) as change:
         if not change.execute(delete(memberships).filter_by(tenant=tenant, email=email)):
@@ -63,3 +66,4 @@ def memberships_remove(ctx: Context, request: MembershipsRemoveInput) -> None:
         live = update(sessions).filter_by(tenant=tenant, email=email, revoked_at=None)
         revoked = change.execute(live.values(revoked_at=now()))
         change.record("membership.removed", email, tenant, sessions_revoked=revoked)
+        return Removal.model_validate({"revoked_sessions": revoke_beyond_rights(change, email)})

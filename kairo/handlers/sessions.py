@@ -6,15 +6,18 @@ from capsmith.runtime import Context
 from kairo.identity import links
 from kairo.identity.actors import acting_tenant, actor_of, normal_email, require_holding, visible
 from kairo.identity.changes import change_by
-from kairo.identity.tokens import issue, session_permissions
+from kairo.identity.issuers import issuers_for
+from kairo.identity.tokens import SESSION_FIELDS, is_active, issue, revoke, session_permissions
 from kairo.installation import database_of
 from kairo.storage.columns import now
 from kairo.storage.paging import Order
 from kairo.storage.tables import sessions
 from kairo_api import ROLES
-from kairo_api.errors import SessionNotFound
+from kairo_api.errors import CannotAdopt, SessionNotFound
 from kairo_api.models import (
     NewSession,
+    Session,
+    SessionsAdoptInput,
     SessionsCreateInput,
     SessionsLinkInput,
     SessionsLinkOutput,
@@ -35,8 +38,7 @@ def sessions_list(ctx: Context, request: SessionsListInput) -> SessionsListOutpu
         (sessions.c.expires_at <= now(), "expired"),
         else_="active",
     )
-    shown = sessions.c["id", "email", "tenant", "name", "issued_by", "created_at", "expires_at"]
-    query = select(*shown, status.label("status")).where(_within_reach(ctx, request.tenant))
+    query = select(*SESSION_FIELDS, status.label("status")).where(_within_reach(ctx, request.tenant))
     if request.email:
         query = query.where(sessions.c.email == normal_email(request.email))
     if request.status:
@@ -46,6 +48,7 @@ def sessions_list(ctx: Context, request: SessionsListInput) -> SessionsListOutpu
 
 def sessions_create(ctx: Context, request: SessionsCreateInput) -> NewSession:
     tenant, email = acting_tenant(ctx, request.tenant), normal_email(request.email)
+    actor = actor_of(ctx)
     lifetime = timedelta(**{_UNITS[request.expires_in[-1]]: int(request.expires_in[:-1])})
     with change_by(ctx) as change:
         require_holding(ctx, session_permissions(change, email, tenant))
@@ -56,9 +59,40 @@ def sessions_create(ctx: Context, request: SessionsCreateInput) -> NewSession:
             name=request.name,
             lifetime=lifetime,
             issued_by=change.origin.actor,
-            may_administer_portal=ROLES["portal_admin"] <= ctx.caller.permissions,
+            issuers=issuers_for(change, actor, email),
+            may_administer_portal=_administers_portal(ctx),
         )
     return NewSession.model_validate(session)
+
+
+def sessions_adopt(ctx: Context, request: SessionsAdoptInput) -> Session:
+    actor, chosen = actor_of(ctx), sessions.c.id == str(request.id)
+    query = select(*SESSION_FIELDS).where(chosen, is_active(), _within_reach(ctx))
+    with change_by(ctx) as change:
+        session = change.first(query)
+        if session is None:
+            raise SessionNotFound("No active session that you can see has this id.")
+        require_holding(ctx, session_permissions(change, session["email"], session["tenant"]))
+        previous, issuers = session["issuers"], issuers_for(change, actor, session["email"])
+        if not previous:
+            raise CannotAdopt("This token depends on no issuer already.")
+        if set(previous) <= set(issuers):
+            raise CannotAdopt(
+                f"This token depends on {', '.join(previous)}, and so would any that you issue. "
+                "Another admin, or the local operator, can adopt it."
+            )
+        may_administer = sessions.c.may_administer_portal if _administers_portal(ctx) else False
+        change.execute(
+            update(sessions).where(chosen).values(issuers=issuers, may_administer_portal=may_administer)
+        )
+        change.record(
+            "session.adopted",
+            session["id"],
+            session["tenant"],
+            issuers=issuers,
+            previous={"issuers": previous},
+        )
+    return Session.model_validate(session | {"issuers": issuers, "status": "active"})
 
 
 def sessions_revoke(ctx: Context, request: SessionsRevokeInput) -> None:
@@ -83,6 +117,10 @@ def sessions_sign_out(ctx: Context, request: SessionsSignOutInput) -> None:
     _revoke(ctx, session_id)
 
 
+def _administers_portal(ctx: Context) -> bool:
+    return ROLES["portal_admin"] <= ctx.caller.permissions
+
+
 def _within_reach(ctx: Context, asked: str | None = None) -> ColumnElement[bool]:
     if "kairo.session.manage" in ctx.caller.permissions:
         return visible(ctx, sessions.c.tenant, asked)
@@ -98,5 +136,4 @@ def _revoke(ctx: Context, session_id: str) -> None:
         if session is None:
             raise SessionNotFound()
         if session["revoked_at"] is None:
-            change.execute(update(sessions).filter_by(id=session_id).values(revoked_at=now()))
-            change.record("session.revoked", session_id, session["tenant"], email=session["email"])
+            revoke(change, session)

@@ -1,7 +1,7 @@
 from sqlalchemy import insert, select, update
 
 from capsmith.runtime import Context
-from kairo.identity.actors import visible
+from kairo.identity.actors import confined_to, require_unconfined, visible
 from kairo.identity.changes import change_by
 from kairo.installation import database_of
 from kairo.logs.audit import differences
@@ -26,6 +26,7 @@ def tenants_list(ctx: Context, request: TenantsListInput) -> TenantsListOutput:
 
 
 def tenants_create(ctx: Context, request: TenantsCreateInput) -> Tenant:
+    require_unconfined(ctx, "Creating a tenant")
     tenant = Tenant(id=request.id, name=request.name or request.id, status="active", created_at=now())
     with change_by(ctx) as change:
         if change.first(select(tenants).where(tenants.c.id == tenant.id)):
@@ -36,6 +37,8 @@ def tenants_create(ctx: Context, request: TenantsCreateInput) -> Tenant:
 
 
 def tenants_update(ctx: Context, request: TenantsUpdateInput) -> Tenant:
+    if request.id != confined_to(ctx):
+        require_unconfined(ctx, "Changing another")
     with change_by(ctx) as change:
         tenant = change.first(select(tenants).where(tenants.c.id == request.id))
         if tenant is None:

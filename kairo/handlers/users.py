@@ -1,17 +1,21 @@
 from sqlalchemy import delete, select, update
 
 from capsmith.runtime import Context
-from kairo.identity.actors import normal_email, require_holding
+from kairo.identity.actors import confined_to, normal_email, require_holding, require_unconfined
 from kairo.identity.changes import change_by
+from kairo.identity.issuers import revoke_beyond_rights
 from kairo.identity.users import USERS, add_user, existing_user, find_user
 from kairo.installation import database_of
 from kairo.logs.audit import differences
+from kairo.storage.database import Reader, Row
 from kairo.storage.paging import Order
 from kairo.storage.search import matches, search_text
 from kairo.storage.tables import memberships, users
 from kairo_api import ROLES
-from kairo_api.errors import UserExists
+from kairo_api.errors import LastAdmin, UserExists
 from kairo_api.models import (
+    ChangedUser,
+    Removal,
     User,
     UsersCreateInput,
     UsersListInput,
@@ -25,37 +29,67 @@ _ORDER = Order("users", users.c.email)
 
 def users_list(ctx: Context, request: UsersListInput) -> UsersListOutput:
     query = USERS.where(matches(users, request.search)) if request.search else USERS
+    if tenant := confined_to(ctx):
+        query = query.where(users.c.email.in_(select(memberships.c.email).filter_by(tenant=tenant)))
     return UsersListOutput.model_validate(_ORDER.page(database_of(ctx), query, request))
 
 
 def users_create(ctx: Context, request: UsersCreateInput) -> User:
     email = normal_email(request.email)
-    require_holding(ctx, ROLES[request.portal_role])
+    _require_granting(ctx, request.portal_role)
     with change_by(ctx) as change:
         if find_user(change, email):
             raise UserExists(f"The user {email} exists already.")
         return User.model_validate(add_user(change, email, request.name or email, request.portal_role))
 
 
-def users_update(ctx: Context, request: UsersUpdateInput) -> User:
+def users_update(ctx: Context, request: UsersUpdateInput) -> ChangedUser:
     email = normal_email(request.email)
     if request.portal_role:
-        require_holding(ctx, ROLES[request.portal_role])
+        _require_granting(ctx, request.portal_role)
     with change_by(ctx) as change:
-        user = existing_user(change, email)
+        user = _user_within_reach(ctx, change, email)
         if changes := differences(user, name=request.name, portal_role=request.portal_role):
+            if "portal_role" in changes:
+                _keep_last_admin(ctx, change, user)
             text = search_text(email, request.name or user["name"])
             change.execute(update(users).where(users.c.email == email).values(search_text=text, **changes))
             change.record("user.changed", email, previous={name: user[name] for name in changes}, **changes)
-    return User.model_validate(user | changes)
+        revoked = revoke_beyond_rights(change, email)
+    return ChangedUser.model_validate(user | changes | {"revoked_sessions": revoked})
 
 
-def users_remove(ctx: Context, request: UsersRemoveInput) -> None:
+def users_remove(ctx: Context, request: UsersRemoveInput) -> Removal:
     email = normal_email(request.email)
     with change_by(ctx) as change:
-        existing_user(change, email)
+        _keep_last_admin(ctx, change, _user_within_reach(ctx, change, email))
         # Each tenant learns in its own log that it lost a member.
         for membership in change.rows(select(memberships).where(memberships.c.email == email)):
             change.record("membership.removed", email, membership["tenant"], role=membership["role"])
         change.execute(delete(users).where(users.c.email == email))
         change.record("user.removed", email)
+        return Removal.model_validate({"revoked_sessions": revoke_beyond_rights(change, email)})
+
+
+def _require_granting(ctx: Context, portal_role: str) -> None:
+    require_holding(ctx, ROLES[portal_role])
+    if portal_role == "portal_admin":
+        require_unconfined(ctx, "Making a portal admin")
+
+
+def _user_within_reach(ctx: Context, reader: Reader, email: str) -> Row:
+    """A change to a user holds in all their tenants, and a portal admin acts in every one."""
+    user = existing_user(reader, email)
+    tenants = [row["tenant"] for row in reader.rows(select(memberships.c.tenant).filter_by(email=email))]
+    if tenants != [confined_to(ctx)] or user["portal_role"] == "portal_admin":
+        require_unconfined(ctx, "Changing a portal admin, or a user who is not that tenant's alone,")
+    return user
+
+
+def _keep_last_admin(ctx: Context, reader: Reader, user: Row) -> None:
+    """The local operator needs no role, and so can always make another."""
+    if user["portal_role"] != "portal_admin" or ctx.caller.local:
+        return
+    others = USERS.where(users.c.portal_role == "portal_admin", users.c.email != user["email"])
+    if reader.first(others.limit(1)) is None:
+        raise LastAdmin(f"{user['email']} is the last portal admin. Make another first.")

@@ -60,7 +60,22 @@ def visible(ctx: Context, column: ColumnElement[Any], asked: str | None = None) 
     tenant = acting_tenant(ctx, asked)
     if tenant is not None:
         return column == tenant
-    return true() if ACROSS_TENANTS in ctx.caller.permissions else false()
+    return true() if sees_all_tenants(ctx, tenant) else false()
+
+
+def sees_all_tenants(ctx: Context, tenant: str | None) -> bool:
+    """Whether a list for this acting tenant shows the rows of all."""
+    return tenant is None and ACROSS_TENANTS in ctx.caller.permissions
+
+
+def confined_to(ctx: Context) -> str | None:
+    """The one tenant that a session can affect, whatever its roles. The local operator is never confined."""
+    return None if ctx.caller.local else ctx.caller.tenant
+
+
+def require_unconfined(ctx: Context, what: str) -> None:
+    if tenant := confined_to(ctx):
+        raise Forbidden(f"You act for the tenant {tenant}. {what} needs a session without a tenant.")
 
 
 def require(ctx: Context, permission: str, what: str) -> None:

@@ -77,5 +77,6 @@ def redeem(ctx: Context, code: str) -> Row:
             name="sign-in link",
             lifetime=SESSION_LIFETIME,
             issued_by=link["issued_by"],
+            issuers=[],  # Only the local operator makes links.
             may_administer_portal=True,
         )

@@ -5,7 +5,7 @@ import secrets
 import uuid
 from datetime import timedelta
 
-from sqlalchemy import and_, bindparam, insert, or_, select
+from sqlalchemy import ColumnElement, and_, bindparam, insert, or_, select, update
 
 from kairo.identity.callers import Actor, permissions_of
 from kairo.identity.users import existing_user
@@ -17,6 +17,10 @@ from kairo_api.errors import MembershipNotFound, TenantSuspended
 
 # Lets a secret scanner recognise a token, and keeps one from starting with a dash.
 PREFIX = "kairo_"
+
+SESSION_FIELDS = sessions.c[
+    "id", "email", "tenant", "name", "issued_by", "issuers", "created_at", "expires_at"
+]
 
 _HOLDER = (
     select(
@@ -52,6 +56,10 @@ def new_secret() -> str:
 def digest(secret: str) -> str:
     """A fast hash is enough for 256 random bits, which no one can search for."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def is_active() -> ColumnElement[bool]:
+    return sessions.c.revoked_at.is_(None) & (sessions.c.expires_at > now())
 
 
 def holder_of(reader: Reader, token: str) -> Actor | None:
@@ -105,6 +113,7 @@ def issue(
     name: str | None,
     lifetime: timedelta,
     issued_by: str,
+    issuers: list[str],
     may_administer_portal: bool,
 ) -> Row:
     """Return the new session with its token."""
@@ -116,6 +125,7 @@ def issue(
         "tenant": tenant,
         "name": name,
         "issued_by": issued_by,
+        "issuers": issuers,
         "created_at": created_at,
         "expires_at": expires_at,
     }
@@ -126,3 +136,8 @@ def issue(
     )
     change.record("session.created", session_id, tenant, email=email, expires_at=expires_at.isoformat())
     return session | {"status": "active", "token": token}
+
+
+def revoke(change: Change, session: Row, **details: str) -> None:
+    change.execute(update(sessions).filter_by(id=session["id"]).values(revoked_at=now()))
+    change.record("session.revoked", session["id"], session["tenant"], email=session["email"], **details)

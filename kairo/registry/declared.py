@@ -1,5 +1,7 @@
 """Reading the permissions, roles, features and placeholders that sync stored."""
 
+from collections.abc import Callable
+
 from sqlalchemy import select
 
 from kairo.storage.database import Reader, Row
@@ -15,10 +17,11 @@ def declared(reader: Reader, kind: str) -> list[Row]:
     return [row["document"] for row in rows]
 
 
-def page_of(reader: Reader, kind: str, request: PageRequest, key_prefix: str = "") -> Page:
+def page_of(
+    reader: Reader, kind: str, request: PageRequest, key_prefix: str = "", expand: Callable[[Row], Row] = dict
+) -> Page:
     query = _ALL.where(declarations.c.kind == kind, begins_with(declarations.c.key, key_prefix))
-    page = Order(kind, declarations.c.key).page(reader, query, request)
-    return {"items": [row["document"] for row in page["items"]], "next_cursor": page["next_cursor"]}
+    return Order(kind, declarations.c.key).page(reader, query, request, lambda row: expand(row["document"]))
 
 
 def placeholder_fields(placeholder: object) -> Row:

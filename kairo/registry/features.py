@@ -1,23 +1,50 @@
 """Whether a feature is on, and what decided that."""
 
-from kairo.registry.settings import Layer, applying
-from kairo.setting_keys import SWITCH_PREFIX, SWITCH_SUFFIX, switch_of
+from sqlalchemy import select
+
+from kairo.registry.declared import declared
+from kairo.registry.settings import EVERYONE, Layer, applying, in_every_scope
+from kairo.setting_keys import switch_of, switched_by
 from kairo.storage.database import Reader, Row
 from kairo.storage.tables import config_entries
 
 
 def with_state(reader: Reader, features: list[Row], tenant: str | None) -> list[Row]:
     """Declared features as the tenant sees them."""
-    keys = config_entries.c.key
-    entries = reader.rows(
-        applying(tenant).where(keys.startswith(SWITCH_PREFIX), keys.endswith(SWITCH_SUFFIX))
-    )
+    keys = [switch_of(feature["key"]) for feature in features]
+    binding = binding_switches(reader, features) if tenant else ()
+    entries = reader.rows(applying(tenant, binding).where(config_entries.c.key.in_(keys)))
     switches = {entry["key"]: entry for entry in entries}
     states = []
-    for feature in features:
-        setting = switch_of(feature["key"])
-        state = feature | {"setting": setting, "origin": "default"}
+    for feature, setting in zip(features, keys, strict=True):
+        state = {"tenant_choice": False, **feature, "setting": setting, "origin": "default"}
         if switch := switches.get(setting):
             state |= {"enabled": switch["value"], "origin": Layer(switch["layer"]).origin}
         states.append(state)
     return states
+
+
+def tenant_switches(reader: Reader, feature: Row, binding: list[str]) -> list[Row]:
+    """The tenants that have a switch of their own for this feature."""
+    key, tenant = config_entries.c["key", "tenant"]
+    query = in_every_scope(binding).where(key == switch_of(feature["key"]), tenant != EVERYONE)
+    return [
+        {"tenant": row["tenant"], "enabled": row["value"], "overruled": row["overruled"]}
+        for row in reader.rows(query.order_by(tenant))
+    ]
+
+
+def portal_decides(reader: Reader, key: str) -> bool:
+    """Whether this setting is a switch at which a portal admin wins over a tenant's admin."""
+    return switched_by(key) is not None and key in _portal_switches(declared(reader, "feature"))
+
+
+def binding_switches(reader: Reader, features: list[Row] | None = None) -> list[str]:
+    """The keys whose global value overrules what a tenant's admin has set."""
+    keys = _portal_switches(declared(reader, "feature") if features is None else features)
+    switched = select(config_entries.c.key).filter_by(tenant=EVERYONE, layer=Layer.GLOBAL.value)
+    return [row["key"] for row in reader.rows(switched.where(config_entries.c.key.in_(keys)))]
+
+
+def _portal_switches(features: list[Row]) -> list[str]:
+    return [switch_of(feature["key"]) for feature in features if not feature.get("tenant_choice")]

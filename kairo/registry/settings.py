@@ -1,5 +1,6 @@
 """Which value of a setting applies."""
 
+from collections.abc import Collection
 from enum import IntEnum
 from typing import Any
 
@@ -7,16 +8,17 @@ from sqlalchemy import (
     ColumnElement,
     FromClause,
     ScalarSelect,
-    Select,
     bindparam,
     exists,
+    false,
     func,
     literal,
     select,
 )
 
 from kairo.setting_keys import DEFAULT_MODE, REGISTRY_SYNC, RENDER_LOGGING
-from kairo.storage.database import Reader, Row
+from kairo.storage.database import Reader
+from kairo.storage.paging import Query
 from kairo.storage.tables import config_entries
 
 EVERYONE = ""  # The `tenant` of a global value.
@@ -47,25 +49,20 @@ class Layer(IntEnum):
         return "default" if self.is_default else self.scope
 
 
-def applying(tenant: str | None) -> Select[*tuple[Any, ...]]:
-    """For each key, the entry that wins, with its default's description."""
-    owner, other = literal(tenant or EVERYONE), config_entries.alias()
-    same_key = _counts(other, owner) & (other.c.key == config_entries.c.key)
-    overridden = exists().where(same_key, other.c.layer > config_entries.c.layer)
-    description = (
-        select(other.c.description)
-        .where(same_key, other.c.description != "")
-        .order_by(other.c.layer)
-        .limit(1)
-    )
-    return select(
-        *(column for column in config_entries.c if column.name != "description"),
-        func.coalesce(description.scalar_subquery(), "").label("description"),
-    ).where(_counts(config_entries, owner), ~overridden)
+def applying(tenant: str | None, binding: Collection[str]) -> Query:
+    """For each key, the entry that wins. At the keys in `binding`, a tenant admin's entry does not count."""
+    return _winners(literal(tenant or EVERYONE), binding).add_columns(false().label("overruled"))
 
 
-def entry_of(reader: Reader, key: str, tenant: str | None) -> Row | None:
-    return reader.first(applying(tenant).where(config_entries.c.key == key))
+def in_every_scope(binding: Collection[str]) -> Query:
+    """For each key, the global entry that wins, and that of each tenant which has its own."""
+    overruled = _overruled(config_entries, binding).label("overruled")
+    return _winners(config_entries.c.tenant, ()).add_columns(overruled)
+
+
+def is_secret_key(reader: Reader, key: str) -> bool:
+    [row] = reader.rows(select(_secret(literal(key)).label("is_secret")))
+    return bool(row["is_secret"])
 
 
 def value_of(reader: Reader, key: str, tenant: str | None = None) -> Any:
@@ -87,6 +84,34 @@ def stored_value(key: str) -> ScalarSelect[Any]:
 
 def or_built_in(key: str, value: Any) -> Any:
     return _WITHOUT_ENTRY[key] if value is None else value
+
+
+def _winners(owner: ColumnElement[str], binding: Collection[str]) -> Query:
+    """Each entry comes with its default's description."""
+    other = config_entries.alias()
+    same_key = _counts(other, owner) & (other.c.key == config_entries.c.key)
+    beaten = exists().where(same_key, other.c.layer > config_entries.c.layer, ~_overruled(other, binding))
+    description = (
+        select(other.c.description)
+        .where(same_key, other.c.description != "")
+        .order_by(other.c.layer)
+        .limit(1)
+    )
+    return select(
+        *config_entries.c["key", "tenant", "layer", "value", "revision", "updated_at", "updated_by"],
+        _secret(config_entries.c.key).label("is_secret"),
+        func.coalesce(description.scalar_subquery(), "").label("description"),
+    ).where(_counts(config_entries, owner), ~_overruled(config_entries, binding), ~beaten)
+
+
+def _overruled(entries: FromClause, binding: Collection[str]) -> ColumnElement[bool]:
+    return entries.c.key.in_(binding) & (entries.c.layer == Layer.TENANT.value) & ~entries.c.by_portal_admin
+
+
+def _secret(key: ColumnElement[str]) -> ColumnElement[bool]:
+    """A key is secret while any of its entries is, in whichever scope."""
+    marked = config_entries.alias()
+    return exists().where(marked.c.key == key, marked.c.is_secret)
 
 
 def _counts(entries: FromClause, tenant: ColumnElement[str]) -> ColumnElement[bool]:

@@ -12,6 +12,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
 )
 
 from kairo.storage.columns import Json, Key, Moment, Serial
@@ -61,6 +62,7 @@ sessions = Table(
     Column("created_at", Moment, nullable=False),
     Column("expires_at", Moment, nullable=False),
     Column("revoked_at", Moment),
+    Column("issuers", Json, nullable=False, server_default="[]"),  # See identity/issuers.py.
     Index("sessions_by_token", "token_hash", unique=True),
     Index("sessions_by_user", "email", "created_at"),
     Index("sessions_by_tenant", "tenant", "created_at"),
@@ -108,6 +110,21 @@ config_entries = Table(
     Column("value", Json, nullable=False),
     Column("is_secret", Boolean, nullable=False),
     Column("description", Text, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+    Column("updated_by", Text),
+    Column("revision", Integer, nullable=False, server_default="0"),  # 0 for a default.
+    Column("by_portal_admin", Boolean, nullable=False, server_default=false()),
+    Index("config_by_key", "key", "tenant"),
+)
+config_history = Table(
+    "config_history",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("tenant", Key, primary_key=True),
+    Column("revision", Integer, primary_key=True, autoincrement=False),
+    Column("value", Json, nullable=False),  # JSON's null for a removal or a secret.
+    Column("removed", Boolean, nullable=False),
+    Column("is_secret", Boolean, nullable=False),
     Column("updated_at", Moment, nullable=False),
     Column("updated_by", Text),
 )

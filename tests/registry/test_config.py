@@ -3,11 +3,13 @@ import pytest
 from tests.support.site import refused
 
 LOGGING = "prompt.render_logging_enabled"
+REFERENCE = {"ref": "env", "name": "ACME_KEY"}
 
 
 def applying(site, key, token=None):
     entry = site.call("config.get", token, key=key)
-    assert [entry] == [found for found in site.items("config.list", token, prefix=key) if found["key"] == key]
+    listed = site.items("config.list", token, prefix=key, **({} if token else {"scope": "global"}))
+    assert [entry] == [found for found in listed if found["key"] == key]
     return entry["value"], entry["scope"], entry["is_default"]
 
 
@@ -98,11 +100,137 @@ def test_a_value_that_could_not_take_effect_is_refused(shared, key, value):
 
 def test_a_secret_stays_a_reference_even_without_the_flag(shared):
     admin = shared.member("ada", "acme", "tenant_admin")
-    reference = {"ref": "env", "name": "ACME_KEY"}
-    assert shared.call("config.set", key="vendor.key", value=reference, is_secret=True)["value"] == reference
+    assert shared.call("config.set", key="vendor.key", value=REFERENCE, is_secret=True)["value"] == REFERENCE
     for token in (None, admin):
         with refused("invalid_input"):
             shared.call("config.set", token, key="vendor.key", value="plain text")
+
+
+def test_a_key_that_is_secret_for_one_tenant_is_secret_for_all(shared):
+    acme, globex = (shared.member(name, name, "tenant_admin") for name in ("acme", "globex"))
+    shared.call("config.set", acme, key="acme.key", value=REFERENCE, is_secret=True)
+    for token in (None, globex):
+        with refused("invalid_input"):
+            shared.call("config.set", token, key="acme.key", value="plain text")
+    assert shared.call("config.set", globex, key="acme.key", value=REFERENCE)["is_secret"]
+
+
+@pytest.mark.parametrize("marked_in", ["database", "file"])
+def test_plain_text_is_never_shown_once_its_key_is_secret(site, marked_in):
+    acme, globex = (site.member(name, name, "tenant_admin") for name in ("acme", "globex"))
+    for value in ("plain old", "plain new"):
+        site.call("config.set", acme, key="pay.key", value=value)
+    with refused("forbidden"):
+        site.call("config.set", globex, key="pay.key", value=REFERENCE, is_secret=True)
+    assert applying(site, "pay.key", acme)[0] == "plain new"
+
+    if marked_in == "file":
+        site.write("config.yaml", "settings: [{key: pay.key, is_secret: true, value: {ref: env}}]")
+        site.sync()
+    else:
+        site.call("config.set", key="pay.key", value=REFERENCE, is_secret=True)
+        site.call("config.remove", key="pay.key")
+        assert "plain" not in str(site.dump()["config_history"])
+
+    assert applying(site, "pay.key", acme) == (None, "tenant", False)
+    assert "plain" not in str([site.items("config.list"), site.items("config.history", acme, key="pay.key")])
+    with refused("invalid_input"):
+        site.call("config.restore", acme, key="pay.key", to_revision=1)
+
+
+def test_a_portal_admins_switch_wins_unless_the_tenant_may_choose(site):
+    site.write(
+        "features.yaml",
+        """
+        features:
+          - {key: beta, module: shop, name: Beta}
+          - {key: dark, module: shop, name: Dark, tenant_choice: true}
+        """,
+    )
+    site.sync()
+    acme, beta, dark = (
+        site.member("ada", "acme", "tenant_admin"),
+        "features.beta.enabled",
+        "features.dark.enabled",
+    )
+
+    def states():
+        listed = [feature["enabled"] for feature in site.items("features.list", acme)]
+        assert listed == [one["enabled"] for one in site.call("me.entitlements", acme)["features"].values()]
+        assert listed == [applying(site, key, acme)[0] for key in (beta, dark)]
+        return listed
+
+    for key in (beta, dark):
+        site.call("config.set", acme, key=key, value=True)
+        site.call("config.set", key=key, value=False)
+    assert states() == [False, True]
+    for capability, fields in [("config.set", {"value": True}), ("config.restore", {"to_revision": 1})]:
+        with refused("forbidden"):
+            site.call(capability, acme, key=beta, **fields)
+    assert [feature["tenants"] for feature in site.items("features.list")] == [
+        [{"tenant": "acme", "enabled": True, "overruled": overruled}] for overruled in (True, False)
+    ]
+    rows = site.items("config.list", prefix=beta)
+    assert [(row["tenant"], row["value"], row["overruled"]) for row in rows] == [
+        (None, False, False),
+        ("acme", True, True),
+    ]
+    assert "tenants" not in site.items("features.list", acme)[0]
+    assert [row["tenant"] for row in site.items("config.list", site.member("bob"), prefix=beta)] == [None]
+
+    site.call("config.set", key=beta, value=True, tenant="acme")
+    assert states() == [True, True]
+    site.call("config.remove", key=beta)
+    for key in (beta, dark):
+        site.call("config.set", key=key, value=False, tenant="acme")
+    site.call("config.set", acme, key=dark, value=True)
+    for capability, fields in [("config.set", {"value": True}), ("config.remove", {})]:
+        with refused("forbidden"):
+            site.call(capability, acme, key=beta, **fields)
+    assert states() == [False, True]
+
+
+def test_any_old_value_can_be_restored_in_its_own_scope(shared):
+    acme, globex = (shared.member(name, name, "tenant_admin") for name in ("acme", "globex"))
+    shared.call("config.set", key="motto", value="global")
+    for value in ("one", None):
+        shared.call("config.set", acme, key="motto", value=value)
+    shared.call("config.remove", acme, key="motto")
+
+    entry = shared.call("config.restore", acme, key="motto", to_revision=1)
+
+    assert (entry["value"], entry["revision"]) == ("one", 4)
+    history = shared.items("config.history", acme, key="motto")
+    assert [(row["revision"], row["value"], row["removed"]) for row in history] == [
+        (4, "one", False),
+        (3, None, True),
+        (2, None, False),
+        (1, "one", False),
+    ]
+    assert shared.items("audit.list", target="motto")[0]["details"]["restored"] == 1
+    assert shared.items("config.history", globex, key="motto") == []
+    with refused("revision_not_found"):
+        shared.call("config.restore", globex, key="motto", to_revision=1)
+    with refused("invalid_input"):
+        shared.call("config.restore", acme, key="motto", to_revision=3)
+    with refused("forbidden"):
+        shared.call("config.history", acme, key="motto", scope="global")
+
+
+def test_a_change_that_states_an_old_revision_changes_nothing(shared):
+    acme = shared.member("acme", "acme", "tenant_admin")
+    shared.call("config.set", key="edited", value="global", revision=0)
+    read = shared.call("config.get", acme, key="edited")["revision"]
+    first = shared.call("config.set", acme, key="edited", value="first", revision=read)["revision"]
+    shared.call("config.remove", acme, key="edited", revision=first)
+    shared.call("config.set", acme, key="edited", value="second", revision=0)
+    late = [("config.set", {"value": "late"}), ("config.remove", {}), ("config.restore", {"to_revision": 1})]
+    for capability, fields in late:
+        for stale in (read, first):
+            with refused("revision_conflict") as problem:
+                shared.call(capability, acme, key="edited", revision=stale, **fields)
+            assert (problem["status"], problem["revision"]) == (409, 3)
+    assert applying(shared, "edited", acme)[0] == "second"
 
 
 def test_logging_can_be_turned_off_for_one_tenant(site):

@@ -12,7 +12,7 @@ def test_entitlements_at_each_level(site):
     token = site.member("ada", "acme", "tenant_admin")
     site.call("config.set", key="features.kairo.config.registry.enabled", value=False)
     site.call("config.set", token, key="features.kairo.prompt.registry.enabled", value=False)
-    site.call("config.set", token, key="features.kairo.config.registry.enabled", value=True)
+    site.call("config.set", key="features.kairo.config.registry.enabled", value=True, tenant="acme")
 
     answer = site.call("me.entitlements", token)
 

@@ -18,7 +18,7 @@ from tests.support.site import Refused, refused
 
 SPEC = load_spec(ROOT / "spec/capabilities.yaml")
 PAGED = {
-    capability.name: {"key": "note"} if capability.name == "prompts.versions.list" else {}
+    capability.name: {"key": "note"} if capability.name in ("prompts.versions.list", "config.history") else {}
     for capability in SPEC.capabilities.values()
     if capability.shape == "page"
 }
@@ -33,6 +33,8 @@ def filled(shared):
         shared.call("prompts.pins.set", token, key="note", version=1)
         shared.call("prompts.render", token, key="note")
         shared.call("config.set", key=tenant.upper(), value=1)
+        shared.call("config.set", key="note", value=tenant)
+        shared.call("config.set", key=tenant.upper(), value=2, tenant=tenant)
     return shared
 
 

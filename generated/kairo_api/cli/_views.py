@@ -15,10 +15,24 @@ RECORDS: dict[str, Record] = {
         },
         columns=("at", "action", "target", "actor", "tenant", "outcome", "count"),
     ),
+    "ChangedMembership": Record(
+        {"role": "TenantRole", "created_at": "age", "revoked_sessions": "Session"},
+        columns=("email", "name", "tenant", "role", "created_at"),
+        key="email",
+    ),
+    "ChangedUser": Record(
+        {"portal_role": "PortalRole", "created_at": "age", "revoked_sessions": "Session"},
+        columns=("email", "name", "portal_role", "created_at"),
+        key="email",
+    ),
     "ConfigEntry": Record(
         {"value": "json", "scope": "ConfigScope", "updated_at": "age"},
-        columns=("key", "value", "scope", "is_default", "is_secret", "updated_at"),
+        columns=("key", "value", "scope", "tenant", "is_default", "is_secret", "updated_at"),
         key="key",
+    ),
+    "ConfigRevision": Record(
+        {"value": "json", "scope": "ConfigScope", "updated_at": "age"},
+        columns=("revision", "value", "removed", "updated_by", "updated_at"),
     ),
     "DbMigrateOutput": Record(),
     "Entitlements": Record(
@@ -41,8 +55,8 @@ RECORDS: dict[str, Record] = {
         key="id",
     ),
     "Feature": Record(
-        {"origin": "FeatureOrigin", "module": "badge"},
-        columns=("key", "name", "module", "enabled", "origin"),
+        {"origin": "FeatureOrigin", "module": "badge", "tenants": "TenantSwitch"},
+        columns=("key", "name", "module", "enabled", "origin", "tenants"),
         key="key",
     ),
     "FeatureState": Record(
@@ -132,6 +146,7 @@ RECORDS: dict[str, Record] = {
     "RegistryCheckOutput": Record({"diagnostics": "FileDiagnostic"}),
     "RegistrySyncOutput": Record({"changes": "SyncChange", "diagnostics": "FileDiagnostic"}),
     "Release": Record(),
+    "Removal": Record({"revoked_sessions": "Session"}),
     "Role": Record({"permissions": "Permission"}, columns=("name", "permissions"), key="name"),
     "Routing": Record({"selected": "Model", "fallbacks": "Fallback", "excluded": "Exclusion"}),
     "Session": Record(
@@ -151,6 +166,7 @@ RECORDS: dict[str, Record] = {
         key="id",
     ),
     "TenantEntitlement": Record({"features": "*FeatureState", "role": "TenantRole"}),
+    "TenantSwitch": Record(columns=("tenant", "enabled", "overruled")),
     "TraceEntry": Record(
         {"type": "badge", "outcome": "StepOutcome"},
         columns=("step", "type", "outcome", "detail", "next"),
@@ -171,6 +187,7 @@ RECORDS: dict[str, Record] = {
     "error catalogue_invalid": Record({"diagnostics": "FileDiagnostic"}),
     "error placeholder_validation_failed": Record({"problems": "Problem"}),
     "error prompt_not_found": Record(),
+    "error revision_conflict": Record(),
     "error share_invalid": Record({"diagnostics": "FileDiagnostic"}),
     "error unknown_model": Record(),
     "error unknown_vendor": Record(),

@@ -4,10 +4,12 @@ from capsmith.runtime.cli.tables import Command, Flag
 
 COMMANDS = {
     "config list": Command(
-        "config.list", "List settings, each with the value that applies.", answer="page",
-        look="ConfigEntry",
+        "config.list", "List settings, each with the value that applies.",
+        doc="A caller who sees every tenant also gets a row for each tenant's own value.",
+        answer="page", look="ConfigEntry",
         flags=(
             Flag("prefix", doc="Only keys that begin with this."),
+            Flag("scope", choices=("global", "tenant"), doc="Only values of this scope."),
             Flag("tenant", doc="The tenant to act for. By default the session's."),
             Flag("cursor", doc="The next_cursor of the page before."),
             Flag("limit", "integer", default="50", doc="The most items in a page."),
@@ -50,6 +52,11 @@ COMMANDS = {
                 doc='Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`.',
             ),
             Flag("tenant", doc="The tenant to act for. By default the session's."),
+            Flag(
+                "revision",
+                "integer",
+                doc="The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.",
+            ),
         ),
         examples=('config set --key support.signature --value \'"The support team"\'',),
     ),
@@ -69,6 +76,57 @@ COMMANDS = {
                 doc="By default `tenant` when acting for one, else `global`.",
             ),
             Flag("tenant", doc="The tenant to act for. By default the session's."),
+            Flag(
+                "revision",
+                "integer",
+                doc="The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.",
+            ),
         ),
+    ),
+    "config history": Command(
+        "config.history", "List the values that a setting has had in one scope, newest first.",
+        answer="page", look="ConfigRevision",
+        flags=(
+            Flag(
+                "key",
+                positional=True,
+                required=True,
+                doc="A setting's key, such as `prompt.render_logging_enabled`.",
+            ),
+            Flag(
+                "scope",
+                choices=("global", "tenant"),
+                doc="By default `tenant` when acting for one, else `global`.",
+            ),
+            Flag("tenant", doc="The tenant to act for. By default the session's."),
+            Flag("cursor", doc="The next_cursor of the page before."),
+            Flag("limit", "integer", default="50", doc="The most items in a page."),
+        ),
+        examples=("config history support.signature",),
+    ),
+    "config restore": Command(
+        "config.restore", "Set the value of an earlier revision again, as a new revision.",
+        look="ConfigEntry",
+        flags=(
+            Flag(
+                "key",
+                positional=True,
+                required=True,
+                doc="A setting's key, such as `prompt.render_logging_enabled`.",
+            ),
+            Flag("to-revision", "integer", required=True, doc="The revision whose value to take."),
+            Flag(
+                "scope",
+                choices=("global", "tenant"),
+                doc="By default `tenant` when acting for one, else `global`.",
+            ),
+            Flag("tenant", doc="The tenant to act for. By default the session's."),
+            Flag(
+                "revision",
+                "integer",
+                doc="The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.",
+            ),
+        ),
+        examples=("config restore support.signature --to-revision 1",),
     ),
 }

@@ -15,7 +15,7 @@ COMMANDS = {
     "memberships set": Command(
         "memberships.set", "Add a user to a tenant, or change their role in it.",
         doc="Adding needs `kairo.user.manage`, since users belong to no one tenant.",
-        look="Membership",
+        look="ChangedMembership",
         flags=(
             Flag(
                 "email",
@@ -35,7 +35,7 @@ COMMANDS = {
     ),
     "memberships remove": Command(
         "memberships.remove", "Remove a user from a tenant, and revoke their sessions in it.",
-        destroys=True, answer="none",
+        destroys=True, look="Removal",
         flags=(
             Flag(
                 "email",

@@ -16,7 +16,7 @@ COMMANDS = {
     ),
     "sessions create": Command(
         "sessions.create", "Issue a token for a user, in one tenant or in none.",
-        doc="The token is shown once. Nobody can issue one for a user who may do more than they may.",
+        doc="The token is shown once. Nobody can issue one for a user who may do more than they may. It ends when its issuer loses that right, unless another admin adopts it.",
         look="NewSession",
         flags=(
             Flag(
@@ -35,6 +35,20 @@ COMMANDS = {
         ),
         examples=(
             "sessions create ada@example.com --tenant acme --name 'checkout service' --expires-in 365d",
+        ),
+    ),
+    "sessions adopt": Command(
+        "sessions.adopt", "Take over as a token's issuer, so that it outlives those it had.",
+        doc="Its earlier issuers may still know the token. If they are not to be trusted, issue a new one.",
+        look="Session",
+        flags=(
+            Flag(
+                "id",
+                takes="uuid",
+                positional=True,
+                required=True,
+                doc="A session's id. It is not the token.",
+            ),
         ),
     ),
     "sessions revoke": Command(

@@ -31,7 +31,7 @@ COMMANDS = {
         examples=("users create ada@example.com --name Ada",),
     ),
     "users update": Command(
-        "users.update", "Change a user's name or portal role.", look="User",
+        "users.update", "Change a user's name or portal role.", look="ChangedUser",
         flags=(
             Flag(
                 "email",
@@ -50,7 +50,7 @@ COMMANDS = {
     ),
     "users remove": Command(
         "users.remove", "Remove a user, with their memberships and sessions.", destroys=True,
-        answer="none",
+        look="Removal",
         flags=(
             Flag(
                 "email",

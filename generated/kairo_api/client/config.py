@@ -14,14 +14,18 @@ class ConfigCalls(Group):
     def list(
         self, *,
         prefix: models.ConfigKey | None = None,
+        scope: models.ConfigScope | None = None,
         tenant: models.TenantId | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
     ) -> Page[models.ConfigEntry]:
         """List settings, each with the value that applies.
 
+        A caller who sees every tenant also gets a row for each tenant's own value.
+
         Args:
             prefix: Only keys that begin with this.
+            scope: Only values of this scope.
             tenant: The tenant to act for. By default the session's.
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
@@ -30,7 +34,8 @@ class ConfigCalls(Group):
             TenantNotFound: No tenant has this id.
         """
         return self._page(
-            OPERATIONS["config.list"], prefix=prefix, tenant=tenant, cursor=cursor, limit=limit,
+            OPERATIONS["config.list"], prefix=prefix, scope=scope, tenant=tenant, cursor=cursor,
+            limit=limit,
         )
 
     def get(
@@ -55,6 +60,7 @@ class ConfigCalls(Group):
         scope: models.ConfigScope | None = None,
         is_secret: Absent | bool = ABSENT,
         tenant: models.TenantId | None = None,
+        revision: models.Revision | None = None,
     ) -> models.ConfigEntry:
         """Set a value, for one tenant or for everyone.
 
@@ -65,13 +71,15 @@ class ConfigCalls(Group):
             scope: By default `tenant` when acting for one, else `global`.
             is_secret: Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`. The server's default is False.
             tenant: The tenant to act for. By default the session's.
+            revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
 
         Raises:
             TenantNotFound: No tenant has this id.
+            RevisionConflict: Someone changed the value since the revision that was stated. `revision` is the current one.
         """
         return self._call(
             OPERATIONS["config.set"], key=key, value=value, scope=scope, is_secret=is_secret,
-            tenant=tenant,
+            tenant=tenant, revision=revision,
         )
 
     def remove(
@@ -79,6 +87,7 @@ class ConfigCalls(Group):
         key: models.ConfigKey,
         scope: models.ConfigScope | None = None,
         tenant: models.TenantId | None = None,
+        revision: models.Revision | None = None,
     ) -> None:
         """Remove a value, so that the global one or the default applies again.
 
@@ -86,28 +95,30 @@ class ConfigCalls(Group):
             key: A setting's key, such as `prompt.render_logging_enabled`.
             scope: By default `tenant` when acting for one, else `global`.
             tenant: The tenant to act for. By default the session's.
+            revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
 
         Raises:
             ConfigNotFound: The setting has no value here.
             TenantNotFound: No tenant has this id.
+            RevisionConflict: Someone changed the value since the revision that was stated. `revision` is the current one.
         """
-        self._call(OPERATIONS["config.remove"], key=key, scope=scope, tenant=tenant)
+        self._call(
+            OPERATIONS["config.remove"], key=key, scope=scope, tenant=tenant, revision=revision,
+        )
 
-
-class ConfigCallsAsync(AsyncGroup):
-    """Read and change settings, for everyone or for one tenant."""
-
-    def list(
+    def history(
         self, *,
-        prefix: models.ConfigKey | None = None,
+        key: models.ConfigKey,
+        scope: models.ConfigScope | None = None,
         tenant: models.TenantId | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
-    ) -> PendingPage[models.ConfigEntry]:
-        """List settings, each with the value that applies.
+    ) -> Page[models.ConfigRevision]:
+        """List the values that a setting has had in one scope, newest first.
 
         Args:
-            prefix: Only keys that begin with this.
+            key: A setting's key, such as `prompt.render_logging_enabled`.
+            scope: By default `tenant` when acting for one, else `global`.
             tenant: The tenant to act for. By default the session's.
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
@@ -116,7 +127,66 @@ class ConfigCallsAsync(AsyncGroup):
             TenantNotFound: No tenant has this id.
         """
         return self._page(
-            OPERATIONS["config.list"], prefix=prefix, tenant=tenant, cursor=cursor, limit=limit,
+            OPERATIONS["config.history"], key=key, scope=scope, tenant=tenant, cursor=cursor,
+            limit=limit,
+        )
+
+    def restore(
+        self, *,
+        key: models.ConfigKey,
+        to_revision: models.Revision,
+        scope: models.ConfigScope | None = None,
+        tenant: models.TenantId | None = None,
+        revision: models.Revision | None = None,
+    ) -> models.ConfigEntry:
+        """Set the value of an earlier revision again, as a new revision.
+
+        Args:
+            key: A setting's key, such as `prompt.render_logging_enabled`.
+            to_revision: The revision whose value to take.
+            scope: By default `tenant` when acting for one, else `global`.
+            tenant: The tenant to act for. By default the session's.
+            revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
+
+        Raises:
+            RevisionNotFound: The setting has no such revision in this scope.
+            RevisionConflict: Someone changed the value since the revision that was stated. `revision` is the current one.
+            TenantNotFound: No tenant has this id.
+        """
+        return self._call(
+            OPERATIONS["config.restore"], key=key, to_revision=to_revision, scope=scope,
+            tenant=tenant, revision=revision,
+        )
+
+
+class ConfigCallsAsync(AsyncGroup):
+    """Read and change settings, for everyone or for one tenant."""
+
+    def list(
+        self, *,
+        prefix: models.ConfigKey | None = None,
+        scope: models.ConfigScope | None = None,
+        tenant: models.TenantId | None = None,
+        cursor: str | None = None,
+        limit: Absent | int = ABSENT,
+    ) -> PendingPage[models.ConfigEntry]:
+        """List settings, each with the value that applies.
+
+        A caller who sees every tenant also gets a row for each tenant's own value.
+
+        Args:
+            prefix: Only keys that begin with this.
+            scope: Only values of this scope.
+            tenant: The tenant to act for. By default the session's.
+            cursor: The next_cursor of the page before.
+            limit: The most items in a page. The server's default is 50.
+
+        Raises:
+            TenantNotFound: No tenant has this id.
+        """
+        return self._page(
+            OPERATIONS["config.list"], prefix=prefix, scope=scope, tenant=tenant, cursor=cursor,
+            limit=limit,
         )
 
     async def get(
@@ -141,6 +211,7 @@ class ConfigCallsAsync(AsyncGroup):
         scope: models.ConfigScope | None = None,
         is_secret: Absent | bool = ABSENT,
         tenant: models.TenantId | None = None,
+        revision: models.Revision | None = None,
     ) -> models.ConfigEntry:
         """Set a value, for one tenant or for everyone.
 
@@ -151,13 +222,15 @@ class ConfigCallsAsync(AsyncGroup):
             scope: By default `tenant` when acting for one, else `global`.
             is_secret: Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`. The server's default is False.
             tenant: The tenant to act for. By default the session's.
+            revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
 
         Raises:
             TenantNotFound: No tenant has this id.
+            RevisionConflict: Someone changed the value since the revision that was stated. `revision` is the current one.
         """
         return await self._call(
             OPERATIONS["config.set"], key=key, value=value, scope=scope, is_secret=is_secret,
-            tenant=tenant,
+            tenant=tenant, revision=revision,
         )
 
     async def remove(
@@ -165,6 +238,7 @@ class ConfigCallsAsync(AsyncGroup):
         key: models.ConfigKey,
         scope: models.ConfigScope | None = None,
         tenant: models.TenantId | None = None,
+        revision: models.Revision | None = None,
     ) -> None:
         """Remove a value, so that the global one or the default applies again.
 
@@ -172,9 +246,65 @@ class ConfigCallsAsync(AsyncGroup):
             key: A setting's key, such as `prompt.render_logging_enabled`.
             scope: By default `tenant` when acting for one, else `global`.
             tenant: The tenant to act for. By default the session's.
+            revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
 
         Raises:
             ConfigNotFound: The setting has no value here.
             TenantNotFound: No tenant has this id.
+            RevisionConflict: Someone changed the value since the revision that was stated. `revision` is the current one.
         """
-        await self._call(OPERATIONS["config.remove"], key=key, scope=scope, tenant=tenant)
+        await self._call(
+            OPERATIONS["config.remove"], key=key, scope=scope, tenant=tenant, revision=revision,
+        )
+
+    def history(
+        self, *,
+        key: models.ConfigKey,
+        scope: models.ConfigScope | None = None,
+        tenant: models.TenantId | None = None,
+        cursor: str | None = None,
+        limit: Absent | int = ABSENT,
+    ) -> PendingPage[models.ConfigRevision]:
+        """List the values that a setting has had in one scope, newest first.
+
+        Args:
+            key: A setting's key, such as `prompt.render_logging_enabled`.
+            scope: By default `tenant` when acting for one, else `global`.
+            tenant: The tenant to act for. By default the session's.
+            cursor: The next_cursor of the page before.
+            limit: The most items in a page. The server's default is 50.
+
+        Raises:
+            TenantNotFound: No tenant has this id.
+        """
+        return self._page(
+            OPERATIONS["config.history"], key=key, scope=scope, tenant=tenant, cursor=cursor,
+            limit=limit,
+        )
+
+    async def restore(
+        self, *,
+        key: models.ConfigKey,
+        to_revision: models.Revision,
+        scope: models.ConfigScope | None = None,
+        tenant: models.TenantId | None = None,
+        revision: models.Revision | None = None,
+    ) -> models.ConfigEntry:
+        """Set the value of an earlier revision again, as a new revision.
+
+        Args:
+            key: A setting's key, such as `prompt.render_logging_enabled`.
+            to_revision: The revision whose value to take.
+            scope: By default `tenant` when acting for one, else `global`.
+            tenant: The tenant to act for. By default the session's.
+            revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
+
+        Raises:
+            RevisionNotFound: The setting has no such revision in this scope.
+            RevisionConflict: Someone changed the value since the revision that was stated. `revision` is the current one.
+            TenantNotFound: No tenant has this id.
+        """
+        return await self._call(
+            OPERATIONS["config.restore"], key=key, to_revision=to_revision, scope=scope,
+            tenant=tenant, revision=revision,
+        )

@@ -36,7 +36,7 @@ class MembershipsCalls(Group):
         email: models.Email,
         role: models.TenantRole,
         tenant: models.TenantId | None = None,
-    ) -> models.Membership:
+    ) -> models.ChangedMembership:
         """Add a user to a tenant, or change their role in it.
 
         Adding needs `kairo.user.manage`, since users belong to no one tenant.
@@ -51,7 +51,9 @@ class MembershipsCalls(Group):
         """
         return self._call(OPERATIONS["memberships.set"], email=email, role=role, tenant=tenant)
 
-    def remove(self, *, email: models.Email, tenant: models.TenantId | None = None) -> None:
+    def remove(
+        self, *, email: models.Email, tenant: models.TenantId | None = None,
+    ) -> models.Removal:
         """Remove a user from a tenant, and revoke their sessions in it.
 
         Args:
@@ -62,7 +64,7 @@ class MembershipsCalls(Group):
             MembershipNotFound: The user is not a member of the tenant.
             TenantNotFound: No tenant has this id.
         """
-        self._call(OPERATIONS["memberships.remove"], email=email, tenant=tenant)
+        return self._call(OPERATIONS["memberships.remove"], email=email, tenant=tenant)
 
 
 class MembershipsCallsAsync(AsyncGroup):
@@ -95,7 +97,7 @@ class MembershipsCallsAsync(AsyncGroup):
         email: models.Email,
         role: models.TenantRole,
         tenant: models.TenantId | None = None,
-    ) -> models.Membership:
+    ) -> models.ChangedMembership:
         """Add a user to a tenant, or change their role in it.
 
         Adding needs `kairo.user.manage`, since users belong to no one tenant.
@@ -112,7 +114,9 @@ class MembershipsCallsAsync(AsyncGroup):
             OPERATIONS["memberships.set"], email=email, role=role, tenant=tenant,
         )
 
-    async def remove(self, *, email: models.Email, tenant: models.TenantId | None = None) -> None:
+    async def remove(
+        self, *, email: models.Email, tenant: models.TenantId | None = None,
+    ) -> models.Removal:
         """Remove a user from a tenant, and revoke their sessions in it.
 
         Args:
@@ -123,4 +127,4 @@ class MembershipsCallsAsync(AsyncGroup):
             MembershipNotFound: The user is not a member of the tenant.
             TenantNotFound: No tenant has this id.
         """
-        await self._call(OPERATIONS["memberships.remove"], email=email, tenant=tenant)
+        return await self._call(OPERATIONS["memberships.remove"], email=email, tenant=tenant)

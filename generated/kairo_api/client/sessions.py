@@ -44,7 +44,7 @@ class SessionsCalls(Group):
     ) -> models.NewSession:
         """Issue a token for a user, in one tenant or in none.
 
-        The token is shown once. Nobody can issue one for a user who may do more than they may.
+        The token is shown once. Nobody can issue one for a user who may do more than they may. It ends when its issuer loses that right, unless another admin adopts it.
 
         Args:
             email: A user's email address. Letter case does not matter.
@@ -62,6 +62,21 @@ class SessionsCalls(Group):
             OPERATIONS["sessions.create"], email=email, tenant=tenant, name=name,
             expires_in=expires_in,
         )
+
+    def adopt(self, *, id: models.SessionId) -> models.Session:
+        """Take over as a token's issuer, so that it outlives those it had.
+
+        Its earlier issuers may still know the token. If they are not to be trusted, issue a new one.
+
+        Args:
+            id: A session's id. It is not the token.
+
+        Raises:
+            SessionNotFound: No session that you can see has this id.
+            CannotAdopt: Adopting this token would free it from none of its issuers.
+            TenantSuspended: The tenant is suspended, so it can have no new session.
+        """
+        return self._call(OPERATIONS["sessions.adopt"], id=id)
 
     def revoke(self, *, id: models.SessionId) -> None:
         """Revoke a session.
@@ -126,7 +141,7 @@ class SessionsCallsAsync(AsyncGroup):
     ) -> models.NewSession:
         """Issue a token for a user, in one tenant or in none.
 
-        The token is shown once. Nobody can issue one for a user who may do more than they may.
+        The token is shown once. Nobody can issue one for a user who may do more than they may. It ends when its issuer loses that right, unless another admin adopts it.
 
         Args:
             email: A user's email address. Letter case does not matter.
@@ -144,6 +159,21 @@ class SessionsCallsAsync(AsyncGroup):
             OPERATIONS["sessions.create"], email=email, tenant=tenant, name=name,
             expires_in=expires_in,
         )
+
+    async def adopt(self, *, id: models.SessionId) -> models.Session:
+        """Take over as a token's issuer, so that it outlives those it had.
+
+        Its earlier issuers may still know the token. If they are not to be trusted, issue a new one.
+
+        Args:
+            id: A session's id. It is not the token.
+
+        Raises:
+            SessionNotFound: No session that you can see has this id.
+            CannotAdopt: Adopting this token would free it from none of its issuers.
+            TenantSuspended: The tenant is suspended, so it can have no new session.
+        """
+        return await self._call(OPERATIONS["sessions.adopt"], id=id)
 
     async def revoke(self, *, id: models.SessionId) -> None:
         """Revoke a session.

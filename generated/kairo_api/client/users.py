@@ -49,7 +49,7 @@ class UsersCalls(Group):
         email: models.Email,
         name: models.DisplayName | None = None,
         portal_role: models.PortalRole | None = None,
-    ) -> models.User:
+    ) -> models.ChangedUser:
         """Change a user's name or portal role.
 
         Args:
@@ -57,12 +57,13 @@ class UsersCalls(Group):
 
         Raises:
             UserNotFound: No user has this email address.
+            LastAdmin: Only the local operator can demote or remove the last portal admin.
         """
         return self._call(
             OPERATIONS["users.update"], email=email, name=name, portal_role=portal_role,
         )
 
-    def remove(self, *, email: models.Email) -> None:
+    def remove(self, *, email: models.Email) -> models.Removal:
         """Remove a user, with their memberships and sessions.
 
         Args:
@@ -70,8 +71,9 @@ class UsersCalls(Group):
 
         Raises:
             UserNotFound: No user has this email address.
+            LastAdmin: Only the local operator can demote or remove the last portal admin.
         """
-        self._call(OPERATIONS["users.remove"], email=email)
+        return self._call(OPERATIONS["users.remove"], email=email)
 
 
 class UsersCallsAsync(AsyncGroup):
@@ -117,7 +119,7 @@ class UsersCallsAsync(AsyncGroup):
         email: models.Email,
         name: models.DisplayName | None = None,
         portal_role: models.PortalRole | None = None,
-    ) -> models.User:
+    ) -> models.ChangedUser:
         """Change a user's name or portal role.
 
         Args:
@@ -125,12 +127,13 @@ class UsersCallsAsync(AsyncGroup):
 
         Raises:
             UserNotFound: No user has this email address.
+            LastAdmin: Only the local operator can demote or remove the last portal admin.
         """
         return await self._call(
             OPERATIONS["users.update"], email=email, name=name, portal_role=portal_role,
         )
 
-    async def remove(self, *, email: models.Email) -> None:
+    async def remove(self, *, email: models.Email) -> models.Removal:
         """Remove a user, with their memberships and sessions.
 
         Args:
@@ -138,5 +141,6 @@ class UsersCallsAsync(AsyncGroup):
 
         Raises:
             UserNotFound: No user has this email address.
+            LastAdmin: Only the local operator can demote or remove the last portal admin.
         """
-        await self._call(OPERATIONS["users.remove"], email=email)
+        return await self._call(OPERATIONS["users.remove"], email=email)

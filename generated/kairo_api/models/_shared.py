@@ -113,6 +113,32 @@ TenantRole: TypeAlias = Literal["tenant_admin", "tenant_member"]
 """A user's role in one tenant."""
 
 
+SessionStatus: TypeAlias = Literal["active", "expired", "revoked"]
+
+
+class Session(BaseModel):
+    """A token's record. Only a hash of the token is kept."""
+    id: SessionId
+    """A session's id. It is not the token."""
+    email: Email
+    """A user's email address. Letter case does not matter."""
+    tenant: TenantId | None
+    """A tenant's id, such as `acme`."""
+    name: str | None
+    """What the session is for."""
+    status: SessionStatus
+    issued_by: str
+    issuers: list[Email]
+    """The admins behind the token, first to last. It ends when one of them loses the right to issue it."""
+    created_at: Moment
+    expires_at: Moment
+
+
+class Removal(BaseModel):
+    revoked_sessions: list[Session]
+    """The tokens that this user had issued for others, directly or not, and that ended with their right."""
+
+
 FeatureOrigin: TypeAlias = Literal["default", "global", "tenant"]
 """What switched a feature on or off. A default comes from features.yaml or config.yaml."""
 
@@ -199,3 +225,7 @@ class PlaceholderValidationFailedFields(BaseModel):
     missing: list[str]
     mistyped: list[str]
     problems: list[Problem]
+
+
+class RevisionConflictFields(BaseModel):
+    revision: int

@@ -32,7 +32,7 @@ class AuditEvent(BaseModel):
     request_id: str | None
     details: dict[str, Any]
     count: int
-    """How often it happened. Like anonymous denials of one day share a record."""
+    """How often it happened. Like denials or failures of one day share a record."""
     last_at: DateTime
     """When it last happened."""
 

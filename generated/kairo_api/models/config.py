@@ -21,8 +21,31 @@ class ConfigEntry(BaseModel):
     is_default: bool
     """The value comes from config.yaml and nobody has set one."""
     is_secret: bool
-    """The value is a reference to a secret, never the secret."""
+    """The key is secret, so the value is a reference. Any other is shown as null."""
+    overruled: bool
+    """A tenant admin's switch has no effect, since a portal admin's wins."""
+    revision: int
+    """What a change would replace. 0 for a default, and for a global value that a tenant reads."""
     description: str
+    updated_at: Moment
+    updated_by: str | None
+
+
+Revision: TypeAlias = Annotated[int, Field(ge=0, le=2147483647)]
+
+
+class ConfigRevision(BaseModel):
+    """One change of a setting in one scope."""
+    key: ConfigKey
+    """A setting's key, such as `prompt.render_logging_enabled`."""
+    revision: int
+    value: Any
+    """Null for a removal and for a secret key."""
+    removed: bool
+    is_secret: bool
+    scope: ConfigScope
+    tenant: TenantId | None
+    """A tenant's id, such as `acme`."""
     updated_at: Moment
     updated_by: str | None
 
@@ -30,6 +53,8 @@ class ConfigEntry(BaseModel):
 class ConfigListInput(BaseModel):
     prefix: Omittable[ConfigKey] = None
     """Only keys that begin with this."""
+    scope: Omittable[ConfigScope] = None
+    """Only values of this scope."""
     tenant: Omittable[TenantId] = None
     """The tenant to act for. By default the session's."""
     cursor: Omittable[str] = None
@@ -61,6 +86,8 @@ class ConfigSetInput(BaseModel):
     """Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`."""
     tenant: Omittable[TenantId] = None
     """The tenant to act for. By default the session's."""
+    revision: Omittable[Revision] = None
+    """The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes."""
 
 
 class ConfigRemoveInput(BaseModel):
@@ -70,3 +97,37 @@ class ConfigRemoveInput(BaseModel):
     """By default `tenant` when acting for one, else `global`."""
     tenant: Omittable[TenantId] = None
     """The tenant to act for. By default the session's."""
+    revision: Omittable[Revision] = None
+    """The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes."""
+
+
+class ConfigHistoryInput(BaseModel):
+    key: ConfigKey
+    """A setting's key, such as `prompt.render_logging_enabled`."""
+    scope: Omittable[ConfigScope] = None
+    """By default `tenant` when acting for one, else `global`."""
+    tenant: Omittable[TenantId] = None
+    """The tenant to act for. By default the session's."""
+    cursor: Omittable[str] = None
+    """The next_cursor of the page before."""
+    limit: Annotated[int, Field(ge=1, le=1000)] = 50
+    """The most items in a page."""
+
+
+class ConfigHistoryOutput(BaseModel):
+    items: list[ConfigRevision]
+    next_cursor: str | None
+    """The cursor of the next page. Null on the last."""
+
+
+class ConfigRestoreInput(BaseModel):
+    key: ConfigKey
+    """A setting's key, such as `prompt.render_logging_enabled`."""
+    to_revision: Revision
+    """The revision whose value to take."""
+    scope: Omittable[ConfigScope] = None
+    """By default `tenant` when acting for one, else `global`."""
+    tenant: Omittable[TenantId] = None
+    """The tenant to act for. By default the session's."""
+    revision: Omittable[Revision] = None
+    """The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes."""

@@ -7,12 +7,24 @@ from .._core.types import BaseModel, Omittable
 from ._shared import ConfigKey, FeatureState, TenantId
 
 
+class TenantSwitch(BaseModel):
+    tenant: TenantId
+    """A tenant's id, such as `acme`."""
+    enabled: bool
+    overruled: bool
+    """A tenant admin's switch has no effect, since a portal admin's wins."""
+
+
 class Feature(FeatureState):
     """A feature, and whether it is on for the caller."""
     key: str
     description: str
     setting: ConfigKey
     """The setting that switches it."""
+    tenant_choice: bool
+    """A tenant admin's switch wins over a portal admin's."""
+    tenants: Omittable[list[TenantSwitch]] = None
+    """The tenants' own switches, for a caller who sees every tenant."""
 
 
 class FeaturesListInput(BaseModel):

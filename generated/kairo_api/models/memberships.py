@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from .._core.types import BaseModel, Omittable
-from ._shared import Email, Moment, TenantId, TenantRole
+from ._shared import Email, Moment, Session, TenantId, TenantRole
 
 
 class Membership(BaseModel):
@@ -16,6 +16,11 @@ class Membership(BaseModel):
     """A tenant's id, such as `acme`."""
     role: TenantRole
     created_at: Moment
+
+
+class ChangedMembership(Membership):
+    revoked_sessions: list[Session]
+    """The tokens that this user had issued for others, directly or not, and that ended with their right."""
 
 
 class MembershipsListInput(BaseModel):

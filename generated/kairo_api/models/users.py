@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from .._core.types import UUID, BaseModel, Omittable
-from ._shared import DisplayName, Email, Moment, PortalRole, Word
+from ._shared import DisplayName, Email, Moment, PortalRole, Session, Word
 
 
 class User(BaseModel):
@@ -15,6 +15,11 @@ class User(BaseModel):
     portal_role: PortalRole
     id: UUID
     created_at: Moment
+
+
+class ChangedUser(User):
+    revoked_sessions: list[Session]
+    """The tokens that this user had issued for others, directly or not, and that ended with their right."""
 
 
 class UsersListInput(BaseModel):

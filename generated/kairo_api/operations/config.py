@@ -9,6 +9,7 @@ OPERATIONS = by_name(
         output=models.ConfigListOutput,
         parameters=(
             Parameter("prefix", "query"),
+            Parameter("scope", "query"),
             Parameter("tenant", "query"),
             Parameter("cursor", "query"),
             Parameter("limit", "query", reads="integer"),
@@ -23,18 +24,39 @@ OPERATIONS = by_name(
     ),
     Operation(
         "POST", "/api/config", name="config.set", access="kairo.config.registry.manage",
-        effect="write", errors=("tenant_not_found",), input=models.ConfigSetInput,
-        output=models.ConfigEntry, body="json",
+        effect="write", errors=("tenant_not_found", "revision_conflict"),
+        input=models.ConfigSetInput, output=models.ConfigEntry, body="json",
     ),
     Operation(
         "DELETE", "/api/config/{key}", name="config.remove", access="kairo.config.registry.manage",
-        effect="destroy", errors=("config_not_found", "tenant_not_found"),
+        effect="destroy", errors=("config_not_found", "tenant_not_found", "revision_conflict"),
         input=models.ConfigRemoveInput,
         parameters=(
             Parameter("key", "path"),
             Parameter("scope", "query"),
             Parameter("tenant", "query"),
+            Parameter("revision", "query", reads="integer"),
         ),
         answer="none", status=204,
+    ),
+    Operation(
+        "GET", "/api/config/{key}/history", name="config.history",
+        access="kairo.config.registry.manage", effect="read", errors=("tenant_not_found",),
+        input=models.ConfigHistoryInput, output=models.ConfigHistoryOutput,
+        parameters=(
+            Parameter("key", "path"),
+            Parameter("scope", "query"),
+            Parameter("tenant", "query"),
+            Parameter("cursor", "query"),
+            Parameter("limit", "query", reads="integer"),
+        ),
+        answer="page",
+    ),
+    Operation(
+        "POST", "/api/config/{key}/restore", name="config.restore",
+        access="kairo.config.registry.manage", effect="write",
+        errors=("revision_not_found", "revision_conflict", "tenant_not_found"),
+        input=models.ConfigRestoreInput, output=models.ConfigEntry,
+        parameters=(Parameter("key", "path"),), body="json",
     ),
 )

@@ -18,14 +18,14 @@ OPERATIONS = by_name(
     Operation(
         "PUT", "/api/memberships/{email}", name="memberships.set", access="kairo.membership.manage",
         effect="write", errors=("user_not_found", "tenant_not_found"),
-        input=models.MembershipsSetInput, output=models.Membership,
+        input=models.MembershipsSetInput, output=models.ChangedMembership,
         parameters=(Parameter("email", "path"),), body="json",
     ),
     Operation(
         "DELETE", "/api/memberships/{email}", name="memberships.remove",
         access="kairo.membership.manage", effect="destroy",
         errors=("membership_not_found", "tenant_not_found"), input=models.MembershipsRemoveInput,
-        parameters=(Parameter("email", "path"), Parameter("tenant", "query")), answer="none",
-        status=204,
+        output=models.Removal,
+        parameters=(Parameter("email", "path"), Parameter("tenant", "query")),
     ),
 )

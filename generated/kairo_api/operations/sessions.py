@@ -24,6 +24,13 @@ OPERATIONS = by_name(
         parameters=(Parameter("email", "path"),), body="json", status=201,
     ),
     Operation(
+        "POST", "/api/sessions/{id}/adopt", name="sessions.adopt", access="kairo.session.manage",
+        effect="write", surfaces=("cli", "http"),
+        errors=("session_not_found", "cannot_adopt", "tenant_suspended"),
+        input=models.SessionsAdoptInput, output=models.Session,
+        parameters=(Parameter("id", "path"),),
+    ),
+    Operation(
         "DELETE", "/api/sessions/{id}", name="sessions.revoke", access="authenticated",
         effect="destroy", errors=("session_not_found",), input=models.SessionsRevokeInput,
         parameters=(Parameter("id", "path"),), answer="none", status=204,

@@ -20,12 +20,12 @@ OPERATIONS = by_name(
     ),
     Operation(
         "PATCH", "/api/users/{email}", name="users.update", access="kairo.user.manage",
-        effect="write", errors=("user_not_found",), input=models.UsersUpdateInput,
-        output=models.User, parameters=(Parameter("email", "path"),), body="json",
+        effect="write", errors=("user_not_found", "last_admin"), input=models.UsersUpdateInput,
+        output=models.ChangedUser, parameters=(Parameter("email", "path"),), body="json",
     ),
     Operation(
         "DELETE", "/api/users/{email}", name="users.remove", access="kairo.user.manage",
-        effect="destroy", errors=("user_not_found",), input=models.UsersRemoveInput,
-        parameters=(Parameter("email", "path"),), answer="none", status=204,
+        effect="destroy", errors=("user_not_found", "last_admin"), input=models.UsersRemoveInput,
+        output=models.Removal, parameters=(Parameter("email", "path"),),
     ),
 )

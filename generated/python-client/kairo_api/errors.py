@@ -23,6 +23,7 @@ from ._core.errors import (
 __all__ = [  # noqa: RUF022, RUF100
     "AmbiguousModel",
     "ApiError",
+    "CannotAdopt",
     "CatalogueInvalid",
     "ConfigNotFound",
     "DatabaseUnavailable",
@@ -30,6 +31,7 @@ __all__ = [  # noqa: RUF022, RUF100
     "Internal",
     "InvalidInput",
     "LabelNotFound",
+    "LastAdmin",
     "MembershipNotFound",
     "MethodNotAllowed",
     "ModeNotImplemented",
@@ -41,6 +43,8 @@ __all__ = [  # noqa: RUF022, RUF100
     "PromptArchived",
     "PromptNotFound",
     "RenderTooLarge",
+    "RevisionConflict",
+    "RevisionNotFound",
     "SessionNotFound",
     "ShareInvalid",
     "TenantExists",
@@ -250,6 +254,27 @@ class ConfigNotFound(ApiError):
     _detail = "The setting has no value here."
 
 
+class RevisionNotFound(ApiError):
+    """The setting has no such revision in this scope."""
+
+    code = "revision_not_found"
+    status = 404
+    _detail = "The setting has no such revision in this scope."
+
+
+class RevisionConflict(ApiError):
+    """Someone changed the value since the revision that was stated. `revision` is the current one."""
+
+    code = "revision_conflict"
+    status = 409
+    _detail = "Someone changed the value since the revision that was stated. `revision` is the current one."
+    _model = "RevisionConflictFields"
+    revision: int
+
+    def __init__(self, detail: str | None = None, *, revision: int) -> None:
+        ApiError.__init__(self, detail, revision=revision)
+
+
 class TenantNotFound(ApiError):
     """No tenant has this id."""
 
@@ -290,6 +315,14 @@ class UserExists(ApiError):
     _detail = "A user has this email address already."
 
 
+class LastAdmin(ApiError):
+    """Only the local operator can demote or remove the last portal admin."""
+
+    code = "last_admin"
+    status = 409
+    _detail = "Only the local operator can demote or remove the last portal admin."
+
+
 class MembershipNotFound(ApiError):
     """The user is not a member of the tenant."""
 
@@ -304,6 +337,14 @@ class SessionNotFound(ApiError):
     code = "session_not_found"
     status = 404
     _detail = "No session that you can see has this id."
+
+
+class CannotAdopt(ApiError):
+    """Adopting this token would free it from none of its issuers."""
+
+    code = "cannot_adopt"
+    status = 409
+    _detail = "Adopting this token would free it from none of its issuers."
 
 
 ERRORS: dict[str, type[ApiError]] = {
@@ -325,11 +366,15 @@ ERRORS: dict[str, type[ApiError]] = {
     "nothing_to_run": NothingToRun,
     "no_output_schema": NoOutputSchema,
     "config_not_found": ConfigNotFound,
+    "revision_not_found": RevisionNotFound,
+    "revision_conflict": RevisionConflict,
     "tenant_not_found": TenantNotFound,
     "tenant_exists": TenantExists,
     "tenant_suspended": TenantSuspended,
     "user_not_found": UserNotFound,
     "user_exists": UserExists,
+    "last_admin": LastAdmin,
     "membership_not_found": MembershipNotFound,
     "session_not_found": SessionNotFound,
+    "cannot_adopt": CannotAdopt,
 }

@@ -156,6 +156,8 @@ export class Client {
   readonly config = {
     /**
      * List settings, each with the value that applies.
+     *
+     * A caller who sees every tenant also gets a row for each tenant's own value.
      * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     list: (input: models.ConfigListInput = {}, options?: CallOptions): PagePromise<models.ConfigEntry> =>
@@ -170,16 +172,28 @@ export class Client {
      * Set a value, for one tenant or for everyone.
      *
      * The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature.
-     * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
+     * @throws TenantNotFound, RevisionConflict, DatabaseUnavailable, ShareInvalid
      */
     set: (input: models.ConfigSetInput, options?: CallOptions): Promise<models.ConfigEntry> =>
       this.#transport.call(api.config_set, input, options),
     /**
      * Remove a value, so that the global one or the default applies again.
-     * @throws ConfigNotFound, TenantNotFound, DatabaseUnavailable, ShareInvalid
+     * @throws ConfigNotFound, TenantNotFound, RevisionConflict, DatabaseUnavailable, ShareInvalid
      */
     remove: (input: models.ConfigRemoveInput, options?: CallOptions): Promise<void> =>
       this.#transport.call(api.config_remove, input, options),
+    /**
+     * List the values that a setting has had in one scope, newest first.
+     * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
+     */
+    history: (input: models.ConfigHistoryInput, options?: CallOptions): PagePromise<models.ConfigRevision> =>
+      this.#transport.page(api.config_history, input, options),
+    /**
+     * Set the value of an earlier revision again, as a new revision.
+     * @throws RevisionNotFound, RevisionConflict, TenantNotFound, DatabaseUnavailable, ShareInvalid
+     */
+    restore: (input: models.ConfigRestoreInput, options?: CallOptions): Promise<models.ConfigEntry> =>
+      this.#transport.call(api.config_restore, input, options),
   };
 
   /** See which features exist and which are on. */
@@ -232,15 +246,15 @@ export class Client {
       this.#transport.call(api.users_create, input, options),
     /**
      * Change a user's name or portal role.
-     * @throws UserNotFound, DatabaseUnavailable, ShareInvalid
+     * @throws UserNotFound, LastAdmin, DatabaseUnavailable, ShareInvalid
      */
-    update: (input: models.UsersUpdateInput, options?: CallOptions): Promise<models.User> =>
+    update: (input: models.UsersUpdateInput, options?: CallOptions): Promise<models.ChangedUser> =>
       this.#transport.call(api.users_update, input, options),
     /**
      * Remove a user, with their memberships and sessions.
-     * @throws UserNotFound, DatabaseUnavailable, ShareInvalid
+     * @throws UserNotFound, LastAdmin, DatabaseUnavailable, ShareInvalid
      */
-    remove: (input: models.UsersRemoveInput, options?: CallOptions): Promise<void> =>
+    remove: (input: models.UsersRemoveInput, options?: CallOptions): Promise<models.Removal> =>
       this.#transport.call(api.users_remove, input, options),
   };
 
@@ -258,13 +272,13 @@ export class Client {
      * Adding needs `kairo.user.manage`, since users belong to no one tenant.
      * @throws UserNotFound, TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
-    set: (input: models.MembershipsSetInput, options?: CallOptions): Promise<models.Membership> =>
+    set: (input: models.MembershipsSetInput, options?: CallOptions): Promise<models.ChangedMembership> =>
       this.#transport.call(api.memberships_set, input, options),
     /**
      * Remove a user from a tenant, and revoke their sessions in it.
      * @throws MembershipNotFound, TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
-    remove: (input: models.MembershipsRemoveInput, options?: CallOptions): Promise<void> =>
+    remove: (input: models.MembershipsRemoveInput, options?: CallOptions): Promise<models.Removal> =>
       this.#transport.call(api.memberships_remove, input, options),
   };
 
@@ -281,11 +295,19 @@ export class Client {
     /**
      * Issue a token for a user, in one tenant or in none.
      *
-     * The token is shown once. Nobody can issue one for a user who may do more than they may.
+     * The token is shown once. Nobody can issue one for a user who may do more than they may. It ends when its issuer loses that right, unless another admin adopts it.
      * @throws UserNotFound, MembershipNotFound, TenantSuspended, TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     create: (input: models.SessionsCreateInput, options?: CallOptions): Promise<models.NewSession> =>
       this.#transport.call(api.sessions_create, input, options),
+    /**
+     * Take over as a token's issuer, so that it outlives those it had.
+     *
+     * Its earlier issuers may still know the token. If they are not to be trusted, issue a new one.
+     * @throws SessionNotFound, CannotAdopt, TenantSuspended, DatabaseUnavailable, ShareInvalid
+     */
+    adopt: (input: models.SessionsAdoptInput, options?: CallOptions): Promise<models.Session> =>
+      this.#transport.call(api.sessions_adopt, input, options),
     /**
      * Revoke a session.
      *

@@ -152,6 +152,18 @@ export class ConfigNotFound extends core.ApiError {
   declare readonly code: "config_not_found";
 }
 
+/** The setting has no such revision in this scope. */
+export class RevisionNotFound extends core.ApiError {
+  override name = "RevisionNotFound";
+  declare readonly code: "revision_not_found";
+}
+
+/** Someone changed the value since the revision that was stated. `revision` is the current one. */
+export class RevisionConflict extends core.ApiError<models.RevisionConflictFields> {
+  override name = "RevisionConflict";
+  declare readonly code: "revision_conflict";
+}
+
 /** No tenant has this id. */
 export class TenantNotFound extends core.ApiError {
   override name = "TenantNotFound";
@@ -182,6 +194,12 @@ export class UserExists extends core.ApiError {
   declare readonly code: "user_exists";
 }
 
+/** Only the local operator can demote or remove the last portal admin. */
+export class LastAdmin extends core.ApiError {
+  override name = "LastAdmin";
+  declare readonly code: "last_admin";
+}
+
 /** The user is not a member of the tenant. */
 export class MembershipNotFound extends core.ApiError {
   override name = "MembershipNotFound";
@@ -192,4 +210,10 @@ export class MembershipNotFound extends core.ApiError {
 export class SessionNotFound extends core.ApiError {
   override name = "SessionNotFound";
   declare readonly code: "session_not_found";
+}
+
+/** Adopting this token would free it from none of its issuers. */
+export class CannotAdopt extends core.ApiError {
+  override name = "CannotAdopt";
+  declare readonly code: "cannot_adopt";
 }

@@ -157,8 +157,25 @@ export interface Session {
   name: string | null;
   status: SessionStatus;
   issued_by: string;
+  /** The admins behind the token, first to last. It ends when one of them loses the right to issue it. */
+  issuers: Email[];
   created_at: Moment;
   expires_at: Moment;
+}
+
+export interface Removal {
+  /** The tokens that this user had issued for others, directly or not, and that ended with their right. */
+  revoked_sessions: Session[];
+}
+
+export interface ChangedUser extends User {
+  /** The tokens that this user had issued for others, directly or not, and that ended with their right. */
+  revoked_sessions: Session[];
+}
+
+export interface ChangedMembership extends Membership {
+  /** The tokens that this user had issued for others, directly or not, and that ended with their right. */
+  revoked_sessions: Session[];
 }
 
 /** A session with its token. */
@@ -193,6 +210,18 @@ export interface Feature extends FeatureState {
   description: string;
   /** The setting that switches it. */
   setting: ConfigKey;
+  /** A tenant admin's switch wins over a portal admin's. */
+  tenant_choice: boolean;
+  /** The tenants' own switches, for a caller who sees every tenant. */
+  tenants?: TenantSwitch[];
+}
+
+export interface TenantSwitch {
+  /** A tenant's id, such as `acme`. */
+  tenant: TenantId;
+  enabled: boolean;
+  /** A tenant admin's switch has no effect, since a portal admin's wins. */
+  overruled: boolean;
 }
 
 export interface Entitlement {
@@ -242,9 +271,31 @@ export interface ConfigEntry {
   tenant: TenantId | null;
   /** The value comes from config.yaml and nobody has set one. */
   is_default: boolean;
-  /** The value is a reference to a secret, never the secret. */
+  /** The key is secret, so the value is a reference. Any other is shown as null. */
   is_secret: boolean;
+  /** A tenant admin's switch has no effect, since a portal admin's wins. */
+  overruled: boolean;
+  /** What a change would replace. 0 for a default, and for a global value that a tenant reads. */
+  revision: number;
   description: string;
+  updated_at: Moment;
+  updated_by: string | null;
+}
+
+export type Revision = number;
+
+/** One change of a setting in one scope. */
+export interface ConfigRevision {
+  /** A setting's key, such as `prompt.render_logging_enabled`. */
+  key: ConfigKey;
+  revision: number;
+  /** Null for a removal and for a secret key. */
+  value: unknown;
+  removed: boolean;
+  is_secret: boolean;
+  scope: ConfigScope;
+  /** A tenant's id, such as `acme`. */
+  tenant: TenantId | null;
   updated_at: Moment;
   updated_by: string | null;
 }
@@ -470,7 +521,7 @@ export interface AuditEvent {
   surface: Surface | null;
   request_id: string | null;
   details: { [key: string]: unknown };
-  /** How often it happened. Like anonymous denials of one day share a record. */
+  /** How often it happened. Like denials or failures of one day share a record. */
   count: number;
   /** When it last happened. */
   last_at: string;
@@ -565,6 +616,10 @@ export interface PlaceholderValidationFailedFields {
   missing: string[];
   mistyped: string[];
   problems: Problem[];
+}
+
+export interface RevisionConflictFields {
+  revision: number;
 }
 
 export interface ModelsListInput {
@@ -776,6 +831,8 @@ export interface PlaceholdersListInput {
 export interface ConfigListInput {
   /** Only keys that begin with this. */
   prefix?: ConfigKey | undefined;
+  /** Only values of this scope. */
+  scope?: ConfigScope | undefined;
   /** The tenant to act for. By default the session's. */
   tenant?: TenantId | undefined;
   /** The next_cursor of the page before. */
@@ -801,6 +858,8 @@ export interface ConfigSetInput {
   is_secret?: boolean | undefined;
   /** The tenant to act for. By default the session's. */
   tenant?: TenantId | undefined;
+  /** The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes. */
+  revision?: Revision | undefined;
 }
 
 export interface ConfigRemoveInput {
@@ -810,6 +869,34 @@ export interface ConfigRemoveInput {
   scope?: ConfigScope | undefined;
   /** The tenant to act for. By default the session's. */
   tenant?: TenantId | undefined;
+  /** The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes. */
+  revision?: Revision | undefined;
+}
+
+export interface ConfigHistoryInput {
+  /** A setting's key, such as `prompt.render_logging_enabled`. */
+  key: ConfigKey;
+  /** By default `tenant` when acting for one, else `global`. */
+  scope?: ConfigScope | undefined;
+  /** The tenant to act for. By default the session's. */
+  tenant?: TenantId | undefined;
+  /** The next_cursor of the page before. */
+  cursor?: string | undefined;
+  /** The most items in a page. Defaults to `50`. */
+  limit?: number | undefined;
+}
+
+export interface ConfigRestoreInput {
+  /** A setting's key, such as `prompt.render_logging_enabled`. */
+  key: ConfigKey;
+  /** The revision whose value to take. */
+  to_revision: Revision;
+  /** By default `tenant` when acting for one, else `global`. */
+  scope?: ConfigScope | undefined;
+  /** The tenant to act for. By default the session's. */
+  tenant?: TenantId | undefined;
+  /** The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes. */
+  revision?: Revision | undefined;
 }
 
 export interface FeaturesListInput {
@@ -919,6 +1006,11 @@ export interface SessionsCreateInput {
   name?: DisplayName | undefined;
   /** Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most `9999d`. Defaults to `"7d"`. */
   expires_in?: string | undefined;
+}
+
+export interface SessionsAdoptInput {
+  /** A session's id. It is not the token. */
+  id: SessionId;
 }
 
 export interface SessionsRevokeInput {

@@ -30,13 +30,17 @@ export const service: Service = {
     nothing_to_run: { type: errors.NothingToRun },
     no_output_schema: { type: errors.NoOutputSchema },
     config_not_found: { type: errors.ConfigNotFound },
+    revision_not_found: { type: errors.RevisionNotFound },
+    revision_conflict: { type: errors.RevisionConflict, fields: "RevisionConflictFields" },
     tenant_not_found: { type: errors.TenantNotFound },
     tenant_exists: { type: errors.TenantExists },
     tenant_suspended: { type: errors.TenantSuspended },
     user_not_found: { type: errors.UserNotFound },
     user_exists: { type: errors.UserExists },
+    last_admin: { type: errors.LastAdmin },
     membership_not_found: { type: errors.MembershipNotFound },
     session_not_found: { type: errors.SessionNotFound },
+    cannot_adopt: { type: errors.CannotAdopt },
   },
   shapes: {
     FileDiagnostic: { fields: { line: "integer", column: "integer" }, required: ["severity", "code", "message", "file", "line", "column"] },
@@ -49,16 +53,22 @@ export const service: Service = {
     Tenant: { fields: {}, required: ["id", "name", "status", "created_at"] },
     User: { fields: {}, required: ["email", "name", "portal_role", "id", "created_at"] },
     Membership: { fields: {}, required: ["email", "name", "tenant", "role", "created_at"] },
-    Session: { fields: {}, required: ["id", "email", "tenant", "name", "status", "issued_by", "created_at", "expires_at"] },
-    NewSession: { fields: {}, required: ["id", "email", "tenant", "name", "status", "issued_by", "created_at", "expires_at", "token"] },
+    Session: { fields: {}, required: ["id", "email", "tenant", "name", "status", "issued_by", "issuers", "created_at", "expires_at"] },
+    Removal: { fields: { revoked_sessions: { list: "Session" } }, required: ["revoked_sessions"] },
+    ChangedUser: { fields: { revoked_sessions: { list: "Session" } }, required: ["email", "name", "portal_role", "id", "created_at", "revoked_sessions"] },
+    ChangedMembership: { fields: { revoked_sessions: { list: "Session" } }, required: ["email", "name", "tenant", "role", "created_at", "revoked_sessions"] },
+    NewSession: { fields: {}, required: ["id", "email", "tenant", "name", "status", "issued_by", "issuers", "created_at", "expires_at", "token"] },
     Role: { fields: { permissions: { list: "Permission" } }, required: ["name", "permissions"] },
     Permission: { fields: {}, required: ["name", "description"] },
     FeatureState: { fields: {}, required: ["enabled", "origin", "module", "name"] },
-    Feature: { fields: {}, required: ["enabled", "origin", "module", "name", "key", "description", "setting"] },
+    Feature: { fields: { tenants: { list: "TenantSwitch" } }, required: ["enabled", "origin", "module", "name", "key", "description", "setting", "tenant_choice"] },
+    TenantSwitch: { fields: {}, required: ["tenant", "enabled", "overruled"] },
     AccountEntitlement: { fields: { features: { map: "FeatureState" } }, required: ["capabilities", "features", "id", "email", "name", "role"] },
     TenantEntitlement: { fields: { features: { map: "FeatureState" } }, required: ["capabilities", "features", "id", "name", "role"] },
     Entitlements: { fields: { features: { map: "FeatureState" }, account: "AccountEntitlement", tenant: "TenantEntitlement" }, required: ["capabilities", "features", "enforcement", "account", "tenant"] },
-    ConfigEntry: { fields: { value: "json" }, required: ["key", "value", "scope", "tenant", "is_default", "is_secret", "description", "updated_at", "updated_by"] },
+    ConfigEntry: { fields: { value: "json", revision: "integer" }, required: ["key", "value", "scope", "tenant", "is_default", "is_secret", "overruled", "revision", "description", "updated_at", "updated_by"] },
+    Revision: "integer",
+    ConfigRevision: { fields: { revision: "integer", value: "json" }, required: ["key", "revision", "value", "removed", "is_secret", "scope", "tenant", "updated_at", "updated_by"] },
     VersionNumber: "integer",
     Placeholder: { fields: {}, required: ["key", "type", "required", "context_kind", "description"] },
     PromptSummary: { fields: { active_version: "VersionNumber" }, required: ["key", "name", "description", "status", "execution_mode", "context_kind", "active_version", "updated_at"] },
@@ -88,6 +98,7 @@ export const service: Service = {
     ShareInvalidFields: { fields: { diagnostics: { list: "FileDiagnostic" } }, required: ["diagnostics"] },
     PromptNotFoundFields: { fields: {} },
     PlaceholderValidationFailedFields: { fields: { problems: { list: "Problem" } }, required: ["missing", "mistyped", "problems"] },
+    RevisionConflictFields: { fields: { revision: "integer" }, required: ["revision"] },
     ModelsListOutput: { fields: { vendors: { list: "Vendor" }, models: { list: "Model" }, diagnostics: { list: "FileDiagnostic" } }, required: ["vendors", "models", "diagnostics"] },
     ModelsRouteInput: { fields: { min_context: "integer" }, defaults: { require: [], local_only: false } },
     PromptsListInput: { fields: { limit: "integer" }, defaults: { status: "active", limit: 50 } },
@@ -113,7 +124,11 @@ export const service: Service = {
     PlaceholdersListOutput: { fields: { items: { list: "Placeholder" } } },
     ConfigListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     ConfigListOutput: { fields: { items: { list: "ConfigEntry" } } },
-    ConfigSetInput: { fields: { value: "json" }, defaults: { is_secret: false } },
+    ConfigSetInput: { fields: { value: "json", revision: "Revision" }, defaults: { is_secret: false } },
+    ConfigRemoveInput: { fields: { revision: "Revision" } },
+    ConfigHistoryInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
+    ConfigHistoryOutput: { fields: { items: { list: "ConfigRevision" } } },
+    ConfigRestoreInput: { fields: { to_revision: "Revision", revision: "Revision" } },
     FeaturesListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     FeaturesListOutput: { fields: { items: { list: "Feature" } } },
     TenantsListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
@@ -154,23 +169,26 @@ export const prompts_pins_remove: Operation = { method: "DELETE", path: "/api/pr
 export const prompts_mcp_list: Operation = { method: "GET", path: "/api/mcp-prompts", read: true, input: "PromptsMcpListInput", parameters: { cursor: "query", limit: "query" }, output: "PromptsMcpListOutput" };
 export const prompts_mcp_get: Operation = { method: "POST", path: "/api/mcp-prompts/{name}", read: true, input: "PromptsMcpGetInput", parameters: { name: "path" }, body: "json", output: "PromptsMcpGetOutput" };
 export const placeholders_list: Operation = { method: "GET", path: "/api/placeholders", read: true, input: "PlaceholdersListInput", parameters: { context_kind: "query", cursor: "query", limit: "query" }, output: "PlaceholdersListOutput" };
-export const config_list: Operation = { method: "GET", path: "/api/config", read: true, input: "ConfigListInput", parameters: { prefix: "query", tenant: "query", cursor: "query", limit: "query" }, output: "ConfigListOutput" };
+export const config_list: Operation = { method: "GET", path: "/api/config", read: true, input: "ConfigListInput", parameters: { prefix: "query", scope: "query", tenant: "query", cursor: "query", limit: "query" }, output: "ConfigListOutput" };
 export const config_get: Operation = { method: "GET", path: "/api/config/{key}", read: true, parameters: { key: "path", tenant: "query" }, output: "ConfigEntry" };
 export const config_set: Operation = { method: "POST", path: "/api/config", input: "ConfigSetInput", body: "json", output: "ConfigEntry" };
-export const config_remove: Operation = { method: "DELETE", path: "/api/config/{key}", parameters: { key: "path", scope: "query", tenant: "query" } };
+export const config_remove: Operation = { method: "DELETE", path: "/api/config/{key}", input: "ConfigRemoveInput", parameters: { key: "path", scope: "query", tenant: "query", revision: "query" } };
+export const config_history: Operation = { method: "GET", path: "/api/config/{key}/history", read: true, input: "ConfigHistoryInput", parameters: { key: "path", scope: "query", tenant: "query", cursor: "query", limit: "query" }, output: "ConfigHistoryOutput" };
+export const config_restore: Operation = { method: "POST", path: "/api/config/{key}/restore", input: "ConfigRestoreInput", parameters: { key: "path" }, body: "json", output: "ConfigEntry" };
 export const features_list: Operation = { method: "GET", path: "/api/features", read: true, input: "FeaturesListInput", parameters: { tenant: "query", cursor: "query", limit: "query" }, output: "FeaturesListOutput" };
 export const tenants_list: Operation = { method: "GET", path: "/api/tenants", read: true, input: "TenantsListInput", parameters: { cursor: "query", limit: "query" }, output: "TenantsListOutput" };
 export const tenants_create: Operation = { method: "POST", path: "/api/tenants/{id}", parameters: { id: "path" }, body: "json", output: "Tenant" };
 export const tenants_update: Operation = { method: "PATCH", path: "/api/tenants/{id}", parameters: { id: "path" }, body: "json", output: "Tenant" };
 export const users_list: Operation = { method: "GET", path: "/api/users", read: true, input: "UsersListInput", parameters: { search: "query", cursor: "query", limit: "query" }, output: "UsersListOutput" };
 export const users_create: Operation = { method: "POST", path: "/api/users/{email}", parameters: { email: "path" }, body: "json", output: "User" };
-export const users_update: Operation = { method: "PATCH", path: "/api/users/{email}", parameters: { email: "path" }, body: "json", output: "User" };
-export const users_remove: Operation = { method: "DELETE", path: "/api/users/{email}", parameters: { email: "path" } };
+export const users_update: Operation = { method: "PATCH", path: "/api/users/{email}", parameters: { email: "path" }, body: "json", output: "ChangedUser" };
+export const users_remove: Operation = { method: "DELETE", path: "/api/users/{email}", parameters: { email: "path" }, output: "Removal" };
 export const memberships_list: Operation = { method: "GET", path: "/api/memberships", read: true, input: "MembershipsListInput", parameters: { email: "query", tenant: "query", cursor: "query", limit: "query" }, output: "MembershipsListOutput" };
-export const memberships_set: Operation = { method: "PUT", path: "/api/memberships/{email}", parameters: { email: "path" }, body: "json", output: "Membership" };
-export const memberships_remove: Operation = { method: "DELETE", path: "/api/memberships/{email}", parameters: { email: "path", tenant: "query" } };
+export const memberships_set: Operation = { method: "PUT", path: "/api/memberships/{email}", parameters: { email: "path" }, body: "json", output: "ChangedMembership" };
+export const memberships_remove: Operation = { method: "DELETE", path: "/api/memberships/{email}", parameters: { email: "path", tenant: "query" }, output: "Removal" };
 export const sessions_list: Operation = { method: "GET", path: "/api/sessions", read: true, input: "SessionsListInput", parameters: { email: "query", status: "query", tenant: "query", cursor: "query", limit: "query" }, output: "SessionsListOutput" };
 export const sessions_create: Operation = { method: "POST", path: "/api/users/{email}/sessions", parameters: { email: "path" }, body: "json", output: "NewSession" };
+export const sessions_adopt: Operation = { method: "POST", path: "/api/sessions/{id}/adopt", parameters: { id: "path" }, output: "Session" };
 export const sessions_revoke: Operation = { method: "DELETE", path: "/api/sessions/{id}", parameters: { id: "path" } };
 export const sessions_sign_in: Operation = { method: "POST", path: "/api/sign-in", body: "json", output: "NewSession" };
 export const sessions_sign_out: Operation = { method: "POST", path: "/api/sign-out" };

@@ -8,6 +8,7 @@ OPERATIONS = by_name(
         errors=("tenant_not_found",), input=models.ConfigListInput, output=models.ConfigListOutput,
         parameters=(
             Parameter("prefix", "query"),
+            Parameter("scope", "query"),
             Parameter("tenant", "query"),
             Parameter("cursor", "query"),
             Parameter("limit", "query", reads="integer"),
@@ -22,18 +23,38 @@ OPERATIONS = by_name(
     ),
     Operation(
         "POST", "/api/config", name="config.set", access="authenticated", effect="write",
-        errors=("tenant_not_found",), input=models.ConfigSetInput, output=models.ConfigEntry,
-        body="json",
+        errors=("tenant_not_found", "revision_conflict"), input=models.ConfigSetInput,
+        output=models.ConfigEntry, body="json",
     ),
     Operation(
         "DELETE", "/api/config/{key}", name="config.remove", access="authenticated",
-        effect="destroy", errors=("config_not_found", "tenant_not_found"),
+        effect="destroy", errors=("config_not_found", "tenant_not_found", "revision_conflict"),
         input=models.ConfigRemoveInput,
         parameters=(
             Parameter("key", "path"),
             Parameter("scope", "query"),
             Parameter("tenant", "query"),
+            Parameter("revision", "query", reads="integer"),
         ),
         answer="none", status=204,
+    ),
+    Operation(
+        "GET", "/api/config/{key}/history", name="config.history", access="authenticated",
+        effect="read", errors=("tenant_not_found",), input=models.ConfigHistoryInput,
+        output=models.ConfigHistoryOutput,
+        parameters=(
+            Parameter("key", "path"),
+            Parameter("scope", "query"),
+            Parameter("tenant", "query"),
+            Parameter("cursor", "query"),
+            Parameter("limit", "query", reads="integer"),
+        ),
+        answer="page",
+    ),
+    Operation(
+        "POST", "/api/config/{key}/restore", name="config.restore", access="authenticated",
+        effect="write", errors=("revision_not_found", "revision_conflict", "tenant_not_found"),
+        input=models.ConfigRestoreInput, output=models.ConfigEntry,
+        parameters=(Parameter("key", "path"),), body="json",
     ),
 )

@@ -18,14 +18,13 @@ OPERATIONS = by_name(
     Operation(
         "PUT", "/api/memberships/{email}", name="memberships.set", access="authenticated",
         effect="write", errors=("user_not_found", "tenant_not_found"),
-        input=models.MembershipsSetInput, output=models.Membership,
+        input=models.MembershipsSetInput, output=models.ChangedMembership,
         parameters=(Parameter("email", "path"),), body="json",
     ),
     Operation(
         "DELETE", "/api/memberships/{email}", name="memberships.remove", access="authenticated",
         effect="destroy", errors=("membership_not_found", "tenant_not_found"),
-        input=models.MembershipsRemoveInput,
-        parameters=(Parameter("email", "path"), Parameter("tenant", "query")), answer="none",
-        status=204,
+        input=models.MembershipsRemoveInput, output=models.Removal,
+        parameters=(Parameter("email", "path"), Parameter("tenant", "query")),
     ),
 )
