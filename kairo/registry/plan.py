@@ -89,10 +89,12 @@ def _from_files(files: Declarations) -> Iterator[Declared]:
             shipped="config" not in files.own,
         )
     for feature in files.features:
+        # Left out where false, so that a feature which does not use it keeps its stored hash.
+        choice = {"tenant_choice": True} if feature.tenant_choice else {}
         yield Declared(
             "feature",
             feature.key,
-            _fields(feature, "key", "module", "name", "description", "enabled"),
+            _fields(feature, "key", "module", "name", "description", "enabled") | choice,
             shipped="features" not in files.own,
         )
     for placeholder in files.placeholders:
