@@ -4,11 +4,10 @@ The hooks import storage only when they need it: a local `models` command has no
 """
 
 import logging
-import os
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from capsmith.runtime import Caller, Context, Launch, Outcome, SetupError
@@ -20,23 +19,27 @@ logger = logging.getLogger("kairo")
 
 
 @contextmanager
-def lifespan(launch: Launch) -> Iterator[Installation]:
-    with ExitStack() as stack:
-        scratch = None
-        if os.environ.get("CAPSMITH_VERIFY") == "1":
-            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kairo-verify-")))
-        own_folder()  # Refuses an empty variable, whether or not this command reads the files.
-        installation = Installation(scratch)
-        stack.callback(installation.close)
+def lifespan(launch: Launch, scratch: Path | None = None) -> Iterator[Installation]:
+    own_folder()  # Refuses an empty variable, whether or not this command reads the files.
+    with closing(Installation(scratch)) as installation:
         if launch.mode == "serve":
             try:
                 installation.prepare(serving=True)
                 installation.model_files.preload()
-                if launch.url and not installation.configured and not scratch:
+                if launch.url and not installation.configured:
                     _welcome(installation, launch.url)
             except ApiError as error:
                 raise SetupError(str(error.__cause__ or error.detail)) from None
         yield installation
+
+
+@contextmanager
+def scratch_lifespan(launch: Launch) -> Iterator[Installation]:
+    with (
+        tempfile.TemporaryDirectory(prefix="kairo-verify-") as folder,
+        lifespan(launch, Path(folder)) as state,
+    ):
+        yield state
 
 
 def _welcome(installation: Installation, url: str) -> None:

@@ -60,7 +60,10 @@ HANDLERS = {
     "__init__": """
         import asyncio, os
 
-        async def lifespan():
+        def lifespan():
+            raise AssertionError("real storage")
+
+        async def scratch_lifespan():
             assert os.environ["CAPSMITH_VERIFY"] == "1"
             print("noise")
             yield {"loop": asyncio.get_running_loop()}
@@ -144,6 +147,22 @@ def test_writes_run_only_when_asked(locker):
     assert "expected an answer, got the error gone: Nothing was kept." in result.stdout
     assert 'output.2: expected "example", got "north"' in result.stdout
     assert "Left out 1 example that writes" in result.stdout
+
+
+def test_writes_are_refused_without_scratch_storage(tmp_path):
+    real = {"__init__": "def lifespan():\n    open('real', 'w').close()\n    yield {}"}
+    project = Project(tmp_path, SPEC, HANDLERS | real)
+    result = project.capsmith("verify", "--writes")
+    assert (result.returncode, "def scratch_lifespan():" in result.stderr) == (2, True)
+    assert not (tmp_path / "real").exists()
+    assert project.capsmith("verify", "--surface", "cli").returncode == 1
+    assert (tmp_path / "real").exists()
+
+
+@pytest.mark.parametrize(("options", "env"), [([], {"CAPSMITH_TOKEN": ""}), (["--token", " "], {})])
+def test_an_empty_token_does_not_run_as_the_operator(locker, options, env):
+    result = locker.capsmith("verify", *options, env=env)
+    assert (result.returncode, "empty" in result.stderr) == (2, True)
 
 
 def test_a_token_is_checked_by_the_service(locker):

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from capsmith.commands import FINDINGS, Unusable, out_option, spec_option
+from capsmith.runtime import SetupError, nonempty_env
 from capsmith.source.diagnostics import printable
 from capsmith.verify import SURFACES, CannotVerify, verify
 from capsmith.verify.steps import DEFAULT_TIMEOUT
@@ -16,9 +17,7 @@ from capsmith.verify.steps import DEFAULT_TIMEOUT
     "--surface", "surfaces", type=click.Choice(SURFACES), multiple=True, help="Only this one. Repeatable."
 )
 @click.option("--tenant", help="The tenant that the local operator acts for.")
-@click.option(
-    "--token", envvar="CAPSMITH_TOKEN", show_envvar=True, help="Call as this token's holder instead."
-)
+@click.option("--token", help="Call as this token's holder instead.  [env var: CAPSMITH_TOKEN]")
 @click.option(
     "--timeout",
     type=click.FloatRange(0, 86_400, min_open=True),
@@ -37,13 +36,15 @@ def command(
 ) -> None:
     """Run the spec's examples through every surface.
 
-    Each surface gets a fresh process with CAPSMITH_VERIFY=1, so that a lifespan can pick scratch storage.
+    Each surface gets a fresh process, which runs the handlers' scratch_lifespan in place of their lifespan.
+    Without one, --writes is refused.
     """
     try:
+        token = nonempty_env("CAPSMITH_TOKEN") if token is None else token
         report = verify(
             spec_path, out, writes=writes, surfaces=surfaces, tenant=tenant, token=token, timeout=timeout
         )
-    except CannotVerify as error:
+    except (CannotVerify, SetupError) as error:
         raise Unusable(printable(str(error))) from None
     click.echo(str(report))
     if report.failures:

@@ -7,6 +7,7 @@ import socket
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import aclosing, asynccontextmanager, nullcontext
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from anyio.from_thread import BlockingPortal
@@ -16,11 +17,27 @@ from capsmith.runtime.backend import Backend, Call, StreamFailed, local_caller
 from capsmith.runtime.context import Launch, Surface
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.handlers import Handlers
-from capsmith.runtime.service import Service
+from capsmith.runtime.service import Service, SetupError
 from capsmith.verify.steps import Answer, Plan, Step
 
 # Acted for where a capability requires a tenant and none was named.
 DEFAULT_TENANT = "example"
+
+
+def _on_scratch_storage(service: Service, required: bool) -> Handlers:
+    handlers = Handlers.of(service)
+    scratch = getattr(import_module(str(service.handlers)), "scratch_lifespan", None)
+    if callable(scratch):
+        return replace(handlers, lifespan=scratch)
+    if required:
+        raise SetupError(
+            "the examples that write would change real data. "
+            f"Add this to {service.handlers}, and verify runs it in place of `lifespan`:\n\n"
+            "    def scratch_lifespan():\n"
+            "        yield ...  # What `lifespan` yields, on storage that is thrown away.\n\n"
+            "If `lifespan` touches no real data under CAPSMITH_VERIFY=1, add `scratch_lifespan = lifespan`."
+        )
+    return handlers
 
 
 class Host:
@@ -35,7 +52,7 @@ class Host:
         self._tokens = {
             tenant: secrets.token_hex() + ":verify" for tenant in (plan.tenant, plan.tenant or DEFAULT_TENANT)
         }
-        self._handlers = Handlers.of(self.service)
+        self._handlers = _on_scratch_storage(self.service, plan.writes)
         if plan.token is None:
             callers = {
                 token: local_caller(self.service, tenant=tenant) for tenant, token in self._tokens.items()

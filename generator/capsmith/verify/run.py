@@ -34,7 +34,7 @@ def verify(
     Args:
         spec: The spec's file.
         out: The folder of generated files.
-        writes: Also run the capabilities whose effect is not `read`.
+        writes: Also run the capabilities whose effect is not `read`. The handlers need a `scratch_lifespan`.
         surfaces: Some of `SURFACES`. By default all, but TypeScript only if its tools are installed.
         tenant: Whom the local operator acts for.
         token: Call as this token's holder, in place of the local operator.
@@ -45,6 +45,9 @@ def verify(
     asked = set(surfaces)
     if unknown := asked - set(SURFACES):
         raise CannotVerify(f"there is no surface {min(unknown)!r}; the surfaces are: {', '.join(SURFACES)}")
+    for name, value in (("token", token), ("tenant", tenant)):
+        if value is not None and not value.strip():
+            raise CannotVerify(f"the {name} is empty: give it a value, or leave it out")
     model, folder = load_spec(Path(spec)), Path(out).resolve()
     if not (folder / model.service.package).is_dir():
         raise CannotVerify(f"{out} has no {model.service.package}: run `capsmith generate`")
@@ -73,6 +76,7 @@ def verify(
                 package=package,
                 surface=surface,
                 steps=steps,
+                writes=any(capability.effect != "read" for capability, _ in chosen),
                 tenant=tenant,
                 token=token,
                 timeout=timeout,

@@ -25,6 +25,7 @@ class Plan:
     package: str
     surface: str
     steps: list[Step]
+    writes: bool  # Some step is not a read.
     tenant: str | None
     token: str | None
     timeout: float
