@@ -48,7 +48,7 @@ class _Names(Annotations):
         return name
 
     def model(self, python_name: str) -> str:
-        if python_name in ("Context", "Iterator"):
+        if python_name in ("Context", "Decimal", "Iterator"):
             self.modules["models"] = self.spec.service.package
             return f"models.{python_name}"
         self.modules[python_name] = f"{self.spec.service.package}.models"

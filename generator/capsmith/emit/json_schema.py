@@ -61,6 +61,8 @@ class Schemas:
 
     def of(self, ref: TypeRef) -> Schema:
         match ref:
+            case Primitive("decimal", constraints):
+                return _decimal(dict(constraints))
             case Primitive(name, constraints):
                 schema = _PRIMITIVES[name] | dict(constraints)
                 if "pattern" in schema and not python_reads(schema["pattern"]):
@@ -125,6 +127,14 @@ class Schemas:
                 }
             case Alias():
                 return self.of(definition.type) | extensions(secret=definition.secret)
+
+
+def _decimal(constraints: Mapping[str, Any]) -> Schema:
+    """JSON Schema has no bounds for text, but a pattern can state the scale."""
+    scale = constraints.get("scale")
+    fraction = "[0-9]+" if scale is None else f"[0-9]{{1,{scale}}}0*" if scale else "0+"
+    pattern = {"pattern": rf"^-?[0-9]+(\.{fraction})?$"}
+    return _PRIMITIVES["decimal"] | pattern | {EXTENSION + key: value for key, value in constraints.items()}
 
 
 def _placement(field: Field) -> Schema:

@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping
 from typing import Any, Literal, get_args
 
 from capsmith.source.diagnostics import Position
-from capsmith.source.yaml import YamlMap, plain
+from capsmith.source.yaml import YamlMap
 from capsmith.spec import grammar, names
 from capsmith.spec.binding import Binder
 from capsmith.spec.definitions import Definitions, built_in_field, deprecation
 from capsmith.spec.expressions import PRIMITIVES
-from capsmith.spec.literals import Values
+from capsmith.spec.literals import Literals
 from capsmith.spec.model import (
     NULL,
     Capability,
@@ -89,7 +89,7 @@ class Capabilities:
         self._access = dict.fromkeys((*OPEN_ACCESS, *permissions))
         self._errors = errors
         self._tenant = tenant
-        self._values = Values(reader, definitions)
+        self._literals = Literals(reader, definitions)
 
     def read(self, name: str, value: Any, position: Position) -> Capability:
         node = self._reader.section(value, grammar.CAPABILITY, position, f"the capability '{name}'")
@@ -244,11 +244,11 @@ class Capabilities:
         errors: tuple[str, ...],
     ) -> Example:
         node = self._reader.section(value, grammar.EXAMPLE, position, "an example")
-        given, code = node.get("input", YamlMap(position)), node.get("error")
+        given, output, code = {}, None, node.get("error")
         if request and node:
             # An example of `invalid_input` breaks the types on purpose.
             wanted = PRIMITIVES["json"] if code == "invalid_input" else Named(request.name)
-            self._values.check(given, wanted, node.at("input"), "bad-example")
+            given = self._literals.read(node, "input", wanted, "bad-example")
         if code is not None:
             if code not in self._errors:
                 self._reader.unknown(node.at("error"), "error", code, self._errors)
@@ -260,13 +260,13 @@ class Capabilities:
                     node.at_key("output"), "bad-example", "an example has an output or an error"
                 )
         elif answer and "output" in node:
-            self._values.check(node["output"], answer, node.at("output"), "bad-example", subset=True)
+            output = Default(self._literals.read(node, "output", answer, "bad-example", subset=True))
         elif node.get("output") not in (None, {}):
             self._reader.error(node.at_key("output"), "bad-example", "this capability has no output")
         return Example(
             name=node.get("name", "").strip(),
-            input=plain(given),
-            output=Default(plain(node["output"])) if answer and "output" in node else None,
+            input=given,
+            output=output,
             error=code,
             position=position,
         )

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from capsmith.runtime.portable.checks import as_written, is_multiple, whole_as_int
+from capsmith.runtime.portable.checks import as_written, is_multiple, step_of, whole_as_int
 from capsmith.runtime.portable.patterns import matcher
 from capsmith.source.yaml import YamlMap
 from capsmith.spec.model import Constraints, ListOf, Primitive, TypeRef
-from capsmith.spec.reader import Reader
-from capsmith.spec.scalars import SCALARS
+from capsmith.spec.reader import Reader, describe
+from capsmith.spec.scalars import BOUNDS, SCALARS
 
 LOWER_BOUNDS = frozenset({"minimum", "exclusiveMinimum", "minLength", "minItems"})
 UPPER_BOUNDS = frozenset({"maximum", "exclusiveMaximum", "maxLength", "maxItems"})
@@ -25,6 +25,10 @@ def keywords_of(ref: TypeRef) -> frozenset[str]:
     """The constraints that this type takes."""
     kind = ref.name if type(ref) is Primitive else "list" if type(ref) is ListOf else ""
     return _TAKEN_BY.get(kind, frozenset())
+
+
+def is_exact(ref: TypeRef) -> bool:
+    return type(ref) is Primitive and ref.name in SCALARS and SCALARS[ref.name].exact
 
 
 def takers_of(keyword: str) -> str:
@@ -42,11 +46,19 @@ def narrow(reader: Reader, ref: Primitive | ListOf, given: Mapping[str, Any], no
     """The type with those of the given constraints that it takes."""
     merged = dict(ref.constraints)
     whole = type(ref) is Primitive and ref.name == "integer"
+    # What a bound must be: a decimal's are decimals, kept as text.
+    bound = SCALARS[ref.name if type(ref) is Primitive and is_exact(ref) else "number"]
     for keyword in sorted(keywords_of(ref) & given.keys()):
         value = whole_as_int(given[keyword])
         if whole and type(value) is float and value.is_integer():
             value = int(value)
-        if fault := _fault(keyword, value, merged.get(keyword), whole):
+        if bound.exact and keyword in BOUNDS:
+            value = node.spellings.get(keyword, value)
+        if keyword in BOUNDS and not bound.accepts(value):
+            reader.error(
+                node.at(keyword), "bad-value", f"'{keyword}' must be {bound.expected}, not {describe(value)}"
+            )
+        elif fault := _fault(keyword, value, merged.get(keyword), whole):
             reader.error(node.at(keyword), "bad-constraint", *fault)
         elif value is not False:
             merged[keyword] = value
@@ -61,7 +73,7 @@ def narrow(reader: Reader, ref: Primitive | ListOf, given: Mapping[str, Any], no
 def _fault(keyword: str, value: Any, inherited: Any, whole: bool) -> tuple[str, str | None] | None:
     if whole and type(value) is float:
         return f"'{keyword}' of an integer must be a whole number", "round it, or make the type 'number'"
-    if keyword == "multipleOf" and value <= 0:
+    if keyword == "multipleOf" and as_written(value) <= 0:
         return "'multipleOf' must be greater than 0", None
     if keyword == "pattern":
         try:
@@ -93,7 +105,7 @@ def narrows(keyword: str, old: Any, new: Any) -> bool:
     """Whether everything that meets the new value of this constraint meets the old one."""
     if keyword in LOWER_BOUNDS:
         return as_written(new) >= as_written(old)
-    if keyword in UPPER_BOUNDS:
+    if keyword in UPPER_BOUNDS or keyword == "scale":
         return as_written(new) <= as_written(old)
     if keyword == "multipleOf":
         return is_multiple(as_written(new), old)
@@ -105,8 +117,8 @@ def admits_nothing(constraints: Mapping[str, Any], whole: bool) -> bool:
     highs = [(as_written(v), k == "exclusiveMaximum") for k, v in constraints.items() if k in UPPER_BOUNDS]
     if not lows or not highs:
         return False
-    if whole or "multipleOf" in constraints:
-        step = as_written(constraints.get("multipleOf", 1))
+    if whole or "multipleOf" in constraints or "scale" in constraints:
+        step = step_of(constraints)
         first = max(_first_step(low / step, exclusive) for low, exclusive in lows)
         last = min(-_first_step(-high / step, exclusive) for high, exclusive in highs)
         return first > last

@@ -50,7 +50,7 @@ class Definitions:
         self.scope = scope
         self.types: dict[str, NamedType] = {}
         # Filled in once every type is known: each with its type, its declaration and where to report it.
-        self.defaults: list[tuple[Default, TypeRef, YamlMap, Position]] = []
+        self.defaults: list[tuple[Default, TypeRef, YamlMap, Position | None]] = []
         self._reader = reader
         self._classes = Namespace(reader, "class name")
         self._taken: set[str] = set()
@@ -326,7 +326,7 @@ class Definitions:
 
     def _default(self, ref: TypeRef, stated: YamlMap, position: Position | None = None) -> Default:
         default = Default(None)
-        self.defaults.append((default, ref, stated, position or stated.at("default")))
+        self.defaults.append((default, ref, stated, position))
         return default
 
     def _inline(self, wanted: str, node: YamlMap, position: Position) -> TypeRef:

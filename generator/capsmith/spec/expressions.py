@@ -11,7 +11,9 @@ from capsmith.spec.scalars import SCALARS
 MAX_DEPTH = 16
 MAX_LENGTH = 20_000
 PRIMITIVES = {name: Primitive(name) for name in (*SCALARS, "file", "json")}
-KEYWORDS = frozenset({*PRIMITIVES, "optional", "list", "map", "page", "stream"})
+# Format 1 lets a spec give these names to types of its own, which then hide the built-in ones.
+SHADOWABLE = frozenset({"decimal"})
+KEYWORDS = frozenset({*PRIMITIVES, "optional", "list", "map", "page", "stream"}) - SHADOWABLE
 
 _TOKEN = re.compile(r"\w+|\S")
 _LIST_HINT = "write a list as list<Item>"
@@ -63,10 +65,10 @@ def spell(ref: TypeRef) -> str:
 
 
 @lru_cache(maxsize=16384)
-def parse_expression(text: str) -> Expression:
+def parse_expression(text: str, shadowed: frozenset[str] = frozenset()) -> Expression:
     if len(text) > MAX_LENGTH:
         raise BadExpression(f"a type expression has at most {MAX_LENGTH:,} characters")
-    parser = _Parser(text)
+    parser = _Parser(text, shadowed)
     optional = parser.take("optional")
     shape: Literal["value", "page", "stream"] = (
         "page" if parser.take("page") else "stream" if parser.take("stream") else "value"
@@ -77,7 +79,8 @@ def parse_expression(text: str) -> Expression:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, shadowed: frozenset[str]) -> None:
+        self.shadowed = shadowed
         self.tokens = ["", *reversed(_TOKEN.findall(text))]
 
     def take(self, token: str) -> bool:
@@ -128,4 +131,4 @@ class _Parser:
             )
         if word in ("page", "stream"):
             raise BadExpression(f"{word}<T> can only be a capability's whole output", _LIST_HINT)
-        return PRIMITIVES.get(word) or Named(word)
+        return PRIMITIVES[word] if word in PRIMITIVES and word not in self.shadowed else Named(word)

@@ -2,11 +2,13 @@
 
 import math
 import re
+from itertools import chain
 from typing import Any, NamedTuple
 
-from capsmith.runtime.portable.checks import MEETS, TEXT_FORMATS, whole_as_int
+from capsmith.runtime.portable.checks import MEETS, TEXT_FORMATS, is_number, whole_as_int
 from capsmith.source.diagnostics import Position
 from capsmith.source.yaml import YamlList, YamlMap
+from capsmith.spec.constraints import is_exact
 from capsmith.spec.definitions import Definitions, built_in_field
 from capsmith.spec.expressions import PRIMITIVES, spell
 from capsmith.spec.model import (
@@ -55,7 +57,7 @@ class _Reading(NamedTuple):
     mismatches: list[Mismatch]
 
 
-class Values:
+class Literals:
     def __init__(self, reader: Reader, definitions: Definitions) -> None:
         self._reader = reader
         self._types = definitions.types
@@ -65,11 +67,22 @@ class Values:
         # Unions of recursive records would otherwise read one value an exponential number of times.
         self._seen: dict[tuple[int, TypeRef, Position], _Reading] = {}
 
-    def check(self, value: Any, ref: TypeRef, position: Position, code: str, *, subset: bool = False) -> Any:
+    def read(
+        self,
+        node: YamlMap,
+        key: str,
+        ref: TypeRef,
+        code: str,
+        *,
+        subset: bool = False,
+        at: Position | None = None,
+    ) -> Any:
         """The value as plain JSON. Reports each way in which it does not fit. A subset may omit fields."""
         self._seen.clear()
         self._subset = subset
-        reading = self._any_of(value, ref, position)
+        reading = self._any_of(
+            node.get(key, YamlMap(node.position)), ref, at or node.at(key), node.spellings.get(key)
+        )
         for mismatch in reading.mismatches:
             self._reader.error(mismatch.position, code, mismatch.message, mismatch.hint)
         return reading.value
@@ -77,18 +90,23 @@ class Values:
     def settle_defaults(self) -> None:
         """A default may be of a type that is declared after it, so all are read last."""
         for default, ref, node, position in self._defaults:
-            value = self.check(node["default"], ref, position, "bad-default")
+            value = self.read(node, "default", ref, "bad-default", at=position)
             object.__setattr__(default, "value", value)
 
-    def _any_of(self, value: Any, ref: TypeRef, at: Position) -> _Reading:
+    def _any_of(self, value: Any, ref: TypeRef, at: Position, spelling: str | None) -> _Reading:
         members = self._members(ref)
         if len(members) == 2 and NULL in members and value is not None:
             members = [member for member in members if member != NULL][:1] or [NULL]
+        spelled = spelling if spelling and is_number(value) else value
         if len(members) == 1:
-            return self._one(value, members[0], at)
+            return self._one(spelled if is_exact(members[0]) else value, members[0], at)
         key = (id(value), ref, at)
         if key not in self._seen:
-            attempts = (self._one(value, member, at) for member in members)
+            # A number is taken for a decimal only where nothing else takes it.
+            attempts = chain(
+                (self._one(value, member, at) for member in members),
+                (self._one(spelled, member, at) for member in members if is_exact(member)),
+            )
             refusal = _refused(value, Mismatch(at, f"expected {spell(ref)}, not {describe(value)}"))
             self._seen[key] = next((attempt for attempt in attempts if not attempt.mismatches), refusal)
         return self._seen[key]
@@ -134,7 +152,7 @@ class Values:
     def _contents(self, value: Any, ref: TypeRef) -> _Reading:
         is_list = isinstance(value, YamlList)
         read = {
-            key: self._any_of(value[key], ref, value.at(key))
+            key: self._any_of(value[key], ref, value.at(key), value.spellings.get(key))
             for key in (range(len(value)) if is_list else value)
         }
         values = {key: item.value for key, item in read.items()}
@@ -149,7 +167,7 @@ class Values:
         for key, item in value.items():
             if key in fields or record.open:
                 values[key], found = self._any_of(
-                    item, fields[key].type if key in fields else JSON, value.at(key)
+                    item, fields[key].type if key in fields else JSON, value.at(key), value.spellings.get(key)
                 )
                 mismatches += found
             else:

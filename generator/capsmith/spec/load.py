@@ -14,7 +14,7 @@ from capsmith.spec.clashes import check_clashes
 from capsmith.spec.definitions import Definitions
 from capsmith.spec.graph import assign_modules, check_depth, check_finite, find_mentions
 from capsmith.spec.hooks import check_hooks
-from capsmith.spec.literals import Values
+from capsmith.spec.literals import Literals
 from capsmith.spec.model import Acceptance, Capability, Group, Spec
 from capsmith.spec.placement import Placement
 from capsmith.spec.reader import Reader
@@ -69,7 +69,7 @@ def read_spec(source: Source) -> Spec:
     groups = _groups(reader, root.get("groups"), capabilities)
     acceptances = _acceptances(reader, root.get("accept"))
 
-    Values(reader, definitions).settle_defaults()
+    Literals(reader, definitions).settle_defaults()
     check_finite(reader, definitions)
     mentions = find_mentions(definitions.types)
     check_depth(reader, definitions.types, mentions)

@@ -59,7 +59,7 @@ def _fits(value: Any, kind: Kind) -> bool:
         return not kind.types
     if kind.choices:
         return value in kind.choices
-    if kind.pattern:
+    if kind.pattern and type(value) is str:
         return kind.pattern.fullmatch(value) is not None
     return kind.bounds is None or kind.bounds[0] <= value <= kind.bounds[1]
 

@@ -12,14 +12,15 @@ class Scalar(NamedTuple):
     accepts: Callable[[Any], bool]
     keywords: frozenset[str] = frozenset()  # The constraints that it takes.
     format: str = ""  # For text of a fixed form: its key in `TEXT_FORMATS`, and its format in JSON Schema.
+    exact: bool = False  # A number in the spec counts as the text that was typed, and never as a float.
 
 
-def _formatted(format: str, keywords: frozenset[str] = frozenset()) -> Scalar:
-    return Scalar("string", TEXT_FORMATS[format].expected, TEXT_FORMATS[format].accepts, keywords, format)
+def _formatted(format: str) -> Scalar:
+    return Scalar("string", TEXT_FORMATS[format].expected, TEXT_FORMATS[format].accepts, format=format)
 
 
-_BOUNDS = frozenset({"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"})
-_OF_NUMBERS = _BOUNDS | {"format"}
+BOUNDS = frozenset({"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"})
+_OF_NUMBERS = BOUNDS | {"format"}
 _OF_STRINGS = frozenset({"minLength", "maxLength", "pattern", "format"})
 
 SCALARS: Mapping[str, Scalar] = {

@@ -9,6 +9,7 @@ from capsmith.spec import constraints, grammar
 from capsmith.spec.expressions import (
     KEYWORDS,
     PRIMITIVES,
+    SHADOWABLE,
     BadExpression,
     Expression,
     one_of,
@@ -28,7 +29,8 @@ _UNKNOWN_EXPRESSION = Expression(UNKNOWN, ())
 _HABITS = {
     **dict.fromkeys(("str", "text"), "string"),
     **dict.fromkeys(("int", "int32", "int64", "long"), "integer"),
-    **dict.fromkeys(("float", "double", "decimal"), "number"),
+    **dict.fromkeys(("float", "double"), "number"),
+    **dict.fromkeys(("decimal", "numeric"), "decimal"),
     **dict.fromkeys(("any", "object"), "json"),
     **dict.fromkeys(("none", "nil", "void"), "null"),
     "bool": "boolean",
@@ -62,6 +64,7 @@ class Scope:
             else:
                 form, checked = reader.declaration(value, grammar.TYPE_FORMS, position, f"the type '{name}'")
                 self.declared[name] = (form, checked, position)
+        self._shadowed = SHADOWABLE.intersection(self.declared)
         for name in self.declared:
             self._open(name)
         self._secrets = self._find_secrets()
@@ -70,7 +73,7 @@ class Scope:
         if text is None:
             return _UNKNOWN_EXPRESSION
         try:
-            parsed = parse_expression(text)
+            parsed = parse_expression(text, self._shadowed)
         except BadExpression as error:
             self._reader.error(position, "bad-type", str(error), error.hint)
             return _UNKNOWN_EXPRESSION

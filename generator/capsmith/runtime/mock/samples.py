@@ -2,15 +2,17 @@
 
 import base64
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Context
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from jsonschema import Draft202012Validator
+from jsonschema import Draft202012Validator, ValidationError, validators
 
 from capsmith.runtime.mock.patterns import text_matching
-from capsmith.runtime.portable.checks import TEXT_FORMATS, as_written
+from capsmith.runtime.portable.checks import MAX_DIGITS, MEETS, TEXT_FORMATS, as_written, step_of
 from capsmith.runtime.portable.core_schemas import Schema
+from capsmith.runtime.portable.types import CONSTRAINTS
 from capsmith.runtime.portable.validation import Shape
 
 Hints: TypeAlias = Sequence[Mapping[str, Any]]
@@ -21,7 +23,6 @@ _FORMATS = {
     "email": "user{number}@example.com",
     "uri": "https://example.com/{number}",
 }
-_BOUNDS = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf")
 # Below this many records, lists are empty and what may be null is, so that a big schema gives a small answer.
 _DETAILED_DEPTH = 3
 
@@ -30,12 +31,25 @@ class _Endless(Exception):
     """The choices made so far lead round a circle of required fields."""
 
 
+def _format(validator: Any, name: str, value: Any, schema: Schema) -> Iterator[ValidationError]:
+    if isinstance(value, str) and name in TEXT_FORMATS and not TEXT_FORMATS[name].accepts(value):
+        yield ValidationError(name)
+
+
+def _constraints(validator: Any, stated: Schema, value: Any, schema: Schema) -> Iterator[ValidationError]:
+    if stated and validator.evolve(schema=schema | {CONSTRAINTS: {}}).is_valid(value):
+        yield from (ValidationError(key) for key, bound in stated.items() if not MEETS[key](value, bound))
+
+
+_Validator = validators.extend(Draft202012Validator, {"format": _format, CONSTRAINTS: _constraints})  # type: ignore[no-untyped-call]
+
+
 class Samples:
     """In this module `...` stands for a value that the example does not state."""
 
     def __init__(self, shape: Shape) -> None:
         self._root = shape.adapter.json_schema()
-        self._validator = Draft202012Validator(self._root, format_checker=Draft202012Validator.FORMAT_CHECKER)
+        self._validator = _Validator(self._root)
 
     def complete(self, stated: Any, hints: Hints, echoed: Mapping[str, Any] | None = None) -> Any:
         """A whole value that agrees with `stated`, except where `echoed` has a valid value for a field."""
@@ -52,7 +66,7 @@ class Samples:
         return schema
 
     def _fits(self, schema: Schema, value: Any) -> bool:
-        return self._validator.evolve(schema=schema).is_valid(value)
+        return bool(self._validator.evolve(schema=schema).is_valid(value))
 
     def _value(
         self, schema: Schema, stated: Any, hints: Hints, inside: tuple[int, ...], number: int = 1
@@ -132,10 +146,13 @@ def _scalar(schema: Schema, number: int) -> Any:
     if "const" in schema:
         return schema["const"]
     match schema.get("type"):
+        case "string" if schema.get("format") == "decimal":
+            return f"{Context(prec=3 * MAX_DIGITS).divide(*_number(schema, number).as_integer_ratio()):f}"
         case "string":
             return _text(schema, number)
         case "integer" | "number":
-            return _number(schema, number)
+            value = _number(schema, number)
+            return int(value) if value.denominator == 1 else float(value)
         case "boolean":
             return number % 2 == 1
         case "null":
@@ -153,21 +170,17 @@ def _text(schema: Schema, number: int) -> str:
     return base64.b64encode(text.encode()).decode() if schema.get("format") == "binary" else text
 
 
-def _number(schema: Schema, number: int) -> int | float:
+def _number(schema: Schema, number: int) -> Fraction:
     """The `number`th positive value that is permitted, or else the largest."""
-    bound = {keyword: as_written(schema[keyword]) for keyword in _BOUNDS if keyword in schema}
-    step = bound.get("multipleOf", Fraction(1))
+    schema = schema | schema.get(CONSTRAINTS, {})
+    step = step_of(schema)
     if schema["type"] == "integer":
         step = Fraction(step.numerator)
-    first, last = (
-        [to_steps(bound[keyword] / step) for keyword, to_steps in side.items() if keyword in bound]
-        for side in (
-            {"minimum": math.ceil, "exclusiveMinimum": lambda steps: math.floor(steps) + 1},
-            {"maximum": math.floor, "exclusiveMaximum": lambda steps: math.ceil(steps) - 1},
-        )
-    )
+    lows = {key: as_written(schema[key]) for key in ("minimum", "exclusiveMinimum") if key in schema}
+    highs = {key: as_written(schema[key]) for key in ("maximum", "exclusiveMaximum") if key in schema}
+    first = [math.ceil(low / step) if key == "minimum" else low // step + 1 for key, low in lows.items()]
+    last = [high // step if key == "maximum" else math.ceil(high / step) - 1 for key, high in highs.items()]
     steps = min([max([1, *first]) + number - 1, *last])
-    value = steps * step
     if steps < max(first, default=steps):  # No whole step lies between the bounds.
-        value = sum(bound.values()) / Fraction(len(bound))
-    return int(value) if value.denominator == 1 else float(value)
+        return (max(lows.values()) + min(highs.values())) / 2
+    return steps * step

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from capsmith.emit.json_schema import EXTENSION, Schema, Schemas, map_subschemas
 from capsmith.spec.model import Spec, dependencies
+from capsmith.spec.scalars import BOUNDS
 
 MAX_DEPTH = 32
 _NESTING = ("properties", "items", "anyOf")
@@ -94,6 +95,10 @@ class Inliner:
             for keyword, value in schema.items()
             if keyword != "discriminator" and not keyword.startswith(EXTENSION)
         }
+        if bounds := [
+            f"{key} {schema[EXTENSION + key]}" for key in sorted(BOUNDS) if EXTENSION + key in schema
+        ]:
+            plain["title"] = f"Decimal with {', '.join(bounds)}"  # JSON Schema has no bounds for text.
         if not self._closed and plain.get("additionalProperties") is False:
             del plain["additionalProperties"]
         if not self._closed and isinstance(plain.get("multipleOf"), float):

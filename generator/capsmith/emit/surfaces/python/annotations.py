@@ -1,26 +1,31 @@
 """Types as Python annotations, and the imports that those need."""
 
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from capsmith.emit.python_source import import_from, literal
 from capsmith.runtime.portable import types
 from capsmith.spec.model import (
     NULL,
     Constant,
+    Error,
     Field,
     ListOf,
     MapOf,
     Named,
+    NamedType,
     OneOf,
     Primitive,
     Spec,
     TypeRef,
 )
+from capsmith.spec.names import python_type
 
-_PRIMITIVES = {
+PYTHON_TYPES = {
     "string": "str",
     "integer": "int",
     "number": "float",
+    "decimal": "Decimal",
     "boolean": "bool",
     "date": "Date",
     "datetime": "DateTime",
@@ -40,6 +45,7 @@ PLAIN_TYPES = {
     "Bytes": ("", "bytes"),
     "Date": ("datetime", "date"),
     "DateTime": ("datetime", "datetime"),
+    "Decimal": ("decimal", "Decimal"),
     "UUID": ("uuid", "UUID"),
 }
 
@@ -59,8 +65,16 @@ class Annotations:
     def use(self, name: str) -> str:
         if name in _BUILT_INS and name in self._taken:
             return f"{self.use('_builtins')}.{name}"
+        if name in _CORE and python_type(name) == name and name in self._classes:
+            name = f"_{name}"
         self.used.add(name)
         return name
+
+    @cached_property
+    def _classes(self) -> set[str]:
+        """The spec's own keep their names, such as `Decimal`, and the import steps aside."""
+        named: list[NamedType | Error] = [*self.spec.types.values(), *self.spec.errors.values()]
+        return {one.python for one in named}
 
     def model(self, python_name: str) -> str:
         return f"{self.use(self._models)}.{python_name}"
@@ -71,7 +85,7 @@ class Annotations:
     def of(self, ref: TypeRef) -> str:
         match ref:
             case Primitive(name):
-                return self.use(_PRIMITIVES[name])
+                return self.use(PYTHON_TYPES[name])
             case Named(name):
                 return self.named(name)
             case ListOf(item):
@@ -120,7 +134,11 @@ class Annotations:
         return f"from {package} import models{alias}" if self._models in self.used else ""
 
     def core_import(self, package: str) -> str:
-        return import_from(f"{package}_core.types", self.used & _CORE)
+        module = f"{package}_core.types"
+        renamed = [
+            f"from {module} import {name} as _{name}" for name in sorted(_CORE) if f"_{name}" in self.used
+        ]
+        return "\n".join(filter(None, [import_from(module, self.used & _CORE), *renamed]))
 
 
 def import_block(*sections: Iterable[str]) -> str:

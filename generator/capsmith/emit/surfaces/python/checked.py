@@ -2,13 +2,19 @@
 
 from typing import Any
 
+from capsmith.emit.python_source import literal
 from capsmith.emit.surfaces.python.annotations import Annotations
 from capsmith.emit.surfaces.python.model_layer import DataModelField, model_field
 from capsmith.runtime.portable.patterns import for_pydantic
+from capsmith.spec.constraints import is_exact
 from capsmith.spec.model import ListOf, Primitive, TypeRef
 
 # `format` is a hint, and `Unique` stands for `uniqueItems`.
 _UNCHECKED = ("format", "uniqueItems")
+
+
+def _is_float(ref: TypeRef) -> bool:
+    return isinstance(ref, Primitive) and ref.name == "number"
 
 
 class CheckedAnnotations(Annotations):
@@ -26,10 +32,10 @@ class CheckedAnnotations(Annotations):
         constraints = dict(ref.constraints) if isinstance(ref, Primitive | ListOf) else {}
         if "pattern" in constraints:
             constraints["pattern"] = for_pydantic(str(constraints["pattern"]))
-        # pydantic's own check of a float's step refuses some large amounts of whole cents.
-        if "multipleOf" in constraints and not (isinstance(ref, Primitive) and ref.name == "integer"):
-            step = f"{self.use('MultipleOf')}({constraints.pop('multipleOf')})"
-            written = f"{self.use('Annotated')}[{written}, {step}]"
+        own = [key for key in constraints if is_exact(ref) or (key == "multipleOf" and _is_float(ref))]
+        if own:
+            stated = ", ".join(f"{key}={literal(constraints.pop(key))}" for key in own)
+            written = f"{self.use('Annotated')}[{written}, {self.use('Meets')}({stated})]"
         if constraints.get("uniqueItems"):
             written = f"{self.use('Annotated')}[{written}, {self.use('Unique')}]"
         return written, {key: value for key, value in constraints.items() if key not in _UNCHECKED}
