@@ -9,12 +9,14 @@ import re
 from base64 import b64decode
 from collections.abc import Callable, Hashable, Mapping
 from datetime import date, datetime
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from .patterns import matcher
 
 EXACT_FLOATS = 2**53
+MAX_DIGITS = 100  # Of a decimal, on each side of its point.
 _DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _HOURS, _SIXTY = "(?:[01][0-9]|2[0-3])", "[0-5][0-9]"
 
@@ -57,6 +59,12 @@ TEXT_FORMATS: Mapping[str, TextFormat] = {
         lambda text: b64decode(text, validate=True),
         "{number:04}",
     ),
+    "decimal": TextFormat(
+        'a decimal number as text, such as "12.50"',
+        re.compile(rf"-?[0-9]{{1,{MAX_DIGITS}}}(?:\.[0-9]{{1,{MAX_DIGITS}}})?"),
+        Decimal,
+        "{number}",
+    ),
 }
 
 
@@ -82,6 +90,15 @@ def is_multiple(value: Any, step: Any) -> bool:
     return as_written(value) % as_written(step) == 0
 
 
+def step_of(constraints: Mapping[str, Any]) -> Fraction:
+    """The distance between two neighbouring values that `multipleOf` and `scale` allow."""
+    step = as_written(constraints.get("multipleOf", 1))
+    if "scale" not in constraints:
+        return step
+    unit = Fraction(1, 10 ** constraints["scale"])
+    return step * (step / unit).denominator if "multipleOf" in constraints else unit
+
+
 def json_identity(value: Any) -> Hashable:
     """Equal exactly when JSON Schema calls the values equal: 1 is 1.0, and is not true."""
     if isinstance(value, dict):
@@ -98,6 +115,7 @@ MEETS: Mapping[str, Callable[[Any, Any], bool]] = {
     "exclusiveMinimum": lambda value, bound: as_written(value) > as_written(bound),
     "exclusiveMaximum": lambda value, bound: as_written(value) < as_written(bound),
     "multipleOf": is_multiple,
+    "scale": lambda value, scale: (as_written(value) * 10**scale).denominator == 1,
     **dict.fromkeys(("minLength", "minItems"), lambda value, bound: len(value) >= bound),
     **dict.fromkeys(("maxLength", "maxItems"), lambda value, bound: len(value) <= bound),
     "pattern": lambda value, pattern: matcher(pattern)(value),

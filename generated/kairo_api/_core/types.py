@@ -2,15 +2,16 @@
 """What generated models are made of."""
 
 import base64
+import decimal
 from collections.abc import Callable
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 from uuid import UUID
 
 import pydantic
-from pydantic_core import CoreSchema, PydanticCustomError, PydanticKnownError, core_schema, to_jsonable_python
+from pydantic_core import CoreSchema, PydanticCustomError, core_schema, to_jsonable_python
 
-from .checks import MEETS, TEXT_FORMATS, is_multiple
+from .checks import MAX_DIGITS, MEETS, TEXT_FORMATS
 from .core_schemas import build_serializer
 
 __all__ = [
@@ -20,16 +21,26 @@ __all__ = [
     "Choice",
     "Date",
     "DateTime",
+    "Decimal",
     "File",
-    "MultipleOf",
+    "Meets",
     "Omittable",
     "Open",
     "Unique",
 ]
 
 NEVER_NULL = "never_null"
+CONSTRAINTS = "x-constraints"
 
 _T = TypeVar("_T")
+_SHOULD = {
+    "minimum": "be greater than or equal to {}",
+    "maximum": "be less than or equal to {}",
+    "exclusiveMinimum": "be greater than {}",
+    "exclusiveMaximum": "be less than {}",
+    "multipleOf": "be a multiple of {}",
+    "scale": "have a scale of at most {} (digits after the point)",
+}
 
 
 class BaseModel(pydantic.BaseModel):
@@ -79,19 +90,23 @@ class _NeverNull:
         return marked
 
 
-class MultipleOf:
-    def __init__(self, step: float) -> None:
-        self._step = step
+class Meets:
+    """A decimal's constraints, and a float's step. pydantic's own checks of these round."""
+
+    def __init__(self, **constraints: Any) -> None:
+        self._constraints = constraints
 
     def __get_pydantic_core_schema__(self, source: Any, handler: pydantic.GetCoreSchemaHandler) -> CoreSchema:
-        return core_schema.no_info_after_validator_function(self._check, handler(source))
+        marked = {CONSTRAINTS: True}
+        return core_schema.no_info_after_validator_function(self._check, handler(source), metadata=marked)
 
     def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: pydantic.GetJsonSchemaHandler) -> Any:
-        return handler(schema) | {"multipleOf": self._step}
+        return handler(schema) | {CONSTRAINTS: self._constraints}
 
-    def _check(self, value: float) -> float:
-        if not is_multiple(value, self._step):
-            raise PydanticKnownError("multiple_of", {"multiple_of": self._step})
+    def _check(self, value: Any) -> Any:
+        for keyword, bound in self._constraints.items():
+            if not MEETS[keyword](value, bound):
+                raise PydanticCustomError(keyword, f"Input should {_SHOULD[keyword].format(bound)}")
         return value
 
 
@@ -109,9 +124,25 @@ def _written(format: str, python_type: type) -> Callable[[object], object]:
         )
         if is_object or (isinstance(value, str) and pattern.fullmatch(value)):
             return value
-        raise PydanticCustomError("text_format", "Input should be {expected}", {"expected": expected})
+        raise PydanticCustomError("text_format", f"Input should be {expected}")
 
     return check
+
+
+def _from_decimal(value: object) -> object:
+    """Text, or a `Decimal` that could be written as such. Never a float, which has lost digits already."""
+    expected, pattern, *_ = TEXT_FORMATS["decimal"]
+    # Writing out 1E+999999999 would take a gigabyte.
+    if isinstance(value, decimal.Decimal) and abs(value.adjusted()) <= MAX_DIGITS:
+        value = _decimal_text(value)
+    if isinstance(value, str) and pattern.fullmatch(value):
+        return value
+    raise PydanticCustomError("text_format", f"Input should be {expected}")
+
+
+def _decimal_text(value: decimal.Decimal) -> str:
+    """Without an exponent. It raises for a union's other members, which `format` would take."""
+    return decimal.Decimal.__format__(value, "f")
 
 
 def _from_base64(value: object) -> object:
@@ -142,6 +173,12 @@ DateTime: TypeAlias = Annotated[
 ]
 Bytes: TypeAlias = Annotated[
     bytes, pydantic.BeforeValidator(_from_base64), pydantic.PlainSerializer(to_base64, when_used="json")
+]
+Decimal: TypeAlias = Annotated[
+    decimal.Decimal,
+    pydantic.BeforeValidator(_from_decimal),
+    pydantic.PlainSerializer(_decimal_text, when_used="json"),
+    pydantic.WithJsonSchema({"type": "string", "format": "decimal"}),
 ]
 Unique = pydantic.AfterValidator(_without_repeats)
 

@@ -26,7 +26,7 @@ from pydantic_core import (
 from .checks import EXACT_FLOATS
 from .core_schemas import Rule, Schema, build_serializer, build_validator, rewrite
 from .errors import FieldError, InvalidInput
-from .types import Open
+from .types import CONSTRAINTS, Open
 
 # Starts the steps of an error's path that name a union's member, not a key.
 MEMBER = "\0"
@@ -221,6 +221,8 @@ def with_new_fields(schema: Schema) -> Schema:
 
 
 def with_new_values(schema: Schema) -> Schema:
+    if CONSTRAINTS in schema.get("metadata", ()):
+        return dict(schema["schema"])
     if schema["type"] == "literal":
         return {"type": "str" if isinstance(schema["expected"][0], str) else "int"}
     return with_new_fields({key: value for key, value in schema.items() if key not in _BOUNDS})
