@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from capsmith.source.diagnostics import Position
-from capsmith.source.yaml import YamlMap
+from capsmith.source.yaml import YamlMap, plain
 from capsmith.spec import grammar, names
 from capsmith.spec.expressions import PRIMITIVES, one_of
 from capsmith.spec.model import (
@@ -49,7 +49,7 @@ class Definitions:
     def __init__(self, reader: Reader, scope: Scope) -> None:
         self.scope = scope
         self.types: dict[str, NamedType] = {}
-        # Filled in once every type is known: each with its type, its declaration and where to report it.
+        # Read again once every type is known: each with its type, its declaration and where to report it.
         self.defaults: list[tuple[Default, TypeRef, YamlMap, Position | None]] = []
         self._reader = reader
         self._classes = Namespace(reader, "class name")
@@ -325,7 +325,7 @@ class Definitions:
         )
 
     def _default(self, ref: TypeRef, stated: YamlMap, position: Position | None = None) -> Default:
-        default = Default(None)
+        default = Default(plain(stated["default"]))
         self.defaults.append((default, ref, stated, position))
         return default
 
