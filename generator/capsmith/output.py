@@ -83,7 +83,7 @@ class OutputFolder:
                     self._write(MANIFEST, _manifest({*self.files, *drift.orphaned}))
                 for path in drift.orphaned:
                     self._remove(path)
-                for path in written + [MANIFEST] * bool(drift.orphaned):
+                for path in [*written, MANIFEST] if drift.orphaned else written:
                     self._write(path, self.files[path])
             finally:
                 (self._root / _PARTIAL).unlink(missing_ok=True)

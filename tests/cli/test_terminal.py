@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.text import Text
 
 from capsmith.runtime.cli.cells import Looks
+from capsmith.runtime.cli.descriptors import Record
 from capsmith.runtime.cli.grid import Column, grid
 from capsmith.runtime.cli.layout import Layout
-from capsmith.runtime.cli.tables import Record
 from tests.cli.screen import shown
 
 AWKWARD = "[red]x[/] :smile: \x1b]0;title\x07\x9b2J\u202e"

@@ -91,7 +91,7 @@ def load_yaml(source: Source) -> Any:
             position = Position(error.context_mark.line + 1, error.context_mark.column + 1)
         message = " ".join(filter(None, (error.problem, error.context)))
         position = _false_space(source, position, error.context_mark) or position
-        raise source.fatal(position, "yaml", message, _cure(source, position, message)) from None
+        raise source.fatal(position, "yaml", message, _hint(source, position, message)) from None
     except yaml.reader.ReaderError as error:
         line = source.text.encode()[: error.position].count(b"\n") + 1
         raise source.fatal(Position(line), "yaml", str(error.reason), "remove that character") from None
@@ -153,7 +153,7 @@ def _is_filled(line: str) -> bool:
     return line.lstrip(" ")[:1] not in ("", "#")
 
 
-def _cure(source: Source, position: Position, message: str) -> str | None:
+def _hint(source: Source, position: Position, message: str) -> str | None:
     line = source.lines[min(position.line, len(source.lines)) - 1]
     indent = line[: len(line) - len(line.lstrip())]
     if "\t" in indent:

@@ -82,7 +82,7 @@ def verify(
                 timeout=timeout,
                 compiled=scratch,
             )
-            _judge(model, plan, cases, _answers(model, folder, plan, report), report)
+            _compare_answers(model, plan, cases, _run_worker(model, folder, plan, report), report)
     return report
 
 
@@ -121,7 +121,7 @@ def _compile(package: Path, target: Path) -> str | None:
     return None
 
 
-def _answers(spec: Spec, folder: Path, plan: Plan, report: Report) -> list[Answer]:
+def _run_worker(spec: Spec, folder: Path, plan: Plan, report: Report) -> list[Answer]:
     """One for each step. If the process ends early, the last one says so and the rest are missing."""
     # These would send the CLI to a real server, or make it someone else.
     ignored = {f"{spec.service.env_prefix}_{name}" for name in ("URL", "TOKEN", "TENANT")}
@@ -153,7 +153,7 @@ def _answers(spec: Spec, folder: Path, plan: Plan, report: Report) -> list[Answe
     return answers
 
 
-def _judge(
+def _compare_answers(
     spec: Spec, plan: Plan, cases: list[tuple[Capability, Example]], answers: list[Answer], report: Report
 ) -> None:
     report.passed[plan.surface] = 0

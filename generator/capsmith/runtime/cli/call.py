@@ -13,12 +13,11 @@ import click
 from capsmith.runtime.backend import Backend, Call, Reply, StreamFailed, local_caller
 from capsmith.runtime.checking import check_input
 from capsmith.runtime.cli import failures
-from capsmith.runtime.cli.command import Given
 from capsmith.runtime.cli.connection import Connection
+from capsmith.runtime.cli.descriptors import Command, FlagValue
 from capsmith.runtime.cli.inputs import build_input
 from capsmith.runtime.cli.options import Invocation
 from capsmith.runtime.cli.output import Output
-from capsmith.runtime.cli.tables import Command
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.log import configure_logging
 from capsmith.runtime.portable.errors import ApiError, Internal
@@ -33,7 +32,7 @@ _LONGEST_SLEEP = 0.25
 _T = TypeVar("_T")
 
 
-def perform(invocation: Invocation, words: str, command: Command, given: Sequence[Given]) -> int:
+def run_command(invocation: Invocation, words: str, command: Command, given: Sequence[FlagValue]) -> int:
     service = invocation.service
     if invocation.all and command.answer != "page":
         raise click.UsageError(f"--all fetches every page, and `{words}` does not answer in pages.")
@@ -56,7 +55,9 @@ def perform(invocation: Invocation, words: str, command: Command, given: Sequenc
             # What a handler prints must not get into the answer.
             with redirect_stdout(sys.stderr):
                 backend = connection.backend("cli")
-                problem = asyncio.run(_then_stop(backend, _exchange(backend, call, output, invocation.all)))
+                problem = asyncio.run(
+                    _run_then_stop(backend, _exchange(backend, call, output, invocation.all))
+                )
     except Exception as error:
         if not isinstance(error, ApiError | service.module("errors").ApiError):
             raise
@@ -85,7 +86,7 @@ def _confirm(words: str, command: Command, document: dict[str, Any], connection:
     return agreed
 
 
-async def _then_stop(backend: Backend, exchange: Coroutine[Any, Any, _T]) -> _T:
+async def _run_then_stop(backend: Backend, exchange: Coroutine[Any, Any, _T]) -> _T:
     task = asyncio.create_task(exchange)
     try:
         # A Ctrl-C that comes just as the loop goes to sleep is noticed only when it next wakes.

@@ -9,7 +9,7 @@ from typing import Any
 from rich.filesize import decimal
 from rich.text import Text
 
-from capsmith.runtime.cli.tables import Record
+from capsmith.runtime.cli.descriptors import Record
 from capsmith.source.diagnostics import printable
 
 TONES = {"good": "green", "info": "cyan", "warning": "yellow", "bad": "red", "muted": "dim"}
@@ -130,6 +130,6 @@ def _age(seconds: float, is_date: bool) -> str:
         # "45 days" says more than "1 month".
         if abs(seconds) >= length * (2 if unit in ("year", "month") else 1):
             count = int(abs(seconds) / length + (0 if is_date else 0.5))
-            span = f"{count} {unit}{'s' * (count > 1)}"
+            span = f"{count} {unit}{'s' if count > 1 else ''}"
             return f"{span} ago" if seconds > 0 else f"in {span}"
     return "today" if is_date else "just now"

@@ -3,28 +3,19 @@
 import gc
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
 from capsmith.runtime.cli import options
-from capsmith.runtime.cli.groups import help_rows, write_sections
-from capsmith.runtime.cli.tables import Command, Flag
+from capsmith.runtime.cli.descriptors import Command, Flag, FlagValue
+from capsmith.runtime.cli.help_sections import help_rows, write_sections
 from capsmith.runtime.service import Service
 
 _METAVARS = {"string": "TEXT", "file": "PATH", "long_text": "TEXT", "bytes": "BASE64", "record": "JSON"}
 _NEGATIVE = re.compile(r"-[0-9][0-9.]*")
 _CHOICES_IN_HELP = 30
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
-
-
-class Given(NamedTuple):
-    """What the line says of one flag."""
-
-    flag: Flag
-    texts: tuple[str, ...]
-    path: str | None  # From `--NAME-file`.
-    negated: bool  # From `--no-NAME`.
 
 
 class CapabilityCommand(click.Command):
@@ -73,7 +64,7 @@ class CapabilityCommand(click.Command):
         # Nearly all that a short command allocates is modules, which stay.
         if self.table.answer != "stream":
             gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-        from capsmith.runtime.cli.call import perform
+        from capsmith.runtime.cli.call import run_command
 
         gc.freeze()  # Before any handler's objects exist, since those may need finalising.
         given = []
@@ -84,8 +75,8 @@ class CapabilityCommand(click.Command):
             elif flag.positional:
                 value = () if value is None else (value,)
             path, negated = ctx.params.get(f"path_{number}"), ctx.params.get(f"no_{number}", False)
-            given.append(Given(flag, value, path, negated))
-        return perform(ctx.obj, self.words, self.table, given)
+            given.append(FlagValue(flag, value, path, negated))
+        return run_command(ctx.obj, self.words, self.table, given)
 
     def _params(self, number: int, flag: Flag) -> list[click.Parameter]:
         """Click's names for them are numbered, so that a field's own name never matters."""
@@ -169,7 +160,8 @@ def _describe(flag: Flag) -> str:
         shown = (one if one and one.isprintable() else repr(one) for one in flag.choices[:_CHOICES_IN_HELP])
         sentences.append(f"One of: {', '.join(shown)}{more}")
     if flag.takes == "map":
-        sentences.append(f"KEY=VALUE, {'KEY:=JSON, ' * (flag.entries == 'string')}a JSON object or @FILE.")
+        pairs = "KEY=VALUE, KEY:=JSON" if flag.entries == "string" else "KEY=VALUE"
+        sentences.append(f"{pairs}, a JSON object or @FILE.")
     elif flag.reads == "json":
         sentences.append("JSON or @FILE.")
     notes = {

@@ -34,7 +34,7 @@ class Connection:
                 f"The server's URL (--url or {service.env_prefix}_URL) must start with http:// or https://."
             )
         if invocation.token == "-":
-            from capsmith.runtime.cli.reading import read_secret
+            from capsmith.runtime.cli.input_files import read_secret
 
             self.token = read_secret("-", "Token").strip()
             if not self.token:

@@ -9,10 +9,10 @@ from typing import Any
 
 import click
 
+from capsmith.runtime.cli.descriptors import Command
+from capsmith.runtime.cli.input_files import Unreadable
 from capsmith.runtime.cli.options import Invocation
 from capsmith.runtime.cli.output import json_text
-from capsmith.runtime.cli.reading import Unreadable
-from capsmith.runtime.cli.tables import Command
 from capsmith.runtime.portable.errors import BUILT_IN, Internal, InvalidInput
 from capsmith.runtime.problems import problem_of
 from capsmith.runtime.service import SetupError
@@ -43,13 +43,15 @@ def report_exception(error: Exception, as_json: bool) -> int:
     else:
         problem = problem_of(Internal(f"{type(error).__name__}: {error}"))
         if not as_json:
-            _say("".join(traceback.format_exception(error)))
+            _print_error("".join(traceback.format_exception(error)))
     if as_json:
-        _say(json_text(problem))
+        _print_error(json_text(problem))
     else:
         _headline(problem["detail"])
         if isinstance(error, click.UsageError) and error.ctx:
-            _say(f"Try '{error.ctx.command_path} {error.ctx.command.get_help_option_names(error.ctx)[-1]}'.")
+            _print_error(
+                f"Try '{error.ctx.command_path} {error.ctx.command.get_help_option_names(error.ctx)[-1]}'."
+            )
     return _BY_CODE[problem["code"]]
 
 
@@ -57,7 +59,7 @@ def report_problem(
     problem: dict[str, Any], invocation: Invocation, command: Command, document: Mapping[str, Any]
 ) -> int:
     if invocation.json:
-        _say(json_text(problem, indent=2 if sys.stderr.isatty() else None))
+        _print_error(json_text(problem, indent=2 if sys.stderr.isatty() else None))
     else:
         _explain(problem, invocation, command, document)
     code, status = problem["code"], problem["status"]
@@ -78,16 +80,18 @@ def _explain(
         body = fields.get("body", "")
         _headline(f"The server answered {problem['status']} {problem['title']}.", code)
         if problem["status"] < 400 and not problem["detail"].startswith("The server answered"):
-            _say(problem["detail"])
+            _print_error(problem["detail"])
         text = (body if isinstance(body, str) else json_text(body, indent=2)).strip().replace("\r\n", "\n")
         if text:
-            _say(text if len(text) <= _LONGEST_BODY else f"{text[:_LONGEST_BODY]}... (--json has it all)")
+            _print_error(
+                text if len(text) <= _LONGEST_BODY else f"{text[:_LONGEST_BODY]}... (--json has it all)"
+            )
         fields = {}
     else:
         _headline(str(problem["detail"]), "" if code == "internal" else code)
     if code == "invalid_input" and _are_field_errors(fields.get("errors")):
         for error in fields.pop("errors"):
-            _say(f"  {_at_flag(error['field'], error['message'], command, document)}")
+            _print_error(f"  {_flag_error(error['field'], error['message'], command, document)}")
     if fields and sys.stderr.isatty():
         from capsmith.runtime.cli.terminal import Terminal
 
@@ -95,11 +99,11 @@ def _explain(
     else:
         for key, value in fields.items():
             for item in value if isinstance(value, list) else [value]:
-                _say(f"  {key}: {item if isinstance(item, str) else json_text(item)}")
+                _print_error(f"  {key}: {item if isinstance(item, str) else json_text(item)}")
     variable = f"{invocation.service.env_prefix}_TOKEN"
     if problem["status"] == 401 and not invocation.token:
         has_one = invocation.service.setting("TOKEN")
-        _say(f"The token came from {variable}." if has_one else f"Set {variable}, or give --token.")
+        _print_error(f"The token came from {variable}." if has_one else f"Set {variable}, or give --token.")
 
 
 def _are_field_errors(errors: Any) -> bool:
@@ -109,7 +113,7 @@ def _are_field_errors(errors: Any) -> bool:
     )
 
 
-def _at_flag(field: str, message: str, command: Command, document: Mapping[str, Any]) -> str:
+def _flag_error(field: str, message: str, command: Command, document: Mapping[str, Any]) -> str:
     """Say it of the flag that was typed, not of the field."""
     owners = [flag for flag in command.flags if f"{field}.".startswith(f"{flag.field}.")]
     if not owners:
@@ -144,5 +148,5 @@ def _colour() -> bool:
     return sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def _say(text: str) -> None:
+def _print_error(text: str) -> None:
     click.echo(printable(text), err=True)

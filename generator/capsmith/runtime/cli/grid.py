@@ -122,9 +122,9 @@ def _row(columns: Sequence[Column], cells: Sequence[list[Text]]) -> list[Text]:
     for parts in zip_longest(*cells, fillvalue=Text()):
         line = Text()
         for column, part in zip(columns, parts, strict=True):
-            padding = column.width - part.cell_len
-            line.append(" " * (padding * column.numeric)).append_text(part)
-            line.append(" " * (padding * (not column.numeric) + GAP))
+            padding = " " * (column.width - part.cell_len)
+            before, after = (padding, "") if column.numeric else ("", padding)
+            line.append(before).append_text(part).append(after + " " * GAP)
         line.rstrip()
         lines.append(line)
     return lines

@@ -1,12 +1,13 @@
 """The tree of commands. Only the words that are typed load anything."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from capsmith.runtime.cli import options
-from capsmith.runtime.cli.tables import Command, summary_of
+from capsmith.runtime.cli.descriptors import Command, summary_of
+from capsmith.runtime.cli.help_sections import Rows, help_rows, write_sections
 from capsmith.runtime.service import Service
 
 if TYPE_CHECKING:
@@ -19,9 +20,6 @@ BUILT_IN = {
 }
 # Up to this many, a group's help lists the commands of its subgroups too.
 _MOST_SPELLED_OUT = 40
-_WIDEST_TERM = 26
-
-Rows: TypeAlias = list[tuple[str, str]]
 
 
 class LazyGroup(click.Group):
@@ -64,17 +62,6 @@ class LazyGroup(click.Group):
         return words + click.Command.shell_complete(self, ctx, incomplete)
 
 
-def help_rows(ctx: click.Context, params: Iterable[click.Parameter]) -> Rows:
-    return [record for param in params if (record := param.get_help_record(ctx))]
-
-
-def write_sections(formatter: click.HelpFormatter, sections: Mapping[str, Rows]) -> None:
-    for title, rows in sections.items():
-        if rows:
-            with formatter.section(title):
-                formatter.write_dl(rows, col_max=_WIDEST_TERM)
-
-
 def root_group(service: Service) -> LazyGroup:
     index: Mapping[str, tuple[str, str]] = service.module("cli").WORDS
     summaries = {word: summary for word, (_, summary) in index.items()}
@@ -84,7 +71,7 @@ def root_group(service: Service) -> LazyGroup:
         if word not in index:
             return _built_in(service, word)
         module, summary = index[word]
-        return _node(service, service.module(f"cli.{module}").COMMANDS, word, summary)
+        return _subcommand(service, service.module(f"cli.{module}").COMMANDS, word, summary)
 
     root = LazyGroup(
         service.name,
@@ -99,7 +86,7 @@ def root_group(service: Service) -> LazyGroup:
     return click.version_option(service.version, prog_name=service.name, message="%(prog)s %(version)s")(root)
 
 
-def _node(service: Service, commands: Mapping[str, Command], path: str, summary: str) -> click.Command:
+def _subcommand(service: Service, commands: Mapping[str, Command], path: str, summary: str) -> click.Command:
     """The command that has these words, or the group of those that start with them."""
     if path in commands:
         from capsmith.runtime.cli.command import CapabilityCommand
@@ -122,7 +109,7 @@ def _node(service: Service, commands: Mapping[str, Command], path: str, summary:
         path.rpartition(" ")[2],
         summaries,
         {"Commands": leaves if len(leaves) <= _MOST_SPELLED_OUT else list(summaries.items())},
-        lambda word: _node(service, commands, f"{path} {word}", summaries[word]),
+        lambda word: _subcommand(service, commands, f"{path} {word}", summaries[word]),
         help=None if summary == summary_of(list(below)) else summary,
         params=options.global_options(
             service, options.ALL, **{name: {"hidden": True} for name in options.ALL}

@@ -7,11 +7,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from capsmith.runtime.cli import reading
-from capsmith.runtime.cli.command import Given
+from capsmith.runtime.cli.descriptors import Flag, FlagValue
+from capsmith.runtime.cli.input_files import (
+    Unreadable,
+    parse_document,
+    read_bytes,
+    read_document,
+    read_secret,
+    read_text,
+)
 from capsmith.runtime.cli.options import Invocation
-from capsmith.runtime.cli.reading import Unreadable
-from capsmith.runtime.cli.tables import Flag
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.portable.errors import InvalidInput
 from capsmith.runtime.portable.text import from_text
@@ -21,17 +26,17 @@ _ENTRY = re.compile(r'(?P<key>[^{@"=][^=]*?)(?P<json>:?)=(?P<value>.*)', re.DOTA
 _KINDS = {str: "string", int: "integer", float: "number", bool: "boolean"}
 
 
-def build_input(invocation: Invocation, given: Sequence[Given], limits: Limits) -> dict[str, Any]:
+def build_input(invocation: Invocation, given: Sequence[FlagValue], limits: Limits) -> dict[str, Any]:
     """Raises `InvalidInput` for text that cannot be read. Checking the result is left to the backend."""
     flags = [one.flag for one in given]
-    with _blaming("--input"):
+    with _errors_at("--input"):
         document = {} if invocation.input is None else _whole_input(invocation.input, flags, limits)
-    with _blaming("--null"):
-        nulls = {_named(name, flags).field for name in invocation.null}
+    with _errors_at("--null"):
+        nulls = {_find_flag(name, flags).field for name in invocation.null}
     for one in given:
         flag = one.flag
         ways = bool(one.texts) + (one.path is not None) + one.negated + (flag.field in nulls)
-        with _blaming(flag.field):
+        with _errors_at(flag.field):
             if ways > 1:
                 raise Unreadable("It is given in two ways; keep one")
             if flag.field in nulls:
@@ -44,7 +49,7 @@ def build_input(invocation: Invocation, given: Sequence[Given], limits: Limits) 
 
 
 @contextmanager
-def _blaming(field: str) -> Iterator[None]:
+def _errors_at(field: str) -> Iterator[None]:
     try:
         yield
     except Unreadable as error:
@@ -58,16 +63,16 @@ def _should_ask(flag: Flag) -> bool:
 def _whole_input(source: str, flags: Sequence[Flag], limits: Limits) -> dict[str, Any]:
     text_keys = {flag.field for flag in flags if flag.reads == "string"}
     if source.lstrip().startswith("{"):
-        document = reading.parse_document(source, "The value", limits, text_keys)
+        document = parse_document(source, "The value", limits, text_keys)
     else:
-        document = reading.read_document(source.removeprefix("@"), limits, text_keys)
+        document = read_document(source.removeprefix("@"), limits, text_keys)
     if not isinstance(document, dict):
         example = f', such as {{"{flags[0].field}": ...}}' if flags else ""
         raise Unreadable(f"The input should be an object with the command's fields{example}")
     return document
 
 
-def _named(name: str, flags: Sequence[Flag]) -> Flag:
+def _find_flag(name: str, flags: Sequence[Flag]) -> Flag:
     for flag in flags:
         if name.removeprefix("--") == flag.name:
             return flag
@@ -78,7 +83,7 @@ def _named(name: str, flags: Sequence[Flag]) -> Flag:
     raise Unreadable(f"There is no flag {name!r}. Those that may be null: {nullable or 'none'}")
 
 
-def _value(given: Given, limits: Limits) -> Any:
+def _value(given: FlagValue, limits: Limits) -> Any:
     flag, texts = given.flag, given.texts
     if given.negated:
         return [] if flag.many else False
@@ -91,18 +96,18 @@ def _value(given: Given, limits: Limits) -> Any:
         return _entries(flag, texts, limits)
     if len(set(texts)) > 1:
         raise Unreadable(f"It takes one value, and is given {len(texts)}")
-    return _one(flag, texts[0], limits)
+    return _parse_value(flag, texts[0], limits)
 
 
 def _file_text(flag: Flag, path: str, limits: Limits) -> str:
     if flag.takes == "bytes":
-        return to_base64(reading.read_bytes(path))
+        return to_base64(read_bytes(path))
     if flag.secret and flag.takes != "long_text":
-        return reading.read_secret(path, flag.name.replace("-", " ").capitalize())
-    return reading.read_text(path, limits.body)
+        return read_secret(path, flag.name.replace("-", " ").capitalize())
+    return read_text(path, limits.body)
 
 
-def _one(flag: Flag, text: str, limits: Limits) -> Any:
+def _parse_value(flag: Flag, text: str, limits: Limits) -> Any:
     kinds = flag.reads.split()
     if kinds == ["file"] or ("file" in kinds and text.startswith("@")):
         return _upload(text)
@@ -112,7 +117,7 @@ def _one(flag: Flag, text: str, limits: Limits) -> Any:
             ["json", "string"] if text.startswith(("{", "[")) else [kind for kind in kinds if kind != "json"]
         )
     elif "json" in kinds and text.startswith("@"):
-        return reading.read_document(text[1:], limits)
+        return read_document(text[1:], limits)
     value = from_text(_as_declared(_unicode(text), flag.choices), " ".join(kinds), flag.field)
     limits.check_depth(value)
     return value
@@ -127,12 +132,12 @@ def _as_declared(text: str, choices: Sequence[str]) -> str:
 def _items(flag: Flag, text: str, limits: Limits) -> list[Any]:
     """One use of a list's flag gives several items only where no single item could be meant."""
     if flag.takes == "record":
-        value = _one(flag, text, limits)
+        value = _parse_value(flag, text, limits)
         return value if isinstance(value, list) else [value]
     if flag.choices and not any("," in choice for choice in flag.choices):
         parts = [text] if text in flag.choices else [part.strip() for part in text.split(",")]
-        return [_one(flag, part, limits) for part in parts]
-    return [_one(flag, text, limits)]
+        return [_parse_value(flag, part, limits) for part in parts]
+    return [_parse_value(flag, text, limits)]
 
 
 def _stands_alone(flag: Flag, value: Any) -> bool:
@@ -146,7 +151,7 @@ def _entries(flag: Flag, texts: Sequence[str], limits: Limits) -> Any:
             reads = "json" if entry["json"] else flag.entries
             entries[entry["key"]] = from_text(entry["value"], reads, f"{flag.field}.{entry['key']}")
             continue
-        value = _one(flag, text, limits)
+        value = _parse_value(flag, text, limits)
         if isinstance(value, dict):
             entries |= value
         elif value is None and len(texts) == 1:
@@ -160,7 +165,7 @@ def _upload(path: str) -> dict[str, Any]:
     import mimetypes
 
     path = path if os.path.exists(path) else path.removeprefix("@")
-    file: dict[str, Any] = {"data": reading.read_bytes(path)}
+    file: dict[str, Any] = {"data": read_bytes(path)}
     if path != "-":
         file["name"] = os.fsencode(os.path.basename(path)).decode(errors="replace")
         media_type, compression = mimetypes.guess_type(path)

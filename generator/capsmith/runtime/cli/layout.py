@@ -71,7 +71,8 @@ class Layout:
         lines: list[Text] = []
         for block, run in groupby(value, lambda key: (key,) if key in blocks else ()):
             keys = list(run)
-            lines += [Text()] * (spaced and bool(lines))
+            if spaced and lines:
+                lines.append(Text())
             if block:
                 label, inner = self._looks.label(look, keys[0]), self._looks.inside(look, keys[0])
                 lines += self._section(label, value[keys[0]], inner, width)

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 import click
 
 from capsmith.runtime.backend import Reply
+from capsmith.runtime.cli.descriptors import Command
 from capsmith.runtime.cli.options import Invocation
-from capsmith.runtime.cli.tables import Command
 from capsmith.runtime.portable.errors import InvalidInput
 from capsmith.source.diagnostics import printable
 

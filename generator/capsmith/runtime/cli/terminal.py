@@ -10,8 +10,8 @@ from rich.filesize import decimal
 from rich.text import Text
 
 from capsmith.runtime.cli.cells import Looks, safe
+from capsmith.runtime.cli.descriptors import Command
 from capsmith.runtime.cli.layout import INDENT, Layout
-from capsmith.runtime.cli.tables import Command
 from capsmith.runtime.service import Service
 
 

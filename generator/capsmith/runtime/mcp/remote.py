@@ -16,7 +16,7 @@ from capsmith.runtime.remote import Remote
 _ASK = Operation("POST", "/mcp", name="list", access="public", effect="write", input=None, body="json")
 
 
-def _unpromising(tool: Tool) -> Tool:
+def _without_output_schema(tool: Tool) -> Tool:
     """Clients throw away a result that breaks the output's schema, even by one new enum value."""
     kept = {key: value for key, value in tool.definition.items() if key != "outputSchema"}
     return replace(tool, definition=kept)
@@ -29,7 +29,7 @@ class RemoteSession(Session):
     async def visible(self, tools: Collection[Tool]) -> list[Tool]:
         offered = await Session.visible(self, tools)
         if self.backend.service.handlers is None:  # Someone else's API may send more than it declares.
-            return list(map(_unpromising, offered))
+            return list(map(_without_output_schema, offered))
         allowed = await self._allowed("tools")
         return [tool for tool in offered if allowed is None or tool.name in allowed]
 

@@ -11,7 +11,7 @@ from pydantic_core import from_json, to_json
 
 from capsmith.runtime.backend import StreamFailed
 from capsmith.runtime.limits import Limits
-from capsmith.runtime.mcp.keys import with_plain_keys
+from capsmith.runtime.mcp.argument_names import with_plain_keys
 from capsmith.runtime.mcp.session import Session
 from capsmith.runtime.mcp.table import Tool
 from capsmith.runtime.portable.errors import TooLarge

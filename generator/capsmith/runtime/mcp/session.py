@@ -12,7 +12,7 @@ from pydantic_core import to_json
 from capsmith.runtime.backend import Backend, Call, Peer, Reply
 from capsmith.runtime.context import Caller
 from capsmith.runtime.log import logger
-from capsmith.runtime.mcp.keys import with_real_keys
+from capsmith.runtime.mcp.argument_names import with_real_keys
 from capsmith.runtime.mcp.table import PromptSources, Tool
 from capsmith.runtime.portable.errors import Internal, Unauthenticated
 from capsmith.runtime.problems import NotRun, problem_of

@@ -9,10 +9,10 @@ from mcp import MCPError
 from capsmith.runtime.backend import Backend
 from capsmith.runtime.context import Caller
 from capsmith.runtime.log import logger
-from capsmith.runtime.mcp.pipes import Pipes
 from capsmith.runtime.mcp.remote import RemoteSession
 from capsmith.runtime.mcp.server import create_server
 from capsmith.runtime.mcp.session import Session
+from capsmith.runtime.mcp.stdio_transport import StdioTransport
 from capsmith.runtime.mcp.table import Table
 from capsmith.runtime.remote import Remote
 from capsmith.runtime.service import SetupError
@@ -38,7 +38,7 @@ async def serve(
     try:
         await _check(session, table)
         server = create_server(backend.service, table, lambda request: session)
-        stream = Pipes(*pipes, backend.limits)
+        stream = StdioTransport(*pipes, backend.limits)
         _end_on_signals(stream)
         await server.run(stream, stream, server.create_initialization_options())
     finally:
@@ -61,7 +61,7 @@ async def _check(session: Session, table: Table) -> None:
         )
 
 
-def _end_on_signals(stream: Pipes) -> None:
+def _end_on_signals(stream: StdioTransport) -> None:
     """The first signal lets the calls in flight and the lifespan finish. The second ends the process."""
 
     def end(number: int, frame: object) -> None:

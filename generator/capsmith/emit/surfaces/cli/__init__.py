@@ -7,7 +7,7 @@ from capsmith.emit.python_source import literal, plain_text, wrapped
 from capsmith.emit.rendering import templates
 from capsmith.emit.surfaces.cli.commands import command_source
 from capsmith.emit.surfaces.cli.views import Views
-from capsmith.runtime.cli.tables import summary_of
+from capsmith.runtime.cli.descriptors import summary_of
 from capsmith.spec.model import Capability, Spec
 
 TEMPLATES = templates("cli", literal=literal)

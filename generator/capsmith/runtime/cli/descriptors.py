@@ -1,4 +1,4 @@
-"""What a generated package's `cli` tables are made of."""
+"""The descriptions of commands, flags and records in a generated package's `cli`."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -38,6 +38,15 @@ class Flag(NamedTuple):
     @property
     def switch(self) -> bool:
         return self.reads == "boolean" and not (self.many or self.positional)
+
+
+class FlagValue(NamedTuple):
+    """What the line says of one flag."""
+
+    flag: Flag
+    texts: tuple[str, ...]
+    path: str | None  # From `--NAME-file`.
+    negated: bool  # From `--no-NAME`.
 
 
 class Command(NamedTuple):

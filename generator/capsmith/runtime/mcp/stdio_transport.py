@@ -28,7 +28,7 @@ _ID = rb'"id"\s*:\s*(-?(?:0|[1-9][0-9]{0,18})|"[ !#-\[\]-~]*")\s*'
 _OUTER_ID = re.compile(rb"^\s*\{[^{\[]*?" + _ID + rb"[,}]|" + _ID + rb"(?:,[^{}\[\]]*)?\}\s*$")
 
 
-class Pipes(ObjectStream[SessionMessage]):
+class StdioTransport(ObjectStream[SessionMessage]):
     def __init__(self, reader: BinaryIO, writer: BinaryIO, limits: Limits) -> None:
         self._reader, self._writer, self._limits = reader, writer, limits
         self._lines: asyncio.Queue[tuple[bytes, bool] | None] = asyncio.Queue()
