@@ -80,12 +80,6 @@ export class ShareInvalid extends core.ApiError<models.ShareInvalidFields> {
   declare readonly code: "share_invalid";
 }
 
-/** These look like the wrong files for this database, so nothing was changed. */
-export class SyncRefused extends core.ApiError {
-  override name = "SyncRefused";
-  declare readonly code: "sync_refused";
-}
-
 /** No prompt has this key. */
 export class PromptNotFound extends core.ApiError<models.PromptNotFoundFields> {
   override name = "PromptNotFound";

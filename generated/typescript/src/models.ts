@@ -575,19 +575,6 @@ export interface ExecutionFilter extends LogFilter {
   outcome?: ExecutionOutcome | undefined;
 }
 
-export interface SyncChange {
-  kind: SyncChangeKind;
-  key: string;
-  action: SyncAction;
-  /** The prompt's active version afterwards. */
-  version?: VersionNumber;
-}
-
-export type SyncChangeKind = "permission" | "role" | "config" | "feature" | "placeholder" | "catalogue" | "policy" | "prompt" | Unlisted;
-
-/** `reverted` is a return to content that was synced before. */
-export type SyncAction = "added" | "changed" | "reverted" | "described" | "removed" | "archived" | "restored" | Unlisted;
-
 export interface CatalogueInvalidFields {
   diagnostics: FileDiagnostic[];
 }

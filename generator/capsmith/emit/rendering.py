@@ -26,6 +26,11 @@ def templates(folder: str, **filters: Callable[..., Any]) -> jinja2.Environment:
     return environment
 
 
+def sparse(**members: Any) -> dict[str, Any]:
+    """Without the members that are empty or false."""
+    return {name: value for name, value in members.items() if value}
+
+
 def json_text(value: Any) -> str:
     # With indentation, the standard library's encoder is many times slower.
     return pydantic_core.to_json(value, indent=2).decode() + "\n"

@@ -4,8 +4,8 @@ import { pathToFileURL } from "node:url";
 
 const [folder, url] = process.argv.slice(2);
 const load = (name) => import(pathToFileURL(`${folder}/${name}.js`));
-const [{ ApiError, Client }, tables, { Decoder, Encoder }, { parseJson, printJson }] = await Promise.all(
-  ["index", "service", "core/values", "core/json"].map(load),
+const [{ ApiError, Client }, tables, { Decoder, Encoder }, { parseJson, printJson }, { withFilesAsJson }] = await Promise.all(
+  ["index", "service", "core/values", "core/json", "core/files"].map(load),
 );
 
 /** Makes of an example's JSON what a caller would write: bytes and files, but no defaults. */
@@ -23,12 +23,10 @@ async function call({ token, input, typescript, handler }) {
   const { service, [handler]: operation } = tables;
   const method = typescript.reduce((group, name) => group[name], new Client({ url, token, retries: 0, timeoutMs: Infinity }));
   const result = await method(new Arguments(service.shapes).convert(input, operation.input));
+  const streams = ["sse", "ndjson"].includes(operation.answer);
   const items = [];
-  if (operation.framing) for await (const item of result) items.push(item);
-  const encoder = new Encoder(service.shapes);
-  const output = encoder.convert(operation.framing ? items : result);
-  await encoder.filesRead();
-  return output;
+  if (streams) for await (const item of result) items.push(item);
+  return withFilesAsJson(new Encoder(service.shapes).convert(streams ? items : result));
 }
 
 for await (const line of createInterface({ input: process.stdin })) {

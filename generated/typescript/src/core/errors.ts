@@ -7,19 +7,25 @@ export interface ErrorDetails<Fields> {
   headers?: Headers;
 }
 
+export interface FieldError {
+  // Dotted, as in `payment.number`. Empty for the whole input.
+  field: string;
+  message: string;
+}
+
 /** The service refused or failed the call. A code that this client does not know has no subclass. */
 export class ApiError<Fields = unknown> extends Error {
   override name = "ApiError";
-  readonly code: string;
-  readonly status: number;
-  readonly detail: string;
+  readonly code;
+  readonly status;
+  readonly detail;
   /** The error's own fields. */
-  readonly fields: Fields;
+  readonly fields;
   /** The answer as it came, parsed if it was JSON. Undefined if the client itself refused the input. */
-  readonly body: unknown;
-  readonly headers: Headers;
+  readonly body;
+  readonly headers;
   /** The seconds that the server asked the caller to wait. */
-  readonly retryAfter: number | undefined;
+  readonly retryAfter;
 
   constructor({ code, status, detail, fields, body, headers = new Headers() }: ErrorDetails<Fields>) {
     super(`${status} ${code}${detail && `: ${detail}`}`);
@@ -33,22 +39,16 @@ export class ApiError<Fields = unknown> extends Error {
   }
 }
 
-function secondsToWait(header: string): number | undefined {
+function secondsToWait(header: string) {
   if (/^\d+(\.\d+)?$/.test(header)) return Number(header);
   // Date.parse would take almost anything with a number in it for a date.
   const moment = /\d:\d\d/.test(header) ? Date.parse(header) : NaN;
   return Number.isNaN(moment) ? undefined : Math.max(0, (moment - Date.now()) / 1000);
 }
 
-export interface FieldError {
-  /** Dotted, as in `payment.number`. Empty for the whole input. */
-  field: string;
-  message: string;
-}
-
 /** What the generated `InvalidInput` extends. Its message lists what was wrong. */
 export class InputError extends ApiError<{ errors: FieldError[] }> {
-  readonly errors: FieldError[];
+  readonly errors;
 
   constructor(details: ErrorDetails<{ errors: FieldError[] }>) {
     super(details);
@@ -61,9 +61,11 @@ export class InputError extends ApiError<{ errors: FieldError[] }> {
 export class UnexpectedResponse extends ApiError {
   override name = "UnexpectedResponse";
   declare readonly code: "unexpected_response";
+  readonly statusText;
 
-  constructor({ status, headers }: { status: number; headers: Headers }, detail: string, body?: unknown) {
+  constructor({ status, statusText, headers }: Response, detail: string, body?: unknown) {
     super({ code: "unexpected_response", status, detail, fields: {}, body, headers });
+    this.statusText = statusText;
   }
 }
 
@@ -84,7 +86,7 @@ export class TimedOut extends TransportError {
 
 /** A value that cannot be sent or read. The caller sees `InvalidInput` or `UnexpectedResponse`. */
 export class BadValue extends Error {
-  readonly field: string;
+  readonly field;
 
   constructor(field: string, message: string) {
     super(message);

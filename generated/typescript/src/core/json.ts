@@ -13,21 +13,26 @@ export function parseJson(text: string): unknown {
     const large = !inString && /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
     return large ? `"${MARK}${token}"` : token;
   });
-  return JSON.parse(marked, (_, value: unknown) =>
+  return JSON.parse(marked, (_, value) =>
     typeof value === "string" && value.startsWith(MARK) ? BigInt(value.slice(MARK.length)) : value,
   );
 }
 
-export function printJson(value: unknown): string {
-  const marked = JSON.stringify(value, (_, item: unknown) => (typeof item === "bigint" ? MARK + item : item));
-  return marked.replace(MARKED, "$1");
+export function printJson(value: unknown) {
+  const marked = JSON.stringify(value, (_, item) => (typeof item === "bigint" ? MARK + item : item));
+  // Like JSON.stringify, it gives undefined for undefined.
+  return marked?.replace(MARKED, "$1");
 }
 
+export const toText = (value: unknown) => (typeof value === "string" ? value : printJson(value));
+
+/** The Cockpit keeps a number as raw JSON where a double would change its digits. */
 export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  const raw = (JSON as { isRawJSON?: (value: unknown) => boolean }).isRawJSON?.(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Blob) && !raw;
 }
 
 /** A member by a name from outside, which may be `constructor` or `__proto__`. */
-export function own<T>(object: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
-  return object !== undefined && Object.hasOwn(object, key) ? object[key] : undefined;
+export function own<T>(object: Readonly<Record<string, T>> | undefined, key: string) {
+  return isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined;
 }

@@ -1,6 +1,7 @@
 // Values on their way to and from JSON. Checking types and bounds is the server's job, and what a newer
 // server adds passes through untouched.
 import { BadValue } from "./errors.js";
+import { fromBase64, isBase64, toBase64, toFile } from "./files.js";
 import { isObject, own } from "./json.js";
 
 /** An enum value that the server has gained since this client was generated. */
@@ -26,28 +27,7 @@ interface RecordShape {
   required?: readonly string[];
 }
 
-const OCTETS = "application/octet-stream";
 const SENT_AS_LEAVES = [Date, Uint8Array, Blob, Map, Set, ArrayBuffer];
-// Well under any engine's limit on a call's arguments.
-const CHARACTERS_AT_ONCE = 8192;
-
-const isBase64 = (text: string) => text.length % 4 === 0 && !/[^A-Za-z0-9+/=]|=[^=]|===/.test(text);
-
-export function toBase64(bytes: Uint8Array): string {
-  let binary = "";
-  for (let start = 0; start < bytes.length; start += CHARACTERS_AT_ONCE) {
-    binary += String.fromCharCode(...bytes.subarray(start, start + CHARACTERS_AT_ONCE));
-  }
-  return btoa(binary);
-}
-
-function fromBase64(text: string, path: string) {
-  if (!isBase64(text)) throw new BadValue(path, "Input should be standard base64");
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
-  return bytes;
-}
 
 function toNumber(whole: bigint, path: string): number {
   const number = Number(whole);
@@ -56,9 +36,6 @@ function toNumber(whole: bigint, path: string): number {
   if (Number.isFinite(number) && (BigInt(number) === whole || BigInt(shortest) === whole)) return number;
   throw new BadValue(path, `${whole} would lose digits as a number`);
 }
-
-export const fileName = (file: Blob): string => (file as Partial<File>).name ?? "file";
-export const mediaType = (file: Blob): string => file.type || OCTETS;
 
 const isNumeric = (value: unknown) => typeof value === "number" || typeof value === "bigint";
 const below = (path: string, key: string | number) => (path ? `${path}.${key}` : String(key));
@@ -161,14 +138,9 @@ abstract class Conversion {
   }
 }
 
-/** Makes JSON of an input. Its files are filled in once `filesRead` settles. */
+/** Makes JSON of an input, but leaves its files, which may travel raw. */
 export class Encoder extends Conversion {
   protected readonly visitsAll = true;
-  readonly #reading: Promise<unknown>[] = [];
-
-  async filesRead(): Promise<void> {
-    await Promise.all(this.#reading.splice(0));
-  }
 
   /** Like `JSON.stringify`, lets a URL or a library's date say what it stands for. */
   override convert(value: unknown, declared?: Shape, path?: string): unknown {
@@ -193,11 +165,6 @@ export class Encoder extends Conversion {
     if (value instanceof Date) {
       if (Number.isNaN(value.getTime())) throw new BadValue(path, "The date is invalid");
       return value.toISOString();
-    }
-    if (value instanceof Blob) {
-      const record = { name: fileName(value), media_type: mediaType(value), data: "" };
-      this.#reading.push(value.arrayBuffer().then((bytes) => (record.data = toBase64(new Uint8Array(bytes)))));
-      return record;
     }
     if (typeof value === "function" || typeof value === "symbol") {
       throw new BadValue(path, `JSON cannot hold a ${typeof value}`);
@@ -240,10 +207,7 @@ export class Decoder extends Conversion {
 
   protected leaf(value: unknown, primitive: Shape, path: string): unknown {
     if (primitive === "bytes" && typeof value === "string") return fromBase64(value, path);
-    if (primitive === "file" && isObject(value) && !(value instanceof Blob)) {
-      const { name = "file", media_type: type = OCTETS, data = "" } = value as Record<string, string>;
-      return new File([fromBase64(data, path)], name, { type });
-    }
+    if (primitive === "file" && isObject(value)) return toFile(value, path);
     if (!isNumeric(value)) return value;
     if (primitive === "number") return typeof value === "bigint" ? toNumber(value, path) : value;
     // Written with a fraction or an exponent, even an int64 has been rounded by now.

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from typing import Any
 
-from capsmith.emit.surfaces.cockpit.describe import describe_capability, describe_type, gate, sparse
+from capsmith.emit.rendering import sparse
+from capsmith.emit.surfaces.cockpit.describe import describe_capability, describe_type, gate
 from capsmith.emit.surfaces.cockpit.layout import reviewable
 from capsmith.emit.surfaces.cockpit.links import Link, Linker
 from capsmith.emit.surfaces.cockpit.rows import opening_order
 from capsmith.spec.model import SHARED_MODULE, Capability, Spec, dependencies, names_in
 
-FORMAT = 1
+FORMAT = 2
 
 
 def emit(spec: Spec) -> dict[str, str]:

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from capsmith.emit.rendering import sparse
 from capsmith.emit.surfaces.cockpit import nouns
 from capsmith.emit.surfaces.cockpit.links import Source
+from capsmith.emit.wire import describe
 from capsmith.spec.model import (
     Alias,
     Capability,
@@ -22,10 +24,6 @@ from capsmith.spec.model import (
     TaggedUnion,
     TypeRef,
 )
-
-
-def sparse(**members: Any) -> dict[str, Any]:
-    return {name: value for name, value in members.items() if value}
 
 
 def gate(capability: Capability) -> dict[str, Any]:
@@ -72,26 +70,19 @@ def describe_type(definition: NamedType, key: Field | None) -> dict[str, Any]:
 
 
 def describe_capability(spec: Spec, capability: Capability, sources: Mapping[str, Source]) -> dict[str, Any]:
-    http = capability.http
     words = tuple(capability.name.split("."))
     return {
         "summary": capability.summary,
         **_notes(capability),
         **gate(capability),
         "effect": capability.effect,
-        "method": http.method,
-        "path": http.target,
+        **describe(capability.http.wire),
         "shape": capability.shape,
         **sparse(
             creates=capability.effect == "write" and nouns.creates(capability),
-            encoding=http.encoding != "json" and http.encoding,
-            media_type=http.media_type,
             input=_inputs(spec, capability, sources),
-            open=http.wire.open and http.wire.body is not None,
             output=capability.output and describe_ref(capability.output),
             secret_output=capability.secret_output,
-            output_headers={field.key: field.wire for field in http.output_headers},
-            output_body=http.whole_output and http.whole_output.key,
             no_cli="cli" not in capability.surfaces,
             command=capability.command != words and capability.command,
             python=capability.python != words and capability.python,
@@ -106,27 +97,11 @@ def describe_capability(spec: Spec, capability: Capability, sources: Mapping[str
 
 
 def _inputs(spec: Spec, capability: Capability, sources: Mapping[str, Source]) -> list[dict[str, Any]]:
-    http = capability.http
-    places: dict[str, dict[str, Any]] = {
-        parameter.field.name: {
-            "in": parameter.location,
-            **sparse(
-                wire=parameter.name != parameter.field.key and parameter.name,
-                joined=not parameter.field.explode,
-            ),
-        }
-        for parameter in http.parameters
-    }
-    if http.whole_body:
-        places[http.whole_body.name] = {"in": "body"}
-
     def described(field: Field) -> dict[str, Any]:
         source = sources.get(field.key)
         return {
             **_field(field),
-            **places.get(field.name, {}),
             **sparse(
-                style=field.style,
                 flag=field.flag != field.name.replace("_", "-") and field.flag,
                 python=field.python != field.name and field.python,
                 suggest=source

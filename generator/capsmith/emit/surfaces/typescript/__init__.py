@@ -1,15 +1,21 @@
-"""The TypeScript client: types and tables from the spec, over a core that is copied verbatim."""
+"""The TypeScript client: types and tables from the spec, over the client that the Cockpit runs too."""
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
-from capsmith.emit.rendering import TEMPLATES, json_text, templates
+from capsmith import runtime
+from capsmith.emit.rendering import TEMPLATES, json_text, sparse, templates
 from capsmith.emit.surfaces.typescript import syntax
 from capsmith.emit.surfaces.typescript.declarations import Declarations
-from capsmith.emit.surfaces.typescript.tables import Tables
-from capsmith.spec.model import Capability, Service, Spec
+from capsmith.emit.surfaces.typescript.shapes import Shapes
+from capsmith.emit.wire import describe, describe_error_headers
+from capsmith.spec.model import Capability, Error, Named, Service, Spec
+from capsmith.spec.public import http_part
 
 FOLDER = "typescript"
+_BROWSER_CLIENT = Path(runtime.__path__[0]) / "cockpit" / "assets" / "client"
 
 
 @dataclass
@@ -21,13 +27,17 @@ class Namespace:
 
 
 def emit(spec: Spec) -> dict[str, str]:
+    spec = http_part(spec)
     environment = templates(FOLDER, comment=syntax.comment, key=syntax.key, literal=syntax.literal)
     environment.filters["error_name"] = lambda code: spec.errors[code].typescript
     declarations = Declarations(spec)
+    shapes = Shapes(spec, declarations.received)
     context = {
         "spec": spec,
         "declarations": declarations,
-        "tables": Tables(spec, declarations.received),
+        "operations": {each.handler: _operation(spec, shapes, each) for each in spec.on("http")},
+        "errors": {code: _error(spec, shapes, error) for code, error in spec.errors.items()},
+        "shapes": shapes.named(),  # After the two above, which mention them.
         "root": _namespaces(spec),
         "summaries": {group.typescript: group.summary for group in spec.groups.values()},
     }
@@ -35,13 +45,28 @@ def emit(spec: Spec) -> dict[str, str]:
         f"src/{name}.ts": environment.get_template(f"{name}.ts.jinja").render(context)
         for name in ("index", "client", "models", "errors", "service")
     }
-    files |= {
-        f"src/core/{path.name}": path.read_text("utf-8") for path in (TEMPLATES / FOLDER).glob("core/*.ts")
-    }
+    for path in (*(TEMPLATES / FOLDER).glob("core/*.ts"), *_BROWSER_CLIENT.glob("*.[jt]s")):
+        files[f"src/core/{path.stem}.ts"] = syntax.uncomment_types(path.read_text("utf-8"))
     files["tsconfig.json"] = (TEMPLATES / FOLDER / "tsconfig.json").read_text("utf-8")
     files["package.json"] = json_text(_package(spec.service))
     files[".gitignore"] = "dist/\nnode_modules/\n"
     return {f"{FOLDER}/{path}": text for path, text in sorted(files.items())}
+
+
+def _operation(spec: Spec, shapes: Shapes, capability: Capability) -> dict[str, Any]:
+    return describe(capability.http.wire) | sparse(
+        effect=capability.effect,
+        input=shapes.of_input(spec.record(capability.input)),
+        output=capability.output and shapes.of(capability.output),
+    )
+
+
+def _error(spec: Spec, shapes: Shapes, error: Error) -> dict[str, Any]:
+    return sparse(
+        type=syntax.Code(f"errors.{error.typescript}"),
+        fields=error.record and shapes.of(Named(error.record)),
+        headers=describe_error_headers(spec, error),
+    )
 
 
 def _namespaces(spec: Spec) -> Namespace:

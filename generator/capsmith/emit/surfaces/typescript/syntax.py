@@ -26,6 +26,13 @@ class Code(str):
     """Source that `literal` leaves as it is."""
 
 
+def uncomment_types(javascript: str) -> str:
+    """TypeScript, from JavaScript whose types are in comments: `a /*: T */` and `/*:: any code */`."""
+    annotated = re.sub(r" /\*(: .*?) \*/", r"\1", javascript)
+    tight = re.sub(r" /\*:: ([<?].*?) \*/", r"\1", annotated)
+    return re.sub(r"/\*:: (.*?) \*/", r"\1", tight, flags=re.DOTALL)
+
+
 def key(name: str) -> str:
     if name == "__proto__":
         return '["__proto__"]'  # Written plainly, it would set the object's prototype.

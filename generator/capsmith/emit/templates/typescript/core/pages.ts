@@ -22,7 +22,7 @@ export function paginate<T>(first: Promise<Fetched<T>>, after: (cursor: string) 
       yield* page.items;
       if (page.next_cursor === cursor) {
         const detail = "The server gave the same cursor again, so its pages would never end.";
-        throw new UnexpectedResponse({ status: 200, headers: new Headers() }, detail);
+        throw new UnexpectedResponse(new Response(), detail);
       }
     }
   }

@@ -1,91 +1,51 @@
-// What every generated method calls: options, the token and retries.
-import { Answers } from "./answers.js";
-import { ApiError, BadValue, TransportError } from "./errors.js";
-import { Exchange, type Fetch } from "./exchange.js";
-import { ndjson, sse } from "./framing.js";
-import type { Operation, Service } from "./operation.js";
+// What every generated method calls. It adds the spec's types to a `Connection`: its values and its errors.
+import { Connection } from "./connection.js";
+import { ApiError, BadValue, UnexpectedResponse, type ErrorDetails } from "./errors.js";
+import { own, parseJson } from "./json.js";
+import type { CallOptions, ClientOptions } from "./options.js";
 import { paginate, type Page, type PagePromise } from "./pages.js";
-import { buildRequest, headerValue, type Outgoing } from "./request.js";
-import { toBase64 } from "./values.js";
+import { readHeaders, type Reply } from "./response.js";
+import { Decoder, Encoder, type Shape, type Shapes } from "./values.js";
+import type { Auth, Fields, Parameter, Route } from "./wire.js";
 
-export interface CallOptions {
-  /** The longest wait for the server, 30,000 unless set. A stream that has begun may stay silent. */
-  timeoutMs?: number | undefined;
-  /** How often a read is tried again, 2 unless set. A write never is. */
-  retries?: number | undefined;
-  headers?: Record<string, string> | undefined;
-  /** Ends the call, which then rejects with the signal's reason. */
-  signal?: AbortSignal | undefined;
+export interface Operation extends Route {
+  input?: Shape;
+  /** Of a stream, each item. */
+  output?: Shape;
 }
 
-export interface ClientOptions extends Omit<CallOptions, "signal"> {
-  /** Where the service is. In a browser it may be relative to the page. */
-  url?: string | undefined;
-  /** Under `auth: basic`, it is `user:password`. A function is asked before each call. */
-  token?: string | (() => string | undefined | Promise<string | undefined>) | undefined;
-  /** Replaces the global `fetch`. */
-  fetch?: Fetch | undefined;
+export interface Service {
+  url?: string;
+  auth: Auth;
+  shapes: Shapes;
+  errors: Readonly<Record<string, DeclaredError>>;
 }
 
-const TIMEOUT_MS = 30_000;
-const RETRIES = 2;
-const FIRST_BACK_OFF_MS = 250;
-// A longer Retry-After is not slept through: the error is thrown, with `retryAfter` set.
-const LONGEST_WAIT_MS = 60_000;
-const RETRIED_STATUSES = [408, 429, 502, 503, 504];
-
-function baseUrl(url: string | undefined): URL {
-  if (url === undefined) throw new TypeError("Give the server's url: the spec has no service.url");
-  const page = (globalThis as { location?: { href: string } }).location?.href;
-  const base = URL.canParse(url, page) ? new URL(url, page) : undefined;
-  if (!base || !/^https?:$/.test(base.protocol)) throw new TypeError("The url must start with http:// or https://");
-  if (base.username || base.password || base.search) {
-    throw new TypeError("The url cannot hold a user, a password or a query: pass credentials as the token");
-  }
-  return base;
-}
-
-/** How long to wait before trying again, or undefined if that would not help. */
-function delayMs(attempt: number, error: unknown): number | undefined {
-  const backOff = Math.min(FIRST_BACK_OFF_MS * 2 ** attempt * (0.75 + Math.random() / 2), LONGEST_WAIT_MS);
-  if (error instanceof TransportError) return backOff;
-  if (!(error instanceof ApiError && RETRIED_STATUSES.includes(error.status))) return undefined;
-  const asked = 1000 * (error.retryAfter ?? 0);
-  return asked > LONGEST_WAIT_MS ? undefined : Math.max(asked, backOff);
-}
-
-/** Ends early when the signal fires; the next attempt then throws its reason. */
-function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
-  return new Promise((resolve) => {
-    const wake = () => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", wake);
-      resolve();
-    };
-    const timer = setTimeout(wake, signal?.aborted ? 0 : ms);
-    signal?.addEventListener("abort", wake);
-  });
+interface DeclaredError {
+  // The constructors differ in the type of their fields, which only the server can vouch for.
+  type: new (details: never) => ApiError;
+  fields?: Shape;
+  headers?: readonly Parameter[];
 }
 
 export class Transport {
   readonly #service: Service;
-  readonly #options: ClientOptions;
-  readonly #base: URL;
-  readonly #answers: Answers;
+  readonly #connection: Connection;
+  readonly #decoder: Decoder;
 
   constructor(service: Service, options: ClientOptions) {
     this.#service = service;
-    this.#options = options;
-    this.#base = baseUrl(options.url ?? service.url);
-    this.#answers = new Answers(service);
+    this.#connection = new Connection(service.auth, parseJson, { ...options, url: options.url ?? service.url });
+    this.#decoder = new Decoder(service.shapes);
   }
 
-  call<T>(operation: Operation, input: object, options: CallOptions = {}): Promise<T> {
-    return this.#attempts(operation, input, options, async (exchange, response) => {
-      const output = await this.#answers.output(exchange, response, operation);
-      exchange.close();
-      return output as T;
-    });
+  async call<T>(operation: Operation, input: object, options?: CallOptions): Promise<T> {
+    try {
+      const { reply, value } = await this.#connection.call(operation, this.#encode(operation, input), options);
+      return this.#decode(reply, value, operation) as T;
+    } catch (error) {
+      throw this.#typed(error);
+    }
   }
 
   page<T>(operation: Operation, input: object, options?: CallOptions): PagePromise<T> {
@@ -93,69 +53,49 @@ export class Transport {
     return paginate(get(input), (cursor) => get({ ...input, cursor }));
   }
 
-  /** Is retried only until it has begun, so that no item comes twice. */
-  async *stream<T>(operation: Operation, input: object, options: CallOptions = {}): AsyncGenerator<T, void, undefined> {
-    const [exchange, response] = await this.#attempts(operation, input, options, async (...opened) => opened);
+  async *stream<T>(operation: Operation, input: object, options?: CallOptions): AsyncGenerator<T, void, undefined> {
     try {
-      const type = response.headers.get("content-type") ?? "";
-      const events = /^text\/event-stream/i.test(type) || (!type && operation.framing === "sse");
-      for await (const frame of (events ? sse : ndjson)(exchange.chunks(response, Infinity))) {
-        options.signal?.throwIfAborted();
-        if (frame.event && frame.data === "[DONE]") return;
-        yield this.#answers.item(response, frame, operation) as T;
+      const { reply, items } = await this.#connection.stream(operation, this.#encode(operation, input), options);
+      for await (const { value, text } of items) {
+        if (text !== undefined && !this.#decoder.fits(text, operation.output ?? "json")) {
+          throw reply.unexpected(text, "An item of the stream is not JSON");
+        }
+        yield this.#decode(reply, value, operation) as T;
       }
-    } finally {
-      exchange.close();
-    }
-  }
-
-  /** If `read` returns, closing the exchange is up to it. */
-  async #attempts<T>(
-    operation: Operation,
-    input: object,
-    options: CallOptions,
-    read: (exchange: Exchange, response: Response) => Promise<T>,
-  ): Promise<T> {
-    const request = await this.#request(operation, input, options);
-    const url = this.#base.origin + this.#base.pathname.replace(/\/$/, "") + request.target;
-    const retries = operation.read ? (options.retries ?? this.#options.retries ?? RETRIES) : 0;
-    const timeoutMs = options.timeoutMs ?? this.#options.timeoutMs ?? TIMEOUT_MS;
-    for (let attempt = 0; ; attempt++) {
-      const exchange = new Exchange(this.#base.origin, { timeoutMs, signal: options.signal });
-      try {
-        const response = await exchange.send(this.#options.fetch ?? fetch, url, request);
-        if (!response.ok) throw await this.#answers.failure(exchange, response);
-        return await read(exchange, response);
-      } catch (error) {
-        exchange.close();
-        const delay = attempt < retries ? delayMs(attempt, error) : undefined;
-        if (delay === undefined) throw error;
-        await sleep(delay, options.signal);
-      }
-    }
-  }
-
-  async #request(operation: Operation, input: object, options: CallOptions): Promise<Outgoing> {
-    const { token: source, headers } = this.#options;
-    const token = (typeof source === "function" ? await source() : source)?.trim();
-    try {
-      const request = await buildRequest(operation, input, this.#service.shapes);
-      const set = (name: string, value: string) => request.headers.set(name, headerValue(name, value));
-      // The most specific wins: the call's headers, its input, the token, the client's headers.
-      for (const [name, value] of [...(token ? [this.#credentials(token)] : []), ...Object.entries(headers ?? {})]) {
-        if (!request.headers.has(name)) set(name, value);
-      }
-      for (const [name, value] of Object.entries(options.headers ?? {})) set(name, value);
-      return request;
     } catch (error) {
-      throw error instanceof BadValue ? this.#answers.refusal(error) : error;
+      throw this.#typed(error);
     }
   }
 
-  #credentials(token: string): [name: string, value: string] {
-    const { auth } = this.#service;
-    if (auth === "bearer") return ["Authorization", `Bearer ${token}`];
-    if (auth !== "basic") return [auth.header, token];
-    return ["Authorization", `Basic ${toBase64(new TextEncoder().encode(token))}`];
+  #encode(operation: Operation, input: object): Fields {
+    return new Encoder(this.#service.shapes).convert(input, operation.input) as Fields;
+  }
+
+  #decode({ response }: Reply, body: unknown, { output = "json" }: Operation): unknown {
+    try {
+      return this.#decoder.whole(body, output);
+    } catch (error) {
+      if (!(error instanceof BadValue)) throw error;
+      const detail = `The answer is not what the spec declares: ${error.field || "body"}: ${error.message}`;
+      throw new UnexpectedResponse(response, detail, body);
+    }
+  }
+
+  /** The generated class for an error's code. It stays a plain `ApiError` if the code or the fields are unknown. */
+  #typed(error: unknown): unknown {
+    const make = (details: ErrorDetails<unknown>) =>
+      new (own(this.#service.errors, details.code)?.type ?? ApiError)(details as never);
+    if (error instanceof BadValue) {
+      const fields = { errors: [{ field: error.field, message: error.message }] };
+      return make({ code: "invalid_input", status: 400, detail: "The input is not valid.", fields });
+    }
+    if (!(error instanceof ApiError) || error.constructor !== ApiError) return error;
+    const declared = own(this.#service.errors, error.code);
+    const fields = { ...error.fields, ...readHeaders(declared?.headers ?? [], error.headers, parseJson) };
+    try {
+      return make({ ...error, fields: this.#decoder.convert(fields, declared?.fields) });
+    } catch (fault) {
+      return fault instanceof BadValue ? error : fault;
+    }
   }
 }

@@ -1,8 +1,7 @@
 // A page's address, all of it in the fragment so that no server or proxy logs it:
 // `#/books`, `#/books.list?format=paper&tags[]=sea&limit:=5`, or `#/books.get/form?…` to fill in and not run.
 
-import { holdsFile } from "./files.js";
-import { mapValues, parseOr } from "./json.js";
+import { holdsFile, mapValues, parseOr } from "./json.js";
 import { inputType, withoutSecrets } from "./types.js";
 
 const encode = (text) => encodeURIComponent(text.toWellFormed());

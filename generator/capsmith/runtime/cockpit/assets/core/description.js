@@ -1,11 +1,10 @@
 // The generated description of the service. A group's part is fetched when it is first needed.
 
-import { parse } from "./json.js";
+import { getJson } from "./connect.js";
 import { Problem } from "./problem.js";
-import { send } from "./transport.js";
 import { addTypes, withKeys } from "./types.js";
 
-const FORMAT = 1;
+const FORMAT = 2;
 
 export const description = { service: null, groups: [], session: {} };
 
@@ -13,8 +12,8 @@ const loading = new Map();
 
 function load(name, prepare = (document) => document) {
   if (!loading.has(name)) {
-    const pending = send(`/cockpit/description/${name}.json`)
-      .then(async (response) => prepare(parse(await response.text())))
+    const pending = getJson(`/cockpit/description/${name}.json`)
+      .then(prepare)
       .catch((error) => {
         loading.delete(name);
         throw error;
@@ -24,7 +23,15 @@ function load(name, prepare = (document) => document) {
   return loading.get(name);
 }
 
-const named = (name, capability) => ({ ...capability, name, input: withKeys(capability.input ?? []) });
+/** Each input gains `in`, unless it is a member of the body, and `wire`, its name there. */
+function named(name, capability) {
+  const input = withKeys(capability.input ?? []).map((field) => {
+    const parameter = capability.parameters?.find((one) => one.key === field.key && one.location !== "part");
+    const location = field.key === capability.body_key ? "body" : parameter?.location;
+    return { ...field, in: location, wire: parameter?.wire ?? field.key };
+  });
+  return { ...capability, name, input };
+}
 
 export async function loadIndex() {
   const [index] = await Promise.all([load("index"), load("types", addTypes)]);

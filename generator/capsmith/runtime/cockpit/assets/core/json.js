@@ -1,5 +1,9 @@
 // JSON whose numbers keep their digits. One that a double would change stays raw JSON text.
 
+import { isObject, toText } from "../client/json.js";
+
+export { isObject, own, toText } from "../client/json.js";
+
 export const parse = (text) =>
   JSON.parse(text, (_, value, { source }) =>
     typeof value === "number" && String(value) !== source ? JSON.rawJSON(source) : value,
@@ -8,19 +12,6 @@ export const parse = (text) =>
 export const pretty = (value) => JSON.stringify(value, null, 2);
 
 export const isNumber = (value) => typeof value === "number" || JSON.isRawJSON(value);
-
-export const isObject = (value) =>
-  typeof value === "object" &&
-  value !== null &&
-  !Array.isArray(value) &&
-  !isNumber(value) &&
-  !(value instanceof File);
-
-/** Never a member of the prototype: a field may be called `constructor`. */
-export const own = (object, key) =>
-  isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined;
-
-export const toText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 
 export const toNumber = (value) => Number(toText(value));
 
@@ -37,3 +28,6 @@ export function parseOr(text, fallback) {
     return fallback;
   }
 }
+
+export const holdsFile = (value) =>
+  value instanceof File || ((Array.isArray(value) || isObject(value)) && Object.values(value).some(holdsFile));

@@ -1,3 +1,5 @@
+import { ApiError, BadValue, TransportError, UnexpectedResponse } from "../client/errors.js";
+
 /** A failure to show, as an RFC 9457 document. One without a status never reached the service. */
 export class Problem extends Error {
   constructor(document) {
@@ -5,11 +7,15 @@ export class Problem extends Error {
     this.document = document;
   }
 
-  static at(field, message) {
-    return new Problem({ title: "Not sent", detail: message, errors: [{ field, message }] });
-  }
-
   static of(error) {
-    return error instanceof Problem ? error : new Problem({ title: "Failed", detail: error.message });
+    return error instanceof Problem ? error : new Problem(documentOf(error));
   }
+}
+
+function documentOf(error) {
+  const { field, message, status, detail, body } = error;
+  if (error instanceof BadValue) return { title: "Not sent", detail: message, errors: [{ field, message }] };
+  if (error instanceof UnexpectedResponse) return { title: "Unexpected answer", status, detail };
+  if (error instanceof ApiError) return { ...body, status };
+  return { title: error instanceof TransportError ? "No answer" : "Failed", detail: message };
 }

@@ -1,8 +1,8 @@
 // The token and its holder. The token lives in the tab's session storage, and open tabs share it.
 
+import { connect, getJson, root } from "./connect.js";
 import { description } from "./description.js";
 import { Problem } from "./problem.js";
-import { root, send } from "./transport.js";
 
 const KEY = `cockpit token ${root}`;
 const NOBODY = { subject: null, tenant: null, permissions: [] };
@@ -21,26 +21,14 @@ export function may({ access, tenant }) {
 
 export const visibleGroups = () => description.groups.filter((group) => group.gates.some(may));
 
-/** The options for `fetch` that carry the token. */
-export function credentials(token = sessionStorage.getItem(KEY)) {
-  const { scheme, header } = description.service.auth;
-  // Otherwise a 401 under this scheme makes the browser open a password box of its own.
-  const options = {
-    credentials: scheme === "basic" ? "omit" : "same-origin",
-    cache: "no-store",
-    headers: {},
-  };
-  if (!token) return options;
-  const basic = () => `Basic ${btoa(String.fromCharCode(...new TextEncoder().encode(token)))}`;
-  options.headers[header] = scheme === "basic" ? basic() : scheme === "bearer" ? `Bearer ${token}` : token;
-  return options;
-}
+export const connection = (token = sessionStorage.getItem(KEY) ?? undefined) =>
+  connect(description.service.auth, token);
 
 async function identify(token) {
   try {
-    return await (await send("/cockpit/caller", credentials(token))).json();
+    return await getJson("/cockpit/caller", connection(token));
   } catch (error) {
-    if (error.document?.status === 401) return NOBODY;
+    if (error.status === 401) return NOBODY;
     throw error;
   }
 }

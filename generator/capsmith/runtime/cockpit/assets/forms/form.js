@@ -1,7 +1,6 @@
 // A capability's whole input: as fields, or as one JSON document.
 
-import { holdsFile } from "../core/files.js";
-import { isObject, own } from "../core/json.js";
+import { holdsFile, isObject, own } from "../core/json.js";
 import { inputType, sole } from "../core/types.js";
 import { button, fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";

@@ -1,7 +1,7 @@
 // Controls for single values. Each takes `(type, initial, field)` and gives `{element, input, read}`.
 // `read` gives undefined while the control is blank, and throws `Invalid` for what it cannot send.
 
-import { toBase64, toFile } from "../core/files.js";
+import { readBase64, toFile } from "../client/files.js";
 import { isNumber, isObject, parse, parseOr, pretty, toNumber, toText } from "../core/json.js";
 import { button, h, newId } from "../ui/dom.js";
 import { suggest } from "./suggestions.js";
@@ -169,7 +169,7 @@ function bytes(_, initial, field) {
   control.input.placeholder = "Base64";
   const chooser = h("input", {
     type: "file",
-    onchange: async () => chooser.files[0] && (control.input.value = await toBase64(chooser.files[0])),
+    onchange: async () => chooser.files[0] && (control.input.value = await readBase64(chooser.files[0])),
   });
   const load = button("button.quiet", { onclick: () => chooser.click() }, "Read from a file");
   return { ...control, element: h("div.stack", control.input, load) };

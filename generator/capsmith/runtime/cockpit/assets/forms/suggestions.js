@@ -1,6 +1,6 @@
 // Offers an input's known values, from the list that holds them. Any other value can still be typed.
 
-import { call } from "../core/client.js";
+import { call } from "../core/call.js";
 import { loadCapability } from "../core/description.js";
 import { own, toText } from "../core/json.js";
 import { may } from "../core/session.js";

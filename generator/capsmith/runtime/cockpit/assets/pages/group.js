@@ -1,7 +1,6 @@
 // A group's page, at one of its capabilities.
 
 import { address, addressOfCall } from "../core/address.js";
-import { answersWithFile } from "../core/client.js";
 import { own } from "../core/json.js";
 import { may } from "../core/session.js";
 import { fill, h } from "../ui/dom.js";
@@ -15,7 +14,7 @@ export const openerOf = (group) => group.opensOn.map((name) => group.capabilitie
 /** Opening an address never changes anything, nor starts a stream or a download. */
 function runsOnArrival(capability, opener, { input, run }) {
   const complete = capability.input.every((field) => field.optional || own(input, field.key) !== undefined);
-  const answers = ["value", "page"].includes(capability.shape) && !answersWithFile(capability);
+  const answers = ["value", "page"].includes(capability.shape) && capability.answer !== "file";
   const meant = capability.method === "GET" || capability === opener || Object.keys(input).length > 0;
   return run && meant && complete && answers && capability.effect === "read";
 }

@@ -20,7 +20,7 @@ const depth = ({ name }) => name.split(".").length;
 
 const routed = (capability) =>
   [...capability.path.matchAll(PLACEHOLDER)].map(([, name]) =>
-    capability.input.find((field) => field.in === "path" && (field.wire ?? field.key) === name),
+    capability.input.find((field) => field.in === "path" && field.wire === name),
   );
 
 function ofThing(allowed, current, input) {

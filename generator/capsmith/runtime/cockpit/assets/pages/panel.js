@@ -1,7 +1,7 @@
 // One capability's form with its answer. A page holds one, and so does the dialog of a change.
 
 import { addressOfCall } from "../core/address.js";
-import { call } from "../core/client.js";
+import { call } from "../core/call.js";
 import { isObject, own } from "../core/json.js";
 import { Problem } from "../core/problem.js";
 import { MASK, inputType, isFlat, withoutSecrets } from "../core/types.js";

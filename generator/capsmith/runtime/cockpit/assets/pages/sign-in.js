@@ -1,4 +1,4 @@
-import { call } from "../core/client.js";
+import { call } from "../core/call.js";
 import { description } from "../core/description.js";
 import { Problem } from "../core/problem.js";
 import { forgetToken, signIn } from "../core/session.js";
@@ -103,7 +103,7 @@ export async function signOut() {
   try {
     if (capability) await call(capability, {});
   } catch (error) {
-    if (error.document?.status === 401) return;
+    if (error.status === 401) return;
     const detail = `This browser has forgotten the token, but the service has not revoked it. ${error.message}`;
     throw new Problem({ title: "The token may still be valid", detail });
   } finally {

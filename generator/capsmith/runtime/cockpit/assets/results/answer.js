@@ -1,7 +1,6 @@
 // A successful call's answer: its view and its JSON, with the next pages or a stream's items.
 
-import { holdsFile } from "../core/files.js";
-import { mapValues, pretty } from "../core/json.js";
+import { holdsFile, mapValues, pretty } from "../core/json.js";
 import { Problem } from "../core/problem.js";
 import { MASK, sole, withoutSecrets } from "../core/types.js";
 import { button, fill, h } from "../ui/dom.js";
@@ -136,7 +135,7 @@ function stream({ name, output, secret_output: secret }, answer, scope, tally) {
   async function follow() {
     const timer = setInterval(update, STREAM_REDRAW);
     try {
-      for await (const item of answer.items) {
+      for await (const { value: item } of answer.items) {
         count++;
         // A tab in the background draws rarely, and must not hoard meanwhile.
         if (fresh.push(item) > 2 * STREAM_ITEMS_KEPT) fresh = fresh.slice(-STREAM_ITEMS_KEPT);

@@ -1,6 +1,6 @@
 // One value on one line: in a table's cell, or beside its name on a card.
 
-import { BINARY, toFile } from "../core/files.js";
+import { BINARY, toFile } from "../client/files.js";
 import { isNumber, isObject, own, toText } from "../core/json.js";
 import { isFlat, typeOf } from "../core/types.js";
 import { button, fill, h } from "../ui/dom.js";

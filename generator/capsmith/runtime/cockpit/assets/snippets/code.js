@@ -1,8 +1,8 @@
 // A call as a program that uses the generated Python or TypeScript client.
 
+import { BINARY } from "../client/files.js";
 import { description } from "../core/description.js";
-import { BINARY, holdsFile } from "../core/files.js";
-import { isNumber, isObject, own, toNumber, toText } from "../core/json.js";
+import { holdsFile, isNumber, isObject, own, toNumber, toText } from "../core/json.js";
 
 const WIDTH = 60;
 const text = (value) => JSON.stringify(value);

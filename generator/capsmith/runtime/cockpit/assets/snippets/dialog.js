@@ -1,7 +1,7 @@
+import { root } from "../core/connect.js";
 import { description } from "../core/description.js";
 import { Problem } from "../core/problem.js";
 import { signedIn } from "../core/session.js";
-import { root } from "../core/transport.js";
 import { inputType, withoutSecrets } from "../core/types.js";
 import { problemView } from "../results/problem.js";
 import { textBlock } from "../results/text.js";

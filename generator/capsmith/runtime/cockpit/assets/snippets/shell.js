@@ -1,9 +1,9 @@
 // A call as a command of the service's CLI, and as curl.
 
+import { BINARY, fileRecord, mapFiles } from "../client/files.js";
+import { layOut, travelsRaw } from "../client/request.js";
 import { description } from "../core/description.js";
-import { BINARY, holdsFile } from "../core/files.js";
-import { isObject, objectOf, own, toText } from "../core/json.js";
-import { layOut } from "../core/request.js";
+import { isObject, mapValues, objectOf, own, toText } from "../core/json.js";
 import { choices, isScalar, sole } from "../core/types.js";
 
 const WIDTH = 90;
@@ -13,12 +13,9 @@ const quote = (text) => (/^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replace
 const command = (parts) => (parts.join(" ").length > WIDTH ? parts.join(" \\\n  ") : parts.join(" "));
 
 /** A file inside JSON is too large to write out. */
-const json = (value) =>
-  JSON.stringify(value, (_, each) =>
-    each instanceof File
-      ? { name: each.name, media_type: each.type || BINARY, data: `<base64 of ${each.name}>` }
-      : each,
-  );
+const abridged = (value) => mapFiles(value, (file) => fileRecord(file, `<base64 of ${file.name}>`));
+
+const json = (value) => JSON.stringify(abridged(value));
 
 /** The texts that say this value on a command line, if any do so beyond doubt. */
 function words(field, value) {
@@ -40,7 +37,7 @@ export function cli(capability, input, { url, token }) {
   const { service } = description;
   const flags = [];
   const rest = new Map(Object.entries(input));
-  const place = (field) => capability.path.indexOf(`{${field.wire ?? field.key}}`);
+  const place = (field) => capability.path.indexOf(`{${field.wire}}`);
   const routed = capability.input.filter((field) => field.in === "path").sort((a, b) => place(a) - place(b));
   const positional = routed.map((field) => words(field, own(input, field.key))?.[0]);
   const inPlace = positional.every((text) => text !== undefined && !text.startsWith("-"));
@@ -67,16 +64,14 @@ export function cli(capability, input, { url, token }) {
 }
 
 export function curl(capability, input, { url, token }) {
-  const request = layOut(capability, input);
+  const { method } = capability;
+  const request = layOut(
+    capability,
+    mapValues(input, (value, key) => (travelsRaw(capability, key) ? value : abridged(value))),
+  );
   const { scheme, header } = description.service.auth;
-  const hasBody = ["json", "file", "form", "parts"].some((kind) => kind in request);
-  const method =
-    request.method === "HEAD"
-      ? "--head "
-      : request.method === "GET" && !hasBody
-        ? ""
-        : `-X ${request.method} `;
-  const parts = [`curl ${capability.shape === "stream" ? "-N " : ""}${method}${quote(url + request.target)}`];
+  const verb = method === "HEAD" ? "--head " : method === "GET" && !capability.body ? "" : `-X ${method} `;
+  const parts = [`curl ${capability.shape === "stream" ? "-N " : ""}${verb}${quote(url + request.target)}`];
   if (token)
     parts.push(
       scheme === "basic"
@@ -84,20 +79,16 @@ export function curl(capability, input, { url, token }) {
         : `-H "${header}: ${scheme === "bearer" ? "Bearer " : ""}$${token}"`,
     );
   // To curl, "Name:" means "leave this header out".
-  parts.push(
-    ...Object.entries(request.headers).map(
-      ([name, text]) => `-H ${quote(text ? `${name}: ${text}` : `${name};`)}`,
-    ),
-  );
-  if ("json" in request) parts.push(`--data-raw ${quote(json(request.json))}`);
-  if (request.file) parts.push(`--data-binary ${quote(`@${request.file.name}`)}`);
-  for (const [name, text] of request.form ?? [])
-    parts.push(`--data-urlencode ${quote(`${encodeURIComponent(name)}=${text}`)}`);
-  for (const [name, value] of request.parts ?? []) {
-    const file =
-      holdsFile(value) &&
-      `-F ${quote(`${name}=@${JSON.stringify(value.name)};type=${value.type || BINARY}`)}`;
-    parts.push(file || `--form-string ${quote(`${name}=${value}`)}`);
+  for (const [name, text] of request.headers) parts.push(`-H ${quote(text ? `${name}: ${text}` : `${name};`)}`);
+  if (request.body instanceof File) parts.push(`--data-binary ${quote(`@${request.body.name}`)}`);
+  else if (request.body !== undefined) parts.push(`--data-raw ${quote(request.body)}`);
+  return command([...parts, ...(request.parts ?? []).map(formOption)]);
+}
+
+function formOption([name, content, type]) {
+  if (content instanceof File) {
+    return `-F ${quote(`${name}=@${JSON.stringify(content.name)};type=${content.type || BINARY}`)}`;
   }
-  return command(parts);
+  if (type) return `-F ${quote(`${name}=${JSON.stringify(content)};type=${type}`)}`;
+  return `--form-string ${quote(`${name}=${content}`)}`;
 }

@@ -1,4 +1,4 @@
-export interface ErrorDetails<Fields> {
+/*:: export interface ErrorDetails<Fields> {
   code: string;
   status: number;
   detail: string;
@@ -7,21 +7,27 @@ export interface ErrorDetails<Fields> {
   headers?: Headers;
 }
 
-/** The service refused or failed the call. A code that this client does not know has no subclass. */
-export class ApiError<Fields = unknown> extends Error {
-  override name = "ApiError";
-  readonly code: string;
-  readonly status: number;
-  readonly detail: string;
-  /** The error's own fields. */
-  readonly fields: Fields;
-  /** The answer as it came, parsed if it was JSON. Undefined if the client itself refused the input. */
-  readonly body: unknown;
-  readonly headers: Headers;
-  /** The seconds that the server asked the caller to wait. */
-  readonly retryAfter: number | undefined;
+export interface FieldError {
+  // Dotted, as in `payment.number`. Empty for the whole input.
+  field: string;
+  message: string;
+} */
 
-  constructor({ code, status, detail, fields, body, headers = new Headers() }: ErrorDetails<Fields>) {
+/** The service refused or failed the call. A code that this client does not know has no subclass. */
+export class ApiError /*:: <Fields = unknown> */ extends Error {
+  /*:: override */ name = "ApiError";
+  /*:: readonly */ code;
+  /*:: readonly */ status;
+  /*:: readonly */ detail;
+  /** The error's own fields. */
+  /*:: readonly */ fields;
+  /** The answer as it came, parsed if it was JSON. Undefined if the client itself refused the input. */
+  /*:: readonly */ body;
+  /*:: readonly */ headers;
+  /** The seconds that the server asked the caller to wait. */
+  /*:: readonly */ retryAfter;
+
+  constructor({ code, status, detail, fields, body, headers = new Headers() } /*: ErrorDetails<Fields> */) {
     super(`${status} ${code}${detail && `: ${detail}`}`);
     this.code = code;
     this.status = status;
@@ -33,24 +39,18 @@ export class ApiError<Fields = unknown> extends Error {
   }
 }
 
-function secondsToWait(header: string): number | undefined {
+function secondsToWait(header /*: string */) {
   if (/^\d+(\.\d+)?$/.test(header)) return Number(header);
   // Date.parse would take almost anything with a number in it for a date.
   const moment = /\d:\d\d/.test(header) ? Date.parse(header) : NaN;
   return Number.isNaN(moment) ? undefined : Math.max(0, (moment - Date.now()) / 1000);
 }
 
-export interface FieldError {
-  /** Dotted, as in `payment.number`. Empty for the whole input. */
-  field: string;
-  message: string;
-}
-
 /** What the generated `InvalidInput` extends. Its message lists what was wrong. */
-export class InputError extends ApiError<{ errors: FieldError[] }> {
-  readonly errors: FieldError[];
+export class InputError extends ApiError /*:: <{ errors: FieldError[] }> */ {
+  /*:: readonly */ errors;
 
-  constructor(details: ErrorDetails<{ errors: FieldError[] }>) {
+  constructor(details /*: ErrorDetails<{ errors: FieldError[] }> */) {
     super(details);
     this.errors = Array.isArray(this.fields.errors) ? this.fields.errors.filter((one) => one?.message) : [];
     this.message += this.errors.map(({ field, message }) => `\n  ${field || "input"}: ${message}`).join("");
@@ -59,34 +59,36 @@ export class InputError extends ApiError<{ errors: FieldError[] }> {
 
 /** Neither the declared output nor a problem document: a proxy's page, or another API's own error. */
 export class UnexpectedResponse extends ApiError {
-  override name = "UnexpectedResponse";
-  declare readonly code: "unexpected_response";
+  /*:: override */ name = "UnexpectedResponse";
+  /*:: declare readonly code: "unexpected_response"; */
+  /*:: readonly */ statusText;
 
-  constructor({ status, headers }: { status: number; headers: Headers }, detail: string, body?: unknown) {
+  constructor({ status, statusText, headers } /*: Response */, detail /*: string */, body /*:: ?: unknown */) {
     super({ code: "unexpected_response", status, detail, fields: {}, body, headers });
+    this.statusText = statusText;
   }
 }
 
 /** No whole answer came. A write may or may not have happened. */
 export class TransportError extends Error {
-  override name = "TransportError";
+  /*:: override */ name = "TransportError";
 }
 
 /** No connection was made, so the server saw nothing. A browser does not tell, and gives `TransportError`. */
 export class Unreachable extends TransportError {
-  override name = "Unreachable";
+  /*:: override */ name = "Unreachable";
 }
 
 /** The server did not answer in time. */
 export class TimedOut extends TransportError {
-  override name = "TimedOut";
+  /*:: override */ name = "TimedOut";
 }
 
 /** A value that cannot be sent or read. The caller sees `InvalidInput` or `UnexpectedResponse`. */
 export class BadValue extends Error {
-  readonly field: string;
+  /*:: readonly */ field;
 
-  constructor(field: string, message: string) {
+  constructor(field /*: string */, message /*: string */) {
     super(message);
     this.field = field;
   }

@@ -1,13 +1,10 @@
 // A stream's bytes -> the text of each item. Only the item being read is held in memory.
 
-export interface Frame {
-  /** The name of a server-sent event. */
-  event?: string;
-  data: string;
-}
+/*:: type Chunks = AsyncIterable<Uint8Array>;
+type Frames = AsyncGenerator<{ event?: string; data: string }>; */
 
 /** The last one is what follows the last line break, and is marked as incomplete. */
-async function* lines(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<[line: string, complete: boolean]> {
+async function* lines(chunks /*: Chunks */) /*: AsyncGenerator<[line: string, complete: boolean]> */ {
   const decoder = new TextDecoder();
   let pending = "";
   let afterReturn = false;
@@ -25,8 +22,8 @@ async function* lines(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<[line: 
 }
 
 /** Also reads one JSON document over many lines, which is how some servers answer when asked not to stream. */
-export async function* ndjson(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Frame> {
-  let document: string | undefined;
+export async function* ndjson(chunks /*: Chunks */) /*: Frames */ {
+  let document /*: string | undefined */;
   for await (const [line] of lines(chunks)) {
     if (document !== undefined) document += `\n${line}`;
     else if (/^\s*[{[]/.test(line) && !/[}\]]\s*$/.test(line)) document = line;
@@ -35,9 +32,9 @@ export async function* ndjson(chunks: AsyncIterable<Uint8Array>): AsyncGenerator
   if (document !== undefined) yield { data: document };
 }
 
-export async function* sse(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Frame> {
+export async function* sse(chunks /*: Chunks */) /*: Frames */ {
   let event = "message";
-  let data: string[] = [];
+  let data /*: string[] */ = [];
   for await (const [line, complete] of lines(chunks)) {
     const [, name, value = ""] = /^([^:]*):? ?(.*)$/s.exec(line) ?? [];
     if (name === "event") event = value;

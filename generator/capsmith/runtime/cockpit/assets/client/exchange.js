@@ -1,13 +1,7 @@
 // One attempt at a request: its redirects, its timeout and its connection.
 import { TimedOut, TransportError, UnexpectedResponse, Unreachable } from "./errors.js";
-import type { Outgoing } from "./request.js";
-
-export interface Limits {
-  timeoutMs: number;
-  signal: AbortSignal | undefined;
-}
-
-export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+/*:: import type { Fetch } from "./options.js";
+import type { Outgoing } from "./request.js"; */
 
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -17,34 +11,41 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 const SLOW_BYTES_PER_MS = 50;
 
 export class Exchange {
-  readonly #controller = new AbortController();
-  readonly #limits: Limits;
-  readonly #origin: string;
-  readonly #cancel = () => this.#controller.abort(this.#limits.signal?.reason);
+  /*:: readonly */ #controller = new AbortController();
+  /*:: readonly */ #origin;
+  /*:: readonly */ #timeoutMs;
+  /*:: readonly */ #signal;
+  /*:: readonly */ #cancel = () => this.#controller.abort(this.#signal?.reason);
 
-  constructor(origin: string, limits: Limits) {
-    limits.signal?.throwIfAborted();
-    limits.signal?.addEventListener("abort", this.#cancel);
+  constructor(origin /*: string */, timeoutMs /*: number */, signal /*: AbortSignal | undefined */) {
+    signal?.throwIfAborted();
+    signal?.addEventListener("abort", this.#cancel);
     this.#origin = origin;
-    this.#limits = limits;
+    this.#timeoutMs = timeoutMs;
+    this.#signal = signal;
+  }
+
+  throwIfAborted() {
+    this.#controller.signal.throwIfAborted();
   }
 
   /** Drops the connection, unless the answer was read to its end. */
-  close(): void {
-    this.#limits.signal?.removeEventListener("abort", this.#cancel);
+  close() {
+    this.#signal?.removeEventListener("abort", this.#cancel);
     this.#controller.abort();
   }
 
   /** Redirects are followed here, since `fetch` would take a token in a custom header to any origin. */
-  async send(fetch: Fetch, address: string, request: Outgoing): Promise<Response> {
+  async send(fetch /*: Fetch */, address /*: string */, request /*: Outgoing */) {
     const { method, body } = request;
+    const size = typeof body === "string" ? body.length : (body?.size ?? 0);
     const reads = method === "GET" || method === "HEAD";
     let { headers } = request;
     let url = address;
-    const ask = (redirect: "manual" | "follow") =>
+    const ask = (redirect /*: "manual" | "follow" */) =>
       this.#wait(
         () => fetch(url, { method, headers, body, redirect, signal: this.#controller.signal }),
-        this.#limits.timeoutMs + request.size / SLOW_BYTES_PER_MS,
+        this.#timeoutMs + size / SLOW_BYTES_PER_MS,
       );
 
     for (let redirects = 0; ; redirects++) {
@@ -73,7 +74,7 @@ export class Exchange {
   }
 
   /** The body as it arrives. The timeout applies to each wait, so a long download does not run into it. */
-  async *chunks(response: Response, timeoutMs = this.#limits.timeoutMs) {
+  async *chunks(response /*: Response */, timeoutMs = this.#timeoutMs) {
     const reader = response.body?.getReader();
     while (reader) {
       const { done, value } = await this.#wait(() => reader.read(), timeoutMs);
@@ -82,7 +83,7 @@ export class Exchange {
     }
   }
 
-  async text(response: Response, maxLength = Infinity): Promise<string> {
+  async text(response /*: Response */, maxLength = Infinity) {
     const decoder = new TextDecoder();
     let text = "";
     for await (const chunk of this.chunks(response)) {
@@ -92,16 +93,16 @@ export class Exchange {
     return text + decoder.decode();
   }
 
-  async #wait<T>(start: () => Promise<T>, timeoutMs: number): Promise<T> {
+  async #wait /*:: <T> */(start /*: () => Promise<T> */, timeoutMs /*: number */) {
     const expire = () =>
       this.#controller.abort(new TimedOut(`${this.#origin} did not answer within ${Math.round(timeoutMs)} ms`));
     const timer = timeoutMs > MAX_TIMER_MS ? undefined : setTimeout(expire, timeoutMs);
     try {
       return await start();
     } catch (error) {
-      this.#controller.signal.throwIfAborted();
+      this.throwIfAborted();
       // Node says only "fetch failed", and keeps the reason in `cause`.
-      const { message, code } = ((error as Error).cause ?? error) as Error & { code?: string };
+      const { message, code } = ((error /*:: as Error */).cause ?? error) /*:: as Error & { code?: string } */;
       if (NEVER_CONNECTED.includes(code ?? "")) {
         throw new Unreachable(`Cannot connect to ${this.#origin}: ${message || code}`, { cause: error });
       }

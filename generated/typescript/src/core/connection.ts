@@ -1,0 +1,120 @@
+// Sends calls to one service: its URL, the token and retries.
+//
+// This folder is the one client of the Cockpit and of the TypeScript package. A browser runs it as it is. For
+// the package, the generator opens the comments that start with a colon, and so makes it strict TypeScript.
+import { ApiError, TransportError } from "./errors.js";
+import { Exchange } from "./exchange.js";
+import { toBase64 } from "./files.js";
+import { buildRequest, headerValue } from "./request.js";
+import { Reply } from "./response.js";
+import type { CallOptions, ClientOptions } from "./options.js";
+import type { Parse } from "./response.js";
+import type { Auth, Fields, Route } from "./wire.js";
+
+const TIMEOUT_MS = 30_000;
+const RETRIES = 2;
+const FIRST_BACK_OFF_MS = 250;
+// A longer Retry-After is not slept through: the error is thrown, with `retryAfter` set.
+const LONGEST_WAIT_MS = 60_000;
+const RETRIED_STATUSES = [408, 429, 502, 503, 504];
+
+function baseUrl(url: string | undefined) {
+  if (url === undefined) throw new TypeError("Give the server's url: the spec has no service.url");
+  const page = (globalThis as { location?: { href: string } }).location?.href;
+  const base = URL.canParse(url, page) ? new URL(url, page) : undefined;
+  if (!base || !/^https?:$/.test(base.protocol)) throw new TypeError("The url must start with http:// or https://");
+  if (base.username || base.password || base.search) {
+    throw new TypeError("The url cannot hold a user, a password or a query: pass credentials as the token");
+  }
+  return base;
+}
+
+/** How long to wait before trying again, or undefined if that would not help. */
+function delayMs(attempt: number, error: unknown) {
+  const backOff = Math.min(FIRST_BACK_OFF_MS * 2 ** attempt * (0.75 + Math.random() / 2), LONGEST_WAIT_MS);
+  if (error instanceof TransportError) return backOff;
+  if (!(error instanceof ApiError && RETRIED_STATUSES.includes(error.status))) return undefined;
+  const asked = 1000 * (error.retryAfter ?? 0);
+  return asked > LONGEST_WAIT_MS ? undefined : Math.max(asked, backOff);
+}
+
+/** Ends early when the signal fires; the next attempt then throws its reason. */
+function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, signal?.aborted ? 0 : ms);
+    signal?.addEventListener("abort", wake);
+  });
+}
+
+function credential({ scheme }: Auth, token: string) {
+  if (scheme === "basic") return `Basic ${toBase64(new TextEncoder().encode(token))}`;
+  return scheme === "bearer" ? `Bearer ${token}` : token;
+}
+
+export class Connection {
+  readonly #auth;
+  readonly #parse;
+  readonly #options;
+  readonly #base;
+
+  /** `parse` reads JSON, and so decides what becomes of a number that a double cannot hold. */
+  constructor(auth: Auth, parse: Parse, options: ClientOptions) {
+    this.#auth = auth;
+    this.#parse = parse;
+    this.#options = options;
+    this.#base = baseUrl(options.url);
+  }
+
+  /** Gives the `reply` and the output's `value`. */
+  call(route: Route, input: Fields, options: CallOptions = {}) {
+    return this.#attempts(route, input, options, async (reply) => ({ reply, value: await reply.output(route) }));
+  }
+
+  /** Gives the `reply` and its `items`. It is retried only until it has begun, so that no item comes twice. */
+  stream(route: Route, input: Fields, options: CallOptions = {}) {
+    return this.#attempts(route, input, options, async (reply) => ({ reply, items: reply.items(route) }));
+  }
+
+  async #attempts<T>(
+    route: Route,
+    input: Fields,
+    options: CallOptions,
+    read: (reply: Reply) => Promise<T>,
+  ) {
+    const request = await this.#request(route, input, options);
+    const url = this.#base.origin + this.#base.pathname.replace(/\/$/, "") + request.target;
+    const retries = route.effect === "read" ? (options.retries ?? this.#options.retries ?? RETRIES) : 0;
+    const timeoutMs = options.timeoutMs ?? this.#options.timeoutMs ?? TIMEOUT_MS;
+    for (let attempt = 0; ; attempt++) {
+      const exchange = new Exchange(this.#base.origin, timeoutMs, options.signal);
+      try {
+        const response = await exchange.send(this.#options.fetch ?? fetch, url, request);
+        const reply = new Reply(response, exchange, this.#parse);
+        if (!response.ok) throw await reply.failure();
+        return await read(reply);
+      } catch (error) {
+        exchange.close();
+        const delay = attempt < retries ? delayMs(attempt, error) : undefined;
+        if (delay === undefined) throw error;
+        await sleep(delay, options.signal);
+      }
+    }
+  }
+
+  async #request(route: Route, input: Fields, options: CallOptions) {
+    const { token: source, headers = {} } = this.#options;
+    const token = (typeof source === "function" ? await source() : source)?.trim();
+    const request = await buildRequest(route, input);
+    const set = (name: string, value: string) => request.headers.set(name, headerValue(name, value));
+    // The most specific wins: the call's headers, its input, the token, the client's headers.
+    if (token && !request.headers.has(this.#auth.header)) set(this.#auth.header, credential(this.#auth, token));
+    for (const [name, value] of Object.entries(headers)) if (!request.headers.has(name)) set(name, value);
+    for (const [name, value] of Object.entries(options.headers ?? {})) set(name, value);
+    return request;
+  }
+}

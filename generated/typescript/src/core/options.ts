@@ -1,0 +1,20 @@
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+
+export interface CallOptions {
+  /** The longest wait for the server, 30,000 unless set. A stream that has begun may stay silent. */
+  timeoutMs?: number | undefined;
+  /** How often a read is tried again, 2 unless set. A write never is. */
+  retries?: number | undefined;
+  headers?: Record<string, string> | undefined;
+  /** Ends the call, which then rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface ClientOptions extends Omit<CallOptions, "signal"> {
+  /** Where the service is. In a browser it may be relative to the page. */
+  url?: string | undefined;
+  /** Under `auth: basic`, it is `user:password`. A function is asked before each call. */
+  token?: string | (() => string | undefined | Promise<string | undefined>) | undefined;
+  /** Replaces the global `fetch`. */
+  fetch?: Fetch | undefined;
+}

@@ -1,0 +1,126 @@
+// An HTTP response -> an output, a stream's items or an error. The twin of the Python client's responses.py.
+import { ApiError, UnexpectedResponse } from "./errors.js";
+import { BINARY } from "./files.js";
+import { ndjson, sse } from "./framing.js";
+import { isObject } from "./json.js";
+import type { Exchange } from "./exchange.js";
+import type { Fields, Parameter, Wire } from "./wire.js";
+
+export type Parse = (text: string) => unknown;
+
+const MAX_ERROR_LENGTH = 2 ** 20;
+const EXCERPT_LENGTH = 300;
+const PROBLEM_MEMBERS = ["type", "title", "status", "detail", "instance", "code"];
+
+const isProblem = (value: unknown): value is Fields => isObject(value) && typeof value["code"] === "string";
+
+function fromProblem(body: Fields, status: number, headers = new Headers()) {
+  const fields = Object.fromEntries(Object.entries(body).filter(([key]) => !PROBLEM_MEMBERS.includes(key)));
+  const detail = String(body["detail"] ?? body["title"] ?? "");
+  return new ApiError({ code: String(body["code"]), status, detail, fields, body, headers });
+}
+
+function parseOr(parse: Parse, text: string, otherwise: unknown) {
+  try {
+    return parse(text);
+  } catch {
+    return otherwise;
+  }
+}
+
+export function readHeaders(parameters: readonly Parameter[], headers: Headers, parse: Parse) {
+  const found = parameters.flatMap(({ key, reads = "string", many, wire: name = key }) => {
+    const read = (text: string) => (reads.startsWith("string") ? text : parseOr(parse, text, text));
+    const text = headers.get(name);
+    if (text === null) return [];
+    return [[key, many ? (text ? text.split(",") : []).map((item) => read(item.trim())) : read(text)] as const];
+  });
+  return Object.fromEntries(found);
+}
+
+function attachmentName(headers: Headers) {
+  const disposition = headers.get("content-disposition") ?? "";
+  const extended = /filename\*=utf-8'[^']*'([^;\s]+)/i.exec(disposition)?.[1];
+  const [, quoted, bare] = /filename=(?:"((?:[^"\\]|\\.)*)"|([^;\s]+))/i.exec(disposition) ?? [];
+  // Unlike decodeURIComponent, URLSearchParams survives a broken escape.
+  const decoded = extended && new URLSearchParams(`name=${extended.replace(/[+&]/g, encodeURIComponent)}`).get("name");
+  const name = decoded ?? quoted?.replace(/\\(.)/g, "$1") ?? bare ?? "";
+  // The name is likely to be used for saving, so it must not lead to another folder.
+  return name.replace(/^.*[/\\]/s, "").replace(/^\.+$/, "") || "file";
+}
+
+/** A response whose headers have come. Read its body by one of `failure`, `output` and `items`. */
+export class Reply {
+  readonly response;
+  readonly #exchange;
+  readonly #parse;
+
+  constructor(response: Response, exchange: Exchange, parse: Parse) {
+    this.response = response;
+    this.#exchange = exchange;
+    this.#parse = parse;
+  }
+
+  get #mediaType() {
+    return this.response.headers.get("content-type") ?? "";
+  }
+
+  unexpected(text: string, reason = "The server answered") {
+    const excerpt = text.slice(0, 4 * EXCERPT_LENGTH).replace(/[\s\p{Cc}]+/gu, " ").trim().slice(0, EXCERPT_LENGTH);
+    const body = parseOr(this.#parse, text, text);
+    return new UnexpectedResponse(this.response, `${reason}: ${excerpt || "(nothing)"}`, body);
+  }
+
+  async failure() {
+    const text = await this.#exchange.text(this.response, MAX_ERROR_LENGTH);
+    const body = parseOr(this.#parse, text, text);
+    if (!/problem\+json/i.test(this.#mediaType) || !isProblem(body)) return this.unexpected(text);
+    return fromProblem(body, this.response.status, this.response.headers);
+  }
+
+  async output({ answer, output_headers, output_key }: Wire) {
+    const body = answer === "file" ? await this.#file() : await this.#json(answer === "none");
+    this.#exchange.close();
+    const fromHeaders = readHeaders(output_headers ?? [], this.response.headers, this.#parse);
+    if (output_key !== undefined) return { ...(body === undefined ? {} : { [output_key]: body }), ...fromHeaders };
+    if (output_headers && isObject(body ?? {})) return { ...(body as Fields), ...fromHeaders };
+    return answer === "none" ? undefined : (body ?? null);
+  }
+
+  /** Each `{value}`. Other APIs send events of plain text, which also come as `text`. */
+  async *items({ answer }: Wire): AsyncGenerator<{ value: unknown; text?: string }> {
+    try {
+      const events = this.#mediaType ? /^text\/event-stream/i.test(this.#mediaType) : answer === "sse";
+      for await (const { event, data } of (events ? sse : ndjson)(this.#exchange.chunks(this.response, Infinity))) {
+        this.#exchange.throwIfAborted();
+        if (event && data === "[DONE]") return;
+        const value = parseOr(this.#parse, data, undefined);
+        // An item that itself has this key is sent after a space.
+        const failed = event ? event === "error" : data.startsWith('{"$problem":');
+        const problem = event || !isObject(value) ? value : value["$problem"];
+        if (failed && isProblem(problem) && typeof problem["status"] === "number") {
+          throw fromProblem(problem, problem["status"]);
+        }
+        if (failed) throw this.unexpected(data);
+        if (value === undefined && !event) throw this.unexpected(data, "An item of the stream is not JSON");
+        yield value === undefined ? { value: data, text: data } : { value };
+      }
+    } finally {
+      this.#exchange.close();
+    }
+  }
+
+  async #json(ignored: boolean) {
+    const text = await this.#exchange.text(this.response);
+    if (ignored || !text) return undefined;
+    const body = parseOr(this.#parse, text, undefined);
+    if (body === undefined) throw this.unexpected(text, "The answer is not JSON");
+    return body;
+  }
+
+  async #file() {
+    const chunks = [];
+    for await (const chunk of this.#exchange.chunks(this.response)) chunks.push(chunk);
+    return new File(chunks, attachmentName(this.response.headers), { type: this.#mediaType || BINARY });
+  }
+}

@@ -1,0 +1,38 @@
+// The wire plan: how one capability travels. Capsmith's runtime/portable/wire.py explains each member.
+
+export interface Parameter {
+  key: string;
+  location: "path" | "query" | "header" | "part";
+  reads?: string;
+  many?: true;
+  explode?: false;
+  style?: "brackets" | "flat";
+  wire?: string;
+  filled?: true;
+}
+
+export interface Wire {
+  method: string;
+  path: string;
+  parameters?: readonly Parameter[];
+  body?: "json" | "form" | "multipart" | "file";
+  media_type?: string;
+  body_key?: string;
+  open?: true;
+  answer?: "none" | "file" | "page" | "sse" | "ndjson";
+  output_headers?: readonly Parameter[];
+  output_key?: string;
+  status?: number;
+}
+
+export interface Route extends Wire {
+  effect: "read" | "write" | "destroy";
+}
+
+export interface Auth {
+  scheme: "bearer" | "basic" | "header";
+  header: string;
+}
+
+/** An input or an output as JSON holds it, except that a file is a `Blob`. */
+export type Fields = Record<string, unknown>;

@@ -1,0 +1,38 @@
+// JSON in which no integer loses digits. Node 20 has neither `JSON.rawJSON` nor a reviver that sees the
+// source, so a large integer passes through the built-in functions as a marked string.
+
+const MARK = `bigint-${Math.random().toString(36).slice(2)}:`;
+const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, "g");
+const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]{15,}/g;
+
+export function parseJson(text /*: string */) /*: unknown */ {
+  if (!/\d{16}/.test(text)) return JSON.parse(text);
+  let inString = false;
+  const marked = text.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
+    if (token === '"') inString = !inString;
+    const large = !inString && /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+    return large ? `"${MARK}${token}"` : token;
+  });
+  return JSON.parse(marked, (_, value) =>
+    typeof value === "string" && value.startsWith(MARK) ? BigInt(value.slice(MARK.length)) : value,
+  );
+}
+
+export function printJson(value /*: unknown */) {
+  const marked = JSON.stringify(value, (_, item) => (typeof item === "bigint" ? MARK + item : item));
+  // Like JSON.stringify, it gives undefined for undefined.
+  return marked?.replace(MARKED, "$1");
+}
+
+export const toText = (value /*: unknown */) => (typeof value === "string" ? value : printJson(value));
+
+/** The Cockpit keeps a number as raw JSON where a double would change its digits. */
+export function isObject(value /*: unknown */) /*: value is Record<string, unknown> */ {
+  const raw = (JSON /*:: as { isRawJSON?: (value: unknown) => boolean } */).isRawJSON?.(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Blob) && !raw;
+}
+
+/** A member by a name from outside, which may be `constructor` or `__proto__`. */
+export function own /*:: <T> */(object /*: Readonly<Record<string, T>> | undefined */, key /*: string */) {
+  return isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined;
+}
