@@ -8,6 +8,7 @@ from pathlib import Path
 from capsmith.emit.python_source import docstring, import_from, literal, wrapped
 from capsmith.emit.surfaces.python.annotations import PLAIN_TYPES, Annotations, import_block
 from capsmith.spec.model import Capability, Group, Spec
+from capsmith.spec.python_names import python_name
 
 _STANDARD = PLAIN_TYPES | {"Iterator": ("collections.abc", "Iterator")}
 
@@ -17,8 +18,8 @@ def add_stubs(spec: Spec, root: Path, package: str) -> dict[Path, list[str]]:
     folder = root.joinpath(*package.split("."))
     edits = {}
     for group in spec.groups.values():
-        as_package = folder / group.python / "__init__.py"
-        path = as_package if as_package.exists() else folder / f"{group.python}.py"
+        as_package = folder / python_name(group) / "__init__.py"
+        path = as_package if as_package.exists() else folder / f"{python_name(group)}.py"
         edits[path] = _completed(spec, group, path)
     folder.mkdir(parents=True, exist_ok=True)
     for parent in [folder, *folder.parents][: package.count(".") + 1]:
@@ -47,12 +48,12 @@ class _Names(Annotations):
             self.modules[name] = module
         return name
 
-    def model(self, python_name: str) -> str:
-        if python_name in ("Context", "Decimal", "Iterator"):
+    def model(self, class_name: str) -> str:
+        if class_name in ("Context", "Decimal", "Iterator"):
             self.modules["models"] = self.spec.service.package
-            return f"models.{python_name}"
-        self.modules[python_name] = f"{self.spec.service.package}.models"
-        return python_name
+            return f"models.{class_name}"
+        self.modules[class_name] = f"{self.spec.service.package}.models"
+        return class_name
 
     def imports(self, bound: set[str]) -> str:
         by_module: dict[str, list[str]] = {}

@@ -13,6 +13,8 @@ from pathlib import Path
 import httpx2
 from pydantic_core import to_jsonable_python
 
+from capsmith.spec.python_names import python_name, python_path
+from capsmith.spec.typescript_names import typescript_path
 from tests.support.paths import node_tool
 
 
@@ -42,7 +44,7 @@ class PythonCaller:
 
     def __call__(self, url, name, document=None, **options):
         capability, errors = self.project.spec.capabilities[name], self.project.module("errors")
-        names = {field.key: field.python for field in self.project.spec.record(capability.input).fields}
+        names = {field.key: python_name(field) for field in self.project.spec.record(capability.input).fields}
         arguments = {names[key]: value for key, value in (document or {}).items()}
         try:
             return _plain(self.call(url, capability, arguments, options))
@@ -54,7 +56,7 @@ class PythonCaller:
     def call(self, url, capability, arguments, options):
         with httpx2.Client(verify=self.ssl) as http:
             client = self.clients.Client(url, http=http, **options)
-            result = reduce(getattr, capability.python, client)(**arguments)
+            result = reduce(getattr, python_path(capability), client)(**arguments)
             return list(result) if capability.item else result
 
 
@@ -63,7 +65,7 @@ class AsyncPythonCaller(PythonCaller):
         async def run():
             async with httpx2.AsyncClient(verify=self.ssl) as http:
                 client = self.clients.AsyncClient(url, http=http, **options)
-                result = reduce(getattr, capability.python, client)(**arguments)
+                result = reduce(getattr, python_path(capability), client)(**arguments)
                 result = result if capability.item else await result
                 return [item async for item in result] if capability.item else result
 
@@ -91,7 +93,7 @@ class TypeScriptCaller:
         request = {
             "folder": self.built.as_uri(),
             "options": {"url": url, **options, **({"timeoutMs": timeout * 1000} if timeout else {})},
-            "path": capability.typescript,
+            "path": typescript_path(capability),
             "input": document or {},
         }
         print(json.dumps(request), file=self.node.stdin, flush=True)

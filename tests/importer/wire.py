@@ -21,6 +21,7 @@ from capsmith.importer.document import Document
 from capsmith.runtime.mock.samples import Samples
 from capsmith.runtime.service import Service
 from capsmith.source.yaml import plain
+from capsmith.spec.python_names import python_name, python_path
 from tests.support.project import Project
 
 
@@ -77,8 +78,8 @@ class Imported:
 
     def call(self, client, capability, values):
         fields = self.project.spec.record(capability.input).fields
-        method = functools.reduce(getattr, capability.python, client)
-        answer = method(**{field.python: values[field.key] for field in fields if field.key in values})
+        method = functools.reduce(getattr, python_path(capability), client)
+        answer = method(**{python_name(field): values[field.key] for field in fields if field.key in values})
         return list(answer) if capability.shape == "stream" else answer
 
     def inputs(self, capability):

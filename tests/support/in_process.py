@@ -10,6 +10,7 @@ import uvicorn
 from capsmith.runtime import Caller
 from capsmith.runtime.handlers import Handlers
 from capsmith.runtime.http import create_app
+from capsmith.spec.python_names import python_name, python_path
 from tests.support.servers import wait_for
 
 TOKEN = "user:password"
@@ -52,8 +53,8 @@ class Script:
 def call(project, client, capability, request):
     """Call through the project's Python client, with JSON in and out."""
     operation = project.module("service").SERVICE.operation(capability.name)
-    names = {field.key: field.python for field in project.spec.record(capability.input).fields}
-    result = reduce(getattr, capability.python, client)(
+    names = {field.key: python_name(field) for field in project.spec.record(capability.input).fields}
+    result = reduce(getattr, python_path(capability), client)(
         **{names[key]: value for key, value in request.items()}
     )
     if capability.shape == "page":

@@ -7,6 +7,7 @@ from capsmith.spec.definitions import Definitions
 from capsmith.spec.expressions import PRIMITIVES
 from capsmith.spec.model import Capability
 from capsmith.spec.reader import Namespace, Reader
+from capsmith.spec.typescript_names import typescript_path
 
 
 def check_clashes(reader: Reader, definitions: Definitions, capabilities: Collection[Capability]) -> None:
@@ -14,7 +15,7 @@ def check_clashes(reader: Reader, definitions: Definitions, capabilities: Collec
     methods = Namespace(reader, "client attribute")
     commands = Namespace(reader, "command", "give one of them other words with 'cli'")
     tools = Namespace(reader, "MCP tool", "give one of them another name with 'mcp'")
-    refused = _claim_paths(methods, capabilities, lambda capability: capability.typescript, ".")
+    refused = _claim_paths(methods, capabilities, lambda capability: typescript_path(capability), ".")
     _claim_paths(commands, [c for c in on_cli if c.name not in refused], lambda c: c.command, " ", "cli")
     for capability in on_cli:
         _check_command(reader, definitions, capability)

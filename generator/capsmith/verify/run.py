@@ -12,6 +12,8 @@ from pathlib import Path
 from pydantic_core import from_json, to_json
 
 from capsmith.spec.model import Capability, Example, Spec
+from capsmith.spec.python_names import python_name, python_path
+from capsmith.spec.typescript_names import typescript_path
 from capsmith.verify.compare import difference
 from capsmith.verify.report import SURFACES, CannotVerify, Failure, Report
 from capsmith.verify.steps import DEFAULT_TIMEOUT, Answer, Plan, Step
@@ -99,9 +101,9 @@ def _step(spec: Spec, surface: str, capability: Capability, example: Example) ->
         offered=_offers(spec, surface, capability),
         command=list(capability.command),
         tool=capability.tool,
-        python=list(capability.python),
-        python_names={field.key: field.python for field in spec.record(capability.input).fields},
-        typescript=list(capability.typescript),
+        python=list(python_path(capability)),
+        python_names={field.key: python_name(field) for field in spec.record(capability.input).fields},
+        typescript=list(typescript_path(capability)),
         handler=capability.handler,
     )
 

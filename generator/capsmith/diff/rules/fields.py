@@ -3,6 +3,7 @@
 from capsmith.diff.pairs import Pair
 from capsmith.diff.rule import EVERYWHERE, HTTP, NOWHERE, PYTHON, Note, Notes, Rules, shown
 from capsmith.spec.model import Alias, Field, names_in
+from capsmith.spec.python_names import python_name
 
 rule = Rules("A field")
 secrecy_rule = Rules("A secret field or output")
@@ -47,8 +48,9 @@ def field_key_changed(pair: Pair[Field]) -> Notes:
 @rule("breaking", "type.fields", PYTHON)
 def field_renamed(pair: Pair[Field]) -> Notes:
     """A field has another name in Python, even if it keeps its `wire`. A flag has its own rule."""
-    if pair.differ("python"):
-        yield f"The Python name of {pair.subject} changes from {pair.old.python} to {pair.new.python}."
+    old, new = python_name(pair.old), python_name(pair.new)
+    if old != new:
+        yield f"The Python name of {pair.subject} changes from {old} to {new}."
 
 
 @rule("breaking", "type.optional type.default type.type", output="safe")

@@ -14,6 +14,7 @@ from capsmith.spec.model import (
     TaggedUnion,
     TypeRef,
 )
+from capsmith.spec.python_names import python_name
 
 # An alias may contain itself through a list or a map.
 _DEEPEST_LOOK = 4
@@ -43,14 +44,14 @@ class Views:
             case [Constant()]:
                 return "badge"
             case [Enum() as enum] if enum.tones:
-                self._enums[enum.python] = enum
-                return enum.python
+                self._enums[python_name(enum)] = enum
+                return python_name(enum)
             case [Record() as record]:
-                self._records[record.python] = [record]
-                return record.python
+                self._records[python_name(record)] = [record]
+                return python_name(record)
             case [TaggedUnion() as union]:
-                self._records[union.python] = [self._spec.record(one.tagged) for one in union.variants]
-                return union.python
+                self._records[python_name(union)] = [self._spec.record(one.tagged) for one in union.variants]
+                return python_name(union)
         return ""
 
     def sources(self) -> tuple[list[str], list[str]]:

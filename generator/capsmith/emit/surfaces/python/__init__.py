@@ -14,6 +14,7 @@ from capsmith.emit.surfaces.python.operations import operation_files
 from capsmith.runtime import portable
 from capsmith.runtime.service import FORMAT
 from capsmith.spec.model import Spec
+from capsmith.spec.python_names import python_name
 
 # What the client imports, beside the tables of operations.
 CLIENT_PARTS = ("_core/", "client/", "errors.py", "models/", "py.typed")
@@ -40,7 +41,7 @@ def operation_tables(spec: Spec) -> dict[str, str]:
 
 
 def _environment(spec: Spec) -> jinja2.Environment:
-    environment = templates("python", literal=literal, docstring=docstring)
+    environment = templates("python", python_name=python_name, literal=literal, docstring=docstring)
     environment.globals.update(
         spec=spec, service=spec.service, import_from=import_from, wrapped=wrapped, wrapped_tuple=wrapped_tuple
     )

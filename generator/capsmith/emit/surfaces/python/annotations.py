@@ -20,6 +20,7 @@ from capsmith.spec.model import (
     TypeRef,
 )
 from capsmith.spec.names import python_type
+from capsmith.spec.python_names import python_name
 
 PYTHON_TYPES = {
     "string": "str",
@@ -74,13 +75,13 @@ class Annotations:
     def _classes(self) -> set[str]:
         """The spec's own keep their names, such as `Decimal`, and the import steps aside."""
         named: list[NamedType | Error] = [*self.spec.types.values(), *self.spec.errors.values()]
-        return {one.python for one in named}
+        return {python_name(one) for one in named}
 
-    def model(self, python_name: str) -> str:
-        return f"{self.use(self._models)}.{python_name}"
+    def model(self, class_name: str) -> str:
+        return f"{self.use(self._models)}.{class_name}"
 
     def named(self, name: str) -> str:
-        return self.model(self.spec.types[name].python)
+        return self.model(python_name(self.spec.types[name]))
 
     def of(self, ref: TypeRef) -> str:
         match ref:

@@ -8,6 +8,7 @@ from capsmith.emit.python_source import WIDTH, docstring, import_from, literal, 
 from capsmith.emit.surfaces.python.annotations import Annotations, import_block
 from capsmith.emit.surfaces.python.models import described
 from capsmith.spec.model import Capability, Field, Group, Spec
+from capsmith.spec.python_names import python_name, python_path
 
 _FROM_CORE = {"ABSENT", "Absent", "AsyncGroup", "Group", "Lazy", "Page", "PendingPage"}
 
@@ -27,8 +28,8 @@ def client_files(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
     roots = {}
     for group in spec.groups.values():
         if classes := _classes(group):
-            roots[group.python] = classes[0]
-            files[f"client/{group.python}.py"] = _module(spec, environment, group, classes)
+            roots[python_name(group)] = classes[0]
+            files[f"client/{python_name(group)}.py"] = _module(spec, environment, group, classes)
     files["client/__init__.py"] = environment.get_template("client_index.py.jinja").render(
         roots=roots, modules=sorted(roots, key=natural), doc=_client_documentation(spec)
     )
@@ -38,8 +39,8 @@ def client_files(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
 def _classes(group: Group) -> list[_Class]:
     classes: dict[tuple[str, ...], _Class] = {}
     for capability in group.capabilities:
-        for depth in range(1, len(capability.python) if "http" in capability.surfaces else 0):
-            path = capability.python[:depth]
+        for depth in range(1, len(python_path(capability)) if "http" in capability.surfaces else 0):
+            path = python_path(capability)[:depth]
             if path not in classes:
                 name = "".join(word.title().replace("_", "") for word in path) + "Calls"
                 while any(name == other.name for other in classes.values()):
@@ -48,12 +49,12 @@ def _classes(group: Group) -> list[_Class]:
                 if depth > 1:
                     classes[path[:-1]].children[path[-1]] = classes[path]
         if "http" in capability.surfaces:
-            classes[capability.python[:-1]].capabilities.append(capability)
+            classes[python_path(capability)[:-1]].capabilities.append(capability)
     return list(classes.values())
 
 
 def _module(spec: Spec, environment: jinja2.Environment, group: Group, classes: list[_Class]) -> str:
-    members = {word for capability in group.capabilities for word in capability.python[1:]}
+    members = {word for capability in group.capabilities for word in python_path(capability)[1:]}
     annotations = Annotations(spec, members)
     annotations.used |= {"Group", "AsyncGroup"} | ({"Lazy"} if len(classes) > 1 else set())
     methods = {
@@ -65,7 +66,7 @@ def _module(spec: Spec, environment: jinja2.Environment, group: Group, classes: 
         annotations.models_import(".."),
         import_from(".._core.client", annotations.used & _FROM_CORE),
         annotations.core_import(".."),
-        f"from ..operations.{group.python} import OPERATIONS",
+        f"from ..operations.{python_name(group)} import OPERATIONS",
     ]
     return environment.get_template("client.py.jinja").render(
         imports=import_block(annotations.standard_imports(), local),
@@ -82,7 +83,7 @@ def _methods(annotations: Annotations, capability: Capability) -> dict[str, str]
     declared = ["self, *", *keywords] if keywords else ["self"]
     passed = [
         f"OPERATIONS[{literal(capability.name)}]",
-        *(f"{one.python}={one.python}" for one in record.fields),
+        *(f"{python_name(one)}={python_name(one)}" for one in record.fields),
     ]
     if record.open:
         declared.append(f"**_extra: {annotations.use('Any')}")
@@ -101,7 +102,7 @@ def _methods(annotations: Annotations, capability: Capability) -> dict[str, str]
         elif capability.shape == "stream":
             result = f"{annotations.use(f'{prefix}Generator')}[{item}, None{'' if prefix else ', None'}]"
             call, awaits = "_stream", False
-        opening = f"{'async ' * awaits}def {capability.python[-1]}("
+        opening = f"{'async ' * awaits}def {python_path(capability)[-1]}("
         signature = wrapped(opening, declared, f") -> {result}:", 4)
         body = packed(f"{'return ' * (result != 'None')}{'await ' * awaits}self.{call}(", passed, ")", 8)
         return f"{signature}\n        {doc}\n        {body}"
@@ -111,18 +112,18 @@ def _methods(annotations: Annotations, capability: Capability) -> dict[str, str]
 
 def _keyword(annotations: Annotations, one: Field) -> str:
     if annotations.omittable(one):
-        return f"{one.python}: {annotations.or_none(one)} = None"
+        return f"{python_name(one)}: {annotations.or_none(one)} = None"
     written = annotations.of(one.type)
     if one.required:
-        return f"{one.python}: {written}"
-    return f"{one.python}: {annotations.use('Absent')} | {written} = {annotations.use('ABSENT')}"
+        return f"{python_name(one)}: {written}"
+    return f"{python_name(one)}: {annotations.use('Absent')} | {written} = {annotations.use('ABSENT')}"
 
 
 def _documentation(spec: Spec, capability: Capability) -> str:
     notice = "" if capability.deprecated is None else f"Deprecated. {capability.deprecated}"
-    arguments = {one.python: _argument(one) for one in spec.record(capability.input).fields}
+    arguments = {python_name(one): _argument(one) for one in spec.record(capability.input).fields}
     own = [spec.errors[code] for code in capability.errors if code not in spec.service.errors]
-    raises = {error.python: error.doc or error.code for error in own}
+    raises = {python_name(error): error.doc or error.code for error in own}
     sections = (
         capability.summary,
         capability.doc,
@@ -134,7 +135,7 @@ def _documentation(spec: Spec, capability: Capability) -> str:
 
 
 def _client_documentation(spec: Spec) -> str:
-    raises = {spec.errors[code].python: spec.errors[code].doc or code for code in spec.service.errors}
+    raises = {python_name(spec.errors[code]): spec.errors[code].doc or code for code in spec.service.errors}
     return f"{spec.service.summary}\n\n{_section('Any call may raise', raises)}".strip()
 
 

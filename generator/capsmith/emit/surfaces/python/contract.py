@@ -5,6 +5,7 @@ import jinja2
 from capsmith.emit.python_source import wrapped
 from capsmith.emit.surfaces.python.annotations import Annotations, import_block
 from capsmith.spec.model import Capability, Spec
+from capsmith.spec.python_names import python_name
 
 
 def contract_file(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
@@ -13,7 +14,7 @@ def contract_file(spec: Spec, environment: jinja2.Environment) -> dict[str, str]
     annotations = Annotations(spec)
     annotations.used |= {"TYPE_CHECKING", "Protocol"}
     methods = {
-        group.python: [_method(annotations, capability) for capability in group.capabilities]
+        python_name(group): [_method(annotations, capability) for capability in group.capabilities]
         for group in spec.groups.values()
     }
     imports = import_block(

@@ -13,7 +13,6 @@ from capsmith.emit.surfaces.python.model_layer import DataModelField, PythonCode
 from capsmith.emit.surfaces.python.ordering import in_definition_order
 from capsmith.spec.model import (
     NULL,
-    SHARED_MODULE,
     Alias,
     Definition,
     Enum,
@@ -25,6 +24,7 @@ from capsmith.spec.model import (
     TaggedUnion,
     names_in,
 )
+from capsmith.spec.python_names import SHARED_MODULE, python_module, python_name
 from capsmith.spec.scalars import FORMATTED_TEXT, SCALARS
 
 _SAME_IN_PYTHON = SCALARS.keys() - FORMATTED_TEXT.keys()
@@ -33,14 +33,18 @@ _SAME_IN_PYTHON = SCALARS.keys() - FORMATTED_TEXT.keys()
 def model_files(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
     types: dict[str, dict[str, NamedType]] = defaultdict(dict)
     for name, definition in spec.types.items():
-        types[definition.module][name] = definition
+        types[python_module(definition)][name] = definition
     second_names: dict[str, dict[str, str]] = defaultdict(dict)
     for capability in spec.capabilities.values():
-        if capability.input_python != spec.types[capability.input].python:
-            second_names[spec.groups[capability.group].python][capability.input_python] = capability.input
+        if capability.input_python != python_name(spec.types[capability.input]):
+            second_names[python_name(spec.groups[capability.group])][capability.input_python] = (
+                capability.input
+            )
     modules = sorted({*types, *second_names}, key=natural)
     exports = {
-        module: sorted([*(definition.python for definition in types[module].values()), *second_names[module]])
+        module: sorted(
+            [*(python_name(definition) for definition in types[module].values()), *second_names[module]]
+        )
         for module in modules
     }
     template = environment.get_template("models.py.jinja")
@@ -66,9 +70,9 @@ class _Module(CheckedAnnotations):
 
     def named(self, name: str) -> str:
         definition = self.spec.types[name]
-        if definition.module != self._name:
-            self._shared.add(definition.python)
-        return definition.python
+        if python_module(definition) != self._name:
+            self._shared.add(python_name(definition))
+        return python_name(definition)
 
     def write(self, types: dict[str, NamedType], second_names: dict[str, str]) -> dict[str, Any]:
         self._undefined = set(types)
@@ -87,7 +91,7 @@ class _Module(CheckedAnnotations):
         }
 
     def _definition(self, definition: NamedType) -> str:
-        name, doc = definition.python, described(definition)
+        name, doc = python_name(definition), described(definition)
         lazy = isinstance(definition, Alias) and self._forward(names_in(definition.type))
         match definition:
             case Record():
@@ -115,7 +119,7 @@ class _Module(CheckedAnnotations):
 
     def _tagged(self, union: TaggedUnion) -> DataModelField:
         first = self.spec.record(union.variants[0].tagged)
-        tag = next(field.python for field in first.fields if field.key == union.tag)
+        tag = next(python_name(field) for field in first.fields if field.key == union.tag)
         variants = " | ".join(self.named(variant.tagged) for variant in union.variants)
         return self.field(variants, {}, required=True, extras={"discriminator": tag})
 
@@ -135,8 +139,8 @@ class _Module(CheckedAnnotations):
         return self.field(
             f"{self.use('Omittable')}[{annotation}]" if omittable else annotation,
             constraints,
-            name=field.python,
-            alias=field.key if field.key != field.python else None,
+            name=python_name(field),
+            alias=field.key if field.key != python_name(field) else None,
             required=field.required,
             has_default=not field.required,
             default=self._default(field),

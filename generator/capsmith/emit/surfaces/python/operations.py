@@ -9,6 +9,7 @@ from capsmith.emit.surfaces.python.annotations import import_block
 from capsmith.emit.surfaces.python.checked import CheckedAnnotations
 from capsmith.emit.wire import describe
 from capsmith.spec.model import Capability, Spec
+from capsmith.spec.python_names import python_name
 
 _ALL_SURFACES = {"cli", "http", "mcp"}
 
@@ -25,7 +26,7 @@ def operation_files(spec: Spec, environment: jinja2.Environment) -> dict[str, st
             annotations.core_import(".."),
         ]
         imports = import_block(annotations.standard_imports(), annotations.library_imports(), local)
-        files[f"operations/{group.python}.py"] = template.render(imports=imports, operations=operations)
+        files[f"operations/{python_name(group)}.py"] = template.render(imports=imports, operations=operations)
     return files
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from capsmith.emit.command_line import positionals
 from capsmith.spec.model import Capability, Field, Primitive, Spec
+from capsmith.spec.python_names import python_name, python_path
+from capsmith.spec.typescript_names import typescript_path
 
 
 def calls(spec: Spec, capability: Capability) -> Iterator[tuple[str, str]]:
@@ -16,10 +18,13 @@ def calls(spec: Spec, capability: Capability) -> Iterator[tuple[str, str]]:
     if spec.is_tool(capability):
         yield "Tool", capability.tool
     if "http" in capability.surfaces:
-        keywords = ", ".join(f"{field.python}=..." for field in required)
-        yield "Python", f"client.{'.'.join(capability.python)}({keywords})"
+        keywords = ", ".join(f"{python_name(field)}=..." for field in required)
+        yield "Python", f"client.{'.'.join(python_path(capability))}({keywords})"
         members = ", ".join(f"{_property(field.key)}: ..." for field in required)
-        yield "TypeScript", f"client.{'.'.join(capability.typescript)}({members and f'{{ {members} }}'})"
+        yield (
+            "TypeScript",
+            f"client.{'.'.join(typescript_path(capability))}({members and f'{{ {members} }}'})",
+        )
 
 
 def _command(spec: Spec, capability: Capability, required: list[Field]) -> str:

@@ -29,6 +29,7 @@ from capsmith.spec.model import (
     dependencies,
     names_in,
 )
+from capsmith.spec.typescript_names import typescript_errors, typescript_name
 
 _RECEIVED = {
     "integer": ["number"],
@@ -97,11 +98,11 @@ class Declarations:
         )
         differing = reach((name for name in types if _differs_when_sent(types[name])), users.__getitem__)
 
-        self._taken = {named.typescript for named in types.values()}
-        self._taken |= {error.typescript for error in spec.errors.values()}
+        self._taken = {typescript_name(named) for named in types.values()}
+        self._taken |= set(typescript_errors(spec).values())
         self._twins: dict[str, str] = {}
         for name in sorted(differing & self._sent & self.received):
-            twin = f"{types[name].typescript}Input"
+            twin = f"{typescript_name(types[name])}Input"
             while twin in self._taken:
                 twin += "_"
             self._taken.add(twin)
@@ -133,7 +134,7 @@ class Declarations:
         return f"{wrapper}<{inner}>"
 
     def _name(self, name: str, sent: bool) -> str:
-        return (sent and self._twins.get(name)) or self._spec.types[name].typescript
+        return (sent and self._twins.get(name)) or typescript_name(self._spec.types[name])
 
     def _declare(self, definition: NamedType, sent: bool) -> str:
         name = self._name(definition.name, sent)
