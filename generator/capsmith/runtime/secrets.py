@@ -23,6 +23,25 @@ def secrets_in(value: Any, secret: bool = False) -> Iterator[str]:
         yield repr(str(value))[1:-1]
 
 
+def masked(value: Any, document: Any, secret: bool = False) -> Any:
+    """The JSON document of a request, with a mark in place of each secret, and a secret file emptied."""
+    if isinstance(value, BaseModel):
+        fields = type(value).model_fields
+        if type(value).__name__ == "File" and fields.keys() == {"name", "media_type", "data"}:
+            return document | {"data": ""} if secret else document
+        members = {
+            field.alias or name: (getattr(value, name), not field.repr) for name, field in fields.items()
+        } | {key: (item, False) for key, item in (value.model_extra or {}).items()}
+        return {
+            key: masked(members[key][0], item, secret or members[key][1]) for key, item in document.items()
+        }
+    if isinstance(value, dict):
+        return {key: masked(value[key], item, secret) for key, item in document.items()}
+    if isinstance(value, list):
+        return [masked(one, item, secret) for one, item in zip(value, document, strict=True)]
+    return HIDDEN if secret and document is not None else document
+
+
 def hide(value: Any, secrets: Iterable[str]) -> Any:
     """A copy of JSON data with each of the secrets replaced."""
     known = {secret for secret in secrets if len(secret) >= _SHORTEST}

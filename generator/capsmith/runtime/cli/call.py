@@ -17,7 +17,7 @@ from capsmith.runtime.cli.connection import Connection
 from capsmith.runtime.cli.descriptors import Command, FlagValue
 from capsmith.runtime.cli.inputs import build_input
 from capsmith.runtime.cli.options import Invocation
-from capsmith.runtime.cli.output import Output
+from capsmith.runtime.cli.output import Output, json_text
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.log import configure_logging
 from capsmith.runtime.portable.errors import ApiError, Internal
@@ -44,6 +44,12 @@ def run_command(invocation: Invocation, words: str, command: Command, given: Seq
         document = build_input(invocation, given, Limits.of(service))
         if not invocation.json:
             _warn_of_deprecation(words, command, document)
+        if invocation.dry_run:
+            from capsmith.runtime.cli.dry_run import describe_request
+
+            request = describe_request(service, connection, service.operation(command.capability), document)
+            click.echo(json_text(request, indent=2))
+            return 0
         with Output(invocation, command) as output:
             if command.destroys and not invocation.yes and sys.stdin.isatty():
                 check_input(service.operation(command.capability), document)

@@ -30,7 +30,7 @@ class CapabilityCommand(click.Command):
             "null": bool(nullable),
             "all": command.answer == "page",
             "yes": command.destroys,
-            "tenant": service.handlers is not None,
+            "jq": command.answer not in ("none", "file"),
         }
         settings: dict[str, dict[str, Any]] = {name: {"hidden": not shown} for name, shown in useful.items()}
         settings["null"]["shell_complete"] = _completer(nullable)

@@ -1,6 +1,7 @@
 """The tree of commands. Only the words that are typed load anything."""
 
 from collections.abc import Callable, Mapping
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -66,6 +67,8 @@ def root_group(service: Service) -> LazyGroup:
     index: Mapping[str, tuple[str, str]] = service.module("cli").WORDS
     summaries = {word: summary for word, (_, summary) in index.items()}
     built_in = {word: summary for word, summary in BUILT_IN.items() if word not in index}
+    if find_spec(f"{service.package}.asgi") is None:  # The customers' package has no server.
+        built_in.pop("serve", None)
 
     def load(word: str) -> click.Command:
         if word not in index:
@@ -118,6 +121,8 @@ def _subcommand(service: Service, commands: Mapping[str, Command], path: str, su
 
 
 def _built_in(service: Service, word: str) -> click.Command:
+    if (ctx := click.get_current_context(silent=True)) and ctx.obj.dry_run:
+        raise click.UsageError(f"--dry-run shows the request of one call, so it cannot be used with {word}.")
     if word == "serve":
         from capsmith.runtime.http import serve
 

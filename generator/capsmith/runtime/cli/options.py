@@ -11,13 +11,14 @@ if TYPE_CHECKING:
     from capsmith.runtime.handlers import Handlers
 
 CONNECTION = ("url", "token", "tenant")
-ALL = ("json", "input", "output", "null", "all", "yes", *CONNECTION)
+ALL = ("json", "jq", "input", "output", "null", "all", "yes", "dry-run", *CONNECTION)
 
 
 class Invocation:
     """One run of the program, with the global options that have been read so far."""
 
-    json = all = yes = False
+    json = all = yes = dry_run = False
+    jq: str | None = None
     url: str | None = None
     token: str | None = None
     tenant: str | None = None
@@ -38,6 +39,7 @@ def global_options(service: Service, names: Iterable[str], **overrides: dict[str
     prefix = service.env_prefix
     declared: dict[str, dict[str, Any]] = {
         "json": {"is_flag": True, "help": "Print JSON, as in a pipe; errors too."},
+        "jq": {"metavar": "FILTER", "help": "Print what this jq filter makes of the answer."},
         "input": {
             "metavar": "FILE",
             "type": click.Path(readable=False),
@@ -47,13 +49,18 @@ def global_options(service: Service, names: Iterable[str], **overrides: dict[str
         "null": {"metavar": "FLAG", "multiple": True, "help": "Set that flag's field to null."},
         "all": {"is_flag": True, "help": "Fetch every page."},
         "yes": {"is_flag": True, "help": "Do not ask before destroying something."},
+        "dry-run": {"is_flag": True, "help": "Print the request, with secrets masked, and send nothing."},
         "url": {"metavar": "URL", "help": f"Call this server. [env: {prefix}_URL]"},
         "token": {"metavar": "TOKEN", "help": f"Act as its holder; - asks. [env: {prefix}_TOKEN]"},
-        "tenant": {"metavar": "ID", "help": "Act for this tenant, as the local operator."},
+        "tenant": {
+            "metavar": "ID",
+            "help": "Act for this tenant, as the local operator.",
+            "hidden": service.handlers is None,
+        },
     }
     return [
         GlobalOption(
-            [f"--{name}"], expose_value=False, callback=_store, **declared[name], **overrides.get(name, {})
+            [f"--{name}"], expose_value=False, callback=_store, **declared[name] | overrides.get(name, {})
         )
         for name in names
     ]

@@ -47,6 +47,14 @@ class Output:
         self._file: BinaryIO | None = None
         self._created = self._written = False
         self.shows_progress = sys.stderr.isatty() and command.answer != "stream"
+        self._filter = None
+        if invocation.jq:
+            from capsmith.runtime.cli.jq_filter import compile_filter
+
+            if command.answer == "file":
+                raise click.UsageError("--jq filters JSON, and this command answers with a file.")
+            writes = invocation.service.operation(command.capability).effect != "read"
+            self._filter = compile_filter(invocation.jq, keep_answer=writes)
 
     def __enter__(self) -> Self:
         if self._command.answer == "file" and self._invocation.output is None and self._readable:
@@ -83,6 +91,8 @@ class Output:
         elif (content := reply.json()) is None:
             if self._readable:
                 self._terminal.done()
+        elif self._filter:
+            self._show_lines(self._filter(content))
         elif self._file or not self._on_screen:
             self._write(content + b"\n")
         elif self._readable:
@@ -91,12 +101,21 @@ class Output:
             click.echo(json_text(json.loads(content), indent=2), self._stdout)
 
     def show_item(self, item: bytes) -> None:
-        if self._file or not self._on_screen:
+        if self._filter:
+            self._show_lines(self._filter(item))
+        elif self._file or not self._on_screen:
             self._write(item + b"\n")
         elif self._readable:
             self._terminal.show_item(json.loads(item), self._command.look)
         else:
             click.echo(json_text(json.loads(item)), self._stdout)
+
+    def _show_lines(self, lines: list[str]) -> None:
+        text = "".join(f"{line}\n" for line in lines)
+        if self._file or not self._on_screen:
+            self._write(text.encode())
+        else:
+            click.echo(printable(text), self._stdout, nl=False)
 
     def _download(self, document: dict[str, Any]) -> None:
         key = self._invocation.service.operation(self._command.capability).output_key

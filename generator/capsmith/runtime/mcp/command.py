@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 
 def command(service: Service, connect: "Connect") -> click.Command:
     @click.command("mcp", short_help="Serve the capabilities as MCP tools on standard input and output.")
-    @click.option("--role", type=click.Choice(list(service.roles)), help="Offer what this role may do.")
+    @click.option(
+        "--role",
+        type=click.Choice(list(service.roles)),
+        hidden=not service.roles,
+        help="Offer what this role may do.",
+    )
     @click.option("--writes", is_flag=True, help="Offer what writes too, without a token or a role.")
     @click.option("--read-only", is_flag=True, help="Offer only what reads, whatever else is allowed.")
     @click.option(

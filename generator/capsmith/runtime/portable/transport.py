@@ -111,7 +111,7 @@ class Transport:
 
     async def exchange(self, operation: Operation, document: dict[str, Any]) -> httpx2.Response:
         """Return a 2xx response, read to its end unless it is a stream, or raise."""
-        request = self._request(operation, document)
+        request = self.request(operation, document)
         retries = self.retries if operation.effect == "read" else 0
         attempt = 0
         while True:
@@ -146,7 +146,7 @@ class Transport:
         finally:
             await self.connection.release(response)
 
-    def _request(self, operation: Operation, document: dict[str, Any]) -> httpx2.Request:
+    def request(self, operation: Operation, document: dict[str, Any]) -> httpx2.Request:
         request = build_request(operation, document)
         headers = {name.lower(): header_text(name, value) for name, value in self.headers.items()}
         headers |= request.headers

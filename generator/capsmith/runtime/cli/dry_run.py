@@ -1,0 +1,50 @@
+"""`--dry-run`: the request that a command would send."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import click
+import httpx2
+
+from capsmith.runtime.checking import check_input
+from capsmith.runtime.cli.connection import Connection
+from capsmith.runtime.portable.operation import Operation
+from capsmith.runtime.remote import Remote
+from capsmith.runtime.secrets import HIDDEN, masked
+from capsmith.runtime.service import Service
+
+# A request cannot be built without a server. This one is left out of what is shown.
+_NO_SERVER = "http://localhost"
+
+
+def describe_request(
+    service: Service, connection: Connection, operation: Operation, document: dict[str, Any]
+) -> dict[str, Any]:
+    if "http" not in operation.surfaces:
+        raise click.UsageError(f"--dry-run shows a request, and {operation.name} is not offered over HTTP.")
+    checked = check_input(operation, document)
+    transport = replace(Remote(service, connection.url or _NO_SERVER).transport, token=connection.token)
+    document = operation.input_shape.to_document(checked)
+    transport.request(operation, document)  # Refuses what the real call would.
+    # Masked before it is encoded, since a secret has many spellings afterwards.
+    request = transport.request(operation, masked(checked, document))
+    headers = {
+        name: value for name, value in request.headers.items() if name not in ("host", "content-length")
+    }
+    if service.auth_header in headers:
+        scheme = "" if service.auth == "header" else f"{service.auth.title()} "
+        headers[service.auth_header] = scheme + HIDDEN
+    url = str(request.url) if connection.url else request.url.raw_path.decode()
+    return {"method": request.method, "url": url, "headers": headers} | _body(operation, request)
+
+
+def _body(operation: Operation, request: httpx2.Request) -> dict[str, Any]:
+    content = request.read()
+    if not content:
+        return {}
+    if operation.body == "json":
+        return {"body": json.loads(content)}
+    if operation.body == "file":
+        return {"body_size": len(content)}
+    return {"body": content.decode(errors="replace")}
