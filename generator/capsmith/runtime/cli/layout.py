@@ -183,7 +183,7 @@ class Layout:
             cell.truncate(_LONGEST_LIST if isinstance(value, list) else _LONGEST_CELL, overflow="ellipsis")
             if bold:
                 cell.stylize("bold")
-        numeric = all(value is None or type(value) in (int, float) for value in values)
+        numeric = inner == "decimal" or all(value is None or type(value) in (int, float) for value in values)
         return Column(self._looks.label(look, key), cells, numeric)
 
     def _long_text(self, value: str, look: str, width: int) -> list[Text]:

@@ -39,7 +39,7 @@ class Views:
                 return self.look(item, depth + 1)
             case [MapOf(value)] if depth < _DEEPEST_LOOK:
                 return "*" + self.look(value, depth + 1)
-            case [Primitive("datetime" | "bytes" | "file" | "json" as name)]:
+            case [Primitive("datetime" | "decimal" | "bytes" | "file" | "json" as name)]:
                 return name
             case [Constant()]:
                 return "badge"

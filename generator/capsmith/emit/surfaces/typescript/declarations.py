@@ -29,13 +29,11 @@ from capsmith.spec.model import (
     dependencies,
     names_in,
 )
+from capsmith.spec.scalars import SCALARS
 from capsmith.spec.typescript_names import typescript_errors, typescript_name
 
 _RECEIVED = {
-    "integer": ["number"],
-    "date": ["string"],
-    "datetime": ["string"],
-    "uuid": ["string"],
+    **{name: ["number" if scalar.json == "integer" else scalar.json] for name, scalar in SCALARS.items()},
     "bytes": ["Uint8Array"],
     "file": ["File"],
     "json": ["unknown"],
@@ -182,7 +180,7 @@ class Declarations:
             case Primitive() if is_wide(ref):
                 return ["number", "bigint"]
             case Primitive(name):
-                return list((sent and _ONLY_SENT.get(name)) or _RECEIVED.get(name, [name]))
+                return list((sent and _ONLY_SENT.get(name)) or _RECEIVED[name])
             case Named(name):
                 return [prefix + self._name(name, sent)]
             case Constant(value):

@@ -24,8 +24,9 @@ from capsmith.spec.model import (
     dependencies,
     names_in,
 )
+from capsmith.spec.scalars import FORMATTED_TEXT
 
-_TEXT = ("string", "date", "datetime", "uuid")
+_TEXT = {"string", *FORMATTED_TEXT} - {"bytes"}
 
 
 def _without_null(ref: TypeRef) -> TypeRef:

@@ -5,8 +5,7 @@ import { isNumber, isObject, mapValues, own, toNumber } from "./json.js";
 const definitions = new Map();
 
 export const MASK = "********";
-export const TEXT_KINDS = ["string", "uuid", "date", "datetime", "bytes"];
-const SCALAR_KINDS = [...TEXT_KINDS, "integer", "number", "boolean", "enum", "constant"];
+const COMPOUND_KINDS = ["record", "union", "list", "map", "file", "json"];
 
 export const withKeys = (fields) => fields.map((field) => ({ key: field.name, ...field }));
 
@@ -35,7 +34,7 @@ export function sole(ref) {
   return found.length === 1 ? found[0] : { kind: "json" };
 }
 
-export const isScalar = (ref) => choices(ref).every((type) => SCALAR_KINDS.includes(type.kind));
+export const isScalar = (ref) => choices(ref).every((type) => !COMPOUND_KINDS.includes(type.kind));
 
 export const isFlat = (ref) => isScalar(ref) || (sole(ref).kind === "list" && isScalar(sole(ref).item));
 

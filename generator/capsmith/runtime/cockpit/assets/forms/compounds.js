@@ -24,7 +24,7 @@ export function controlFor(field, initial) {
 }
 
 const controlOf = (type, initial, field) =>
-  ({ ...scalars, record, list, map, union })[type.kind](type, initial, field);
+  ({ ...scalars, record, list, map, union }[type.kind] ?? scalars.string)(type, initial, field);
 
 /** What the parts of a list or a map take from the field that holds it. */
 const part = (type, { secret, display, in: location }) => ({

@@ -18,6 +18,7 @@ const LIMITS = {
   maximum: "At most %",
   exclusiveMaximum: "Below %",
   multipleOf: "A multiple of %",
+  scale: "Up to % decimal places",
   maxLength: "Up to % characters",
   minItems: "% or more items",
   maxItems: "Up to % items",

@@ -69,6 +69,11 @@ function number(type, initial, field) {
   return suggest(control, field);
 }
 
+function decimal(_, initial, field) {
+  const convert = (text) => text.trim().replace(/^\+/, "").replace(/^(-?)\./, "$10.");
+  return textual(line(field), initial, { convert });
+}
+
 const date = (_, initial) => textual(h("input", { type: "date", max: "9999-12-31" }), initial);
 
 function datetime(_, initial) {
@@ -187,11 +192,12 @@ function file(_, initial) {
 
 const constant = (type) => ({ element: h("code", type.value), read: () => type.value });
 
+/** Any other scalar is text. */
 export const scalars = {
   string,
-  uuid: string,
   integer: number,
   number,
+  decimal,
   date,
   datetime,
   enum: enumeration,

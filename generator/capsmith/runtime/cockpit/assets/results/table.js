@@ -48,7 +48,15 @@ function columnsOf(ref) {
   return [...fields.filter(leads), ...fields.filter((field) => best.includes(field) && !leads(field))];
 }
 
-function compare(a, b) {
+/** A decimal as a whole number of its smallest possible units, so that no digit is lost. */
+function units(text) {
+  const [, whole = "0", fraction = ""] = /^(-?\d+)(?:\.(\d+))?$/.exec(text) ?? [];
+  return BigInt(whole + fraction.padEnd(100, "0"));
+}
+
+function compare({ key, type }, ...rows) {
+  const [a, b] = rows.map((row) => own(row, key));
+  if (a && b && sole(type).kind === "decimal") return Number(units(a) - units(b));
   if (isNumber(a) && isNumber(b)) return toNumber(a) - toNumber(b) || collator.compare(toText(a), toText(b));
   return collator.compare(toText(a ?? ""), toText(b ?? ""));
 }
@@ -67,7 +75,7 @@ export function table(ref, rows, { caption, details, links, names, partial }) {
   const drawn = new WeakMap();
   let [order, wanted, limit] = [undefined, "", ROWS_AT_ONCE];
 
-  const numeric = (field) => field !== columns[0] && ["integer", "number"].includes(sole(field.type).kind);
+  const numeric = (field) => field !== columns[0] && ["integer", "number", "decimal"].includes(sole(field.type).kind);
 
   function draw(row) {
     const { open, entries } = links(typeOf(ref, row), row);
@@ -120,7 +128,7 @@ export function table(ref, rows, { caption, details, links, names, partial }) {
     let found = wanted
       ? rows.filter((row) => holds(row) || names?.get(row).toLowerCase().includes(wanted))
       : rows;
-    if (order) found = found.toSorted((a, b) => order.sign * compare(own(a, order.key), own(b, order.key)));
+    if (order) found = found.toSorted((a, b) => order.sign * compare(order, a, b));
     const shown = found
       .slice(0, limit)
       .flatMap((row) => drawn.get(row) ?? drawn.set(row, draw(row)).get(row));
@@ -144,7 +152,7 @@ export function table(ref, rows, { caption, details, links, names, partial }) {
   const heads = columns.map((field) => {
     function onclick() {
       const again = order?.key === field.key;
-      order = again && order.sign < 0 ? undefined : { key: field.key, sign: again ? -1 : 1 };
+      order = again && order.sign < 0 ? undefined : { ...field, sign: again ? -1 : 1 };
       heads.forEach(
         (each) => (each.ariaSort = each === head && order ? (again ? "descending" : "ascending") : null),
       );
