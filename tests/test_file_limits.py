@@ -2,7 +2,7 @@
 
 import pytest
 
-from capsmith.importer.json_text import load_json
+from capsmith.importer.json_reader import load_json
 from capsmith.source import yaml
 from capsmith.source.diagnostics import InvalidSource, Source
 

@@ -63,7 +63,7 @@ def test_it_overwrites_only_with_force(run, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("swagger: '2.0'", "this is Swagger 2.0"),
+        ("swagger: '1.2'", "this is Swagger 1.2"),
         ("openapi: 4.0.0", "this is OpenAPI 4.0.0"),
         ("", "not an OpenAPI document"),
         ("- a list", "not an OpenAPI document"),

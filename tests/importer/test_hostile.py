@@ -7,7 +7,7 @@ import random
 import pytest
 
 from capsmith.importer import drafts, import_openapi
-from capsmith.importer.yaml_text import Block, yaml_text
+from capsmith.importer.yaml_writer import Block, yaml_text
 from capsmith.source.diagnostics import InvalidSource, Source
 from capsmith.source.yaml import load_yaml
 from tests.importer.documents import STRING, array, gives, record, ref

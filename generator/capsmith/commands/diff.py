@@ -8,6 +8,8 @@ from capsmith.commands import FINDINGS, Unusable, spec_option
 from capsmith.source.diagnostics import InvalidSource, Source, printable
 
 if TYPE_CHECKING:
+    from capsmith.diff import Review
+    from capsmith.diff.revisions import Side
     from capsmith.spec.model import Spec
 
 
@@ -26,26 +28,49 @@ if TYPE_CHECKING:
     show_default=True,
     help="markdown is for a comment or a job summary; github prints annotations.",
 )
+@click.option(
+    "--wire", is_flag=True, help="Judge HTTP alone, without the names of clients, commands and tools."
+)
 @paused()
-def command(old: str, new: str | None, spec_path: Path, merge_base: bool, format_name: str) -> None:
-    """Say what a change to the spec breaks, and who gains access.
+def command(
+    old: str, new: str | None, spec_path: Path, merge_base: bool, format_name: str, wire: bool
+) -> None:
+    """Say what a change to a spec or an OpenAPI document breaks, and who gains access.
 
     OLD and NEW are each a file, a git revision, or REVISION:PATH. NEW defaults to the working spec.
-    Exits with 1 on a breaking or access finding that the spec does not accept.
+    Exits with 1 on a breaking, access or unclear finding that NEW does not accept.
     """
     from capsmith.diff import review
     from capsmith.diff.formats import FORMATS
-    from capsmith.diff.revisions import NoSuchSide, read_merge_base, read_side
+    from capsmith.diff.revisions import NoSuchSide, Side, read_merge_base, read_side
 
     try:
         before = (read_merge_base if merge_base else read_side)(old, spec_path)
-        after = Source.read(spec_path) if new is None else read_side(new, spec_path)
+        after = Side.of_file(spec_path) if new is None else read_side(new, spec_path)
     except NoSuchSide as error:
         raise Unusable(printable(str(error))) from None
-    result = review(*_load_both(before, after))
+    if before.is_openapi or after.is_openapi:
+        result = _review_documents(before, after, wire)
+    else:
+        old_spec, new_spec = _load_both(before.source, after.source)
+        result = review(old_spec, new_spec, wire_only=wire)
     click.echo(FORMATS[format_name](result))
     if not result.passed:
         raise click.exceptions.Exit(FINDINGS)
+
+
+def _review_documents(old: "Side", new: "Side", wire: bool) -> "Review":
+    from capsmith.diff.documents import review_documents
+    from capsmith.importer import Document
+    from capsmith.spec.load import read_spec
+
+    before, after = (
+        Document(side.path, source=side.source, read=side.read_beside)
+        if side.is_openapi
+        else read_spec(side.source)
+        for side in (old, new)
+    )
+    return review_documents(before, after, wire_only=wire)
 
 
 def _load_both(old: Source, new: Source) -> "list[Spec]":

@@ -77,7 +77,10 @@ class ValuePair(Pair[TypeRef]):
     @cached_property
     def loses(self) -> bool:
         """Whether some value fitted before and does not now."""
-        return not all(_covered(found, self.new_alternatives) for found in self.alternatives.removed)
+        kept = self.new_alternatives
+        if self.specs.imported and any(map(_takes_any_object, kept)):
+            kept = [*kept, MapOf(JSON)] if MapOf(JSON) in self.alternatives.removed else kept
+        return not all(_covered(found, kept) for found in self.alternatives.removed)
 
     @cached_property
     def gains(self) -> bool:
@@ -106,6 +109,11 @@ class DeclaredValuePair(ValuePair):
 
 def _opened(spec: Spec, ref: TypeRef) -> list[Alternative]:
     return list({_exactly(found): found for found in spec.alternatives(ref)}.values())
+
+
+def _takes_any_object(found: Alternative) -> bool:
+    """What a free-form object becomes when a document describes its first optional properties."""
+    return isinstance(found, Record) and found.open and not any(field.required for field in found.fields)
 
 
 def is_object(found: Alternative) -> bool:

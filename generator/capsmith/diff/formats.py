@@ -15,8 +15,7 @@ _MAX_NAMES = 12
 # GitHub refuses a comment of more than 65,536 characters.
 _MAX_TABLE = 40_000
 _MAX_CELL = 1_000
-_COLOURS = {"breaking": "red", "access": "yellow", "safe": "green"}
-_HOW_TO_ACCEPT = "To accept a finding on purpose, put its id and your reason under 'accept' in the spec"
+_COLOURS = {"breaking": "red", "access": "yellow", "unclear": "magenta", "safe": "green"}
 
 
 def _line(text: str) -> str:
@@ -45,6 +44,10 @@ def _version(review: Review) -> str:
         return ""
     advice = f"Suggested version: {suggested}" if suggested else "Suggested: a new version"
     return f"{advice} (a {step} change from {old}; the spec says {new})."
+
+
+def _how_to_accept(review: Review) -> str:
+    return f"To accept a finding on purpose, put its id and your reason under {review.accept_under}."
 
 
 def _place(review: Review, finding: Finding) -> tuple[str, int]:
@@ -89,7 +92,7 @@ def as_text(review: Review) -> str:
             for verb, c in zip(("gains", "loses"), changes, strict=True)
             if c
         ]
-    closing = [*_unmatched(review), _version(review), "" if review.passed else f"{_HOW_TO_ACCEPT}."]
+    closing = [*_unmatched(review), _version(review), "" if review.passed else _how_to_accept(review)]
     if any(closing):
         lines += ["", *map(_line, filter(None, closing))]
     return "\n".join(lines)
@@ -164,7 +167,7 @@ def as_markdown(review: Review) -> str:
             _table(("Caller", "Gains", "Loses"), changes, _MAX_TABLE // 3) if changes else ["", "Nobody."]
         )
     if not review.passed:
-        lines += ["", f"{_HOW_TO_ACCEPT}."]
+        lines += ["", _how_to_accept(review)]
     return "\n".join(lines)
 
 

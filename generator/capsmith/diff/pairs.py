@@ -85,9 +85,13 @@ class Specs:
 
     def __init__(self, old: Spec, new: Spec) -> None:
         self.old, self.new = old, new
+        self.imported = new.service.imported
+        # An import derives its names, so there the route is what identifies a capability.
+        first = [lambda capability: (route(capability), capability.name), route] if self.imported else []
         self.capabilities = match(
             old.capabilities.values(),
             new.capabilities.values(),
+            *first,
             lambda capability: capability.name,
             lambda capability: route(capability) if "http" in capability.surfaces else None,
             lambda capability: capability.tool if "mcp" in capability.surfaces else None,

@@ -59,24 +59,33 @@ class Review:
     grants: tuple[Grant, ...]
     unmatched: tuple[Acceptance, ...]  # New acceptances that fit no finding.
     version: Version
+    accept_under: str = "'accept' in the spec"
 
     @property
     def passed(self) -> bool:
         return not any(finding.blocks for finding in self.findings)
 
 
-def review(old: Spec, new: Spec) -> Review:
+def review(old: Spec, new: Spec, *, wire_only: bool = False) -> Review:
+    """`wire_only` leaves out the findings that no HTTP request or response shows."""
     specs = Specs(old, new)
+    return conclude(specs, walk(specs), wire_only=wire_only)
+
+
+def conclude(specs: Specs, sightings: Iterable[Sighting], *, wire_only: bool) -> Review:
+    old, new = specs.old, specs.new
     # An acceptance is spent once it is merged: it must not hide the same change if that is made again.
     fresh = {key: entry for key, entry in new.acceptances.items() if old.acceptances.get(key) != entry}
     merged: dict[tuple[Rule, str], list[Sighting]] = {}
-    for sighting in walk(specs):
+    for sighting in sightings:
         merged.setdefault((sighting.rule, sighting.note.message), []).append(sighting)
     findings = sorted(
-        (_finding(sightings, specs, fresh) for sightings in merged.values()),
+        (_finding(same, specs, fresh) for same in merged.values()),
         key=lambda found: (VERDICTS.index(found.verdict), found.position, found.rule.id, found.message),
     )
     ids = {finding.id for finding in findings}
+    if wire_only:
+        findings = [found for found in findings if "HTTP" in found.surfaces or not found.surfaces]
     return Review(
         old_path=old.path,
         new_path=new.path,

@@ -1,28 +1,49 @@
 """Finds each side of a comparison: a file, or the spec at a git revision."""
 
 import os
+import re
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from capsmith.source.diagnostics import Source
 
 _DEEPEN = "this clone is shallow: run 'git fetch --unshallow', or give actions/checkout 'fetch-depth: 0'"
+_OPENAPI_VERSION = re.compile(r"""(?:openapi|swagger)["']?\s*:\s*["']?\d""")
+_SPEC_VERSION = re.compile(r"""(?m)^capsmith *:|[{,]\s*["']?capsmith["']?\s*:\s*\d+\s*[,}]""")
 
 
 class NoSuchSide(Exception):
     """A side of the comparison cannot be found. The message says why."""
 
 
-def read_side(side: str, spec_path: Path) -> Source:
+class Side(NamedTuple):
+    source: Source
+    path: Path
+    read_beside: Callable[[Path], Source | None] | None = None  # At a revision, the other files there.
+
+    @classmethod
+    def of_file(cls, path: Path) -> "Side":
+        return cls(Source.read(path), path)
+
+    @property
+    def is_openapi(self) -> bool:
+        """Told by the version key, since parsing a large spec twice would be slow."""
+        text = self.source.text
+        return bool(_OPENAPI_VERSION.search(text)) and not _SPEC_VERSION.search(text)
+
+
+def read_side(side: str, spec_path: Path) -> Side:
     """`side` is a file, a revision, or `revision:path`. A file wins."""
     if os.path.lexists(side) and not os.path.isdir(side):
-        return Source.read(Path(side))
+        return Side.of_file(Path(side))
     revision, _, path = side.partition(":")
     repository = _Repository(spec_path, side)
     return repository.read(repository.commit(revision), revision, path)
 
 
-def read_merge_base(branch: str, spec_path: Path) -> Source:
+def read_merge_base(branch: str, spec_path: Path) -> Side:
     """The spec where the checked-out history left `branch`."""
     repository = _Repository(spec_path, branch)
     base = repository.ask("merge-base", repository.commit(branch), repository.commit("HEAD"))
@@ -75,14 +96,23 @@ class _Repository:
             self.explain(message) if self._resolve("HEAD") else f"{message}; there is no commit yet"
         )
 
-    def read(self, commit: str, label: str, path: str) -> Source:
+    def read(self, commit: str, label: str, path: str) -> Side:
         """As git has it, a path starts at the repository's root, unless it starts with `./` or `../`."""
         file = Path(path).resolve() if path.startswith(("./", "../")) else self._root / (path or self._spec)
-        path = Path(os.path.relpath(file, self._root)).as_posix()
-        found = self._git("cat-file", "blob", f"{commit}:{path}")
-        if found.returncode:
+
+        def read(file: Path) -> Source | None:
+            inside = self._inside(file)
+            found = None if "\0" in inside else self._git("cat-file", "blob", f"{commit}:{inside}")
+            return (
+                Source.decode(found.stdout, f"{label}:{inside}") if found and not found.returncode else None
+            )
+
+        if (source := read(file)) is None:
             raise NoSuchSide(
-                f"{path} does not exist at {label}, so there is nothing to compare; "
+                f"{self._inside(file)} does not exist at {label}, so there is nothing to compare; "
                 f"if the spec had another path then, write {label}:THAT/PATH"
             )
-        return Source.decode(found.stdout, f"{label}:{path}")
+        return Side(source, file, read)
+
+    def _inside(self, file: Path) -> str:
+        return Path(os.path.relpath(file, self._root)).as_posix()

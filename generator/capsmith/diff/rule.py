@@ -8,14 +8,14 @@ from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 from capsmith.source.diagnostics import Position
 
-Verdict: TypeAlias = Literal["breaking", "access", "safe"]
+Verdict: TypeAlias = Literal["breaking", "access", "unclear", "safe"]
 Direction: TypeAlias = Literal["input", "output"]
 # Each capability that a change reaches, with the direction in which it does. None is the capability itself.
 Uses: TypeAlias = frozenset[tuple[str, Direction | None]]
 # Stands among the uses for code that imports a type or an error which no call of the clients carries.
 IMPORTING_CODE = ""
 
-VERDICTS: tuple[Verdict, ...] = ("breaking", "access", "safe")
+VERDICTS: tuple[Verdict, ...] = ("breaking", "access", "unclear", "safe")
 SURFACES = ("HTTP", "CLI", "MCP", "Python", "TypeScript")
 EVERYWHERE = frozenset(SURFACES)
 HTTP, CLI, MCP, PYTHON, TYPESCRIPT = (frozenset({name}) for name in SURFACES)

@@ -1,7 +1,7 @@
 """docs/review-rules.md, made from the rules: `python -m capsmith.diff.rules_page > docs/review-rules.md`."""
 
 from capsmith.diff.rule import EVERYWHERE, SURFACES, Rule
-from capsmith.diff.rules import GROUPS
+from capsmith.diff.rules import GROUPS, documents
 
 _HEAD = """\
 # Review rules
@@ -24,7 +24,7 @@ def _row(rule: Rule) -> str:
 
 def rules_page() -> str:
     lines = [_HEAD]
-    for group in GROUPS:
+    for group in (*GROUPS, *documents.GROUPS):
         lines += ["", f"## {group.title}", "", "| Rule | Class | Surfaces | When |", "|---|---|---|---|"]
         lines += map(_row, group)
     return "\n".join(lines)

@@ -34,11 +34,11 @@ class Sighting(NamedTuple):
 
 
 @dataclass(eq=False)
-class _Node:
+class Comparison:
     """A pair that is compared once, however many ways lead to it."""
 
     uses: set[tuple[str, Direction | None]] = field(default_factory=set)
-    parents: set["_Node"] = field(default_factory=set)
+    parents: set["Comparison"] = field(default_factory=set)
     notes: list[tuple[Rule, Note]] = field(default_factory=list)
 
     def all_uses(self) -> Uses:
@@ -65,9 +65,9 @@ def walk(specs: Specs) -> Iterator[Sighting]:
 class _Walk:
     def __init__(self, specs: Specs) -> None:
         self._specs = specs
-        self._nodes: list[_Node] = []
-        self._types: dict[Hashable, _Node] = {}
-        self._waiting: list[tuple[_Node, NamedType, NamedType, bool]] = []
+        self._nodes: list[Comparison] = []
+        self._types: dict[Hashable, Comparison] = {}
+        self._waiting: list[tuple[Comparison, NamedType, NamedType, bool]] = []
 
     def sightings(self) -> Iterator[Sighting]:
         specs = self._specs
@@ -85,7 +85,7 @@ class _Walk:
                 self._link(self._node(*self._imports(name)), specs.old.types[name], specs.new.types[name])
         while self._waiting:
             self._definition(*self._waiting.pop())
-        whole = _Node()
+        whole = Comparison()
         for group in rules.OF_THE_SPEC:
             self._apply(whole, group, specs, specs.new.service)
         uses: Uses | None
@@ -110,11 +110,11 @@ class _Walk:
         directions: list[Direction] = ["input", "output"] if sent or not users else ["output"]
         return [(IMPORTING_CODE, direction) for direction in directions]
 
-    def _node(self, *uses: tuple[str, Direction | None]) -> _Node:
-        self._nodes.append(_Node(set(uses)))
+    def _node(self, *uses: tuple[str, Direction | None]) -> Comparison:
+        self._nodes.append(Comparison(set(uses)))
         return self._nodes[-1]
 
-    def _apply(self, node: _Node, group: Rules, pair: Any, declaration: Any) -> None:
+    def _apply(self, node: Comparison, group: Rules, pair: Any, declaration: Any) -> None:
         for rule in group:
             for found in rule.check(pair):
                 note = Note(found) if isinstance(found, str) else found
@@ -147,7 +147,7 @@ class _Walk:
         before = self._specs.old.record(old.record) if old.record else empty
         self._link(node, before, self._specs.new.record(new.record) if new.record else empty, is_input=True)
 
-    def _link(self, parent: _Node, old: NamedType, new: NamedType, *, is_input: bool = False) -> None:
+    def _link(self, parent: Comparison, old: NamedType, new: NamedType, *, is_input: bool = False) -> None:
         """`is_input` marks a record that callers never see as a class: its fields are arguments."""
         if old.name == new.name and old.name not in self._specs.touched:
             return
@@ -157,7 +157,7 @@ class _Walk:
             self._waiting.append((self._types[key], old, new, is_input))
         self._types[key].parents.add(parent)
 
-    def _definition(self, node: _Node, old: NamedType, new: NamedType, is_input: bool) -> None:
+    def _definition(self, node: Comparison, old: NamedType, new: NamedType, is_input: bool) -> None:
         specs = self._specs
         pair = TypePair(specs, old, new, specs.label(new))
         if not is_input:
@@ -189,14 +189,14 @@ class _Walk:
                     node, DeclaredValuePair(specs, Named(old.name), Named(new.name), pair.subject), new
                 )
 
-    def _field(self, node: _Node, record: TypePair, old: Field, new: Field) -> None:
+    def _field(self, node: Comparison, record: TypePair, old: Field, new: Field) -> None:
         subject = f"'{new.name}' in {record.subject if old == new else record.owner(old, new)}"
         if old != new:
             for group in (rules.fields.rule, rules.fields.secrecy_rule):
                 self._apply(node, group, Pair(self._specs, old, new, subject), new)
         self._value(node, ValuePair(self._specs, old.type, new.type, subject), new)
 
-    def _value(self, node: _Node, first: ValuePair, declaration: Field | Definition) -> None:
+    def _value(self, node: Comparison, first: ValuePair, declaration: Field | Definition) -> None:
         specs = self._specs
         if first.old == first.new and first.defers:
             for name in names_in(first.old):

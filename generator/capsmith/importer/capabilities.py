@@ -1,26 +1,26 @@
 """Operations as the capabilities of a spec."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from capsmith.importer.capability_names import capability_names
+from capsmith.importer.capability_names import capability_names, tool_names, upload_name
 from capsmith.importer.drafts import Draft, Fields
-from capsmith.importer.inputs import Input, Inputs
+from capsmith.importer.inputs import BodyLayout, Input, Inputs
 from capsmith.importer.nodes import EXTENSION, deprecation, own_keys, prose, text
+from capsmith.importer.operations import Operation
 from capsmith.importer.outputs import Output, Outputs
-from capsmith.importer.paths import Operation
-from capsmith.importer.prose import first_sentence, summary_and_doc
 from capsmith.importer.repairs import describe_default
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import Security
+from capsmith.importer.stable_names import Earlier
+from capsmith.importer.summaries import first_sentence, summary_and_doc
 from capsmith.importer.type_writer import TypeWriter
-from capsmith.importer.yaml_text import Block, Spaced
+from capsmith.importer.yaml_writer import Block, Spaced
 from capsmith.spec import names
 from capsmith.spec.capabilities import EFFECTS
-from capsmith.spec.model import ListOf, Named
+from capsmith.spec.model import Capability, ListOf, Named, TypeRef
 from capsmith.spec.routes import PLACEHOLDER, SERVED
 
 
@@ -33,29 +33,47 @@ class _Capability:
     output: Output
 
 
+def _layout(earlier: Capability | None) -> BodyLayout | None:
+    """Callers go on passing a body as they did."""
+    if earlier and earlier.http.whole_body:
+        return "whole"
+    return "fields" if earlier and earlier.http.body_fields else None
+
+
 class Capabilities:
     def __init__(
-        self, schemas: Schemas, security: Security, operations: Sequence[Operation], shared: str
+        self,
+        schemas: Schemas,
+        security: Security,
+        operations: Sequence[Operation],
+        shared: str,
+        earlier: Earlier | None,
+        *,
+        whole_bodies: bool,
     ) -> None:
         """`shared` is the start of each path, which the service's prefix takes over."""
         self._drafts = schemas.drafts
         self._own = schemas.document.is_own
         self._shared = shared
-        inputs, outputs = Inputs(schemas, security), Outputs(schemas)
+        self._earlier = earlier.spec.capabilities if earlier else {}
+        inputs, outputs = Inputs(schemas, security), Outputs(schemas, whole_bodies=whole_bodies)
         if self._own:
-            self.names = [text(operation.node, "operationId") for operation in operations]
+            given = [text(operation.node, "operationId") for operation in operations]
         else:
-            self.names = capability_names(operations, shared)
-        self._all = [
-            _Capability(
-                name,
-                o,
-                text(o.node, f"{EXTENSION}access") or security.access(o),
-                inputs.read(o),
-                outputs.read(o),
-            )
-            for name, o in zip(self.names, operations, strict=True)
-        ]
+            old_names = earlier.capability_names(operations, shared) if earlier else {}
+            pinned = earlier is not None and earlier.pinned
+            given = capability_names(schemas.document, operations, shared, old_names, pinned)
+        self._all: list[_Capability] = []
+        for name, operation in zip(given, operations, strict=True):
+            access = text(operation.node, f"{EXTENSION}access") or security.access(operation)
+            files = {name: True}
+            if inputs.needs_upload_twin(operation):
+                files = {name: False, upload_name(name, given): True}
+            for own, with_files in files.items():
+                layout = "whole" if whole_bodies else _layout(self._earlier.get(own))
+                read = inputs.read(operation, None if self._own else layout, files=with_files)
+                self._all.append(_Capability(own, operation, access, read, outputs.read(operation)))
+        self.operations = {capability.name: capability.operation for capability in self._all}
         for capability in self._all:
             if capability.operation.method == "PATCH" and not self._own:
                 self._drop_defaults(capability.input.draft)
@@ -70,12 +88,27 @@ class Capabilities:
                 found[capability.output.draft] = f"{names.pascal(capability.name)}Output"
         return found
 
-    def written(self, writer: TypeWriter, prefix: str) -> Block:
+    def earlier_roots(self) -> Iterator[tuple[TypeRef, Draft]]:
+        """Each input and output, after the type that it had in the earlier import."""
+        for capability in self._all:
+            if old := self._earlier.get(capability.name):
+                yield Named(old.input), capability.input.draft
+                if old.output and capability.output.draft:
+                    yield old.output, capability.output.draft
+
+    def written(self, writer: TypeWriter, service: str, prefix: str) -> Block:
         routes = self._routes(prefix)
-        groups = list(dict.fromkeys(name.partition(".")[0] for name in self.names))
+        earlier = {name: old.tool for name, old in self._earlier.items()}
+        tools = {} if self._own else tool_names(list(self.operations), service, earlier)
+        groups = list(dict.fromkeys(name.partition(".")[0] for name in self.operations))
         places = {group: place for place, group in enumerate(groups)}
         ordered = sorted(self._all, key=lambda capability: places[capability.name.partition(".")[0]])
-        return Spaced({one.name: self._declaration(writer, one, routes[one.name]) for one in ordered})
+        return Spaced(
+            {
+                one.name: self._declaration(writer, one, routes[one.name], tools.get(one.name))
+                for one in ordered
+            }
+        )
 
     def _drop_defaults(self, draft: Draft) -> None:
         """Under PATCH, a server that applied a default would reset what was left out."""
@@ -96,13 +129,15 @@ class Capabilities:
             )
             route = f"{operation.method} {path}" + (query and f"?{query}")
             shape = PLACEHOLDER.sub("{}", route)
-            shared = shape in taken or SERVED.fullmatch(prefix + path)
+            shared = shape in taken or SERVED.fullmatch(prefix if path == "/" else prefix + path)
             label = operation.label if self._own else capability.name if shared else ""
             routes[capability.name] = route + (label and f"#{label}")
             taken.add(shape)
         return routes
 
-    def _declaration(self, writer: TypeWriter, capability: _Capability, route: str) -> Block:
+    def _declaration(
+        self, writer: TypeWriter, capability: _Capability, route: str, tool: str | None
+    ) -> Block:
         node, stem = capability.operation.node, names.pascal(capability.name)
         group, _, action = capability.name.partition(".")
         words = action if "_" in action or group == "api" else f"{action} {group}"
@@ -116,14 +151,11 @@ class Capabilities:
             **capability.input.keys,
             **capability.output.keys,
         }
-        if self._own:
-            written |= own_keys(node, "tenant", "effect", "surfaces", "cli", "mcp")
-            if written.get("effect") == EFFECTS.get(capability.operation.method, "write"):
-                del written["effect"]
-        elif len(tool := names.function(capability.name)) > names.MAX_TOOL_LENGTH:
-            written["mcp"] = (
-                f"{tool[: names.MAX_TOOL_LENGTH - 7]}_{hashlib.sha256(tool.encode()).hexdigest()[:6]}"
-            )
+        if tool:
+            written["mcp"] = tool
+        written |= own_keys(node, "tenant", "effect", "surfaces", "cli", "mcp")
+        if written.get("effect") == EFFECTS.get(capability.operation.method, "write"):
+            del written["effect"]
         written |= self._input(writer, capability, f"{stem}Input")
         if capability.output.draft:
             written["output"] = self._output(

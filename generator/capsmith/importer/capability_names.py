@@ -1,18 +1,23 @@
 """Short names for operations: the group from the tag, the rest from the operation's id or its route."""
 
+import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import unquote
 
-from capsmith.importer.nodes import strings, text
-from capsmith.importer.paths import Operation
+from capsmith.importer.document import Document
+from capsmith.importer.nodes import EXTENSION, mappings, strings, text
+from capsmith.importer.operations import Operation
 from capsmith.importer.type_names import singular
 from capsmith.spec import names
 
 Words = tuple[str, ...]
 
 _LONGEST = 60
+# Hosts call a tool `mcp__SERVER__TOOL` and allow 64 characters. Cursor allows the two names 60.
+_HOST_ROOM = names.MAX_TOOL_LENGTH - len("mcp____")
+_SHORTEST_ROOM = 20
 _MANY_TAGS = 5
 _ANY_GROUP = ("api",)
 _VERBS = {"put": "update", "patch": "update"}
@@ -22,9 +27,9 @@ _DANGLING = {"by", "for", "of", "to", "from", "in", "with", "on"}
 _NOT_A_RESOURCE = re.compile(r"(?i)api|rest|v?\d.*|.*\{.*|")
 
 
-def tag_groups(operations: Sequence[Operation]) -> dict[str, str]:
+def tag_groups(document: Document, operations: Sequence[Operation]) -> dict[str, str]:
     """The group of each tag in use, less the words that nearly all tags start with."""
-    tags = {tag: _words(tag) for tag in map(_tag, operations) if tag}
+    tags = {tag: _words(tag) for tag in _tags(document, operations) if tag}
     while len(tags) >= _MANY_TAGS:
         starts = Counter(words[0] for words in tags.values() if len(words) > 1).most_common(1)
         if not starts or starts[0][1] < 0.9 * len(tags):
@@ -32,26 +37,90 @@ def tag_groups(operations: Sequence[Operation]) -> dict[str, str]:
         tags = {
             tag: words[1:] if words[1:] and words[0] == starts[0][0] else words for tag, words in tags.items()
         }
-    return {tag: _group(words) for tag, words in tags.items()}
+    chosen = _chosen_groups(document)
+    return {tag: chosen.get(tag) or _group(words) for tag, words in tags.items()}
 
 
-def capability_names(operations: Sequence[Operation], prefix: str) -> list[str]:
+def capability_names(
+    document: Document,
+    operations: Sequence[Operation],
+    prefix: str,
+    earlier: Mapping[Operation, str],
+    pinned: bool,
+) -> list[str]:
+    """An operation keeps its `earlier` name if that is `pinned` or still fits, unless an overlay names it."""
     routes = [operation.path.removeprefix(prefix).strip("/").split("/") for operation in operations]
     resources = Counter(map(_resource, routes))
     collections = {operation.path.rpartition("/{")[0] for operation in operations}
-    groups = tag_groups(operations)
-    choices = []
-    for operation, route in zip(operations, routes, strict=True):
+    groups, chosen_groups = tag_groups(document, operations), _chosen_groups(document)
+    choices: list[list[str]] = []
+    chosen: dict[int, str] = {}
+    kept: dict[int, str] = {}
+    for at, (operation, route, tag) in enumerate(
+        zip(operations, routes, _tags(document, operations), strict=True)
+    ):
         alone = resources[_resource(route)] == 1 and len(route) == 1
-        group = groups.get(_tag(operation)) or _group(_ANY_GROUP if alone else _resource(route))
+        own_group, own_action = _chosen_name(operation)
+        own_group = own_group or chosen_groups.get(tag, "")
+        group = own_group or groups.get(tag) or _group(_ANY_GROUP if alone else _resource(route))
         many = operation.path.rstrip("/") in collections
         candidates = _candidates(operation, route, _words(group), many=many)
-        choices.append([f"{group}.{_joined(words, 'call')}" for words in candidates if words])
-    return _distinct(choices)
+        choices.append([f"{group}.{_joined(words, 'call')}" for words in candidates if _is_name(words)])
+        old_group, _, old_action = (old := earlier.get(operation, "")).partition(".")
+        is_pinned = old and pinned and not document.is_relabelled(operation.node)
+        if own_action:
+            chosen[at] = f"{own_group or (old_group if is_pinned else group)}.{own_action}"
+        elif is_pinned:
+            kept[at] = f"{own_group or old_group}.{old_action}"
+        elif (
+            re.sub(r"_\d+$", "", old) in choices[-1]
+            or old in choices[-1]
+            or (old and _is_unlabelled(operation, tag))
+        ):
+            kept[at] = old
+    first: dict[str, int] = {}
+    for at, name in chosen.items():
+        if first.setdefault(_folded(name), at) != at:
+            other = operations[first[_folded(name)]]
+            message = f"{other.method} {other.path} is named {name} too"
+            raise document.fatal(operations[at].node, "duplicate-name", message)
+    return _distinct(choices, chosen | kept)
 
 
-def _tag(operation: Operation) -> str:
-    return next((tag for tag in strings(operation.node, "tags") if _words(tag) not in ((), ("default",))), "")
+def _is_name(words: Words) -> bool:
+    return bool(words) and words[0][0].isalpha()
+
+
+def _is_unlabelled(operation: Operation, tag: str) -> bool:
+    """Then its name comes from the route and from the routes round it, which may come and go."""
+    return not tag and operation.node.keys().isdisjoint({"operationId", f"{EXTENSION}group"})
+
+
+def _chosen_name(operation: Operation) -> tuple[str, str]:
+    """The group and the rest of the name, as far as extensions give them."""
+    group, _, action = text(operation.node, f"{EXTENSION}name").rpartition(".")
+    words, verb = names.words(group or text(operation.node, f"{EXTENSION}group")), names.words(action)
+    return _group(words) if words else "", _joined(verb, "call") if verb else ""
+
+
+def _chosen_groups(document: Document) -> dict[str, str]:
+    return {
+        text(tag, "name"): _group(words)
+        for tag in mappings(document.root, "tags")
+        if (words := names.words(text(tag, f"{EXTENSION}group")))
+    }
+
+
+def _tags(document: Document, operations: Sequence[Operation]) -> list[str]:
+    """Of each operation, the first that says what it is about."""
+    labels = {
+        text(t, "name") for t in mappings(document.root, "tags") if text(t, "kind") in ("badge", "audience")
+    }
+
+    def is_topic(tag: str) -> bool:
+        return tag not in labels and _words(tag) not in ((), ("default",))
+
+    return [next(filter(is_topic, strings(operation.node, "tags")), "") for operation in operations]
 
 
 def _words(name: str) -> Words:
@@ -104,7 +173,9 @@ def _candidates(operation: Operation, route: list[str], group: Words, *, many: b
     # A last step under POST that is no collection says what to do: /orders/{id}/cancel.
     acts = place == (verb,) or (method == "post" and place and not many and not single)
     by_route = [place if acts else (verb, *noun), (verb, *place), (method, *place)]
-    by_route += [(verb, *noun, "by", *_words(route[-1]))] * single + [(method, *_words(" ".join(route)))]
+    if single:
+        by_route.append((verb, *noun, "by", *_words(route[-1])))
+    by_route.append((method, *_words(" ".join(route))))
     stated = _stated(operation, literals, group)
     if not stated:
         return by_route
@@ -132,31 +203,61 @@ def _stated(operation: Operation, literals: list[str], group: Words) -> Words:
     return _words(rest) if _words(owner) and _words(rest) and not _without(_words(owner), group) else words
 
 
-def _distinct(choices: Iterable[list[str]]) -> list[str]:
-    """The first choice of each that is unique. Some surfaces drop underscores, so they do not count."""
-    listed = list(choices)
+def _folded(name: str) -> str:
+    """Some surfaces drop underscores, so they do not tell names apart."""
+    return re.sub("[._]", "", name)
+
+
+def _distinct(choices: list[list[str]], given: Mapping[int, str]) -> list[str]:
+    """The `given` names, and for the rest the first choice that is unique."""
     found: dict[int, str] = {}
     taken: set[str] = set()
-    groups: dict[str, str] = {}
 
-    def folded(name: str) -> str:
-        return re.sub("[._]", "", name)
+    def take(at: int, name: str) -> None:
+        if _folded(name) not in taken:
+            found[at] = name
+            taken.add(_folded(name))
 
-    for rank in range(max(map(len, listed), default=0)):
-        wanted = {at: own[rank] for at, own in enumerate(listed) if at not in found and rank < len(own)}
-        counts = Counter(map(folded, wanted.values()))
+    for at, name in given.items():
+        take(at, name)
+    for rank in range(max(map(len, choices), default=0)):
+        wanted = {at: own[rank] for at, own in enumerate(choices) if at not in found and rank < len(own)}
+        counts = Counter(map(_folded, wanted.values()))
         for at, name in wanted.items():
-            if counts[folded(name)] == 1 and folded(name) not in taken:
-                found[at] = name
-                taken.add(folded(name))
+            if counts[_folded(name)] == 1:
+                take(at, name)
     numbers: Counter[str] = Counter()
-    for at, own in enumerate(listed):
-        name = own[0]
+    for at, (name, *_) in enumerate(choices):
         while at not in found:
-            if folded(name) not in taken:
-                found[at] = name
-                taken.add(folded(name))
-            numbers[own[0]] += 1
-            name = f"{own[0]}_{numbers[own[0]] + 1}"
-    split = [found[at].partition(".") for at in range(len(listed))]
-    return [f"{groups.setdefault(folded(group), group)}.{name}" for group, _, name in split]
+            numbers[name] += 1
+            take(at, name if numbers[name] == 1 else f"{name}_{numbers[name]}")
+    split = [found[at].partition(".") for at in range(len(choices))]
+    groups: dict[str, str] = {}
+    return [f"{groups.setdefault(_folded(group), group)}.{name}" for group, _, name in split]
+
+
+def upload_name(name: str, taken: Iterable[str]) -> str:
+    """For the multipart twin of a capability."""
+    folded = set(map(_folded, taken))
+    twin = f"{name}_with_files"
+    while _folded(twin) in folded:
+        twin += "_too"
+    return twin
+
+
+def tool_names(capabilities: Sequence[str], service: str, earlier: Mapping[str, str]) -> dict[str, str]:
+    """Shorter names for the MCP tools before which a host would have no room for the service's name."""
+    room = max(_HOST_ROOM - len(service), _SHORTEST_ROOM)
+    taken = set(map(names.function, capabilities))
+    long = [name for name in capabilities if len(names.function(name)) > room]
+    found = {}
+    for name in sorted(long, key=lambda name: name not in earlier):
+        words = names.function(name).split("_")
+        # The group and the verb come first, and names that are this long tend to differ at their ends.
+        head = len(name.partition(".")[0].split("_")) + 1
+        shortened = ["_".join(words[:head] + words[start:]) for start in range(head + 1, len(words))]
+        digest = hashlib.sha256(name.encode()).hexdigest()[:6]
+        choices = (earlier.get(name, ""), *shortened, f"{'_'.join(words)[: room - 7]}_{digest}")
+        found[name] = next(one for one in choices if 0 < len(one) <= room and one not in taken)
+        taken.add(found[name])
+    return found

@@ -1,26 +1,31 @@
-"""The phases of an import: read the operations, repair and tidy their types, write the spec."""
+"""The phases of an import: read the operations, repair and simplify their types, write the spec."""
 
 import re
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from capsmith.importer import paths, repairs, tagging, tidying
+from capsmith.importer import repairs, simplification, tagged_unions
 from capsmith.importer.capabilities import Capabilities
 from capsmith.importer.capability_names import tag_groups
 from capsmith.importer.document import Document
 from capsmith.importer.drafts import Choices, Draft, Drafts, Fields
 from capsmith.importer.errors import declared_errors
-from capsmith.importer.nodes import EXTENSION, mapping, mappings, prose, text
-from capsmith.importer.prose import first_sentence, summary_and_doc
+from capsmith.importer.nodes import EXTENSION, Node, mapping, mappings, prose, text, walk
+from capsmith.importer.operations import Operation, read_operations, url_and_prefix
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import Security
+from capsmith.importer.stable_names import Earlier
+from capsmith.importer.summaries import first_sentence, summary_and_doc
 from capsmith.importer.type_writer import TypeWriter
-from capsmith.importer.yaml_text import Block, Spaced, yaml_text
+from capsmith.importer.yaml_writer import Block, Spaced, yaml_text
 from capsmith.source.diagnostics import Diagnostic, InvalidSource
 from capsmith.spec import names, parse_spec
 from capsmith.spec.model import Spec
+
+_LONGEST_NAME = 24  # It comes before each MCP tool's name.
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,30 +33,44 @@ class Imported:
     text: str
     spec: Spec
     warnings: list[Diagnostic]  # About the document, in its order.
+    document: Document
+    security: Security
+    operations: Mapping[str, Operation]  # By the name of each capability.
+    schemas: Mapping[str, Node]  # By the name of each type.
 
 
 def import_openapi(path: Path, name: str | None = None) -> Imported:
     """Raises `InvalidSource` if the document cannot be used. By default its title names the service."""
-    document = Document(path)
-    operations = list(paths.operations(document))
+    return convert(Document(path), name)
+
+
+def convert(
+    document: Document, name: str | None = None, earlier: Earlier | None = None, *, whole_bodies: bool = False
+) -> Imported:
+    """With `whole_bodies`, each JSON body is one field, so that specs differ only where the wire does."""
+    operations = list(read_operations(document))
     if not operations:
         raise document.fatal(document.root, "no-operations", "this document has no operations under 'paths'")
-    url, added, shared = paths.url_and_prefix(document, operations)
+    url, added, shared = url_and_prefix(document, operations)
     schemas, security = Schemas(document), Security(document, operations)
-    capabilities = Capabilities(schemas, security, operations, shared)
+    capabilities = Capabilities(
+        schemas, security, operations, shared, earlier, whole_bodies=whole_bodies and not document.is_own
+    )
     errors = declared_errors(schemas)
     document.raise_if_failed()
 
     roots = capabilities.roots | {error.draft: error.record_name for error in errors}
     _refine(schemas.drafts, list(roots))
-    writer = TypeWriter(schemas.drafts, roots)
-    written = capabilities.written(writer, added + shared)
-    written_errors = Block({error.code: error.written(writer) for error in errors})
+    type_names = earlier.type_names(schemas.drafts, capabilities.earlier_roots()) if earlier else {}
+    writer = TypeWriter(schemas.drafts, roots, type_names)
     settings = {"prefix": added + shared, "url": url, "auth": security.auth != "bearer" and security.auth}
+    service = _service(document, name or (earlier.spec.service.name if earlier else None), settings)
+    written = capabilities.written(writer, service["name"], added + shared)
+    written_errors = Block({error.code: error.written(writer) for error in errors})
     sections = {
         "capsmith": 1,
-        "service": _service(document, name, settings),
-        "groups": _groups(document, operations, capabilities.names),
+        "service": service,
+        "groups": _groups(document, operations, list(capabilities.operations)),
         "permissions": Block(
             mapping(document.root, f"{EXTENSION}permissions") or sorted(security.permissions.items())
         ),
@@ -59,41 +78,49 @@ def import_openapi(path: Path, name: str | None = None) -> Imported:
         "types": writer.types(),
         "errors": written_errors,
         "capabilities": written,
+        "accept": Block(mapping(document.root, f"{EXTENSION}accept")),
     }
     spec_text = yaml_text(Spaced((key, section) for key, section in sections.items() if section))
-    return Imported(spec_text, _loaded(document, spec_text), document.diagnostics)
+    spec = _loaded(document, spec_text)
+    return Imported(
+        spec_text, spec, document.diagnostics, document, security, capabilities.operations, writer.nodes
+    )
 
 
 def _refine(drafts: Drafts, roots: Sequence[Draft]) -> None:
     exact = drafts.document.is_own
     repairs.untangle_aliases(drafts, drafts.reached(roots))
-    tagging.tag_unions(drafts, roots)
-    tidying.dissolve_aliases(drafts, roots)
+    tagged_unions.tag_unions(drafts, roots)
+    simplification.dissolve_aliases(drafts, roots)
     if not exact:
         repairs.end_endless_records(drafts, drafts.reached(roots))
         repairs.settle_defaults(drafts, drafts.reached(roots))
-        tidying.merge_repeats(drafts, roots, Choices)
-        tidying.merge_readings(drafts, roots)
-        tidying.merge_repeats(drafts, roots, Fields)
+        simplification.merge_repeats(drafts, roots, Choices)
+        simplification.merge_readings(drafts, roots)
+        simplification.merge_repeats(drafts, roots, Fields)
 
 
 def _service(document: Document, name: str | None, settings: dict[str, Any]) -> Block:
     info, own = mapping(document.root, "info"), mapping(document.root, f"{EXTENSION}service")
     title = " ".join(prose(info, "title").split())
     words = [w for w in names.words(re.sub(r"(?i)\b(open|rest )?api\b", "", title)) if w[0].isalpha()]
+    short = textwrap.shorten(
+        " ".join(word[:_LONGEST_NAME] for word in words[:3]), _LONGEST_NAME, placeholder=""
+    )
     service = {
-        "name": name or text(own, "name") or "-".join(words[:3])[:60].rstrip("-") or "service",
+        "name": name or text(own, "name") or short.replace(" ", "-") or "service",
         "version": " ".join(prose(info, "version").split()) or "0.1.0",
         **summary_and_doc(prose(info, "summary") or title, prose(info, "description"), "An imported API."),
     }
+    settings = settings | {"imported": not document.is_own}
     hooks = {key: own.get(key) for key in ("errors", "sign_in", "sign_out", "mcp_prompts")}
     return Block((key, value) for key, value in (service | settings | hooks).items() if value)
 
 
-def _groups(document: Document, operations: Sequence[paths.Operation], capabilities: Sequence[str]) -> Block:
-    summaries, known = {}, tag_groups(operations)
+def _groups(document: Document, operations: Sequence[Operation], capabilities: Sequence[str]) -> Block:
+    summaries, known = {}, tag_groups(document, operations)
     for tag in mappings(document.root, "tags"):
-        name, doc = text(tag, "name"), prose(tag, "description")
+        name, doc = text(tag, "name"), prose(tag, "description") or prose(tag, "summary")
         summaries[name if document.is_own else known.get(name)] = (
             doc if document.is_own else first_sentence(doc)
         )
@@ -108,9 +135,8 @@ def _loaded(document: Document, spec_text: str) -> Spec:
     except InvalidSource as error:
         if deep := next((found for found in error.diagnostics if found.code == "too-deep"), None):
             raise document.fatal(document.root, "too-deep", deep.message) from None
-        cause = (
-            "its x-capsmith keys may have been edited" if document.is_own else "this is a fault in Capsmith"
-        )
+        extended = any(key.startswith(EXTENSION) for node in walk(document.root) for key in node)
+        cause = "check its x-capsmith keys" if extended else "this is a fault in Capsmith"
         failure = document.fatal(
             document.root, "not-importable", f"the spec made from this is not valid: {cause}"
         )

@@ -1,14 +1,16 @@
 """An OpenAPI document with the local files that it refers to, and the diagnostics about them."""
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote
+from urllib.parse import unquote, urljoin
 
-from capsmith.importer.json_text import load_json
-from capsmith.importer.nodes import EXTENSION, Node, text, walk
+from capsmith.importer import swagger
+from capsmith.importer.json_reader import load_json
+from capsmith.importer.nodes import EXTENSION, Amended, Node, original, position_of, strings, text, walk
 from capsmith.source.diagnostics import Diagnostic, InvalidSource, Position, Source, suggest
 from capsmith.source.yaml import load_yaml
 
@@ -26,11 +28,25 @@ class _Unresolved(Exception):
     """Its arguments are a diagnostic's code, message and hint."""
 
 
+def _load(source: Source) -> Any:
+    return (load_json if _JSON_START.match(source.text) else load_yaml)(source)
+
+
+def _read_file(path: Path) -> Source | None:
+    try:
+        found = path.is_file()  # Not a device or a pipe, which might never end.
+    except (OSError, ValueError):
+        found = False
+    return Source.read(path) if found else None
+
+
 class _File:
-    def __init__(self, path: Path) -> None:
+    """Diagnostics point into `source`. References start from `path` and `root`."""
+
+    def __init__(self, source: Source, path: Path, root: Any) -> None:
+        self.source = source
         self.path = path
-        self.source = Source.read(path)
-        self.root = (load_json if _JSON_START.match(self.source.text) else load_yaml)(self.source)
+        self.root = root
 
     @cached_property
     def identified(self) -> dict[str, Node]:
@@ -42,15 +58,34 @@ class _File:
 
 
 class Document:
-    def __init__(self, path: Path) -> None:
-        self._main = _File(path)
+    def __init__(
+        self,
+        path: Path,
+        overlays: Sequence[Path] = (),
+        *,
+        source: Source | None = None,
+        read: Callable[[Path], Source | None] | None = None,
+    ) -> None:
+        """`source` and `read` give the document and the files beside it, if those are not on disk."""
+        self.source = source or Source.read(path)
+        self._read = read or _read_file
+        self._main = _File(self.source, path, _load(self.source))
         self._files = {path.resolve(): self._main}
-        self._homes: dict[int, _File] = {}  # Of the mappings in all other files.
+        self._overlays: list[_File] = []
+        # By id, with the mapping itself, so that the id stays its own. The main file's are not listed.
+        self._homes: dict[int, tuple[Node, _File]] = {}
+        self._unchecked: dict[int, tuple[Node, set[str]]] = {}
+        self._relabelled: dict[int, Node] = {}
         self._targets: dict[tuple[_File, str], Target | None] = {}
-        self._check_version()
+        self.version = self._version()
         self.root: Node = self._main.root
         # Capsmith wrote it, so it holds names and keys to be taken as they are.
         self.is_own = f"{EXTENSION}service" in self.root
+        for overlay in overlays:
+            self._apply(overlay)
+        if self.version == "2.0":
+            swagger.upgrade_discriminators(self.root)
+            swagger.upgrade_root(self._main.root)
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
@@ -59,15 +94,34 @@ class Document:
             replace(found, severity="warning", hint="the first is used")
             if found.code == "duplicate-key"
             else found
-            for file in self._files.values()
+            for file in (*self._files.values(), *self._overlays)
             for found in file.source.diagnostics
         ]
 
     def warn(self, node: Node, code: str, message: str, hint: str | None = None) -> None:
-        self._home(node).source.warning(_position(node), code, message, hint)
+        self._home(node).source.warning(position_of(node), code, message, hint)
+
+    def widen(self, node: Node, message: str, *keywords: str) -> None:
+        """Warn that the spec allows more than the node's `keywords` do. `diff` then compares those itself."""
+        self.warn(node, "widened", message)
+        self.leave_unchecked(node, *keywords)
+
+    def leave_unchecked(self, node: Node, *keywords: str) -> None:
+        self._unchecked.setdefault(id(original(node)), (node, set()))[1].update(keywords)
+
+    def unchecked(self, node: Node) -> set[str]:
+        return self._unchecked.get(id(original(node)), (node, set()))[1]
+
+    def is_relabelled(self, operation: Node) -> bool:
+        """Whether an overlay changed its id or its tags."""
+        return id(original(operation)) in self._relabelled
+
+    def position(self, node: Node) -> Position | None:
+        """Where it stands in the main file, if it does."""
+        return getattr(original(node), "position", None) if self._home(node) is self._main else None
 
     def fail(self, node: Node, code: str, message: str, hint: str | None = None) -> None:
-        self._home(node).source.error(_position(node), code, message, hint)
+        self._home(node).source.error(position_of(node), code, message, hint)
 
     def fatal(self, node: Node, code: str, message: str, hint: str | None = None) -> InvalidSource:
         self.fail(node, code, message, hint)
@@ -107,17 +161,36 @@ class Document:
             node = target.value
         if not isinstance(node, dict):
             return {}
-        return _Overlay(node, overrides) if overrides else node
+        return Amended(node, overrides) if overrides else node
 
     def _failure(self) -> InvalidSource:
         return InvalidSource(found for found in self.diagnostics if found.severity == "error")
 
     def _home(self, node: Node) -> _File:
-        return self._homes.get(id(getattr(node, "under", node)), self._main)
+        return self._homes.get(id(original(node)), (node, self._main))[1]
+
+    def _apply(self, path: Path) -> None:
+        from capsmith.importer.overlay import Overlay  # Only an overlay needs the JSONPath library.
+
+        source = Source.read(path)
+        root, file = _load(source), _File(source, self._main.path, self.root)
+        self._overlays.append(file)
+        self._homes.update((id(node), (node, file)) for node in walk(root))
+        labels: list[tuple[Node, str | None]] = []
+
+        def copied(copy: Node, node: Node) -> None:
+            if (home := self._home(node)) is not self._main:
+                self._homes[id(copy)] = (copy, home)
+            labels.append((copy, None if self.is_relabelled(node) else _label(node)))
+
+        Overlay(source, root, copied).apply(self._main.root)
+        self._relabelled = {id(node): node for node, label in labels if _label(node) != label}
 
     def _find(self, file: _File, reference: str) -> Target:
         address, _, fragment = reference.partition("#")
         value, name = file.root, file.path.stem
+        if address and (base := text(self.root, "$self")) and file.root is self.root:
+            address = _relative(base, address)
         if address and address in file.identified:
             value, name = file.identified[address], Path(address).stem
         elif _REMOTE.match(address):
@@ -145,42 +218,40 @@ class Document:
         return Target(value, name)
 
     def _open(self, path: Path) -> _File:
-        try:
-            found = path.is_file()  # Not a device or a pipe, which might never end.
-        except (OSError, ValueError):
-            found = False
-        if not found:
-            raise _Unresolved("broken-reference", f"there is no file '{path}'")
-        if path.resolve() not in self._files:
-            file = self._files[path.resolve()] = _File(path)
-            self._homes.update(dict.fromkeys(map(id, walk(file.root)), file))
+        if "\0" in str(path) or path.resolve() not in self._files:
+            if (source := self._read(path)) is None:
+                raise _Unresolved("broken-reference", f"there is no file '{path}'")
+            file = self._files[path.resolve()] = _File(source, path, _load(source))
+            self._homes.update((id(node), (node, file)) for node in walk(file.root))
+            if self.version == "2.0":
+                swagger.upgrade_discriminators(file.root)
         return self._files[path.resolve()]
 
-    def _check_version(self) -> None:
+    def _version(self) -> str:
+        """Its first two numbers."""
         root = self._main.root if isinstance(self._main.root, dict) else {}
-        version = text(root, "openapi")
-        if "swagger" in root and not version:
-            hint = "convert it first, for example with `npx swagger2openapi FILE -o openapi.yaml`"
-            message = f"this is Swagger {text(root, 'swagger')}; only OpenAPI 3.0 and 3.1 can be imported"
-            raise self.fatal(root, "swagger", message, hint)
-        if not version:
-            message = "this is not an OpenAPI document: it has no top-level 'openapi' version"
+        key = "openapi" if "openapi" in root else "swagger"
+        if not (version := text(root, key).strip()):
+            message = "this is not an OpenAPI document: it has no top-level 'openapi' or 'swagger' version"
             raise self.fatal(root, "not-openapi", message)
-        if not re.match(r"3\.[01](\.|$)", version):
-            message = f"this is OpenAPI {version}; only 3.0 and 3.1 can be imported"
+        if not re.match(r"3\.[0-2](\.|$)" if key == "openapi" else r"2(\.0|$)", version):
+            name = "OpenAPI" if key == "openapi" else "Swagger"
+            message = f"this is {name} {version}; only Swagger 2.0 and OpenAPI 3.0 to 3.2 can be imported"
             raise self.fatal(root, "openapi-version", message)
+        return version[:3] if key == "openapi" else "2.0"
 
 
-class _Overlay(dict[str, Any]):
-    """A reference's target, with the members that stand beside the `$ref`."""
-
-    def __init__(self, under: Node, overrides: Node) -> None:
-        super().__init__({**under, **overrides})
-        self.under = under
+def _label(node: Node) -> str:
+    return repr((text(node, "operationId"), strings(node, "tags")[:1]))
 
 
-def _position(node: Node) -> Position:
-    return getattr(getattr(node, "under", node), "position", Position())
+def _relative(base: str, address: str) -> str:
+    """An address as seen from the document's own URI: empty for itself, a path for what lies beside it."""
+    try:
+        own, folder, whole = urljoin(base, ""), urljoin(base, "."), urljoin(base, address)
+    except ValueError:
+        return address
+    return "" if whole == own else whole.removeprefix(folder) if _REMOTE.match(address) else address
 
 
 def _child(value: Any, step: str) -> Any:

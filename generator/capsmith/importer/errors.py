@@ -7,7 +7,7 @@ from capsmith.importer.nodes import EXTENSION, Node, mapping, prose, text
 from capsmith.importer.outputs import Outputs
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.type_writer import TypeWriter
-from capsmith.importer.yaml_text import Block
+from capsmith.importer.yaml_writer import Block
 from capsmith.spec import names
 
 

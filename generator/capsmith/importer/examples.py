@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from capsmith.importer.composition import flatten, merged
 from capsmith.importer.document import Document
 from capsmith.importer.drafts import STRING, Choices, Drafts, Fields, members_of, union
 from capsmith.importer.nodes import Node, mapping
-from capsmith.importer.parts import flatten, merged
 from capsmith.importer.scalars import kind_of
 from capsmith.spec.literals import meets
 from capsmith.spec.model import JSON, ListOf, MapOf, Named, Primitive, TypeRef
@@ -24,8 +24,8 @@ def examples_of(document: Document, media: Node) -> Iterator[Any]:
     schema = merged(flatten(document, [media.get("schema")])[-2:])
     yield from (holder["example"] for holder in (media, schema) if "example" in holder)
     for listed in mapping(media, "examples").values():
-        if "value" in (example := document.follow(listed)):
-            yield example["value"]
+        example = document.follow(listed)
+        yield from (example[key] for key in ("value", "dataValue") if key in example)
 
 
 class Examples:

@@ -36,7 +36,7 @@ def field_names(members: Sequence[Member], inherited: Iterable[str] = (), *, fla
     found = {}
     # The body's fields choose first, and among them those that need no other spelling.
     for index, member in sorted(enumerate(members), key=lambda pair: _rank(pair[1])):
-        wanted = member.name or plain_name(member.wire)
+        wanted = plain_name(member.name or member.wire)
         name, number = wanted, 1
         if not is_free(name, member) and member.location in ("query", "header"):
             name = wanted = f"{member.location}_{names.snake(wanted)}"

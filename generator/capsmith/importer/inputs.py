@@ -2,14 +2,21 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
-from capsmith.importer import media
+from capsmith.importer import media_types
 from capsmith.importer.drafts import STRING, Draft, Fields, Member, union
 from capsmith.importer.field_names import is_wire_name, plain_name
-from capsmith.importer.nodes import EXTENSION, Node, mapping, prose, text
-from capsmith.importer.parameters import SEPARATORS, as_list, as_text, parameter_members, without_null
-from capsmith.importer.paths import Operation, location_of
+from capsmith.importer.nodes import EXTENSION, Node, location_of, mapping, prose, text
+from capsmith.importer.operations import Operation
+from capsmith.importer.parameters import (
+    SEPARATORS,
+    as_list,
+    as_text,
+    is_scalar,
+    parameter_members,
+    without_null,
+)
 from capsmith.importer.scalars import BINARY
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import Security, is_header_name
@@ -18,6 +25,10 @@ from capsmith.spec.model import FILE, JSON, NULL, ListOf, MapOf, Named, TypeRef
 from capsmith.spec.routes import PART_NAME, PLACEHOLDER, WITHOUT_BODY
 
 _TEXT_PARTS = re.compile(r"text/plain|application/json")
+_STRUCTURED: tuple[media_types.Kind, ...] = ("json", "form", "multipart")
+
+# A JSON object is either the input's fields, or the one field `body`.
+BodyLayout = Literal["fields", "whole"]
 
 
 @dataclass(slots=True)
@@ -41,8 +52,21 @@ class Inputs:
         self._drafts = schemas.drafts
         self._document = schemas.document
 
-    def read(self, operation: Operation) -> Input:
-        body = self._body(operation)
+    def needs_upload_twin(self, operation: Operation) -> bool:
+        """Whether only a multipart body can carry its files, and only JSON its other values."""
+        offered = self._offered(operation)
+        if "json" not in offered or "multipart" not in offered or not self._has_files(offered["multipart"]):
+            return False
+        record = self._drafts.record(self._schemas.read(offered["json"].node.get("schema"), sent=True))
+        return record is None or not all(
+            is_scalar(self._drafts, one)
+            for member in record.members
+            for one in self._drafts.alternatives(member.type)
+        )
+
+    def read(self, operation: Operation, layout: BodyLayout | None, *, files: bool) -> Input:
+        """Without a `layout`, the body's schema decides. `files` prefers a multipart body that has some."""
+        body = self._body(operation, layout, files)
         others = self._query_and_headers(operation)
         path, in_path = self._path(operation, [*body.record.members, *others])
         record = body.record
@@ -69,7 +93,7 @@ class Inputs:
             name = text(node, f"{EXTENSION}placeholder") or found[1]
             (member,) = parameter_members(self._schemas, node, name, "path")
             if not self._document.is_own:
-                member.wire = plain_name(found[1].strip("+*"))
+                member.wire, member.name = plain_name(member.name or found[1].strip("+*")), ""
                 while names.snake(member.wire) in taken:
                     member.wire = f"path_{names.snake(member.wire)}"
                     self._drafts.spend(len(member.wire))
@@ -117,9 +141,7 @@ class Inputs:
         return list(distinct.values())
 
     def _cookie_header(self, cookies: list[Node]) -> Member:
-        self._document.warn(
-            cookies[0], "widened", "a spec has no cookies, so the input takes the Cookie header"
-        )
+        self._document.widen(cookies[0], "a spec has no cookies, so the input takes the Cookie header")
         listed = "; ".join(f"{prose(node, 'name')}=..." for node in cookies)
         required = any(node.get("required") is True for node in cookies)
         return Member(
@@ -131,19 +153,24 @@ class Inputs:
             keys={"secret": True},
         )
 
-    def _body(self, operation: Operation) -> _Body:
-        node = self._document.follow(operation.node.get("requestBody"))
-        offered = media.offered(self._document, node)
+    def _offered(self, operation: Operation) -> dict[media_types.Kind, media_types.Media]:
+        return media_types.offered(self._document, self._document.follow(operation.node.get("requestBody")))
+
+    def _body(self, operation: Operation, layout: BodyLayout | None, files: bool) -> _Body:
+        node, offered = self._document.follow(operation.node.get("requestBody")), self._offered(operation)
         if "$ref" in node:
             return self._whole(node, Member(wire="body", type=JSON))
-        preferred: list[media.Kind] = ["json", "form", "multipart", "file", "ndjson", "sse"]
-        if "multipart" in offered and self._has_files(offered["multipart"]):
+        preferred: list[media_types.Kind] = [*_STRUCTURED, "file", "ndjson", "sse"]
+        if files and "multipart" in offered and self._has_files(offered["multipart"]):
             preferred.insert(0, "multipart")
         chosen = next((offered[kind] for kind in preferred if kind in offered), None)
         if chosen is None:
             return _Body()
+        if chosen.kind in _STRUCTURED:
+            operation.sent_as.add(chosen.name)
+        kept = [one.node.get("schema") for one in offered.values() if one.name in operation.sent_as]
         for kind, other in offered.items():
-            if kind in preferred[:3] and other.node.get("schema") != chosen.node.get("schema"):
+            if files and kind in _STRUCTURED and other.node.get("schema") not in kept:
                 message = (
                     f"a capability has one body, so it is sent as {chosen.name} and never as {other.name}"
                 )
@@ -151,7 +178,7 @@ class Inputs:
         if chosen.kind in ("form", "multipart"):
             body = self._form(node, chosen)
         elif chosen.kind == "json":
-            body = self._json(node, chosen)
+            body = self._json(node, chosen, layout)
         else:
             if chosen.node.get("schema") and self._schemas.read(chosen.node["schema"], sent=True) != BINARY:
                 self._document.warn(chosen.node, "widened", f"a body of type {chosen.name} is sent as a file")
@@ -165,7 +192,10 @@ class Inputs:
             body.keys["encoding"] = "json"
         if not body.record.members and not body.record.invites and not self._document.is_own:
             body = self._whole(node, self._schemas.member("body", chosen.node.get("schema"), sent=True))
-        if chosen.name not in (media.USUAL["json"], media.USUAL["file"]) and media.is_concrete(chosen.name):
+        if chosen.name not in (
+            media_types.USUAL["json"],
+            media_types.USUAL["file"],
+        ) and media_types.is_concrete(chosen.name):
             body.keys["media_type"] = chosen.name
         return body
 
@@ -176,14 +206,16 @@ class Inputs:
         member.doc = prose(node, "description") or member.doc
         return _Body(Fields([member]))
 
-    def _json(self, node: Node, chosen: media.Media) -> _Body:
+    def _json(self, node: Node, chosen: media_types.Media, layout: BodyLayout | None) -> _Body:
         member = self._schemas.member("body", chosen.node.get("schema"), sent=True)
-        record = self._drafts.record(member.type)
-        if record is None or f"{EXTENSION}name" in node:
+        # Null says no more than an object does, so it is no reason to give up the fields.
+        ref = member.type if self._document.is_own else without_null(self._drafts, member.type)
+        record = self._drafts.record(ref)
+        if record is None or f"{EXTENSION}name" in node or layout == "whole":
             return self._whole(node, member)
-        if node.get("required") is False and any(one.required for one in record.members):
+        if node.get("required") is False and any(one.required for one in record.members) and not layout:
             return self._whole(node, member)
-        return _Body(self._spread(member.type, record))
+        return _Body(self._spread(ref, record))
 
     def _spread(self, ref: TypeRef, record: Fields) -> Fields:
         """The record's fields as the input's own. Only a named record is worth extending."""
@@ -193,7 +225,7 @@ class Inputs:
         extends = self._drafts[found.name].name and not self._document.is_own
         return Fields(members, record.open, record.invites, [found] if extends else [])
 
-    def _form(self, node: Node, chosen: media.Media) -> _Body:
+    def _form(self, node: Node, chosen: media_types.Media) -> _Body:
         ref = without_null(self._drafts, self._schemas.read(chosen.node.get("schema"), sent=True))
         record = self._drafts.record(ref)
         record = self._spread(ref, record) if record else self._any_fields(chosen, ref)
@@ -225,7 +257,7 @@ class Inputs:
         is_object = any(isinstance(form, Fields | MapOf) for form in forms)
         return stated == "form" and encoding.get("explode") is not False and is_object
 
-    def _make_part(self, member: Member, chosen: media.Media, encoding: Node) -> None:
+    def _make_part(self, member: Member, chosen: media_types.Media, encoding: Node) -> None:
         if chosen.kind == "multipart" and self._is_file(files := self._with_files(member.type, encoding)):
             member.type, member.default = files, None
             return
@@ -241,7 +273,7 @@ class Inputs:
             elif encoding.get("explode") is False:
                 member.keys["explode"] = False
 
-    def _any_fields(self, chosen: media.Media, ref: TypeRef) -> Fields:
+    def _any_fields(self, chosen: media_types.Media, ref: TypeRef) -> Fields:
         self._document.warn(
             chosen.node, "widened", "a form is one list of fields, so it takes any of this schema's"
         )
@@ -263,10 +295,14 @@ class Inputs:
         invites = not joined or any(record.invites for record in records)
         return Fields(joined, invites or any(record.open for record in records), invites)
 
-    def _has_files(self, offer: media.Media) -> bool:
-        record = self._drafts.record(self._schemas.read(offer.node.get("schema"), sent=True))
+    def _has_files(self, offer: media_types.Media) -> bool:
+        found = self._drafts.alternatives(self._schemas.read(offer.node.get("schema"), sent=True))
+        encodings = mapping(offer.node, "encoding")
         return any(
-            self._is_file(self._with_files(one.type, {})) for one in (record.members if record else ())
+            self._is_file(self._with_files(member.type, mapping(encodings, member.wire)))
+            for record in map(self._drafts.form, found)
+            if isinstance(record, Fields)
+            for member in record.members
         )
 
     def _is_file(self, ref: TypeRef) -> bool:
@@ -275,11 +311,11 @@ class Inputs:
     def _with_files(self, ref: TypeRef, encoding: Node) -> TypeRef:
         found = [one for one in self._drafts.alternatives(ref) if one != NULL]
         content_type = text(encoding, "contentType")
-        raw = {
-            BINARY,
-            FILE,
-            *([JSON, STRING] if content_type and not _TEXT_PARTS.match(content_type) else []),
-        }
+        raw = {BINARY, FILE}
+        if content_type and not _TEXT_PARTS.match(content_type):
+            raw |= {JSON, STRING}
+        elif not content_type and self._document.version >= "3.1" and not self._document.is_own:
+            raw.add(JSON)  # From 3.1 on, a part without a type is binary.
         for one in found:
             if isinstance(one, ListOf) and not raw.isdisjoint(self._drafts.alternatives(one.item)):
                 return ListOf(FILE, one.constraints if len(found) == 1 else ())

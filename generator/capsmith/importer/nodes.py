@@ -4,11 +4,29 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
+from capsmith.source.diagnostics import Position
+
 Node: TypeAlias = Mapping[str, Any]
 
 EXTENSION = "x-capsmith-"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _NOTHING: Node = {}
+
+
+class Amended(dict[str, Any]):
+    """A mapping with some members changed. Diagnostics about it point at the original."""
+
+    def __init__(self, node: Node, changes: Node) -> None:
+        super().__init__({**node, **changes})
+        self.original = original(node)
+
+
+def original(node: Node) -> Node:
+    return node.original if isinstance(node, Amended) else node
+
+
+def position_of(node: Node) -> Position:
+    return getattr(original(node), "position", Position())
 
 
 def mapping(node: Node, key: str) -> Node:
@@ -42,12 +60,16 @@ def prose(node: Node, key: str) -> str:
     return _UNPRINTABLE.sub("", "\n".join(line.rstrip() for line in lines)).strip()
 
 
+def location_of(parameter: Node) -> str:
+    return text(parameter, "in").strip().lower()
+
+
 def deprecation(node: Node) -> str | bool:
     return text(node, f"{EXTENSION}deprecated") or node.get("deprecated") is True
 
 
 def own_keys(node: Node, *keys: str) -> dict[str, Any]:
-    """The keys of a spec that Capsmith's own OpenAPI document carries as extensions."""
+    """The keys of a spec that a document carries as `x-capsmith-*` extensions."""
     return {key: node[EXTENSION + key] for key in keys if EXTENSION + key in node}
 
 

@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from capsmith.importer import media
+from capsmith.importer import media_types
+from capsmith.importer.composition import flatten, merged
+from capsmith.importer.document import Document
 from capsmith.importer.drafts import Draft, Fields, Member, union
 from capsmith.importer.examples import Examples, examples_of
 from capsmith.importer.nodes import EXTENSION, Node, mapping, text
+from capsmith.importer.operations import Operation
 from capsmith.importer.parameters import parameter_members
-from capsmith.importer.parts import flatten, merged
-from capsmith.importer.paths import Operation
 from capsmith.importer.scalars import BINARY
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import is_header_name
@@ -32,8 +33,20 @@ class Output:
     keys: dict[str, Any] = field(default_factory=dict)
 
 
+def successes(document: Document, operation: Operation) -> dict[int, Node]:
+    listed = mapping(operation.node, "responses")
+    keys = sorted(key for key in listed if re.fullmatch("2([0-9][0-9]|XX|xx)", key))
+    if not keys and "default" in listed and not any(key[:1] == "3" for key in listed):
+        return {200: document.follow(listed["default"])}
+    found: dict[int, Node] = {}
+    for key in keys:
+        found.setdefault(int(key) if key.isdigit() else 200, document.follow(listed[key]))
+    return found
+
+
 class Outputs:
-    def __init__(self, schemas: Schemas) -> None:
+    def __init__(self, schemas: Schemas, *, whole_bodies: bool = False) -> None:
+        self._whole_bodies = whole_bodies
         self._schemas = schemas
         self._drafts = schemas.drafts
         self._document = schemas.document
@@ -41,9 +54,9 @@ class Outputs:
 
     def read(self, operation: Operation) -> Output:
         node = operation.node
-        responses = self._successes(operation)
+        responses = successes(self._document, operation)
         offers = {
-            status: media.offered(self._document, response)
+            status: media_types.offered(self._document, response)
             for status, response in responses.items()
             if status not in (204, 205) and operation.method != "HEAD"
         }
@@ -88,7 +101,8 @@ class Outputs:
         if ref is not None:
             output.draft = self._drafts.add(node, ref)
         headers = self.headers(response)
-        if output.shape == "value" and not own and (headers or f"{EXTENSION}name" in response):
+        wrapped = headers or f"{EXTENSION}name" in response or (self._whole_bodies and ref)
+        if output.shape == "value" and not own and wrapped:
             output.draft = self._drafts.add(node, self._with_headers(response, ref, headers))
         if responses and status != (200 if output.draft else 204):
             output.keys["status"] = status
@@ -106,28 +120,18 @@ class Outputs:
                 members[name.lower()] = member
         return list(members.values())
 
-    def _successes(self, operation: Operation) -> dict[int, Node]:
-        listed = mapping(operation.node, "responses")
-        keys = sorted(key for key in listed if re.fullmatch("2([0-9][0-9]|XX|xx)", key))
-        if not keys and "default" in listed and not any(key[:1] == "3" for key in listed):
-            return {200: self._document.follow(listed["default"])}
-        found: dict[int, Node] = {}
-        for key in keys:
-            found.setdefault(int(key) if key.isdigit() else 200, self._document.follow(listed[key]))
-        return found
-
-    def _value(self, offer: media.Media) -> TypeRef:
+    def _value(self, offer: media_types.Media) -> TypeRef:
         ref = self._schemas.read(offer.node.get("schema"), sent=False)
         for example in examples_of(self._document, offer.node):
             ref = self._examples.admit(ref, example, offer.node)
         return ref
 
-    def _file(self, offer: media.Media) -> TypeRef:
+    def _file(self, offer: media_types.Media) -> TypeRef:
         if self._schemas.read(offer.node.get("schema"), sent=False) not in (BINARY, JSON):
             self._document.warn(offer.node, "widened", f"an answer of type {offer.name} is read as a file")
         return FILE
 
-    def _item(self, offer: media.Media) -> TypeRef:
+    def _item(self, offer: media_types.Media) -> TypeRef:
         """Documents describe a stream by one item, by the list of them, or by the event round an item."""
         schema = offer.node.get("itemSchema", offer.node.get("schema"))
         data = mapping(mapping(merged(flatten(self._document, [schema])), "properties"), "data")
@@ -157,9 +161,14 @@ class Outputs:
         name = text(response, f"{EXTENSION}name")
         record = self._drafts.record(ref)
         wires = {header.wire for header in headers}
-        if record is None or name or any(member.wire in wires for member in record.members):
+        if (
+            self._whole_bodies
+            or record is None
+            or name
+            or any(member.wire in wires for member in record.members)
+        ):
             body = Member(wire="body", type=ref)
-            if name and (offer := media.offered(self._document, response).get("json")):
+            if name and (offer := media_types.offered(self._document, response).get("json")):
                 body = self._schemas.member(name, offer.node.get("schema"), sent=False)
             return Fields(
                 [replace(body, wire=name or "body", name="", required=True, location="body"), *headers]

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 from capsmith.importer.drafts import STRING, Choices, Drafts, Fields, Member, union
 from capsmith.importer.field_names import is_wire_name
-from capsmith.importer.nodes import Node, deprecation, mapping, prose, text
-from capsmith.importer.prose import with_note
+from capsmith.importer.nodes import EXTENSION, Node, deprecation, mapping, prose, text
 from capsmith.importer.schemas import Schemas
+from capsmith.importer.summaries import with_note
 from capsmith.spec.model import FILE, JSON, NULL, ListOf, MapOf, Primitive, TypeRef
 
-SEPARATORS = {"spaceDelimited": "spaces", "pipeDelimited": "`|`"}
+SEPARATORS = {"spaceDelimited": "spaces", "pipeDelimited": "`|`", "tabDelimited": "tabs"}
+# All that says which text a parameter takes.
+_VALUE_KEYWORDS = ("schema", "content", "style", "explode", "type", "items")
 
 
 def is_scalar(drafts: Drafts, ref: TypeRef) -> bool:
@@ -28,9 +30,11 @@ def parameter_members(
     """One field, except for an object whose properties are each a key of the query."""
     drafts = schemas.drafts
     content = mapping(node, "content")
-    schema = mapping(content, next(iter(content))).get("schema") if content else node.get("schema", node)
-    member = schemas.member(name, schema if schema is not node else _legacy_schema(node), sent=sent)
+    holder = schemas.document.follow(next(iter(content.values()))) if content else node
+    schema = holder.get("schema", node)
+    member = schemas.member(name, schema if schema is not node else _own_schema(node), sent=sent)
     member.location = location
+    member.name = member.name or text(node, f"{EXTENSION}name")
     member.required |= location == "path" or node.get("required") is True
     member.doc = prose(node, "description") or member.doc
     if deprecated := deprecation(node):
@@ -62,9 +66,8 @@ def parameter_members(
     elif explode and nested == found:
         member.keys["style"], member.default = "flat", None
         if len(found) > 1 or not isinstance(drafts.form(found[0]), MapOf):
-            schemas.document.warn(
-                node, "widened", f"'{name}' takes any keys, each sent as a key of the query"
-            )
+            message = f"'{name}' takes any keys, each sent as a key of the query"
+            schemas.document.widen(node, message, *_VALUE_KEYWORDS)
             member.type = MapOf(JSON)
     elif nested or (lists and location == "path"):
         as_text(schemas, node, member, "values joined by commas" if not nested else "text")
@@ -84,8 +87,8 @@ def _fits_a_header(value: object) -> bool:
     return all(one.isascii() and one.isprintable() and one == one.strip() for one in texts)
 
 
-def _legacy_schema(node: Node) -> Node:
-    """Documents converted from Swagger keep `type` and `enum` on the parameter itself."""
+def _own_schema(node: Node) -> Node:
+    """Swagger, and documents converted from it, keep `type` and `enum` on the parameter itself."""
     return node if "type" in node else {}
 
 
@@ -118,7 +121,7 @@ def as_list(drafts: Drafts, ref: TypeRef, lists: list[ListOf], *, scalars_only: 
 def as_text(schemas: Schemas, node: Node, member: Member, spelled: str) -> Member:
     place = member.location or "form"
     message = f"a spec cannot say how '{member.wire}' is written in a {place}, so it is {spelled}"
-    schemas.document.warn(node, "widened", message)
+    schemas.document.widen(node, message, *_VALUE_KEYWORDS)
     member.type, member.default = STRING, None
     member.doc = with_note(member.doc, f"Write it as {spelled}.") if spelled != "text" else member.doc
     return member

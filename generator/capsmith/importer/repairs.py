@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Member, Variants, members_of, union
-from capsmith.importer.prose import with_note
 from capsmith.importer.scalars import kind_of
+from capsmith.importer.summaries import with_note
 from capsmith.spec.literals import meets
 from capsmith.spec.model import JSON, ListOf, MapOf, Named, OneOf, Primitive, TypeRef
 
@@ -33,9 +33,8 @@ def untangle_aliases(drafts: Drafts, reached: Iterable[Draft]) -> None:
         if level:
             draft.form = union(drafts.alternatives(draft.ref))
         if isinstance(draft.form, OneOf) and len(drafts.alternatives(draft.ref)) > MAX_ALTERNATIVES:
-            drafts.document.warn(
-                draft.node, "widened", f"this has over {MAX_ALTERNATIVES} alternatives, so it is json"
-            )
+            message = f"this has over {MAX_ALTERNATIVES} alternatives, so it is json"
+            drafts.document.widen(draft.node, message, "oneOf", "anyOf")
             draft.form = JSON
 
 
@@ -71,7 +70,7 @@ def end_endless_records(drafts: Drafts, reached: Iterable[Draft]) -> None:
             member.required = False
             assert isinstance(ref, Named)
             message = f"'{member.wire}' would have to nest without end, so it is optional"
-            drafts.document.warn(drafts[ref.name].node, "widened", message)
+            drafts.document.widen(drafts[ref.name].node, message, "required")
             settle([] if unmet[ref] else [ref])
 
 

@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
+from capsmith.importer.composition import merged
 from capsmith.importer.document import Document
 from capsmith.importer.nodes import Node, sequence, text
-from capsmith.importer.parts import merged
 from capsmith.spec.constraints import admits_nothing, check_pattern
 from capsmith.spec.model import Constraints, Primitive, PrimitiveName
 from capsmith.spec.scalars import FORMATTED_TEXT
@@ -50,9 +50,10 @@ def string(document: Document, parts: list[Node]) -> Primitive:
     schema = merged(parts)
     form = text(schema, "format")
     if form in _FORMATS or schema.get("contentEncoding") == "base64":
+        document.leave_unchecked(parts[-1], "pattern", "minLength", "maxLength")
         return Primitive(_FORMATS.get(form, "bytes"))
     raw = text(schema, "contentMediaType") and "json" not in text(schema, "contentMediaType")
-    if form in ("binary", "file") or (raw and "contentEncoding" not in schema):
+    if form in ("binary", "file") or schema.get("contentEncoding", raw and "binary") == "binary":
         return BINARY
     found: dict[str, Any] = _counts(document, parts, "minLength", "maxLength")
     if form.isidentifier() or form.replace("-", "").isalnum():
@@ -62,7 +63,7 @@ def string(document: Document, parts: list[Node]) -> Primitive:
             try:
                 check_pattern(pattern)
             except ValueError as error:
-                document.warn(part, "widened", f"this pattern is not checked: {error}")
+                document.widen(part, f"this pattern is not checked: {error}", "pattern")
             else:
                 found["pattern"] = pattern
     return Primitive("string", _sorted(found))
@@ -78,7 +79,7 @@ def number(document: Document, parts: list[Node], kind: PrimitiveName) -> Primit
     if step and step > 0 and (not whole or isinstance(step, int)):
         found["multipleOf"] = step
     if admits_nothing(found, whole):
-        document.warn(parts[-1], "widened", "no number lies within these bounds, so they are left out")
+        document.widen(parts[-1], "no number lies within these bounds, so they are left out", *_BOUNDS)
         found = {}
     if whole and _is_wide(merged(parts)):
         found.update([INT64])
@@ -131,7 +132,7 @@ def _counts(document: Document, parts: list[Node], least: str, most: str) -> dic
     if found.get(least) == 0 and not document.is_own:
         del found[least]
     if found.get(least, 0) > found.get(most, math.inf):
-        document.warn(parts[-1], "widened", f"{least} is above {most}, so both are left out")
+        document.widen(parts[-1], f"{least} is above {most}, so both are left out", least, most)
         return {}
     return found
 

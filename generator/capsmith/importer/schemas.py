@@ -6,6 +6,16 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from capsmith.importer import scalars
+from capsmith.importer.composition import (
+    COMBINATORS,
+    STRUCTURE,
+    allows_null,
+    flatten,
+    merged,
+    referenced,
+    shapes,
+    types_of,
+)
 from capsmith.importer.document import Document, Target
 from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Form, Member, union
 from capsmith.importer.field_names import is_wire_name
@@ -21,16 +31,6 @@ from capsmith.importer.nodes import (
     strings,
     text,
 )
-from capsmith.importer.parts import (
-    COMBINATORS,
-    STRUCTURE,
-    allows_null,
-    flatten,
-    merged,
-    referenced,
-    shapes,
-    types_of,
-)
 from capsmith.spec.model import FILE, JSON, NULL, Default, ListOf, MapOf, Named, OneOf, Primitive, TypeRef
 
 MAX_COMBINATIONS = 256
@@ -38,6 +38,16 @@ _UNCHECKED = (
     *("not", "if", "dependentRequired", "dependentSchemas", "dependencies", "contains", "propertyNames"),
     *("minProperties", "maxProperties", "$dynamicRef", "$recursiveRef"),
 )
+_OTHER_KEYS = ("additionalProperties", "unevaluatedProperties")
+# These mean something only beside another keyword that is not checked.
+_DEPENDENT = ("then", "else", "minContains", "maxContains", "additionalItems", "unevaluatedItems")
+
+
+def _is_void(part: Node, keyword: str) -> bool:
+    """Whether it allows everything."""
+    if keyword == "propertyNames" and part[keyword] == {"type": "string"}:
+        return True
+    return not part[keyword] and keyword not in ("maxProperties", "not")
 
 
 class _Task(NamedTuple):
@@ -96,9 +106,9 @@ class Schemas:
             member.default = Default(schema["default"])
         if deprecated := deprecation(local):
             member.keys["deprecated"] = deprecated
+        member.name = text(local, f"{EXTENSION}name")
         if self.document.is_own:
             member.required = local.get(f"{EXTENSION}required") is True
-            member.name = text(local, f"{EXTENSION}name")
             member.location = text(local, f"{EXTENSION}in") or None
             member.keys |= own_keys(local, "secret", "display", "explode", "style")
         elif schema.get("format") == "password":
@@ -110,6 +120,7 @@ class Schemas:
         ref: TypeRef
         if target := self._sole_target(task.nodes):
             ref = self._named(target, task.sent)
+            self._report_unchecked(flatten(self.document, task.nodes, follow=False))
         elif all(map(STRUCTURE.isdisjoint, parts)):
             ref = union(self._plain(kind, parts, task) for kind in types_of(parts))
             self._report_unchecked(parts)
@@ -133,7 +144,8 @@ class Schemas:
     def _named(self, target: Target, sent: bool) -> Named:
         draft = self._draft(_Task([target.value], sent))
         if not draft.node.get(f"{EXTENSION}inline"):
-            draft.name = draft.name or target.name
+            chosen = "" if self.document.is_own else text(draft.node, f"{EXTENSION}name")
+            draft.name = draft.name or chosen or target.name
         return draft.ref
 
     def _draft(self, task: _Task) -> Draft:
@@ -167,19 +179,18 @@ class Schemas:
         if [kind for kind in types if kind != "null"] == ["object"]:
             return self._object(parts, task)
         if types == ["array"] and not task.sent and not any("type" in part for part in parts):
-            self.document.warn(
-                draft.node, "widened", "'items' without 'type' admits any value, so this is json"
+            self.document.widen(
+                draft.node, "'items' without 'type' admits any value, so this is json", "items"
             )
             return JSON
         return union(self._plain(kind, parts, task) for kind in types)
 
     def _report_unchecked(self, parts: list[Node]) -> None:
         for part in parts:
-            found = [keyword for keyword in _UNCHECKED if part.get(keyword)]
-            if found and (found != ["propertyNames"] or part["propertyNames"] != {"type": "string"}):
-                self.document.warn(
-                    part, "widened", f"a spec cannot say {', '.join(found)}, so it is not checked"
-                )
+            found = [keyword for keyword in _UNCHECKED if keyword in part and not _is_void(part, keyword)]
+            if found:
+                message = f"a spec cannot say {', '.join(found)}, so it is not checked"
+                self.document.widen(part, message, *found, *_DEPENDENT)
 
     def _plain(self, kind: str, parts: list[Node], task: _Task) -> TypeRef:
         match kind:
@@ -200,7 +211,7 @@ class Schemas:
                 draft = self.drafts.add(parts[-1], form)
                 draft.origin, draft.sent = tuple(map(id, parts)), task.sent
                 return draft.ref
-        self.document.warn(parts[-1], "widened", f"'{kind}' is not a JSON Schema type, so this is json")
+        self.document.widen(parts[-1], f"'{kind}' is not a JSON Schema type, so this is json", "type")
         return JSON
 
     def _item(self, parts: list[Node], sent: bool) -> TypeRef:
@@ -208,7 +219,8 @@ class Schemas:
         schema = merged(parts)
         if not (positions := sequence(schema, "prefixItems") or sequence(schema, "items")):
             return self._type(_Task(items, sent))
-        self.document.warn(parts[-1], "widened", "a tuple becomes a list of any of its types")
+        message = "a tuple becomes a list of any of its types"
+        self.document.widen(parts[-1], message, "prefixItems", "items", *_DEPENDENT)
         bounded = schema.get("items") is False or schema.get("maxItems") == len(positions)
         rest = [] if bounded else [items]
         return union(self._type(_Task(nodes, sent)) for nodes in [*([one] for one in positions), *rest])
@@ -221,7 +233,7 @@ class Schemas:
             return Choices(values)
         if "number" in kinds or "json" in kinds or len(kinds.get("boolean", ())) == 1:
             message = "an enum holds only strings or integers, so any value of this type is accepted"
-            self.document.warn(draft.node, "widened", message)
+            self.document.widen(draft.node, message, "enum", "const")
         if len(kinds) == 2 and "null" in kinds and allows_null([draft.node]):
             return self._listed(draft, [value for value in values if value is not None])
         return union(
@@ -240,9 +252,8 @@ class Schemas:
         others = schema.get("additionalProperties", schema.get("unevaluatedProperties"))
         patterned = list(mapping(schema, "patternProperties").values())
         if patterned:
-            self.document.warn(
-                parts[-1], "widened", "a spec cannot say patternProperties, so any key is accepted"
-            )
+            message = "a spec cannot say patternProperties, so any key is accepted"
+            self.document.widen(parts[-1], message, "patternProperties", *_OTHER_KEYS)
         required = dict.fromkeys(wire for part in parts for wire in strings(part, "required"))
         if not properties and not (self.document.is_own and "properties" in schema):
             values = patterned if others is False else [*patterned, others]
@@ -250,7 +261,7 @@ class Schemas:
                 return MapOf(union(self._type(_Task([value], task.sent)) for value in values))
         if isinstance(others, dict) and (shapes(others) or "type" in others or "$ref" in others):
             message = "a record's further keys have no type in a spec, so they may hold any value"
-            self.document.warn(parts[-1], "widened", message)
+            self.document.widen(parts[-1], message, *_OTHER_KEYS)
         # A client keeps unknown keys anyway, so silence about them matters only in what it sends.
         invites = bool(patterned) or others not in (None, False)
         record = Fields(open=invites or (task.sent and others is None), invites=invites)
@@ -294,11 +305,11 @@ class Schemas:
             opened = [self._parts([option]) for option in options]
             if not any(self._adds_shape(own, parts) for own in opened):
                 message = f"a spec cannot say which fields go together, so this {keyword} is not checked"
-                self.document.warn(part, "widened", message)
+                self.document.widen(part, message, keyword)
                 continue
             if task.combinations > 1 and task.combinations * len(options) > MAX_COMBINATIONS:
                 message = f"these alternatives combine in more than {MAX_COMBINATIONS} ways, so this is json"
-                self.document.warn(part, "widened", message)
+                self.document.widen(part, message, *COMBINATORS, "properties", "required")
                 return JSON
             rest = task._replace(
                 chosen=task.chosen | {id(part[keyword])}, combinations=task.combinations * len(options)
@@ -359,12 +370,16 @@ class Schemas:
 
     def _note_tags(self, draft: Draft, schema: Node, refs: Sequence[tuple[Target, TypeRef]]) -> None:
         discriminator = mapping(schema, "discriminator")
+        if "defaultMapping" in discriminator:
+            return  # The tag may be absent or unknown, which a tagged union would refuse.
         draft.tag = text(discriminator, "propertyName")
         values: dict[int, list[str]] = {}
         for value, target in self._mapped(discriminator).items():
             values.setdefault(id(target.value), []).append(value)
         for target, ref in refs if draft.tag else ():
-            draft.tag_values.setdefault(ref, []).extend(values.get(id(target.value)) or [target.name])
+            own = target.value if isinstance(target.value, dict) else {}
+            value = text(own, "x-discriminator-value") or text(own, "x-ms-discriminator-value") or target.name
+            draft.tag_values.setdefault(ref, []).extend(values.get(id(target.value)) or [value])
 
     def _mapped(self, discriminator: Node) -> dict[str, Target]:
         found = {}

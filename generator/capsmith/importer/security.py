@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from capsmith.importer.document import Document
 from capsmith.importer.drafts import STRING, Member
 from capsmith.importer.field_names import is_wire_name
-from capsmith.importer.nodes import Node, mapping, mappings, prose, strings, text
-from capsmith.importer.paths import Operation, location_of
-from capsmith.importer.prose import first_sentence
+from capsmith.importer.nodes import Node, location_of, mapping, mappings, prose, strings, text
+from capsmith.importer.operations import Operation
+from capsmith.importer.summaries import first_sentence
 from capsmith.spec import grammar
 from capsmith.spec.capabilities import OPEN_ACCESS
 from capsmith.spec.routes import FRAMING_HEADERS
@@ -33,21 +34,23 @@ def is_header_name(name: str) -> bool:
 
 
 class Security:
-    """The token travels by the scheme that most operations accept. Any other secret is an input."""
+    """The token travels by the scheme that most operations accept by itself. Any other secret is an input."""
 
     def __init__(self, document: Document, operations: Sequence[Operation]) -> None:
         self._document = document
         listed = mapping(mapping(document.root, "components"), "securitySchemes")
         self._schemes = {name: document.follow(node) for name, node in listed.items()}
+        # From 3.2 on, a requirement may name its scheme by a reference.
+        for name in {name for one in operations for way in self._requirements(one) for name in way}:
+            if name not in listed and "/" in name and (target := document.look_up(document.root, name)):
+                self._schemes[name] = document.follow(target.value)
         self._carriers = {
             name: found for name, node in self._schemes.items() if (found := self._carrier(node))
         }
-        uses = Counter(
-            carrier
-            for operation in operations
-            for carrier in dict.fromkeys(c for way in self._requirements(operation) for c in self._needs(way))
-        )
-        ranked = [carrier for carrier, _ in uses.most_common()] or list(self._carriers.values())
+        ways = [[self._needs(way) for way in self._requirements(operation)] for operation in operations]
+        uses = Counter(carrier for own in ways for carrier in dict.fromkeys(chain.from_iterable(own)))
+        alone = Counter(way[0] for own in ways for way in own if len(way) == 1)
+        ranked = sorted(uses, key=lambda one: (-alone[one], -uses[one])) or list(self._carriers.values())
         self._token = next((carrier for carrier in ranked if carrier.location == "header"), _BEARER)
         self.permissions: dict[str, str] = {}
         self._guarded = not document.is_own and any(self.access(one) != "public" for one in operations)
@@ -101,6 +104,25 @@ class Security:
                 )
             )
         return members
+
+    def alternatives(self, operation: Operation) -> set[str]:
+        """Each way to be admitted, in words that do not depend on what the document calls its schemes."""
+        return {
+            " with ".join(sorted(self._described(name, strings(way, name)) for name in way))
+            for way in self._requirements(operation)
+            if way
+        }
+
+    def _described(self, name: str, scopes: list[str]) -> str:
+        scheme = self._schemes.get(name, {})
+        kind, key, flows = text(scheme, "type"), text(scheme, "name"), mapping(scheme, "flows")
+        if kind == "apiKey":
+            location = location_of(scheme)
+            kind = f"the {location} {key.lower() if location == 'header' else key}"
+        holders = [scheme, *(mapping(flows, flow) for flow in flows)]
+        urls = {text(holder, key) for holder in holders for key in holder if key.endswith("Url")}
+        details = ", ".join([*sorted(urls), *sorted(scopes)])
+        return (text(scheme, "scheme").lower() or kind or name) + (details and f" ({details})")
 
     def _has_token_parameter(self, operation: Operation) -> bool:
         return any(

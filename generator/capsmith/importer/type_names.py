@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from capsmith.importer.drafts import Draft
 from capsmith.spec import names
@@ -46,12 +46,17 @@ class TypeNames:
             self.of[draft] = draft.name
             self._taken.add(names.class_name(draft.name))
 
-    def name_declared(self, drafts: Sequence[Draft]) -> None:
+    def name_declared(self, drafts: Sequence[Draft], earlier: Mapping[Draft, str]) -> None:
         """A dotted name, such as `io.example.v1.Pet`, is cut to its shortest ending that no other has."""
         endings = Counter(ending for name in {draft.name for draft in drafts} for ending in _endings(name))
         received = {draft.origin for draft in drafts if not draft.sent}
+        for draft in drafts:
+            stem = re.sub(r"(Input|Request|Body|Output)?\d*$", "", old := earlier.get(draft, ""))
+            if not {stem, old}.isdisjoint(_endings(draft.name)):
+                self.keep(draft, old)
         for draft in sorted(
-            drafts, key=lambda draft: (draft.sent and draft.origin in received, "." in draft.name)
+            (draft for draft in drafts if draft not in self.of),
+            key=lambda draft: (draft.sent and draft.origin in received, "." in draft.name),
         ):
             choices = _endings(draft.name)
             name = next((ending for ending in choices if endings[ending] == 1), choices[-1])
@@ -59,6 +64,10 @@ class TypeNames:
                 self.of[draft] = self.claim(f"{name}Input", f"{name}Request")
             else:
                 self.of[draft] = self.claim(name, f"{name}Body" if draft.sent else name)
+
+    def keep(self, draft: Draft, name: str) -> None:
+        if draft not in self.of and name not in self._taken:
+            self.of[draft] = self.claim(name)
 
 
 def _endings(name: str) -> list[str]:

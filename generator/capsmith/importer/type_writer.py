@@ -7,9 +7,10 @@ from typing import Any
 
 from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Member, Variants, members_of
 from capsmith.importer.field_names import field_names
+from capsmith.importer.nodes import Node
 from capsmith.importer.scalars import INT64
 from capsmith.importer.type_names import LONGEST, TypeNames, class_like, singular
-from capsmith.importer.yaml_text import Block, Spaced
+from capsmith.importer.yaml_writer import Block, Spaced
 from capsmith.spec import constraints, grammar, names
 from capsmith.spec.model import Constraints, ListOf, MapOf, Named, OneOf, Primitive, TypeRef, names_in
 
@@ -22,9 +23,12 @@ _BOUND_WORDS |= {"exclusiveMinimum": "Above", "exclusiveMaximum": "Below"}
 
 
 class TypeWriter:
-    """`roots` gives each input, output and error's draft the name that the spec's loader would."""
+    """`roots` gives each input, output and error's draft the name that the spec's loader would.
 
-    def __init__(self, drafts: Drafts, roots: Mapping[Draft, str]) -> None:
+    `earlier` has the names from an earlier import, which are kept where the document gives no other.
+    """
+
+    def __init__(self, drafts: Drafts, roots: Mapping[Draft, str], earlier: Mapping[Draft, str]) -> None:
         self._drafts = drafts
         self._exact = drafts.document.is_own
         self._bases: dict[Draft, Draft] = {}
@@ -49,7 +53,17 @@ class TypeWriter:
         self._names = TypeNames(roots.values())
         self._names.of.update(roots)
         named = [draft for draft in reached if draft.name]
-        (self._names.name_as_written if self._exact else self._names.name_declared)(named)
+        if self._exact:
+            self._names.name_as_written(named)
+        else:
+            self._names.name_declared(named, earlier)
+            for draft, name in earlier.items():
+                self._names.keep(draft, name)
+
+    @property
+    def nodes(self) -> dict[str, Node]:
+        """The schema behind each type's name."""
+        return {name: draft.node for draft, name in self._names.of.items()}
 
     def types(self) -> Block:
         """Every type that what was written so far mentions, sorted by name."""

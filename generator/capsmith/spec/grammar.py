@@ -260,6 +260,7 @@ SERVICE = Form(
             _matching("a URL that starts with http:// or https://", r"https?://[^\s/?#]+[^\s?#]*"),
             "The server that clients call by default.",
         ),
+        "imported": Key(BOOLEAN, "Whether this describes another server's API, from its OpenAPI document."),
         "auth": Key(
             _either("bearer, basic or {header: NAME}", AUTH_SCHEME, _section("header_auth")),
             "How the token travels. By default bearer.",

@@ -301,6 +301,7 @@ class Service:
     prefix: str = ""
     handlers: str | None = None
     url: str | None = None
+    imported: bool = False  # The spec describes another server's API, from its OpenAPI document.
     auth: Auth = Auth()
     errors: tuple[str, ...] = ()  # Codes that every capability, and `authenticate`, may raise.
     sign_in: str | None = None  # A public capability that trades a one-time `code` for a `token`.

@@ -58,6 +58,7 @@ def read_service(reader: Reader, node: YamlMap, error_codes: Collection[str]) ->
         prefix=prefix,
         handlers=handlers,
         url=node.get("url"),
+        imported=node.get("imported", False),
         auth=_auth(reader, node),
         errors=reader.references(node.get("errors"), "error", error_codes),
         sign_in=node.get("sign_in"),

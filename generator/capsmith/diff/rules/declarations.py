@@ -25,19 +25,24 @@ def _added(new: Capability) -> Note:
     return Note(message, new.position, capabilities=[new.name])
 
 
+def _opens_up(specs: Specs, new: Capability) -> bool:
+    guarded = any(old.access != "public" for old in specs.old.capabilities.values())
+    return new.access == "public" and (guarded or not specs.imported)
+
+
 @rule("access", "spec.capabilities capability.access")
 def public_capability_added(specs: Specs) -> Notes:
-    """A new capability needs no token."""
+    """A new capability needs no token, unless the spec is imported from a document that asks for none."""
     for new in specs.capabilities.added:
-        if new.access == "public":
+        if _opens_up(specs, new):
             yield _added(new)
 
 
 @rule("safe", "spec.capabilities")
 def capability_added(specs: Specs) -> Notes:
-    """A new capability needs a token or a permission. The report lists who gains it."""
+    """Any other new capability. The report lists who gains it."""
     for new in specs.capabilities.added:
-        if new.access != "public":
+        if not _opens_up(specs, new):
             yield _added(new)
 
 

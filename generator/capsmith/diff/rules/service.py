@@ -74,6 +74,13 @@ def handlers_moved(specs: Specs) -> Notes:
         yield f"The handlers are now in {new}."
 
 
+@rule("safe", "service.imported", NOWHERE, cosmetic=True)
+def imported_changed(specs: Specs) -> Notes:
+    """The spec is marked as imported, or no longer. No caller can tell."""
+    if specs.old.service.imported != specs.imported:
+        yield f"The spec is {'now' if specs.imported else 'no longer'} marked as imported."
+
+
 @rule("safe", "service.version", NOWHERE, cosmetic=True)
 def version_changed(specs: Specs) -> Notes:
     """The service's version is another."""

@@ -26,6 +26,8 @@ def required_field_added(pair: TypePair) -> Notes:
 
 
 def _claims_unknown_key(pair: TypePair, field: Field) -> bool:
+    if pair.specs.imported:
+        return False  # OpenAPI leaves a record open unless told otherwise, so there that promises nothing.
     return _is_open(pair.old) and not field.required and (field.type != JSON or field.location is not None)
 
 
@@ -39,7 +41,7 @@ def optional_field_added(pair: TypePair) -> Notes:
 
 @rule("breaking", "type.fields type.open", output="safe")
 def open_key_declared(pair: TypePair) -> Notes:
-    """An open record gives a type to a key under which it took anything."""
+    """An open record gives a type to a key under which it took anything, unless the spec is imported."""
     for field in pair.fields.added:
         if _claims_unknown_key(pair, field):
             message = f"The open record {pair.owner(None, field)} now declares '{field.name}'."

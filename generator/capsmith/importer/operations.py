@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from urllib.parse import parse_qsl, quote, urlsplit
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, quote
 
+from capsmith.importer import swagger
 from capsmith.importer.document import Document
-from capsmith.importer.nodes import EXTENSION, Node, mapping, mappings, sequence, text
+from capsmith.importer.nodes import EXTENSION, Amended, Node, location_of, mapping, mappings, sequence, text
 from capsmith.spec.routes import METHODS, PLACEHOLDER
 
+_HOST = re.compile(r"([\w-]+\.)+[A-Za-z]{2,}(:\d+)?(/|$)")
 _KEPT_IN_PATH = "/!$&'()*+,;=:@"
 
 
@@ -22,52 +24,61 @@ class Operation:
     server: str
     node: Node
     parameters: list[Node]
+    sent_as: set[str] = field(default_factory=set)  # The body's media types whose schemas the spec has.
 
     @property
     def segments(self) -> list[str]:
         return self.path.strip("/").split("/")
 
 
-def operations(document: Document) -> Iterator[Operation]:
+def read_operations(document: Document) -> Iterator[Operation]:
     for key, listed in mapping(document.root, "paths").items():
         if key.startswith("x-"):
             continue
         item = document.follow(listed)
         if text(item, "$ref"):
             document.fail(item, "missing-operations", f"the operations of {key} cannot be read")
-        for method in item:
-            if method.upper() in METHODS and isinstance(item[method], dict):
-                node = document.follow(item[method])
-                declared = map(
-                    document.follow, (*sequence(item, "parameters"), *sequence(node, "parameters"))
+        further = {**mapping(item, "additionalOperations"), **mapping(item, "x-oai-additionalOperations")}
+        for method, node in {**item, **further}.items():
+            if method.upper() in METHODS and isinstance(node, dict):
+                yield _operation(document, key, item, method.upper(), document.follow(node))
+            elif method in further:
+                document.warn(
+                    item, "skipped", f"a spec has no method {method}, so this operation is left out"
                 )
-                # An operation's parameter replaces the path's.
-                parameters = {(location_of(found), _identity(found)): found for found in declared}
-                path, _, query = key.partition("#")[0].partition("?")
-                fixed = [
-                    pair for pair in parse_qsl(query, keep_blank_values=True) if "{" not in "".join(pair)
-                ]
-                server = _server(node) or _server(item) or _server(document.root)
-                usable = _usable(document, node, path)
-                yield Operation(
-                    method.upper(),
-                    usable,
-                    tuple(fixed),
-                    key.partition("#")[2],
-                    server,
-                    node,
-                    list(parameters.values()),
-                )
-                if mapping(node, "callbacks"):
-                    document.warn(
-                        node, "skipped", "callbacks are requests that the API makes, so they are left out"
-                    )
     if webhooks := mapping(document.root, "webhooks"):
         document.warn(webhooks, "skipped", "webhooks are requests that the API makes, so they are left out")
 
 
-def location_of(parameter: Node) -> str:
-    return text(parameter, "in").strip().lower()
+def _operation(document: Document, key: str, item: Node, method: str, node: Node) -> Operation:
+    declared = map(document.follow, (*sequence(item, "parameters"), *sequence(node, "parameters")))
+    # An operation's parameter replaces the path's.
+    parameters = list({(location_of(found), _identity(found)): found for found in declared}.values())
+    if document.version == "2.0":
+        responses = {status: document.follow(one) for status, one in mapping(node, "responses").items()}
+        node, parameters = swagger.upgrade_operation(document.root, node, parameters, responses)
+    if mapping(node, "callbacks"):
+        document.warn(node, "skipped", "callbacks are requests that the API makes, so they are left out")
+    target, _, label = key.partition("#")
+    path, _, query = target.partition("?")
+    return Operation(
+        method=method,
+        path=_as_route(document, node, path),
+        query=tuple(pair for pair in parse_qsl(query, keep_blank_values=True) if "{" not in "".join(pair)),
+        label=label,
+        server=_server(node) or _server(item) or _server(document.root),
+        node=node,
+        parameters=[_as_query(document, parameter) for parameter in parameters],
+    )
+
+
+def _as_query(document: Document, parameter: Node) -> Node:
+    """A form that is the whole query string reads like an object whose keys are the query's."""
+    form = document.follow(mapping(parameter, "content").get("application/x-www-form-urlencoded"))
+    if location_of(parameter) != "querystring" or not form:
+        return parameter
+    changes = {"in": "query", "name": text(parameter, "name") or "query", "content": {}}
+    return Amended(parameter, changes | {"schema": form.get("schema") or {"type": "object"}})
 
 
 def _identity(parameter: Node) -> str:
@@ -75,7 +86,7 @@ def _identity(parameter: Node) -> str:
     return name.lower() if location_of(parameter) == "header" else name
 
 
-def _usable(document: Document, node: Node, path: str) -> str:
+def _as_route(document: Document, node: Node, path: str) -> str:
     segments = path.strip().removeprefix("/").split("/")
     kept = [s for at, s in enumerate(segments, 1) if s not in (".", "..") and (s or at == len(segments))]
     pieces = PLACEHOLDER.split("/" + "/".join(kept).replace("}{", "_"))
@@ -112,10 +123,11 @@ def _usual_server(document: Document, found: Sequence[Operation]) -> str:
 def url_and_prefix(document: Document, found: Sequence[Operation]) -> tuple[str, str, str]:
     """The default URL, the path that a relative server adds, and the start that all paths share."""
     url, added = _usual_server(document, found), ""
-    if url.startswith("//"):
-        url = f"https:{url}"
-    if url.startswith(("/", ".")) and "{" not in url:
-        added = _usable(document, document.root, urlsplit(url).path.removeprefix(".")).rstrip("/")
+    if url.startswith("//") or _HOST.match(url):
+        url = f"https://{url.removeprefix('//')}"
+    if url and not re.match(r"[^/]*:|.*\{", url):
+        path = re.split("[?#]", url)[0].removeprefix(".")
+        added = _as_route(document, document.root, path).rstrip("/")
     if not re.fullmatch(r"https?://[^\s/?#{}]+[^\s?#{}]*", url):
         url = ""
     if document.is_own:

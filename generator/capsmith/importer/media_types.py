@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
+from capsmith.importer.composition import flatten, merged, types_of
 from capsmith.importer.document import Document
 from capsmith.importer.nodes import Node, mapping
-from capsmith.importer.parts import flatten, merged, types_of
 from capsmith.spec import grammar
 
 Kind = Literal["json", "form", "multipart", "sse", "ndjson", "file"]
@@ -29,7 +29,7 @@ def offered(document: Document, node: Node) -> dict[Kind, Media]:
     """One media type for each kind in a body's or response's content, the usual one if it is there."""
     found: dict[Kind, Media] = {}
     for name in (content := mapping(node, "content")):
-        media = mapping(content, name)
+        media = document.follow(content[name])
         kind = _kind(document, name.partition(";")[0].strip().lower(), media)
         if kind not in found or name == USUAL[kind] or "*" in found[kind].name:
             found[kind] = Media(kind, name, media)

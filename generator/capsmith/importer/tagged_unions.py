@@ -22,7 +22,7 @@ def tag_unions(drafts: Drafts, roots: Sequence[Draft]) -> None:
                 message = (
                     f"'{draft.tag}' does not tell these alternatives apart, so the first that fits is taken"
                 )
-                drafts.document.warn(draft.node, "widened", message)
+                drafts.document.widen(draft.node, message, "discriminator")
     for draft, variants, nullable in tagged:
         draft.form = union([drafts.add(draft.node, variants).ref, NULL]) if nullable else variants
     # The union adds the tag, so its records must not have one. A record that is used by itself too is copied.

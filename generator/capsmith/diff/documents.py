@@ -1,0 +1,126 @@
+"""Reviews OpenAPI documents: as the specs that they import to, and then by what those leave out."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from capsmith.diff.document_pairs import Documents, OperationPair, SchemaPair
+from capsmith.diff.pairs import Specs
+from capsmith.diff.review import Review, conclude
+from capsmith.diff.rule import Note, Rules
+from capsmith.diff.rules import documents as rules
+from capsmith.diff.walk import Comparison, Sighting, walk
+from capsmith.importer import Document, Earlier, Imported, convert
+from capsmith.importer.nodes import EXTENSION, Node, mapping
+from capsmith.source.diagnostics import Position
+from capsmith.spec.model import Spec
+
+
+def review_documents(old: Document | Spec, new: Document | Spec, *, wire_only: bool = False) -> Review:
+    """A document that is compared with a spec takes that spec's names."""
+    both = isinstance(old, Document) and isinstance(new, Document)
+
+    def imported(side: Document | Spec, other: Document | Spec) -> Imported | Spec:
+        earlier = Earlier(other, pinned=not both) if isinstance(other, Spec) else None
+        return (
+            side if isinstance(side, Spec) else convert(side, None, earlier, whole_bodies=both and wire_only)
+        )
+
+    before = imported(old, new)
+    after = imported(new, _spec(before))
+    specs = Specs(_spec(before), _spec(after))
+    in_old, in_new = _locator(before), _locator(after)
+    sightings = [
+        Sighting(
+            rule,
+            note._replace(
+                position=note.position and in_new(note.position),
+                old_position=note.old_position and in_old(note.old_position),
+            ),
+            uses,
+        )
+        for rule, note, uses in walk(specs)
+    ]
+    # Capsmith's own documents say nothing that their specs do not.
+    if isinstance(before, Imported) and isinstance(after, Imported) and not after.document.is_own:
+        sightings += _left_out(Documents(before, after), specs)
+    result = conclude(specs, sightings, wire_only=wire_only)
+    if isinstance(after, Spec):
+        return result
+    unmatched = tuple(replace(entry, position=in_new(entry.position)) for entry in result.unmatched)
+    return replace(result, unmatched=unmatched, accept_under=f"'{EXTENSION}accept' in the document")
+
+
+def _spec(side: Imported | Spec) -> Spec:
+    return side if isinstance(side, Spec) else replace(side.spec, path=side.document.source.path)
+
+
+def _locator(side: Imported | Spec) -> Callable[[Position], Position]:
+    """From a place in an imported spec to the schema or the operation that it was made from."""
+    if isinstance(side, Spec):
+        return lambda position: position
+    spec, root = side.spec, side.document.root
+    sections = {"capabilities": "paths", "types": "components", "accept": f"{EXTENSION}accept"}
+    nodes: dict[Position, Node] = {Position(): mapping(root, "info")}
+    nodes |= {
+        spec.positions[key]: mapping(root, own) for key, own in sections.items() if key in spec.positions
+    }
+    nodes |= {
+        definition.position: side.schemas.get(name, {})
+        for name, definition in spec.types.items()
+        if not definition.inline
+    }
+    nodes |= {spec.capabilities[name].position: operation.node for name, operation in side.operations.items()}
+    starts = sorted(nodes)
+    return lambda position: (
+        side.document.position(nodes[starts[bisect_right(starts, position) - 1]]) or Position()
+    )
+
+
+def _left_out(documents: Documents, specs: Specs) -> Iterator[Sighting]:
+    comparisons: list[Comparison] = []
+    schemas: dict[tuple[int | None, ...], Comparison] = {}
+    waiting: list[tuple[SchemaPair, Comparison]] = []
+
+    def compare(group: Rules, pair: Any, node: Node) -> Comparison:
+        comparisons.append(comparison := Comparison())
+        for rule in group:
+            for found in rule.check(pair):
+                note = Note(found) if isinstance(found, str) else found
+                position = note.position or documents.new.document.position(node)
+                comparison.notes.append((rule, note._replace(position=position)))
+        return comparison
+
+    def schema(pair: SchemaPair) -> Comparison:
+        key = (*map(id, pair.old), None, *map(id, pair.new))
+        if key not in schemas:
+            schemas[key] = compare(rules.schema_rule, pair, {})
+            waiting.append((pair, schemas[key]))
+        return schemas[key]
+
+    def descend() -> None:
+        while waiting:
+            pair, outer = waiting.pop()
+            for inner in pair.inner():
+                schema(inner).parents.add(outer)
+
+    compare(rules.rule, documents, {})
+    for old, new in specs.capabilities.pairs:
+        before, after = documents.old.operations[old.name], documents.new.operations[new.name]
+        operation = OperationPair(documents, before, after, f"{after.method} {after.path}")
+        compare(rules.operation_rule, operation, after.node).uses.add((new.name, None))
+        for pair, direction in operation.schemas():
+            schema(pair).uses.add((new.name, direction))
+    descend()
+    # No reference leads to a schema that builds on one with a discriminator.
+    reached = {part for key in schemas for part in key}
+    for name, node in documents.new.schemas.items():
+        if "allOf" in node and id(node) not in reached and name in documents.old.schemas:
+            schema(
+                replace(SchemaPair.of(documents, [documents.old.schemas[name]], [node], name), subject=name)
+            )
+    descend()
+    for comparison in comparisons:
+        uses = comparison.all_uses() if comparison.notes else None
+        yield from (Sighting(rule, note, uses or None) for rule, note in comparison.notes)

@@ -1,0 +1,15 @@
+capsmith: 1
+service:
+  name: shop
+  version: 1.0.0
+  summary: Sell books.
+  imported: true
+types:
+  Book:
+    open: true
+    fields: {year: optional integer}
+capabilities:
+  books.get:
+    summary: Get a book.
+    access: public
+    input: Book
