@@ -1,4 +1,3 @@
-import gc
 import json
 
 import pytest
@@ -34,8 +33,7 @@ def run(tmp_path, monkeypatch):
         (tmp_path / "api.yaml").write_bytes(text.encode())
         return CliRunner().invoke(main, ["import", "api.yaml", *options])
 
-    yield run
-    gc.enable()
+    return run
 
 
 def test_it_writes_the_spec_and_sums_up(run):

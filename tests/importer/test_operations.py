@@ -188,6 +188,8 @@ def test_security_becomes_access(imported):
             {"url": "https://eu.example.com/v2"},
         ),
         ({"url": "/v2"}, {"prefix": "/v2"}),
+        ({"url": "api/v2"}, {"prefix": "/api/v2"}),
+        ({"url": "api.example.com/v2"}, {"url": "https://api.example.com/v2"}),
         ({"url": "https://{yours}/"}, {}),
     ],
 )
@@ -232,3 +234,48 @@ def test_a_form_s_stated_styles(imported):
         "c": {"type": "optional string", "doc": "Write it as values joined by spaces."}
     }
     assert (result.only["open"], len(result.warnings)) == (True, 2)
+
+
+def test_the_token_is_never_half_of_a_pair_where_a_scheme_stands_alone(imported):
+    schemes = {name: {"type": "apiKey", "in": "header", "name": f"X-{name}"} for name in ("Mail", "Key")}
+    schemes["bearer"], pair = {"type": "http", "scheme": "bearer"}, {"Mail": [], "Key": []}
+    paths = {"/a": {"get": {"security": [{"bearer": []}, pair]}, "put": {"security": [pair]}}}
+    result = imported(paths, components={"securitySchemes": schemes})
+    assert result.spec.service.auth.scheme == "bearer"
+    assert [list(one.get("input", ())) for one in result.capabilities.values()] == [[], ["x_mail", "x_key"]]
+
+
+@pytest.mark.parametrize(("version", "one"), [("3.1.0", "file"), ("3.0.3", "json")])
+def test_a_part_without_a_type_is_a_file_from_3_1_on(imported, version, one):
+    body = takes(record("a", "b", a={}, b=array({})), media_type="multipart/form-data")
+    assert imported({"/a": {"post": body}}, version=version).only["input"] == {"a": one, "b": f"list<{one}>"}
+
+
+@pytest.mark.parametrize(
+    ("field", "encodings"),
+    [
+        (STRING, {"api.send": "multipart"}),
+        (array(record(a=STRING)), {"api.send": None, "api.send_with_files": "multipart"}),
+    ],
+)
+def test_files_that_are_offered_beside_json(imported, field, encodings):
+    with_file = {"allOf": [ref("Message"), record(file={**STRING, "contentEncoding": "binary"})]}
+    offers = content(ref("Message"))["content"] | content(with_file, "multipart/form-data")["content"]
+    operation = {"operationId": "send", "requestBody": {"content": offers}}
+    result = imported({"/messages": {"post": operation}}, {"Message": record(text=field)})
+    assert {name: one.get("encoding") for name, one in result.capabilities.items()} == encodings
+    upload = result.spec.capabilities[list(encodings)[-1]]
+    assert result.spec.record(upload.input).fields[-1].type.name == "file"
+
+
+def test_no_name_starts_with_a_number(imported):
+    paths = {"/files/{id}": {"get": tagged("files", "files_v2.0_get"), "put": tagged("files", "files 0 put")}}
+    assert [name for name in imported(paths).capabilities if "call" in name] == []
+
+
+def test_a_tool_s_name_leaves_room_for_the_host_s_prefix(imported):
+    middles = ["very_long_" * 5, "rather_long_" * 4, "x" * 45]
+    paths = {f"/{at}": {"get": tagged("pets", f"fetch_{words}_toys")} for at, words in enumerate(middles)}
+    tools = [capability.tool for capability in imported(paths).spec.capabilities.values()]
+    assert len(set(tools)) == 3 and all(len(f"mcp__zoo__{tool}") <= 64 for tool in tools)
+    assert all(tool.startswith("pets_fetch_") and tool.endswith("_toys") for tool in tools)

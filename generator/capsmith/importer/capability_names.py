@@ -62,21 +62,20 @@ def capability_names(
         alone = resources[_resource(route)] == 1 and len(route) == 1
         own_group, own_action = _chosen_name(operation)
         own_group = own_group or chosen_groups.get(tag, "")
-        group = own_group or groups.get(tag) or _group(_ANY_GROUP if alone else _resource(route))
-        many = operation.path.rstrip("/") in collections
-        candidates = _candidates(operation, route, _words(group), many=many)
-        choices.append([f"{group}.{_joined(words, 'call')}" for words in candidates if _is_name(words)])
         old_group, _, old_action = (old := earlier.get(operation, "")).partition(".")
+        group = own_group or groups.get(tag) or old_group or _group(_ANY_GROUP if alone else _resource(route))
+        many = operation.path.rstrip("/") in collections
+        by_id, by_route = (
+            [f"{group}.{_joined(words, 'call')}" for words in some if _is_name(words)]
+            for some in _candidates(operation, route, _words(group), many=many)
+        )
+        choices.append([*by_id, *by_route])
         is_pinned = old and pinned and not document.is_relabelled(operation.node)
         if own_action:
             chosen[at] = f"{own_group or (old_group if is_pinned else group)}.{own_action}"
         elif is_pinned:
             kept[at] = f"{own_group or old_group}.{old_action}"
-        elif (
-            re.sub(r"_\d+$", "", old) in choices[-1]
-            or old in choices[-1]
-            or (old and _is_unlabelled(operation, tag))
-        ):
+        elif not {old, re.sub(r"_\d+$", "", old)}.isdisjoint(by_id or by_route):
             kept[at] = old
     first: dict[str, int] = {}
     for at, name in chosen.items():
@@ -89,11 +88,6 @@ def capability_names(
 
 def _is_name(words: Words) -> bool:
     return bool(words) and words[0][0].isalpha()
-
-
-def _is_unlabelled(operation: Operation, tag: str) -> bool:
-    """Then its name comes from the route and from the routes round it, which may come and go."""
-    return not tag and operation.node.keys().isdisjoint({"operationId", f"{EXTENSION}group"})
 
 
 def _chosen_name(operation: Operation) -> tuple[str, str]:
@@ -159,8 +153,10 @@ def _without(words: Words, group: Words) -> Words:
     return words
 
 
-def _candidates(operation: Operation, route: list[str], group: Words, *, many: bool) -> list[Words]:
-    """From the shortest to the most explicit."""
+def _candidates(
+    operation: Operation, route: list[str], group: Words, *, many: bool
+) -> tuple[list[Words], list[Words]]:
+    """Those from the operation's id and those from its route, each from the shortest to the most explicit."""
     method = operation.method.lower()
     literals = [unquote(step).removesuffix(".json") for step in route if not _NOT_A_RESOURCE.fullmatch(step)]
     place = _without(_words(" ".join([*literals, *map(" ".join, operation.query)])), group)
@@ -178,7 +174,7 @@ def _candidates(operation: Operation, route: list[str], group: Words, *, many: b
     by_route.append((method, *_words(" ".join(route))))
     stated = _stated(operation, literals, group)
     if not stated:
-        return by_route
+        return [], by_route
     short = plain = _without(stated, group)
     if single and "by" in short[1:]:
         plain = short[: short.index("by", 1)]
@@ -186,7 +182,7 @@ def _candidates(operation: Operation, route: list[str], group: Words, *, many: b
         plain = plain[:-1]
     if not plain or (method == "get" and (single or many) and _READING.issuperset(plain)):
         plain = (verb,)
-    return [plain, short, stated, *by_route] if group != _ANY_GROUP else [short, stated, *by_route]
+    return [plain, short, stated] if group != _ANY_GROUP else [short, stated], by_route
 
 
 def _stated(operation: Operation, literals: list[str], group: Words) -> Words:

@@ -1,5 +1,6 @@
 """An OpenAPI Overlay: actions that each change what a JSONPath selects in a document."""
 
+import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +9,7 @@ import jsonpath
 
 from capsmith.importer.nodes import Node, mapping, position_of, sequence, text
 from capsmith.source.diagnostics import InvalidSource, Source, suggest
-from capsmith.source.yaml import MAX_DEPTH, MAX_VALUES, YamlMap
+from capsmith.source.yaml import MAX_ALIASED_VALUES, MAX_DEPTH, YamlMap
 
 _ACTION_KEYS = ("target", "description", "update", "copy", "remove", "$ref")
 
@@ -21,7 +22,7 @@ class Overlay:
         self._root: Node = root if isinstance(root, dict) else {}
         self._copied = copied
         self._action = self._root
-        self._size = 0
+        self._room = math.inf  # How many more values it may add.
 
     def apply(self, document: YamlMap) -> None:
         version = text(self._root, "overlay")
@@ -34,8 +35,10 @@ class Overlay:
             raise self._fault("'actions' must be a list of mappings, each with a 'target'")
         # A YAML alias makes one value stand in several places, and an action changes only its target.
         document.update({key: self._copy(value) for key, value in document.items()})
-        for self._action in actions:
-            self._act(document, self._resolved(self._action))
+        self._room = MAX_ALIASED_VALUES
+        for action in actions:
+            self._action = action
+            self._act(document, self._resolved(action))
 
     def _resolved(self, action: Node) -> Node:
         for key in action:
@@ -118,9 +121,11 @@ class Overlay:
         return old
 
     def _copy(self, value: Any, depth: int = 0) -> Any:
-        self._size += 1
-        if self._size > 2 * MAX_VALUES or depth > MAX_DEPTH:
-            raise self._fault("this makes the document larger or deeper than a file may be")
+        self._room -= 1
+        if self._room < 0:
+            raise self._fault(f"this overlay adds more than {MAX_ALIASED_VALUES:,} values")
+        if depth > MAX_DEPTH:
+            raise self._fault(f"this nests the document deeper than {MAX_DEPTH} levels")
         if isinstance(value, list):
             return [self._copy(item, depth + 1) for item in value]
         if not isinstance(value, YamlMap):
