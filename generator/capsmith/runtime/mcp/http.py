@@ -7,6 +7,7 @@ from typing import Any
 from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from pydantic import ValidationError
 from pydantic_core import to_json
 
 from capsmith.runtime.backend import Reply
@@ -17,6 +18,7 @@ from capsmith.runtime.http.exchange import JSON, Exchange, Message
 from capsmith.runtime.http.writing import write_problem
 from capsmith.runtime.lifespan import Holder
 from capsmith.runtime.limits import count_values
+from capsmith.runtime.mcp.results import call_tool
 from capsmith.runtime.mcp.server import create_server
 from capsmith.runtime.mcp.session import Session, protocol_error
 from capsmith.runtime.mcp.table import Tool, load_table
@@ -46,17 +48,17 @@ class _HttpSession(Session):
 
     async def execute(self, tool: Tool, arguments: dict[str, Any]) -> Reply:
         # The executor would run a public tool whatever the token, and a call that is refused must not run.
-        if tool.access == "public" and await self.token_refused():
+        if tool.access == "public" and await self.token_problem():
             return Reply(401, self.refusal)
         reply = await Session.execute(self, tool, arguments)
         self.judged |= reply.status != 401  # A 401 may also be the handler's own.
         return reply
 
-    async def token_refused(self) -> bool:
+    async def token_problem(self) -> dict[str, Any] | None:
         if self.token and not self.judged:
             with suppress(MCPError):  # A failure to check it is reported by whatever needs the caller.
                 await self.identify()
-        return self.refusal is not None
+        return self.refusal
 
 
 class Endpoint:
@@ -67,6 +69,7 @@ class Endpoint:
         self._executor = executor
         table = load_table(executor.service)
         self._server = create_server(executor.service, table, _session)
+        self._tools = table.tools
         self._needs_token = all(tool.access != "public" for tool in table.entries)
         self._running = Holder(self._run)
 
@@ -81,6 +84,32 @@ class Endpoint:
         session = _HttpSession(self._executor, token, request_id=exchange.request_id, peer=exchange)
         if self._needs_token and not session.token:
             session.refusal = problem_of(Unauthenticated("A token is needed."))
+        if call := self._plain_call(exchange, body):
+            request_id, tool, arguments = call
+            result = await call_tool(session, tool, arguments)
+            if problem := await session.token_problem():
+                return await write_problem(exchange, self._executor.service, problem)
+            del result["resultType"]  # It came with a later revision.
+            return await exchange.respond(
+                200, JSON, to_json({"jsonrpc": "2.0", "id": request_id, "result": result})
+            )
+        await self._through_sdk(exchange, session, body)
+
+    def _plain_call(self, exchange: Exchange, body: bytes) -> tuple[int | str, Tool, dict[str, Any]] | None:
+        """A well-formed call under a revision for which the SDK sets up a transport, at twice the cost."""
+        if (
+            exchange.header("mcp-protocol-version") in ("2025-06-18", "2025-11-25")
+            and (exchange.scope["method"], exchange.header("content-type")) == ("POST", "application/json")
+            and "application/json" in (exchange.header("accept") or "")
+        ):
+            with suppress(ValidationError, KeyError):
+                request = types.JSONRPCRequest.model_validate_json(body)
+                if request.method == "tools/call":
+                    params = types.CallToolRequestParams.model_validate(request.params)
+                    return request.id, self._tools[params.name], params.arguments or {}
+        return None
+
+    async def _through_sdk(self, exchange: Exchange, session: _HttpSession, body: bytes) -> None:
         exchange.scope[_SESSION] = session
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
@@ -89,10 +118,10 @@ class Endpoint:
 
         async def send(message: Message) -> None:
             # Judged last, so that a call is authenticated once, and a denied one is observed.
-            if not await session.token_refused():
+            if (problem := await session.token_problem()) is None:
                 await exchange.forward(message)
-            elif session.refusal and not exchange.started:
-                await write_problem(exchange, self._executor.service, session.refusal)
+            elif not exchange.started:
+                await write_problem(exchange, self._executor.service, problem)
 
         await self._running.enter()
         await self._manager.handle_request(exchange.scope, receive, send)
