@@ -49,7 +49,7 @@ def new_request_id() -> str:
 
 def lane_of(call: Call) -> Hashable:
     """Whose turn a call takes. The caller is not yet known, since `authenticate` may need the turn."""
-    return call.token or (call.peer and call.peer.address), call.capability
+    return call.token or (call.peer.address if call.peer else ""), call.capability
 
 
 def dropped(call: Call, refusal: NotRun) -> Reply:

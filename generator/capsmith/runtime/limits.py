@@ -53,41 +53,51 @@ class Limits:
     def too_large(self) -> TooLarge:
         return TooLarge(f"The request is larger than {self.body:,} bytes.")
 
-    def check_values(self, count: int) -> None:
-        if count > self.values:
-            raise TooLarge(
-                f"The input holds more than {self.values:,} values, "
-                f"where an array or an object counts as {CONTAINER_WEIGHT} more."
-            )
+    def too_many_values(self) -> TooLarge:
+        return TooLarge(
+            f"The input holds more than {self.values:,} values, "
+            f"where an array or an object counts as {CONTAINER_WEIGHT} more."
+        )
 
     def parse(self, content: bytes) -> Any:
-        outline = (
-            _outline(content) if len(content) > min(2 * self.depth, self.values // CONTAINER_WEIGHT) else b""
-        )
-        self.check_values(_weight(outline))
+        self._check_outline(content)
         try:
-            document = from_json(content.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+            return from_json(content.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
         except ValueError as error:
             if "recursion limit" in str(error):
                 raise self._too_deep() from None
             raise InvalidInput.at("", f"The input is not JSON: {error}") from None
-        self._check_nesting(outline)
-        return document
+
+    def check_parsed(self, document: Any) -> None:
+        """Hold what another parser read to the same rules, without a second copy of it."""
+        text = to_json(document)
+        if b"NaN" in text or b"Infinity" in text:
+            self.parse(text)
+        else:
+            self._check_outline(text)
 
     def check_depth(self, document: Any) -> None:
         try:
-            self._check_nesting(_outline(to_json(document, bytes_mode="base64", fallback=str)))
+            self._check_outline(to_json(document, bytes_mode="base64", fallback=str))
         except PydanticSerializationError as error:
             if "depth exceeded" not in str(error):
                 raise InvalidInput.at("", "The input holds text that is not Unicode") from None
             raise self._too_deep() from None
 
-    def _check_nesting(self, outline: bytes) -> None:
+    def _check_outline(self, json: bytes) -> None:
+        if len(json) <= 2 * self.depth:
+            return
+        outline = _outline(json)
+        if _weight(outline) > self.values:
+            raise self.too_many_values()
         brackets = outline.replace(b",", b"")
         for _ in range(self.depth):
-            if not (brackets := brackets.replace(b"[]", b"")):
+            # What is left of text that is not JSON is for the parser to name.
+            if b"[]" not in brackets:
                 return
-        raise self._too_deep()
+            brackets = brackets.replace(b"[]", b"")
+        if b"[]" in brackets:
+            raise self._too_deep()
 
     def _too_deep(self) -> TooLarge:
         return TooLarge(f"The input is nested deeper than {self.depth} levels.")

@@ -1,6 +1,7 @@
 """Receiving request bodies, within what one process may hold at once."""
 
 import asyncio
+import gc
 from collections.abc import Callable, Hashable
 from functools import partial
 
@@ -27,6 +28,7 @@ class Bodies:
         self._bytes = FairSemaphore(limits.buffered, MAX_WAITING)
         self._values = FairSemaphore(limits.values * 5 // 4, limits.queue)
         self._counter = Threads(1)
+        self._uncollected = 0
 
     def close(self) -> None:
         self._counter.close()
@@ -62,7 +64,11 @@ class Bodies:
             )
             return InvalidInput.at("", f"The body that the request announced did not arrive{cause}")
         if len(body) > SMALL_BYTES:
-            await self._make_room_to_parse(exchange, lane, await self._counter.run(count_values, body))
+            values = await self._counter.run(count_values, body)
+            if values > self._limits.values:
+                return self._limits.too_many_values()
+            if values:
+                await self._make_room_to_parse(exchange, lane, values)
         return body
 
     async def _read_large(self, exchange: Exchange, lane: Hashable, start: bytes, room: int) -> bytes:
@@ -82,12 +88,16 @@ class Bodies:
             exchange.on_end.append(partial(self._bytes.release, lane, room))
 
     async def _make_room_to_parse(self, exchange: Exchange, lane: Hashable, values: int) -> None:
-        if 0 < values <= self._limits.values:  # With more, it is refused unparsed.
-            await self._values.acquire(lane, values, exchange.until_gone)
-            exchange.on_end.append(partial(self._values.release, lane, values))
-            if values > self._limits.values // 10:
-                # Parsing holds the interpreter, so requests that came during the last parse go first.
-                await asyncio.sleep(0.005)
+        await self._values.acquire(lane, values, exchange.until_gone)
+        exchange.on_end.append(partial(self._values.release, lane, values))
+        if self._uncollected > self._limits.values // 2:
+            # Earlier inputs linger in cycles, such as a traceback's, which the collector takes for small.
+            self._uncollected = 0
+            gc.collect()
+        self._uncollected += values
+        if values > self._limits.values // 10:
+            # Parsing holds the interpreter, so requests that came during the last parse go first.
+            await asyncio.sleep(0.005)
 
 
 async def _read_past(exchange: Exchange, start: bytes, size: int) -> tuple[bytes, bool]:

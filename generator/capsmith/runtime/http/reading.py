@@ -132,7 +132,8 @@ class Reader:
             parameter = declared.get(name)
             if location == "part":  # A query is too short to hold many.
                 values += _values_in(parameter, name, value)
-                self._limits.check_values(values)
+                if values > self._limits.values:
+                    raise self._limits.too_many_values()
             if (
                 self._bracketed
                 and (owner := parameter or declared.get(name.partition("[")[0]))

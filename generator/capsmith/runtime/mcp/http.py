@@ -130,7 +130,6 @@ class Endpoint:
         body = await self._bodies.receive(exchange, (token or exchange.address, "/mcp"), count_values)
         if isinstance(body, ApiError):
             raise body
-        self._executor.limits.check_values(count_values(body))  # The SDK would parse any number.
         return body
 
     async def stop(self) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 from mcp import MCPError
 from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST
-from pydantic_core import to_json
 
 from capsmith.runtime.backend import Backend, Call, Peer, Reply
 from capsmith.runtime.context import Caller
@@ -46,9 +45,8 @@ class Session:
         """Even what is not offered goes to the backend, so that the refusal is observed."""
 
         def read(operation: object) -> Any:
-            # Through text, to hold it to the same rules as a body.
-            document = self.backend.limits.parse(to_json(arguments))
-            return with_real_keys(tool, document) if tool.real_keys else document
+            self.backend.limits.check_parsed(arguments)
+            return with_real_keys(tool, arguments) if tool.real_keys else arguments
 
         offered = tool.name not in self.withheld
         call = Call(
