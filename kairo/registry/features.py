@@ -40,7 +40,7 @@ def portal_decides(reader: Reader, key: str) -> bool:
 
 
 def binding_switches(reader: Reader, features: list[Row] | None = None) -> list[str]:
-    """The keys whose global value overrules what a tenant's admin has set."""
+    """The keys whose global value overrules a tenant's default, and what its admin has set."""
     keys = _portal_switches(declared(reader, "feature") if features is None else features)
     switched = select(config_entries.c.key).filter_by(tenant=EVERYONE, layer=Layer.GLOBAL.value)
     return [row["key"] for row in reader.rows(switched.where(config_entries.c.key.in_(keys)))]

@@ -41,7 +41,7 @@ class Slot:
         if expected not in (None, current):
             raise RevisionConflict(
                 f"The {self.layer.scope} value of {self.key} is at revision {current}, not {expected}. "
-                "Read it again.",
+                "Someone has changed it, or you read the revision in another scope.",
                 revision=current,
             )
 

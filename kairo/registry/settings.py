@@ -50,7 +50,7 @@ class Layer(IntEnum):
 
 
 def applying(tenant: str | None, binding: Collection[str]) -> Query:
-    """For each key, the entry that wins. At the keys in `binding`, a tenant admin's entry does not count."""
+    """For each key, the entry that wins. At the keys in `binding`, only a portal admin's entries count."""
     return _winners(literal(tenant or EVERYONE), binding).add_columns(false().label("overruled"))
 
 
@@ -105,7 +105,7 @@ def _winners(owner: ColumnElement[str], binding: Collection[str]) -> Query:
 
 
 def _overruled(entries: FromClause, binding: Collection[str]) -> ColumnElement[bool]:
-    return entries.c.key.in_(binding) & (entries.c.layer == Layer.TENANT.value) & ~entries.c.by_portal_admin
+    return entries.c.key.in_(binding) & (entries.c.tenant != EVERYONE) & ~entries.c.by_portal_admin
 
 
 def _secret(key: ColumnElement[str]) -> ColumnElement[bool]:

@@ -147,6 +147,7 @@ def test_a_portal_admins_switch_wins_unless_the_tenant_may_choose(site):
           - {key: dark, module: shop, name: Dark, tenant_choice: true}
         """,
     )
+    site.write("config.yaml", "settings: [{key: features.beta.enabled, value: true, tenant: acme}]")
     site.sync()
     acme, beta, dark = (
         site.member("ada", "acme", "tenant_admin"),
