@@ -1,7 +1,9 @@
 """Two servers on one database."""
 
 import contextlib
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -53,6 +55,63 @@ def test_a_change_on_one_holds_on_the_others_next_request(pair):
         here.sessions.revoke(id=here.sessions.list(**member).items[0].id)
         with pytest.raises(errors.Unauthenticated):
             there.prompts.render(key="note")
+
+
+def race(*calls):
+    """Start the calls at the same moment. Returns each one's error code, or None."""
+    barrier = threading.Barrier(len(calls))
+
+    def outcome(call):
+        barrier.wait()
+        try:
+            call()
+        except errors.ApiError as error:
+            return error.code
+        return None
+
+    with ThreadPoolExecutor(len(calls)) as threads:
+        return list(threads.map(outcome, calls))
+
+
+def test_an_admin_cannot_outrun_their_demotion(pair):
+    token = pair.site.member("stubborn", portal_role="portal_admin")
+    user = {"email": "stubborn@example.com"}
+    with client(pair.servers[1], token) as own:
+        for _ in range(5):
+            pair.first.users.update(portal_role="portal_admin", **user)
+            insisting = [partial(own.users.update, portal_role="portal_admin", **user)] * 4
+            race(partial(pair.first.users.update, portal_role="portal_user", **user), *insisting)
+            assert own.me.entitlements().account.role == "portal_user"
+
+
+def test_of_two_admins_who_demote_each_other_one_stays(pair):
+    token = pair.site.member("rival", portal_role="portal_admin")
+    emails = ["chief@example.com", "rival@example.com"]
+    with client(pair.servers[1], token) as rival:
+        for _ in range(5):
+            outcomes = race(
+                partial(rival.users.update, email=emails[0], portal_role="portal_user"),
+                partial(pair.first.users.update, email=emails[1], portal_role="portal_user"),
+            )
+            for email in emails:
+                pair.site.call("users.update", email=email, portal_role="portal_admin")
+            assert set(outcomes) == {None, "forbidden"}
+
+
+def test_of_two_edits_of_one_revision_one_is_refused(pair):
+    for revision in range(5):
+        edits = [
+            partial(api.config.set, key="raced", value=1, revision=revision)
+            for api in (pair.first, pair.second)
+        ]
+        assert set(race(*edits)) == {None, "revision_conflict"}
+
+
+def test_both_count_repeats_in_one_record(pair):
+    renders = [partial(api.prompts.render, key="absent") for api in (pair.first, pair.second)]
+    assert race(*renders * 4) == ["prompt_not_found"] * 8
+    assert sum(event.count for event in pair.first.audit.list(target="absent").items) == 8
+    assert len(pair.first.audit.list(target="absent").items) == 1
 
 
 def test_concurrent_activations_labels_and_syncs(pair, tmp_path):
