@@ -4,7 +4,7 @@ from sqlalchemy import func, select
 
 from capsmith.runtime import Context
 from kairo.installation import database_of
-from kairo.logs.filters import conditions
+from kairo.logs.filters import log_filters
 from kairo.storage.paging import Order
 from kairo.storage.tables import audit_events, audit_tallies
 from kairo_api.models import AuditListInput, AuditListOutput
@@ -21,7 +21,7 @@ _ORDER = Order("audit", audit_events.c.at, audit_events.c.id, descending=True)
 
 def audit_list(ctx: Context, request: AuditListInput) -> AuditListOutput:
     query = _EVENTS.where(
-        *conditions(ctx, audit_events, request, action=request.action, target=request.target)
+        *log_filters(ctx, audit_events, request, action=request.action, target=request.target)
     )
     if since := request.since:
         # A record that began up to a day earlier may have counted repeats since then.

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from capsmith.runtime import Context
 from capsmith.source.diagnostics import suggest
 from kairo.declarations.settings import is_reference, value_problem
-from kairo.identity.actors import acting_tenant, confined_to, require, required_tenant, sees_all_tenants
+from kairo.identity.access import acting_tenant, confined_to, require, required_tenant, sees_all_tenants
 from kairo.identity.changes import change_by
 from kairo.installation import database_of
 from kairo.logs.audit import Change
@@ -34,7 +34,7 @@ from kairo_api.models import (
     ConfigSetInput,
 )
 
-LARGEST_VALUE = 2**20
+MAX_VALUE_LENGTH = 2**20
 
 _GLOBAL = "kairo.config.global.manage"
 _BY_KEY = Order("config", *config_entries.c["key", "tenant"])
@@ -54,7 +54,7 @@ def config_list(ctx: Context, request: ConfigListInput) -> ConfigListOutput:
         query = query.where(config_entries.c.layer.in_(layers))
     page = _BY_KEY.page(database, query, request)
     return ConfigListOutput(
-        items=[_shown(row, tenant) for row in page["items"]], next_cursor=page["next_cursor"]
+        items=[_to_entry(row, tenant) for row in page["items"]], next_cursor=page["next_cursor"]
     )
 
 
@@ -126,7 +126,7 @@ def _set(
     # Secret in one scope is secret in all: forgetting the flag must not store a password.
     was_secret = is_secret_key(change, slot.key)
     is_secret = is_secret or was_secret
-    if problem := _problem(change, slot.key, value, is_secret):
+    if problem := _value_problem(change, slot.key, value, is_secret):
         raise InvalidInput.at("value", problem)
     _keep_portal_switch(ctx, change, slot, Slot(slot.key, None))
     if is_secret:
@@ -164,12 +164,12 @@ def _require_unshared(reader: Reader, key: str, tenant: str) -> None:
         )
 
 
-def _problem(reader: Reader, key: str, value: object, is_secret: bool) -> str | None:
+def _value_problem(reader: Reader, key: str, value: object, is_secret: bool) -> str | None:
     if problem := value_problem(key, value, is_secret):
         return problem
     try:
-        if len(json.dumps(value, allow_nan=False, ensure_ascii=False)) > LARGEST_VALUE:
-            return f"A value has at most {LARGEST_VALUE:,} characters as JSON."
+        if len(json.dumps(value, allow_nan=False, ensure_ascii=False)) > MAX_VALUE_LENGTH:
+            return f"A value has at most {MAX_VALUE_LENGTH:,} characters as JSON."
     except ValueError:
         return "A number in this value is too large."
     if switched_by(key) is None:
@@ -186,10 +186,10 @@ def _applying(reader: Reader, key: str, tenant: str | None) -> ConfigEntry:
     entry = reader.first(applying(tenant, binding).where(config_entries.c.key == key))
     if entry is None:
         raise ConfigNotFound(f"{key} has no value.")
-    return _shown(entry, tenant)
+    return _to_entry(entry, tenant)
 
 
-def _shown(entry: Row, tenant: str | None) -> ConfigEntry:
+def _to_entry(entry: Row, tenant: str | None) -> ConfigEntry:
     layer = Layer(entry.pop("layer"))
     if entry["is_secret"] and not is_reference(entry["value"]):
         entry["value"] = None

@@ -3,10 +3,10 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 
 from capsmith.runtime import Context
-from kairo.identity.actors import acting_tenant, visible
+from kairo.identity.access import acting_tenant, tenant_filter
 from kairo.identity.changes import change_by
 from kairo.installation import database_of
-from kairo.logs.filters import conditions
+from kairo.logs.filters import log_filters
 from kairo.storage.columns import now
 from kairo.storage.paging import Order
 from kairo.storage.tables import executions
@@ -25,7 +25,7 @@ _ORDER = Order("executions", executions.c.at, executions.c.id, descending=True)
 
 def executions_list(ctx: Context, request: ExecutionsListInput) -> ExecutionsListOutput:
     query = select(executions).where(
-        *conditions(ctx, executions, request, key=request.key, outcome=request.outcome)
+        *log_filters(ctx, executions, request, key=request.key, outcome=request.outcome)
     )
     if request.since:
         query = query.where(executions.c.at >= request.since)
@@ -35,7 +35,9 @@ def executions_list(ctx: Context, request: ExecutionsListInput) -> ExecutionsLis
 def executions_prune(ctx: Context, request: ExecutionsPruneInput) -> ExecutionsPruneOutput:
     tenant = acting_tenant(ctx, request.tenant)
     before = now() - timedelta(days=request.older_than_days)
-    old = select(executions.c.id).where(visible(ctx, executions.c.tenant, tenant), executions.c.at < before)
+    old = select(executions.c.id).where(
+        tenant_filter(ctx, executions.c.tenant, tenant), executions.c.at < before
+    )
     total, deleted = 0, PRUNED_AT_ONCE
     while deleted == PRUNED_AT_ONCE:
         with change_by(ctx) as change:

@@ -1,5 +1,5 @@
 from capsmith.runtime import Context
-from kairo.identity.actors import acting_tenant, sees_all_tenants
+from kairo.identity.access import acting_tenant, sees_all_tenants
 from kairo.installation import database_of
 from kairo.registry.declared import page_of
 from kairo.registry.features import binding_switches, tenant_switches, with_state

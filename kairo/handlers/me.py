@@ -1,5 +1,5 @@
 from capsmith.runtime import Context
-from kairo.identity.actors import actor_of
+from kairo.identity.access import actor_of
 from kairo.installation import database_of
 from kairo.registry.declared import declared
 from kairo.registry.features import with_state

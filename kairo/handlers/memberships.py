@@ -1,10 +1,10 @@
 from sqlalchemy import delete, insert, select, update
 
 from capsmith.runtime import Context
-from kairo.identity.actors import normal_email, require, require_holding, required_tenant, visible
+from kairo.identity.access import require, require_grantable, required_tenant, tenant_filter
 from kairo.identity.changes import change_by
 from kairo.identity.issuers import revoke_beyond_rights
-from kairo.identity.users import existing_user
+from kairo.identity.users import existing_user, normalize_email
 from kairo.installation import database_of
 from kairo.storage.columns import now
 from kairo.storage.paging import Order
@@ -27,16 +27,16 @@ def memberships_list(ctx: Context, request: MembershipsListInput) -> Memberships
     query = (
         select(memberships, users.c.name)
         .join(users)
-        .where(visible(ctx, memberships.c.tenant, request.tenant))
+        .where(tenant_filter(ctx, memberships.c.tenant, request.tenant))
     )
     if request.email:
-        query = query.where(memberships.c.email == normal_email(request.email))
+        query = query.where(memberships.c.email == normalize_email(request.email))
     return MembershipsListOutput.model_validate(_ORDER.page(database_of(ctx), query, request))
 
 
 def memberships_set(ctx: Context, request: MembershipsSetInput) -> ChangedMembership:
-    tenant, email, role = required_tenant(ctx, request.tenant), normal_email(request.email), request.role
-    require_holding(ctx, ROLES[role])
+    tenant, email, role = required_tenant(ctx, request.tenant), normalize_email(request.email), request.role
+    require_grantable(ctx, ROLES[role])
     member = {"tenant": tenant, "email": email}
     with change_by(ctx) as change:
         membership = change.first(select(memberships).filter_by(**member))
@@ -58,7 +58,7 @@ def memberships_set(ctx: Context, request: MembershipsSetInput) -> ChangedMember
 
 
 def memberships_remove(ctx: Context, request: MembershipsRemoveInput) -> Removal:
-    tenant, email = required_tenant(ctx, request.tenant), normal_email(request.email)
+    tenant, email = required_tenant(ctx, request.tenant), normalize_email(request.email)
     with change_by(ctx) as change:
         if not change.execute(delete(memberships).filter_by(tenant=tenant, email=email)):
             raise MembershipNotFound(f"{email} is not a member of {tenant}.")

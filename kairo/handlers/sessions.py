@@ -4,10 +4,11 @@ from sqlalchemy import ColumnElement, case, select, update
 
 from capsmith.runtime import Context
 from kairo.identity import links
-from kairo.identity.actors import acting_tenant, actor_of, normal_email, require_holding, visible
+from kairo.identity.access import acting_tenant, actor_of, require_grantable, tenant_filter
 from kairo.identity.changes import change_by
 from kairo.identity.issuers import issuers_for
 from kairo.identity.tokens import SESSION_FIELDS, is_active, issue, revoke, session_permissions
+from kairo.identity.users import normalize_email
 from kairo.installation import database_of
 from kairo.storage.columns import now
 from kairo.storage.paging import Order
@@ -40,18 +41,18 @@ def sessions_list(ctx: Context, request: SessionsListInput) -> SessionsListOutpu
     )
     query = select(*SESSION_FIELDS, status.label("status")).where(_within_reach(ctx, request.tenant))
     if request.email:
-        query = query.where(sessions.c.email == normal_email(request.email))
+        query = query.where(sessions.c.email == normalize_email(request.email))
     if request.status:
         query = query.where(status == request.status)
     return SessionsListOutput.model_validate(_ORDER.page(database_of(ctx), query, request))
 
 
 def sessions_create(ctx: Context, request: SessionsCreateInput) -> NewSession:
-    tenant, email = acting_tenant(ctx, request.tenant), normal_email(request.email)
+    tenant, email = acting_tenant(ctx, request.tenant), normalize_email(request.email)
     actor = actor_of(ctx)
     lifetime = timedelta(**{_UNITS[request.expires_in[-1]]: int(request.expires_in[:-1])})
     with change_by(ctx) as change:
-        require_holding(ctx, session_permissions(change, email, tenant))
+        require_grantable(ctx, session_permissions(change, email, tenant))
         session = issue(
             change,
             email,
@@ -72,7 +73,7 @@ def sessions_adopt(ctx: Context, request: SessionsAdoptInput) -> Session:
         session = change.first(query)
         if session is None:
             raise SessionNotFound("No active session that you can see has this id.")
-        require_holding(ctx, session_permissions(change, session["email"], session["tenant"]))
+        require_grantable(ctx, session_permissions(change, session["email"], session["tenant"]))
         previous, issuers = session["issuers"], issuers_for(change, actor, session["email"])
         if not previous:
             raise CannotAdopt("This token depends on no issuer already.")
@@ -100,7 +101,7 @@ def sessions_revoke(ctx: Context, request: SessionsRevokeInput) -> None:
 
 
 def sessions_link(ctx: Context, request: SessionsLinkInput) -> SessionsLinkOutput:
-    tenant, email = acting_tenant(ctx, request.tenant), request.email and normal_email(request.email)
+    tenant, email = acting_tenant(ctx, request.tenant), request.email and normalize_email(request.email)
     with change_by(ctx) as change:
         link, expires_at = links.make_link(change, request.server, email, tenant)
     return SessionsLinkOutput(link=link, expires_at=expires_at)
@@ -123,7 +124,7 @@ def _administers_portal(ctx: Context) -> bool:
 
 def _within_reach(ctx: Context, asked: str | None = None) -> ColumnElement[bool]:
     if "kairo.session.manage" in ctx.caller.permissions:
-        return visible(ctx, sessions.c.tenant, asked)
+        return tenant_filter(ctx, sessions.c.tenant, asked)
     own, tenant = sessions.c.email == actor_of(ctx).subject, acting_tenant(ctx, asked)
     # A tenant's admin may hold this token, so it must not reach the user's sessions elsewhere.
     return own & (sessions.c.tenant == tenant) if tenant else own

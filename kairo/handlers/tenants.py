@@ -1,10 +1,10 @@
 from sqlalchemy import insert, select, update
 
 from capsmith.runtime import Context
-from kairo.identity.actors import confined_to, require_unconfined, visible
+from kairo.identity.access import confined_to, require_unconfined, tenant_filter
 from kairo.identity.changes import change_by
 from kairo.installation import database_of
-from kairo.logs.audit import differences
+from kairo.logs.audit import changed_fields
 from kairo.storage.columns import now
 from kairo.storage.paging import Order
 from kairo.storage.tables import tenants
@@ -21,7 +21,7 @@ _ORDER = Order("tenants", tenants.c.id)
 
 
 def tenants_list(ctx: Context, request: TenantsListInput) -> TenantsListOutput:
-    query = select(tenants).where(visible(ctx, tenants.c.id))
+    query = select(tenants).where(tenant_filter(ctx, tenants.c.id))
     return TenantsListOutput.model_validate(_ORDER.page(database_of(ctx), query, request))
 
 
@@ -43,7 +43,7 @@ def tenants_update(ctx: Context, request: TenantsUpdateInput) -> Tenant:
         tenant = change.first(select(tenants).where(tenants.c.id == request.id))
         if tenant is None:
             raise TenantNotFound(f"No tenant has the id {request.id}.")
-        if changes := differences(tenant, name=request.name, status=request.status):
+        if changes := changed_fields(tenant, name=request.name, status=request.status):
             change.execute(update(tenants).where(tenants.c.id == request.id).values(changes))
             previous = {name: tenant[name] for name in changes}
             change.record("tenant.changed", request.id, request.id, previous=previous, **changes)

@@ -1,12 +1,12 @@
 from sqlalchemy import delete, select, update
 
 from capsmith.runtime import Context
-from kairo.identity.actors import confined_to, normal_email, require_holding, require_unconfined
+from kairo.identity.access import confined_to, require_grantable, require_unconfined
 from kairo.identity.changes import change_by
 from kairo.identity.issuers import revoke_beyond_rights
-from kairo.identity.users import USERS, add_user, existing_user, find_user
+from kairo.identity.users import USERS, add_user, existing_user, find_user, normalize_email
 from kairo.installation import database_of
-from kairo.logs.audit import differences
+from kairo.logs.audit import changed_fields
 from kairo.storage.database import Reader, Row
 from kairo.storage.paging import Order
 from kairo.storage.search import matches, search_text
@@ -35,7 +35,7 @@ def users_list(ctx: Context, request: UsersListInput) -> UsersListOutput:
 
 
 def users_create(ctx: Context, request: UsersCreateInput) -> User:
-    email = normal_email(request.email)
+    email = normalize_email(request.email)
     _require_granting(ctx, request.portal_role)
     with change_by(ctx) as change:
         if find_user(change, email):
@@ -44,12 +44,12 @@ def users_create(ctx: Context, request: UsersCreateInput) -> User:
 
 
 def users_update(ctx: Context, request: UsersUpdateInput) -> ChangedUser:
-    email = normal_email(request.email)
+    email = normalize_email(request.email)
     if request.portal_role:
         _require_granting(ctx, request.portal_role)
     with change_by(ctx) as change:
         user = _user_within_reach(ctx, change, email)
-        if changes := differences(user, name=request.name, portal_role=request.portal_role):
+        if changes := changed_fields(user, name=request.name, portal_role=request.portal_role):
             if "portal_role" in changes:
                 _keep_last_admin(ctx, change, user)
             text = search_text(email, request.name or user["name"])
@@ -60,7 +60,7 @@ def users_update(ctx: Context, request: UsersUpdateInput) -> ChangedUser:
 
 
 def users_remove(ctx: Context, request: UsersRemoveInput) -> Removal:
-    email = normal_email(request.email)
+    email = normalize_email(request.email)
     with change_by(ctx) as change:
         _keep_last_admin(ctx, change, _user_within_reach(ctx, change, email))
         # Each tenant learns in its own log that it lost a member.
@@ -72,7 +72,7 @@ def users_remove(ctx: Context, request: UsersRemoveInput) -> Removal:
 
 
 def _require_granting(ctx: Context, portal_role: str) -> None:
-    require_holding(ctx, ROLES[portal_role])
+    require_grantable(ctx, ROLES[portal_role])
     if portal_role == "portal_admin":
         require_unconfined(ctx, "Making a portal admin")
 

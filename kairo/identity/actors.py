@@ -1,100 +1,29 @@
-"""The rules that keep callers to their tenant and their rights."""
+"""Callers as Kairo knows them."""
 
-import unicodedata
-from typing import Any
+from dataclasses import dataclass
+from functools import cache
 
-from sqlalchemy import ColumnElement, false, select, true
-
-from capsmith.runtime import Context
-from kairo.identity.callers import Actor, name_in_logs
-from kairo.installation import database_of
-from kairo.storage.tables import tenants
-from kairo_api.errors import Forbidden, InvalidInput, TenantNotFound
-
-ACROSS_TENANTS = "kairo.tenant.manage"
-LONGEST_EMAIL = 254
-
-_UNKNOWN_TENANT = "No tenant has the id {!r}. `kairo tenants list` shows them."
+from capsmith.runtime import Caller
+from kairo_api import ROLES
 
 
-def actor_of(ctx: Context) -> Actor:
-    caller = ctx.caller
-    if isinstance(caller, Actor):
-        return caller
-    subject, tenant_name = name_in_logs(caller), caller.tenant and _tenant_name(ctx, caller.tenant)
-    if caller.tenant and tenant_name is None:
-        raise InvalidInput.at("tenant", _UNKNOWN_TENANT.format(caller.tenant))
-    return Actor(
-        subject,
-        caller.tenant,
-        caller.permissions,
-        local=caller.local,
-        id=subject,
-        name=caller.subject,
-        tenant_name=tenant_name,
-    )
+@dataclass(frozen=True, kw_only=True)
+class Actor(Caller):
+    """The holder of a session, whose `subject` is an email address, or else the local operator."""
+
+    id: str
+    name: str
+    session_id: str | None = None
+    portal_role: str | None = None
+    tenant_role: str | None = None
+    tenant_name: str | None = None
 
 
-def acting_tenant(ctx: Context, asked: str | None = None) -> str | None:
-    """The tenant that a call is for. Every handler that touches a tenant's data gets it here."""
-    own = actor_of(ctx).tenant
-    if asked is None or asked == own:
-        return own
-    if own is not None:
-        raise Forbidden(f"You act for the tenant {own}, and cannot reach another.")
-    require(ctx, ACROSS_TENANTS, "Naming a tenant")
-    if _tenant_name(ctx, asked) is None:
-        raise TenantNotFound(_UNKNOWN_TENANT.format(asked))
-    return asked
+@cache
+def permissions_of(portal_role: str, tenant_role: str | None) -> frozenset[str]:
+    return ROLES[portal_role] | (ROLES[tenant_role] if tenant_role else frozenset())
 
 
-def required_tenant(ctx: Context, asked: str | None) -> str:
-    tenant = acting_tenant(ctx, asked)
-    if tenant is None:
-        raise InvalidInput.at("tenant", "Name a tenant, since you act for none.")
-    return tenant
-
-
-def visible(ctx: Context, column: ColumnElement[Any], asked: str | None = None) -> ColumnElement[bool]:
-    """The condition on a tenant column for the rows that the caller may see."""
-    tenant = acting_tenant(ctx, asked)
-    if tenant is not None:
-        return column == tenant
-    return true() if sees_all_tenants(ctx, tenant) else false()
-
-
-def sees_all_tenants(ctx: Context, tenant: str | None) -> bool:
-    """Whether a list for this acting tenant shows the rows of all."""
-    return tenant is None and ACROSS_TENANTS in ctx.caller.permissions
-
-
-def confined_to(ctx: Context) -> str | None:
-    """The one tenant that a session can affect, whatever its roles. The local operator is never confined."""
-    return None if ctx.caller.local else ctx.caller.tenant
-
-
-def require_unconfined(ctx: Context, what: str) -> None:
-    if tenant := confined_to(ctx):
-        raise Forbidden(f"You act for the tenant {tenant}. {what} needs a session without a tenant.")
-
-
-def require(ctx: Context, permission: str, what: str) -> None:
-    if permission not in ctx.caller.permissions:
-        raise Forbidden(f"{what} needs the permission {permission}.")
-
-
-def require_holding(ctx: Context, granted: frozenset[str]) -> None:
-    if not granted <= ctx.caller.permissions:
-        raise Forbidden("You cannot grant more than you hold.")
-
-
-def normal_email(text: str) -> str:
-    email = unicodedata.normalize("NFC", text.lower())
-    if len(email) > LONGEST_EMAIL:
-        raise InvalidInput.at("email", f"In lower case, this is longer than {LONGEST_EMAIL} characters.")
-    return email
-
-
-def _tenant_name(ctx: Context, tenant: str) -> str | None:
-    row = database_of(ctx).first(select(tenants.c.name).where(tenants.c.id == tenant))
-    return row["name"] if row else None
+def name_in_logs(caller: Caller) -> str:
+    """The system user is marked, so that one named `system` cannot pass for Kairo itself."""
+    return caller.subject if isinstance(caller, Actor) or caller.anonymous else f"local:{caller.subject}"

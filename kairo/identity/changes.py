@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from capsmith.runtime import Context
-from kairo.identity.callers import Actor
+from kairo.identity.actors import Actor
 from kairo.identity.tokens import holder_of_session
 from kairo.installation import database_of
 from kairo.logs.audit import Change, Origin, changing

@@ -8,7 +8,7 @@ import json
 
 from sqlalchemy import Text, select, type_coerce, update
 
-from kairo.identity.callers import Actor
+from kairo.identity.actors import Actor
 from kairo.identity.tokens import SESSION_FIELDS, is_active, revoke
 from kairo.identity.users import find_user
 from kairo.logs.audit import Change

@@ -19,7 +19,7 @@ OPERATOR = "operator@localhost"
 LINK_LIFETIME = timedelta(hours=1)
 SESSION_LIFETIME = timedelta(days=7)
 
-_WELCOMED = "first_link_made"
+_FIRST_LINK_MARK = "first_link_made"
 _REFUSAL = "This link was used already, or has expired. `kairo sessions link` makes another."
 
 
@@ -49,9 +49,9 @@ def make_link(change: Change, server: str, email: str | None, tenant: str | None
 def first_link(database: Database, server: str) -> str | None:
     """A link for the first server of a database, and None for every later one and every other worker."""
     with changing(database, Origin()) as change:
-        if read_mark(change, _WELCOMED):
+        if read_mark(change, _FIRST_LINK_MARK):
             return None
-        write_mark(change, _WELCOMED, True)
+        write_mark(change, _FIRST_LINK_MARK, True)
         return make_link(change, server, None, None)[0]
 
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, and_, bindparam, insert, or_, select, update
 
-from kairo.identity.callers import Actor, permissions_of
+from kairo.identity.actors import Actor, permissions_of
 from kairo.identity.users import existing_user
 from kairo.logs.audit import Change
 from kairo.storage.columns import now

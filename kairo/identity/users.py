@@ -1,5 +1,6 @@
 """Finding and adding users."""
 
+import unicodedata
 import uuid
 
 from sqlalchemy import insert, select
@@ -9,9 +10,17 @@ from kairo.storage.columns import now
 from kairo.storage.database import Reader, Row
 from kairo.storage.search import search_text
 from kairo.storage.tables import users
-from kairo_api.errors import UserNotFound
+from kairo_api.errors import InvalidInput, UserNotFound
 
+MAX_EMAIL_LENGTH = 254
 USERS = select(*users.c["email", "name", "portal_role", "id", "created_at"])
+
+
+def normalize_email(text: str) -> str:
+    email = unicodedata.normalize("NFC", text.lower())
+    if len(email) > MAX_EMAIL_LENGTH:
+        raise InvalidInput.at("email", f"In lower case, this is longer than {MAX_EMAIL_LENGTH} characters.")
+    return email
 
 
 def find_user(reader: Reader, email: str) -> Row | None:

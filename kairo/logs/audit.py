@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, insert
 
 from capsmith.runtime import Context
-from kairo.identity.callers import Actor, name_in_logs
+from kairo.identity.actors import Actor, name_in_logs
 from kairo.storage.columns import now
 from kairo.storage.database import Database, Row, Transaction
 from kairo.storage.tables import audit_events
@@ -63,6 +63,6 @@ def changing(database: Database, origin: Origin) -> Iterator[Change]:
         change.execute_for_each(insert(audit_events), change.events)
 
 
-def differences(row: Row, **wanted: str | None) -> Row:
+def changed_fields(row: Row, **wanted: str | None) -> Row:
     """The values that were given and would change the row. A call that changes nothing is not audited."""
     return {name: value for name, value in wanted.items() if value is not None and value != row[name]}

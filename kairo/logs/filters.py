@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from sqlalchemy import ColumnElement, Table
 
 from capsmith.runtime import Context
-from kairo.identity.actors import normal_email, visible
+from kairo.identity.access import tenant_filter
+from kairo.identity.users import normalize_email
 from kairo_api.models import AuditListInput, ExecutionsListInput
 
 
-def conditions(
+def log_filters(
     ctx: Context, log: Table, request: AuditListInput | ExecutionsListInput, **equal: str | None
 ) -> Iterator[ColumnElement[bool]]:
-    yield visible(ctx, log.c.tenant, request.tenant)
+    yield tenant_filter(ctx, log.c.tenant, request.tenant)
     if request.actor:
-        yield log.c.actor == (normal_email(request.actor) if "@" in request.actor else request.actor)
+        yield log.c.actor == (normalize_email(request.actor) if "@" in request.actor else request.actor)
     if request.until:
         yield log.c.at < request.until
     for name, value in equal.items():

@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeVar
 
 from capsmith.runtime import Context
 from kairo import kernel
-from kairo.identity.actors import actor_of, require
-from kairo.identity.callers import Actor
+from kairo.identity.access import actor_of, require
+from kairo.identity.actors import Actor
 from kairo.installation import installation_of
 from kairo.logs.audit import Origin
 from kairo.logs.writer import Entry

@@ -24,7 +24,7 @@ from kairo.storage.tables import config_entries
 EVERYONE = ""  # The `tenant` of a global value.
 
 # What applies if an own config.yaml leaves a setting out.
-_WITHOUT_ENTRY = {DEFAULT_MODE: "single", RENDER_LOGGING: True, REGISTRY_SYNC: True}
+_BUILT_IN_DEFAULTS = {DEFAULT_MODE: "single", RENDER_LOGGING: True, REGISTRY_SYNC: True}
 
 
 class Layer(IntEnum):
@@ -75,7 +75,7 @@ def stored_value(key: str) -> ScalarSelect[Any]:
     """A setting as a column of another query, for the parameter `tenant`. See `or_built_in`."""
     return (
         select(config_entries.c.value)
-        .where(_counts(config_entries, bindparam("tenant")), config_entries.c.key == key)
+        .where(_applies_to(config_entries, bindparam("tenant")), config_entries.c.key == key)
         .order_by(config_entries.c.layer.desc())
         .limit(1)
         .scalar_subquery()
@@ -83,13 +83,13 @@ def stored_value(key: str) -> ScalarSelect[Any]:
 
 
 def or_built_in(key: str, value: Any) -> Any:
-    return _WITHOUT_ENTRY[key] if value is None else value
+    return _BUILT_IN_DEFAULTS[key] if value is None else value
 
 
 def _winners(owner: ColumnElement[str], binding: Collection[str]) -> Query:
     """Each entry comes with its default's description."""
     other = config_entries.alias()
-    same_key = _counts(other, owner) & (other.c.key == config_entries.c.key)
+    same_key = _applies_to(other, owner) & (other.c.key == config_entries.c.key)
     beaten = exists().where(same_key, other.c.layer > config_entries.c.layer, ~_overruled(other, binding))
     description = (
         select(other.c.description)
@@ -101,7 +101,7 @@ def _winners(owner: ColumnElement[str], binding: Collection[str]) -> Query:
         *config_entries.c["key", "tenant", "layer", "value", "revision", "updated_at", "updated_by"],
         _secret(config_entries.c.key).label("is_secret"),
         func.coalesce(description.scalar_subquery(), "").label("description"),
-    ).where(_counts(config_entries, owner), ~_overruled(config_entries, binding), ~beaten)
+    ).where(_applies_to(config_entries, owner), ~_overruled(config_entries, binding), ~beaten)
 
 
 def _overruled(entries: FromClause, binding: Collection[str]) -> ColumnElement[bool]:
@@ -114,7 +114,7 @@ def _secret(key: ColumnElement[str]) -> ColumnElement[bool]:
     return exists().where(marked.c.key == key, marked.c.is_secret)
 
 
-def _counts(entries: FromClause, tenant: ColumnElement[str]) -> ColumnElement[bool]:
+def _applies_to(entries: FromClause, tenant: ColumnElement[str]) -> ColumnElement[bool]:
     """Whether an entry is one for this tenant, which is EVERYONE for a caller without one."""
     in_scope = (entries.c.layer != Layer.EVERY_TENANTS_DEFAULT.value) | (tenant != EVERYONE)
     return entries.c.tenant.in_([tenant, literal(EVERYONE)]) & in_scope

@@ -66,7 +66,7 @@ class Order:
     ) -> Page:
         """`expand` turns a row into an item that may be far larger, and is then measured too."""
         if request.cursor:
-            position, start = tuple_(*self._columns), tuple_(*self._read(request.cursor))
+            position, start = tuple_(*self._columns), tuple_(*self._decode_cursor(request.cursor))
             query = query.where(position < start if self._descending else position > start)
         query = self._sorted(query, self._columns)
         limit = self._rows_that_fit(reader, query, request.limit)
@@ -75,7 +75,7 @@ class Order:
         if expand:
             items = list(_fitting(map(expand, items), lambda item: len(json.dumps(item, default=str))))
         more = len(rows) > len(items)
-        return {"items": items, "next_cursor": self._write(rows[len(items) - 1]) if more else None}
+        return {"items": items, "next_cursor": self._encode_cursor(rows[len(items) - 1]) if more else None}
 
     def _rows_that_fit(self, reader: Reader, query: Query, limit: int) -> int:
         """The database measures, so that what does not fit is never loaded and parsed."""
@@ -89,17 +89,17 @@ class Order:
     def _sorted(self, query: Query, columns: Iterable[ColumnElement[Any]]) -> Query:
         return query.order_by(*(column.desc() if self._descending else column for column in columns))
 
-    def _write(self, row: Row) -> str:
+    def _encode_cursor(self, row: Row) -> str:
         position = [self._name, *(row[column.name] for column in self._columns)]
         text = json.dumps(position, default=datetime.isoformat, separators=(",", ":"), ensure_ascii=False)
         return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
 
-    def _read(self, cursor: str) -> Sequence[ColumnElement[Any]]:
+    def _decode_cursor(self, cursor: str) -> Sequence[ColumnElement[Any]]:
         try:
             name, *values = json.loads(base64.urlsafe_b64decode(cursor + "=="))
             if name == self._name:
                 return [
-                    literal(_value(value, column), column.type)
+                    literal(_cursor_value(value, column), column.type)
                     for value, column in zip(values, self._columns, strict=True)
                 ]
         except (ValueError, TypeError, RecursionError):
@@ -117,7 +117,7 @@ def _fitting(rows: Iterable[Row], size_of: Callable[[Row], int]) -> Iterator[Row
         yield row
 
 
-def _value(value: Any, column: ColumnElement[Any]) -> Any:
+def _cursor_value(value: Any, column: ColumnElement[Any]) -> Any:
     """Raises unless both databases can compare the value with the column."""
     if isinstance(column.type, Moment):
         return datetime.fromisoformat(value)

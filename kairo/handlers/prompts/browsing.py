@@ -4,7 +4,7 @@ from sqlalchemy import Select, and_, func, select
 
 from capsmith.runtime import Context
 from kairo import kernel
-from kairo.identity.actors import acting_tenant
+from kairo.identity.access import acting_tenant
 from kairo.installation import database_of
 from kairo.registry.declared import placeholder_fields
 from kairo.registry.settings import value_of

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import and_, func, select
 
 from capsmith.runtime import Context
-from kairo.identity.actors import acting_tenant
+from kairo.identity.access import acting_tenant
 from kairo.installation import database_of
 from kairo.registry.execution import CONTEXT_KEYS, Execution
 from kairo.registry.settings import value_of

@@ -1,7 +1,7 @@
 from sqlalchemy import Table, delete, insert, select, update
 
 from capsmith.runtime import Context
-from kairo.identity.actors import required_tenant, visible
+from kairo.identity.access import required_tenant, tenant_filter
 from kairo.identity.changes import change_by
 from kairo.installation import database_of
 from kairo.logs.audit import Change
@@ -39,7 +39,7 @@ def prompts_activate(ctx: Context, request: PromptsActivateInput) -> Release:
 def prompts_labels_set(ctx: Context, request: PromptsLabelsSetInput) -> Release:
     key, label, version = request.key, request.label, request.version
     with change_by(ctx) as change:
-        previous = _point(change, prompt_labels, key, version, label=label)
+        previous = _set_pointer(change, prompt_labels, key, version, label=label)
         if previous != version:
             change.record("prompt.label.set", key, label=label, version=version, previous_version=previous)
     return Release(key=key, version=version, previous_version=previous)
@@ -48,7 +48,7 @@ def prompts_labels_set(ctx: Context, request: PromptsLabelsSetInput) -> Release:
 def prompts_labels_remove(ctx: Context, request: PromptsLabelsRemoveInput) -> None:
     key, label = request.key, request.label
     with change_by(ctx) as change:
-        previous = _remove(change, prompt_labels, key, label=label)
+        previous = _remove_pointer(change, prompt_labels, key, label=label)
         if previous is None:
             raise LabelNotFound(f"{key} has no label {label}.")
         change.record("prompt.label.removed", key, label=label, previous_version=previous)
@@ -58,7 +58,7 @@ def prompts_pins_list(ctx: Context, request: PromptsPinsListInput) -> PromptsPin
     query = (
         select(prompt_pins, prompts.c.active_version)
         .join(prompts, prompts.c.key == prompt_pins.c.key)
-        .where(visible(ctx, prompt_pins.c.tenant, request.tenant))
+        .where(tenant_filter(ctx, prompt_pins.c.tenant, request.tenant))
     )
     if request.key:
         query = query.where(prompt_pins.c.key == request.key)
@@ -68,7 +68,7 @@ def prompts_pins_list(ctx: Context, request: PromptsPinsListInput) -> PromptsPin
 def prompts_pins_set(ctx: Context, request: PromptsPinsSetInput) -> Release:
     key, version, tenant = request.key, request.version, required_tenant(ctx, request.tenant)
     with change_by(ctx) as change:
-        previous = _point(change, prompt_pins, key, version, tenant=tenant)
+        previous = _set_pointer(change, prompt_pins, key, version, tenant=tenant)
         if previous != version:
             change.record("prompt.pin.set", key, tenant, version=version, previous_version=previous)
     return Release(key=key, version=version, previous_version=previous)
@@ -77,21 +77,21 @@ def prompts_pins_set(ctx: Context, request: PromptsPinsSetInput) -> Release:
 def prompts_pins_remove(ctx: Context, request: PromptsPinsRemoveInput) -> None:
     key, tenant = request.key, required_tenant(ctx, request.tenant)
     with change_by(ctx) as change:
-        previous = _remove(change, prompt_pins, key, tenant=tenant)
+        previous = _remove_pointer(change, prompt_pins, key, tenant=tenant)
         if previous is None:
             raise PinNotFound(f"{tenant} has no pin on {key}.")
         change.record("prompt.pin.removed", key, tenant, previous_version=previous)
 
 
-def _point(change: Change, pointers: Table, key: str, version: int, **which: str) -> int | None:
+def _set_pointer(change: Change, pointers: Table, key: str, version: int, **which: str) -> int | None:
     """Point a label or a pin at a version, and return the one that it had."""
     require_releasable(change, key, version)
-    previous = _remove(change, pointers, key, **which)
+    previous = _remove_pointer(change, pointers, key, **which)
     change.execute(insert(pointers).values(key=key, version=version, **which))
     return previous
 
 
-def _remove(change: Change, pointers: Table, key: str, **which: str) -> int | None:
+def _remove_pointer(change: Change, pointers: Table, key: str, **which: str) -> int | None:
     row = change.first(select(pointers.c.version).filter_by(key=key, **which))
     change.execute(delete(pointers).filter_by(key=key, **which))
     return row["version"] if row else None

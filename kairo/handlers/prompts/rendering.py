@@ -2,7 +2,7 @@ from typing import Any
 
 from capsmith.runtime import Context
 from kairo import kernel
-from kairo.identity.actors import acting_tenant
+from kairo.identity.access import acting_tenant
 from kairo.installation import database_of, installation_of
 from kairo.registry.execution import Execution
 from kairo.registry.versions import Choice, choose

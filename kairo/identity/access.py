@@ -1,0 +1,91 @@
+"""The rules that keep callers to their tenant and their rights."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, false, select, true
+
+from capsmith.runtime import Context
+from kairo.identity.actors import Actor, name_in_logs
+from kairo.installation import database_of
+from kairo.storage.tables import tenants
+from kairo_api.errors import Forbidden, InvalidInput, TenantNotFound
+
+ACROSS_TENANTS = "kairo.tenant.manage"
+
+_UNKNOWN_TENANT = "No tenant has the id {!r}. `kairo tenants list` shows them."
+
+
+def actor_of(ctx: Context) -> Actor:
+    caller = ctx.caller
+    if isinstance(caller, Actor):
+        return caller
+    subject, tenant_name = name_in_logs(caller), caller.tenant and _tenant_name(ctx, caller.tenant)
+    if caller.tenant and tenant_name is None:
+        raise InvalidInput.at("tenant", _UNKNOWN_TENANT.format(caller.tenant))
+    return Actor(
+        subject,
+        caller.tenant,
+        caller.permissions,
+        local=caller.local,
+        id=subject,
+        name=caller.subject,
+        tenant_name=tenant_name,
+    )
+
+
+def acting_tenant(ctx: Context, asked: str | None = None) -> str | None:
+    """The tenant that a call is for. Every handler that touches a tenant's data gets it here."""
+    own = actor_of(ctx).tenant
+    if asked is None or asked == own:
+        return own
+    if own is not None:
+        raise Forbidden(f"You act for the tenant {own}, and cannot reach another.")
+    require(ctx, ACROSS_TENANTS, "Naming a tenant")
+    if _tenant_name(ctx, asked) is None:
+        raise TenantNotFound(_UNKNOWN_TENANT.format(asked))
+    return asked
+
+
+def required_tenant(ctx: Context, asked: str | None) -> str:
+    tenant = acting_tenant(ctx, asked)
+    if tenant is None:
+        raise InvalidInput.at("tenant", "Name a tenant, since you act for none.")
+    return tenant
+
+
+def tenant_filter(ctx: Context, column: ColumnElement[Any], asked: str | None = None) -> ColumnElement[bool]:
+    """The condition on a tenant column for the rows that the caller may see."""
+    tenant = acting_tenant(ctx, asked)
+    if tenant is not None:
+        return column == tenant
+    return true() if sees_all_tenants(ctx, tenant) else false()
+
+
+def sees_all_tenants(ctx: Context, tenant: str | None) -> bool:
+    """Whether a list for this acting tenant shows the rows of all."""
+    return tenant is None and ACROSS_TENANTS in ctx.caller.permissions
+
+
+def confined_to(ctx: Context) -> str | None:
+    """The one tenant that a session can affect, whatever its roles. The local operator is never confined."""
+    return None if ctx.caller.local else ctx.caller.tenant
+
+
+def require_unconfined(ctx: Context, what: str) -> None:
+    if tenant := confined_to(ctx):
+        raise Forbidden(f"You act for the tenant {tenant}. {what} needs a session without a tenant.")
+
+
+def require(ctx: Context, permission: str, what: str) -> None:
+    if permission not in ctx.caller.permissions:
+        raise Forbidden(f"{what} needs the permission {permission}.")
+
+
+def require_grantable(ctx: Context, granted: frozenset[str]) -> None:
+    if not granted <= ctx.caller.permissions:
+        raise Forbidden("You cannot grant more than you hold.")
+
+
+def _tenant_name(ctx: Context, tenant: str) -> str | None:
+    row = database_of(ctx).first(select(tenants.c.name).where(tenants.c.id == tenant))
+    return row["name"] if row else None
