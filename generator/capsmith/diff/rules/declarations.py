@@ -7,6 +7,7 @@ from capsmith.diff.rule import CLIENTS, IMPORTING_CODE, NOWHERE, Note, Notes, Ru
 from capsmith.diff.rules.access import needs
 from capsmith.spec import names
 from capsmith.spec.model import Alias, Capability, NamedType
+from capsmith.spec.python_names import python_name
 
 rule = Rules("What is declared")
 
@@ -57,9 +58,9 @@ def _remaining(specs: Specs, users: Collection[str]) -> list[str]:
 def _gone(specs: Specs) -> Iterator[tuple[NamedType, NamedType | None, list[str]]]:
     """Each type that clients can no longer import, its successor, and its remaining users."""
     kept = {capability.input_python for capability in specs.new.capabilities.values()}
-    kept |= {definition.python for definition in specs.new.types.values()}
+    kept |= {python_name(definition) for definition in specs.new.types.values()}
     for name in specs.touched:
-        if (old := specs.old.types[name]).python not in kept:
+        if python_name(old := specs.old.types[name]) not in kept:
             users = _remaining(specs, specs.old_users.capabilities([name]))
             yield old, specs.successors.get(name), [u for u in users if u != IMPORTING_CODE or not old.inline]
 

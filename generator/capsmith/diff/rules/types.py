@@ -6,6 +6,7 @@ from typing import Any
 from capsmith.diff.pairs import TypePair
 from capsmith.diff.rule import NOWHERE, PYTHON, Note, Notes, Rules, listed
 from capsmith.spec.model import JSON, Enum, Field, NamedType, Record, TaggedUnion
+from capsmith.spec.python_names import python_name
 
 rule = Rules("A type")
 class_rule = Rules("A type in another's place")
@@ -176,5 +177,5 @@ def type_replaced(pair: TypePair) -> Notes:
     """Another record or union stands where one stood that is still declared, so Python sees another class."""
     classes = isinstance(pair.old, Record | TaggedUnion) and pair.old.name in pair.specs.new.types
     derived = pair.old.inline and pair.new.inline
-    if classes and pair.differ("python") and not derived and not _extends_old(pair):
+    if classes and python_name(pair.old) != python_name(pair.new) and not derived and not _extends_old(pair):
         yield f"{pair.new.name} stands where {pair.old.name} stood."

@@ -8,7 +8,8 @@ from capsmith.emit.surfaces.cockpit.describe import describe_capability, describ
 from capsmith.emit.surfaces.cockpit.layout import reviewable
 from capsmith.emit.surfaces.cockpit.links import Link, Linker
 from capsmith.emit.surfaces.cockpit.rows import opening_order
-from capsmith.spec.model import SHARED_MODULE, Capability, Spec, dependencies, names_in
+from capsmith.spec.model import Capability, Spec, dependencies, names_in
+from capsmith.spec.python_names import SHARED_MODULE, python_module, python_name
 
 FORMAT = 2
 
@@ -25,7 +26,9 @@ def emit(spec: Spec) -> dict[str, str]:
     linker = Linker(spec, offered)
     types: dict[str, dict[str, Any]] = defaultdict(dict)
     for name in _reached(spec, spec.on("http")):
-        types[spec.types[name].module][name] = describe_type(spec.types[name], linker.keys.of.get(name))
+        types[python_module(spec.types[name])][name] = describe_type(
+            spec.types[name], linker.keys.of.get(name)
+        )
 
     own = [spec.capabilities[name] for name in session if name and "http" in spec.capabilities[name].surfaces]
     shared = types[SHARED_MODULE]
@@ -46,7 +49,7 @@ def emit(spec: Spec) -> dict[str, str]:
             "links": {
                 record: [_link(link) for link in links] for record, links in linker.links[name].items()
             },
-            "types": types[spec.groups[name].python],
+            "types": types[python_name(spec.groups[name])],
         }
     return {f"{service.package}/cockpit/{path}": reviewable(value) for path, value in documents.items()}
 

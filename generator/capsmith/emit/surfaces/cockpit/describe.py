@@ -24,6 +24,8 @@ from capsmith.spec.model import (
     TaggedUnion,
     TypeRef,
 )
+from capsmith.spec.python_names import python_name, python_path
+from capsmith.spec.typescript_names import typescript_path
 
 
 def gate(capability: Capability) -> dict[str, Any]:
@@ -85,8 +87,8 @@ def describe_capability(spec: Spec, capability: Capability, sources: Mapping[str
             secret_output=capability.secret_output,
             no_cli="cli" not in capability.surfaces,
             command=capability.command != words and capability.command,
-            python=capability.python != words and capability.python,
-            typescript=capability.typescript != words and capability.typescript,
+            python=python_path(capability) != words and python_path(capability),
+            typescript=typescript_path(capability) != words and typescript_path(capability),
             examples=[
                 {"input": dict(example.input), **sparse(name=example.name)}
                 for example in capability.examples
@@ -103,7 +105,7 @@ def _inputs(spec: Spec, capability: Capability, sources: Mapping[str, Source]) -
             **_field(field),
             **sparse(
                 flag=field.flag != field.name.replace("_", "-") and field.flag,
-                python=field.python != field.name and field.python,
+                python=python_name(field) != field.name and python_name(field),
                 suggest=source
                 and {"from": source.lister.name, **gate(source.lister), "at": source.at, "key": source.key},
             ),
