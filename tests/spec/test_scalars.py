@@ -13,6 +13,8 @@ from capsmith.spec import parse_spec
 from capsmith.spec.scalars import SCALARS
 from kairo.kernel.limits import Budget
 from kairo.kernel.schemas import Schema
+from tests.support.every_scalar import every_scalar
+from tests.support.paths import node_tool
 from tests.support.project import Project
 
 DAY = "2027-01-31"
@@ -114,3 +116,10 @@ def test_python_maps_every_scalar(name):
         assert PYTHON_TYPES[name] in PLAIN_TYPES
     else:
         assert PYTHON_TYPES[name] in ("str", "int", "float", "bool", "None")
+
+
+def test_every_scalar_travels_on_every_surface(tmp_path):
+    node_tool(".bin/tsc")
+    result = every_scalar(tmp_path).capsmith("verify")
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "typescript" in result.stdout.lower()

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from capsmith.diff.pairs import Matching, Pair, match
-from capsmith.runtime.portable.checks import MEETS
+from capsmith.runtime.portable.checks import MEETS, as_written
 from capsmith.spec.constraints import LOWER_BOUNDS, UPPER_BOUNDS, narrows
 from capsmith.spec.model import (
     FILE,
@@ -153,7 +153,8 @@ def _limits(found: Primitive | ListOf) -> dict[str, Any]:
         if sign and (value != 0 or keyword not in ("minLength", "minItems")):
             exclusive = keyword.startswith("exclusive")
             # The greater of two such bounds is the stricter, at either end.
-            bound = (sign * value + exclusive, False) if whole else (sign * value, exclusive)
+            signed = sign * as_written(value)
+            bound = (signed + exclusive, False) if whole else (signed, exclusive)
             name = keyword.removeprefix("exclusive").lower()
             limits[name] = max(bound, limits.get(name, bound))
         elif not sign and keyword != "format" and not (whole and value == 1):

@@ -5,10 +5,10 @@ from typing import Any
 
 from capsmith.importer.composition import merged
 from capsmith.importer.document import Document
-from capsmith.importer.nodes import Node, sequence, text
+from capsmith.importer.nodes import Node, own_keys, sequence, text
 from capsmith.spec.constraints import admits_nothing, check_pattern
 from capsmith.spec.model import Constraints, Primitive, PrimitiveName
-from capsmith.spec.scalars import FORMATTED_TEXT
+from capsmith.spec.scalars import FORMATTED_TEXT, SCALARS
 
 # Raw bytes. Whether that makes a file depends on how the value travels.
 BINARY = Primitive("string", (("format", "binary"),))
@@ -49,6 +49,8 @@ def _as_declared(value: Any, types: list[str]) -> Any:
 def string(document: Document, parts: list[Node]) -> Primitive:
     schema = merged(parts)
     form = text(schema, "format")
+    if form == "decimal":
+        return Primitive("decimal", _decimal_constraints(document, schema))
     if form in _FORMATS or schema.get("contentEncoding") == "base64":
         document.leave_unchecked(parts[-1], "pattern", "minLength", "maxLength")
         return Primitive(_FORMATS.get(form, "bytes"))
@@ -67,6 +69,11 @@ def string(document: Document, parts: list[Node]) -> Primitive:
             else:
                 found["pattern"] = pattern
     return Primitive("string", _sorted(found))
+
+
+def _decimal_constraints(document: Document, schema: Node) -> Constraints:
+    """Only Capsmith's own documents state them, since JSON Schema has no bounds for text."""
+    return _sorted(own_keys(schema, *SCALARS["decimal"].keywords)) if document.is_own else ()
 
 
 def number(document: Document, parts: list[Node], kind: PrimitiveName) -> Primitive:

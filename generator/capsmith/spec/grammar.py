@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
+from capsmith.runtime.portable.checks import MAX_DIGITS, TEXT_FORMATS
 from capsmith.source.yaml import YamlList, YamlMap
 from capsmith.spec import names
 from capsmith.spec.model import Display, Effect, Location, Surface, Tone
@@ -85,8 +86,9 @@ NAME = Kind("a name", (str,), {"type": "string"})
 BOOLEAN = Kind("true or false", (bool,), {"type": "boolean"})
 NUMBER = Kind(
     "a finite number",
-    (int, float),
-    {"type": "number"},
+    (int, float, str),  # A decimal's bound may be quoted, like its values.
+    {"type": ["number", "string"], "pattern": f"^{TEXT_FORMATS['decimal'].pattern.pattern}$"},
+    pattern=TEXT_FORMATS["decimal"].pattern,
     bounds=(-1.7976931348623157e308, 1.7976931348623157e308),
 )
 COUNT = _between(0, 2**63 - 1)
@@ -122,6 +124,7 @@ CONSTRAINTS = {
     "exclusiveMinimum": Key(NUMBER, "The number must be greater than this."),
     "exclusiveMaximum": Key(NUMBER, "The number must be less than this."),
     "multipleOf": Key(NUMBER, "The number must be a multiple of this."),
+    "scale": Key(_between(0, MAX_DIGITS), "The most digits that a decimal may have after its point."),
     "minLength": Key(COUNT, "The fewest characters allowed."),
     "maxLength": Key(COUNT, "The most characters allowed."),
     "pattern": Key(TEXT, "A regular expression that must match somewhere in the text. No look-around."),

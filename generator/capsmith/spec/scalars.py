@@ -29,6 +29,7 @@ SCALARS: Mapping[str, Scalar] = {
     "number": Scalar(
         "number", "a number", lambda value: is_number(value) and abs(value) < 1.8e308, _OF_NUMBERS
     ),
+    "decimal": _formatted("decimal")._replace(keywords=BOUNDS | {"scale"}, exact=True),
     "boolean": Scalar("boolean", "true or false", lambda value: type(value) is bool),
     "date": _formatted("date"),
     "datetime": _formatted("date-time"),

@@ -147,7 +147,7 @@ def _scalar(schema: Schema, number: int) -> Any:
         return schema["const"]
     match schema.get("type"):
         case "string" if schema.get("format") == "decimal":
-            return f"{Context(prec=3 * MAX_DIGITS).divide(*_number(schema, number).as_integer_ratio()):f}"
+            return _decimal(schema, number)
         case "string":
             return _text(schema, number)
         case "integer" | "number":
@@ -168,6 +168,12 @@ def _text(schema: Schema, number: int) -> str:
         return _FORMATS[schema["format"]].format(year=2029 + number, number=number)
     text = ("text" if number == 1 else f"{number} text").ljust(shortest, "x")[:longest]
     return base64.b64encode(text.encode()).decode() if schema.get("format") == "binary" else text
+
+
+def _decimal(schema: Schema, number: int) -> str:
+    value = Context(prec=3 * MAX_DIGITS).divide(*_number(schema, number).as_integer_ratio())
+    scale = schema.get(CONSTRAINTS, {}).get("scale")
+    return f"{value:f}" if scale is None else f"{value:.{scale}f}"
 
 
 def _number(schema: Schema, number: int) -> Fraction:
