@@ -3,9 +3,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capsmith.collector import paused
 from capsmith.commands import FINDINGS, Unusable, spec_option
 from capsmith.source.diagnostics import InvalidSource, Source, printable
+from capsmith.source.gc_pause import gc_paused
 
 if TYPE_CHECKING:
     from capsmith.diff import Review
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @click.option(
     "--wire", is_flag=True, help="Judge HTTP alone, without the names of clients, commands and tools."
 )
-@paused()
+@gc_paused()
 def command(
     old: str, new: str | None, spec_path: Path, merge_base: bool, format_name: str, wire: bool
 ) -> None:
@@ -74,7 +74,7 @@ def _review_documents(old: "Side", new: "Side", wire: bool) -> "Review":
 
 
 def _load_both(old: Source, new: Source) -> "list[Spec]":
-    from capsmith.forking import side_by_side
+    from capsmith.parallel import run_in_parallel
     from capsmith.spec.load import read_spec
 
     def load(source: Source) -> "Spec | str":
@@ -83,7 +83,7 @@ def _load_both(old: Source, new: Source) -> "list[Spec]":
         except InvalidSource as error:
             return str(error)
 
-    before, after = side_by_side(lambda: load(old), lambda: load(new))
+    before, after = run_in_parallel(lambda: load(old), lambda: load(new))
     specs, invalid = [], []
     for side, source, loaded in (("old", old, before), ("new", new, after)):
         if isinstance(loaded, str):

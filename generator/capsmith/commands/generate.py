@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from capsmith.collector import paused
 from capsmith.commands import Unusable, load_and_warn, out_option, spec_option
 from capsmith.source.diagnostics import InvalidSource
+from capsmith.source.gc_pause import gc_paused
 
 _WATCH_SECONDS = 0.05
 
@@ -26,7 +26,7 @@ def command(spec_path: Path, out: Path, watch: bool) -> None:
         _generate(spec_path, out)
 
 
-@paused()
+@gc_paused()
 def _generate(spec_path: Path, out: Path) -> None:
     from capsmith.emit import emit_all
     from capsmith.output import Obstructed, OutputFolder

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from capsmith.collector import paused
 from capsmith.commands import Unusable, spec_option
 from capsmith.source.diagnostics import Source, printable
+from capsmith.source.gc_pause import gc_paused
 
 if TYPE_CHECKING:
     from capsmith.importer import Imported
@@ -44,7 +44,7 @@ def _counted(count: int, noun: str) -> str:
     "--update", is_flag=True, help="Import again with the same choices and names, and review the change."
 )
 @click.option("--force", is_flag=True, help="Replace the spec if it exists, with any edits in it.")
-@paused()
+@gc_paused()
 def command(
     file: Path | None,
     name: str | None,

@@ -4,9 +4,9 @@ import importlib
 import pkgutil
 from functools import partial
 
-from capsmith.collector import paused
 from capsmith.emit import surfaces
-from capsmith.forking import side_by_side
+from capsmith.parallel import run_in_parallel
+from capsmith.source.gc_pause import gc_paused
 from capsmith.spec.model import Spec
 
 # It takes about as long as all the others together.
@@ -15,7 +15,7 @@ _SLOWEST = "python"
 
 def emit_all(spec: Spec) -> dict[str, str]:
     """Return every generated file, by its path in the output folder."""
-    with paused():
+    with gc_paused():
         files = emit_surfaces(spec)
         # Not before the fork, which shares the time that its imports take.
         from capsmith.emit.python_package import package_files
@@ -25,7 +25,7 @@ def emit_all(spec: Spec) -> dict[str, str]:
 
 def emit_surfaces(spec: Spec) -> dict[str, str]:
     others = [surface.name for surface in pkgutil.iter_modules(surfaces.__path__) if surface.name != _SLOWEST]
-    first, second = side_by_side(partial(_emit, spec, [_SLOWEST]), partial(_emit, spec, others))
+    first, second = run_in_parallel(partial(_emit, spec, [_SLOWEST]), partial(_emit, spec, others))
     return first | second
 
 

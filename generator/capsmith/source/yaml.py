@@ -10,8 +10,8 @@ from typing import Any
 
 import yaml
 
-from capsmith.collector import paused
 from capsmith.source.diagnostics import FALSE_SPACE, Position, Source
+from capsmith.source.gc_pause import gc_paused
 
 MAX_DEPTH = 100
 MAX_COLLECTIONS = 1_000_000
@@ -75,7 +75,7 @@ class YamlList(list[Any]):
         return self.positions[index]
 
 
-@paused()
+@gc_paused()
 def load_yaml(source: Source) -> Any:
     """Return the file's one document, or None if it is empty.
 

@@ -1,18 +1,18 @@
-"""The phases that turn a spec's text into its model. Each goes on past a mistake, to find the others."""
+"""From text to model: parse, resolve, validate, bind. Each goes on past a mistake, to find the others."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from capsmith.collector import paused
 from capsmith.source.diagnostics import Position, Source
+from capsmith.source.gc_pause import gc_paused
 from capsmith.source.yaml import YamlMap, load_yaml
 from capsmith.spec import grammar, names
 from capsmith.spec.binding import Binder
 from capsmith.spec.capabilities import Capabilities
 from capsmith.spec.clashes import check_clashes
 from capsmith.spec.definitions import Definitions
-from capsmith.spec.graph import assign_modules, check_depth, check_finite, find_mentions
+from capsmith.spec.graph import Mentions, assign_modules, check_depth, check_finite, find_mentions
 from capsmith.spec.hooks import check_hooks
 from capsmith.spec.literals import Literals
 from capsmith.spec.model import Acceptance, Capability, Group, Spec
@@ -32,22 +32,30 @@ def parse_spec(text: str, path: Path | str = "spec.yaml") -> Spec:
     return read_spec(Source(text.removeprefix("\ufeff"), str(path)))
 
 
-@paused()
+@gc_paused()
 def read_spec(source: Source) -> Spec:
     reader = Reader(source)
+    root = _parse(reader, source)
+    draft, definitions = _resolve(reader, root, source.path)
+    mentions = _validate(reader, draft, definitions)
+    source.raise_if_failed()
+    return replace(_bind(draft, mentions), warnings=tuple(source.diagnostics))
+
+
+def _parse(reader: Reader, source: Source) -> YamlMap:
     document = load_yaml(source)
-    if (
-        isinstance(document, YamlMap)
-        and "capsmith" not in document
-        and document.keys() & {"openapi", "swagger"}
-    ):
+    if document is None:
+        hint = "'capsmith init' writes a first spec"
+        raise source.fatal(Position(), "not-a-spec", "the file is empty", hint)
+    keys = document.keys() if isinstance(document, YamlMap) else set()
+    if "capsmith" not in keys and keys & {"openapi", "swagger"}:
         hint = "'capsmith import' turns it into a spec"
         raise source.fatal(document.position, "not-a-spec", "this is an OpenAPI document", hint)
-    if document is None:
-        raise source.fatal(
-            Position(), "not-a-spec", "the file is empty", "'capsmith init' writes a first spec"
-        )
-    root = reader.section(document, grammar.SPEC, Position(), "the spec")
+    return reader.section(document, grammar.SPEC, Position(), "the spec")
+
+
+def _resolve(reader: Reader, root: YamlMap, path: str) -> tuple[Spec, Definitions]:
+    """Read each section after those that it refers to. A capability gets its HTTP binding as it is read."""
     settings = YamlMap()
     if "service" in root:
         settings = reader.section(root["service"], grammar.SERVICE, root.at_key("service"), "the service")
@@ -66,36 +74,41 @@ def read_spec(source: Source) -> Spec:
             root.get("capabilities"), "capability", grammar.CAPABILITY_NAME
         )
     }
-    groups = _groups(reader, root.get("groups"), capabilities)
-    acceptances = _acceptances(reader, root.get("accept"))
+    return Spec(
+        path=path,
+        service=service,
+        permissions=permissions,
+        roles=roles,
+        types=definitions.types,
+        errors=errors,
+        capabilities=capabilities,
+        groups=_groups(reader, root.get("groups"), capabilities),
+        acceptances=_acceptances(reader, root.get("accept")),
+        positions=root.key_positions,
+    ), definitions
 
+
+def _validate(reader: Reader, draft: Spec, definitions: Definitions) -> Mentions:
+    """The checks that need every declaration."""
     Literals(reader, definitions).settle_defaults()
     check_finite(reader, definitions)
     mentions = find_mentions(definitions.types)
     check_depth(reader, definitions.types, mentions)
-    check_clashes(reader, definitions, capabilities.values())
-    check_hooks(reader, definitions, service, capabilities)
-    source.raise_if_failed()
+    check_clashes(reader, definitions, draft.capabilities.values())
+    check_hooks(reader, definitions, draft.service, draft.capabilities)
+    return mentions
 
-    types = assign_modules(definitions.types, mentions, capabilities.values(), errors.values())
+
+def _bind(draft: Spec, mentions: Mentions) -> Spec:
+    """Give each type its module, and each error a name that no type has."""
+    errors = dict(draft.errors)
+    types = assign_modules(draft.types, mentions, draft.capabilities.values(), errors.values())
     taken = {definition.typescript for definition in types.values()}
     for code, error in errors.items():
         if not error.built_in:
             errors[code] = replace(error, typescript=names.typescript_error(code, taken))
             taken.add(errors[code].typescript)
-    return Spec(
-        path=source.path,
-        service=service,
-        permissions=permissions,
-        roles=roles,
-        types=types,
-        errors=errors,
-        capabilities=capabilities,
-        groups=groups,
-        acceptances=acceptances,
-        warnings=tuple(source.diagnostics),
-        positions=root.key_positions,
-    )
+    return replace(draft, types=types, errors=errors)
 
 
 def _acceptances(reader: Reader, node: YamlMap | None) -> dict[str, Acceptance]:

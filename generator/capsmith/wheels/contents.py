@@ -7,7 +7,7 @@ from importlib.resources.abc import Traversable
 
 from capsmith.wheels.archive import write_wheel
 
-_RUNTIME = {"__init__.py", "py.typed", "collector.py", "runtime", "source"}
+_RUNTIME = {"__init__.py", "py.typed", "runtime", "source"}
 # The server uses uvloop where it is installed, but it would be a fifth of a service's size.
 _ONLY_FOR_KAIRO = {"alembic", "platformdirs", "sqlalchemy", "uvloop"}
 _ONLY_FOR_THE_GENERATOR = {"datamodel-code-generator", "jinja2", "packaging", "python-jsonpath"}

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def paused() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """Looking through them again and again would double the time of such work."""
     collecting = gc.isenabled()
     gc.disable()

@@ -11,7 +11,7 @@ from typing import TypeVar
 _T = TypeVar("_T")
 
 
-def side_by_side(here: Callable[[], _T], there: Callable[[], _T]) -> tuple[_T, _T]:
+def run_in_parallel(here: Callable[[], _T], there: Callable[[], _T]) -> tuple[_T, _T]:
     """Run both jobs, the second in a child process where forking is safe."""
     if sys.platform == "win32" or threading.active_count() > 1:
         return here(), there()
