@@ -49,7 +49,7 @@ class Tools:
             "readOnlyHint": capability.effect == "read",
             "destructiveHint": not (capability.effect == "read" or _only_adds(capability)),
             "idempotentHint": capability.effect == "read" or capability.http.method in ("PUT", "DELETE"),
-            "openWorldHint": self._spec.service.handlers is None,  # Someone else's API.
+            "openWorldHint": self._spec.service.imported or self._spec.service.handlers is None,
         }
         return Tool(
             capability=capability.name,
