@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 for await (const line of createInterface({ input: process.stdin })) {
   const { folder } = JSON.parse(line);
   const { parseJson, printJson } = await import(`${folder}/core/json.js`);
+  const { withFilesAsJson } = await import(`${folder}/core/files.js`);
   const { Client } = await import(`${folder}/index.js`);
   const { options, path, input } = parseJson(line);
   try {
@@ -13,7 +14,7 @@ for await (const line of createInterface({ input: process.stdin })) {
       for await (const item of output) items.push(item);
       output = items;
     }
-    console.log(printJson({ output }));
+    console.log(printJson({ output: await withFilesAsJson(output) }));
   } catch (error) {
     const { message, code, status, fields, body, retryAfter: retry_after } = error;
     const kinds = [];

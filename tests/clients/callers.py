@@ -1,21 +1,26 @@
-"""The three clients behind one interface, so that a test states a behaviour once for all of them.
+"""Every sender behind one interface, so that a test states a behaviour once for all of them.
 
 Inputs and outputs are JSON data. A stream is the list of its items, and a page that of every page's.
 """
 
 import asyncio
+import io
 import json
+import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import reduce
 from pathlib import Path
 
 import httpx2
+import pytest
+from playwright.sync_api import sync_playwright
 from pydantic_core import to_jsonable_python
 
+from capsmith.runtime.cli import run
 from capsmith.spec.python_names import python_name, python_path
 from capsmith.spec.typescript_names import typescript_path
-from tests.support.paths import node_tool
+from tests.support.paths import ROOT, node_tool
 
 
 class Failed(Exception):
@@ -45,7 +50,7 @@ class PythonCaller:
     def __call__(self, url, name, document=None, **options):
         capability, errors = self.project.spec.capabilities[name], self.project.module("errors")
         names = {field.key: python_name(field) for field in self.project.spec.record(capability.input).fields}
-        arguments = {names[key]: value for key, value in (document or {}).items()}
+        arguments = {names.get(key, key): value for key, value in (document or {}).items()}
         try:
             return _plain(self.call(url, capability, arguments, options))
         except (errors.ApiError, errors.TransportError) as error:
@@ -70,6 +75,72 @@ class AsyncPythonCaller(PythonCaller):
                 return [item async for item in result] if capability.item else result
 
         return asyncio.run(run())
+
+
+class CliCaller:
+    def __init__(self, project):
+        self.project = project
+        project.module()
+
+    def __call__(self, url, name, document=None, token=None):
+        capability = self.project.spec.capabilities[name]
+        options = ["--url", url, "--json", "--input", json.dumps(document or {})]
+        if token:
+            options += ["--token", token]
+        output, errors = (io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(2))
+        with redirect_stdout(output), redirect_stderr(errors):
+            status = run(self.project.package, None, [*options, *capability.command])
+        printed, complaint = (stream.detach().getvalue().decode() for stream in (output, errors))
+        if status:
+            raise Failed(complaint, [], json.loads(complaint)["code"])
+        if capability.shape == "stream":
+            return [json.loads(line) for line in printed.split("\n") if line]
+        return json.loads(printed or "null")
+
+
+_ASSETS = ROOT / "generator" / "capsmith" / "runtime" / "cockpit" / "assets"
+_COCKPIT_CALL = """async ([name, input, token]) => {
+    const load = (path) => import(`/cockpit/assets/0/${path}.js`);
+    const [{ call }, { loadIndex, loadCapability }, { parse }, { withFilesAsJson }] =
+        await Promise.all(["core/call", "core/description", "core/json", "client/files"].map(load));
+    await loadIndex();
+    sessionStorage.clear();
+    if (token) sessionStorage.setItem(`cockpit token ${location.origin}/`, token);
+    try {
+        const { value, items } = await call(await loadCapability(name), parse(input));
+        const output = items ? (await Array.fromAsync(items)).map((item) => item.value) : value;
+        return JSON.stringify({ output: await withFilesAsJson(output) });
+    } catch ({ message, code, field }) {
+        return JSON.stringify({ error: { message, kinds: [], code: field ? "invalid_input" : code } });
+    }
+}"""
+
+
+@contextmanager
+def cockpit_caller(project, origin):
+    """The Cockpit's own modules and description in a browser. Only its calls reach the server at `origin`."""
+
+    def serve(route):
+        folder, _, name = route.request.url.partition("/cockpit/")[2].partition("/")
+        if folder == "assets":
+            route.fulfill(path=_ASSETS / name.removeprefix("0/"))
+        elif folder == "description":
+            route.fulfill(path=project.generated / project.package / "cockpit" / name)
+        else:
+            route.fulfill(content_type="text/html", body='<link rel="icon" href="data:,">')
+
+    def call(url, name, document=None, token=None):
+        reply = json.loads(page.evaluate(_COCKPIT_CALL, [name, json.dumps(document or {}), token]))
+        if "error" in reply:
+            raise Failed(**reply["error"])
+        return reply.get("output")
+
+    chromium = shutil.which("chromium") or pytest.skip("chromium is absent")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        page = browser.new_page()
+        page.route("**/cockpit/**", serve)
+        page.goto(f"{origin}/cockpit/")
+        yield call
 
 
 STRICTEST = ["--exactOptionalPropertyTypes", "--noUncheckedIndexedAccess", "--noUnusedLocals"]

@@ -56,10 +56,6 @@ def test_a_pages_control_characters_stay_out_of_the_message(call, scripted):
     assert str(failure(call, scripted(answer(b"a\x1b[2Jb", 500)).url, *READ)).endswith("a [2Jb")
 
 
-def test_json_may_start_with_a_byte_order_mark(call, scripted):
-    assert call(scripted(answer(b"\xef\xbb\xbf4")).url, *READ) == 4
-
-
 def test_a_silent_server_times_out(call, scripted):
     server = scripted(HANG)
     error = failure(call, server.url, *READ, timeout=0.05, retries=0)
@@ -184,17 +180,3 @@ def test_a_value_that_no_header_can_hold_is_not_echoed(call, scripted, options):
     error = failure(call, scripted(answer(1)).url, *READ, **options)
     assert error.kinds[0] == "InvalidInput"
     assert "sec" not in str(error)
-
-
-def test_events_as_other_servers_write_them(call, scripted):
-    events = b"\xef\xbb\xbfdata:1\r\n\r\n: hello\n\nevent: tick\nid: 4\ndata: 2\r\r"
-    events += b"data:\n\ndata: 3\n\ndata: [DONE]\n\n"
-    server = scripted(answer(events, content_type="text/event-stream; charset=utf-8"))
-    assert call(server.url, "count.events") == [1, 2, 3]
-
-
-def test_a_last_item_without_its_line_break_is_not_lost(call, scripted):
-    assert call(
-        scripted(answer(b"data: 1\n\ndata: 2\n", content_type="text/event-stream")).url, "count.events"
-    ) == [1, 2]
-    assert call(scripted(answer(b'{\n "side": 1\n}')).url, "count.lines") == [{"side": 1}]

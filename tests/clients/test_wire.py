@@ -1,138 +1,105 @@
-"""The requests themselves, for bindings that imported APIs use."""
+"""Every sender against every case of wire_cases.yaml, with the standard library's server at the other end."""
 
 import base64
+import email.policy
+from pathlib import Path
 
 import pytest
+import yaml
 
-from tests.clients.callers import Failed
-from tests.clients.scripted import answer
+from tests.clients.callers import CliCaller, Failed, cockpit_caller
+from tests.clients.scripted import Scripted, answer
 from tests.support.project import Project
 
-SPEC = """
-capsmith: 1
-service: {name: NAME, version: '1', summary: Wires., auth: AUTH}
-types:
-  Settings:
-    fields:
-      colour: {type: string, default: red}
-      size: optional integer
-capabilities:
-  wire.patch:
-    summary: Change some fields.
-    access: authenticated
-    http: PATCH /things/{id}
-    input: {id: string, mode: {type: string, default: fast}, settings: optional Settings}
-  wire.search:
-    summary: Search.
-    access: authenticated
-    http: GET /things
-    input:
-      page_size: {type: optional integer, wire: 'page[size]'}
-      filter: {type: optional Settings, style: brackets}
-      states: {type: list<string>, default: [open]}
-      ids: {type: optional list<string>, explode: false}
-      langs: {type: optional list<string>, in: header, wire: Accept-Language}
-    output:
-      fields:
-        found: {type: list<string>, in: body}
-        total: {type: integer, in: header, wire: X-Total}
-        warnings: {type: optional list<string>, in: header, wire: X-Warnings}
-  wire.form:
-    summary: Post a form.
-    access: authenticated
-    http: POST /form
-    encoding: form
-    input:
-      to: {type: string, wire: To}
-      extra: optional json
-      ids: {type: optional list<integer>, explode: false}
-  wire.text:
-    summary: Answer with text.
-    access: public
-    http: GET /text
-    output: string
-"""
+SPEC = Path(__file__).with_name("wire_spec.yaml").read_text("utf-8")
+CASES = yaml.safe_load(Path(__file__).with_name("wire_cases.yaml").read_text("utf-8"))
 
 
-def generated(tmp_path_factory, name, auth):
-    return Project(tmp_path_factory.mktemp(name), SPEC.replace("NAME", name).replace("AUTH", auth))
-
-
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def keyed(tmp_path_factory):
-    return generated(tmp_path_factory, "keyed", "{header: X-API-Key}")
+    return Project(tmp_path_factory.mktemp("keyed"), SPEC)
 
 
-@pytest.fixture(scope="session")
-def basic(tmp_path_factory):
-    return generated(tmp_path_factory, "basic", "basic")
+@pytest.fixture(scope="module")
+def recorder():
+    with Scripted() as server:
+        yield server
 
 
-@pytest.fixture
-def call(kind, callers, keyed):
-    return callers(kind, keyed)
+@pytest.fixture(scope="module", params=["python", "async", "typescript", "cli", "cockpit"])
+def send(request, callers, keyed, recorder):
+    if request.param == "cockpit":
+        with cockpit_caller(keyed, recorder.url) as caller:
+            yield caller
+    else:
+        yield CliCaller(keyed) if request.param == "cli" else callers(request.param, keyed)
 
 
-def test_no_default_is_sent(call, scripted):
-    server = scripted(answer(b"", 204))
-    call(server.url, "wire.patch", {"id": "a/b?#", "settings": {"size": 1}})
-    [request] = server.received
-    assert (request.method, request.target) == ("PATCH", "/things/a%2Fb%3F%23")
-    assert (request.body, request.headers["content-type"]) == (b'{"settings":{"size":1}}', "application/json")
+def parts_of(request):
+    head = f"content-type: {request.headers['content-type']}\r\n\r\n".encode()
+    for part in email.message_from_bytes(head + request.body, policy=email.policy.HTTP).iter_parts():
+        about = part["content-disposition"].params | {"type": part["content-type"]}
+        yield {key: text for key, text in about.items() if text} | {
+            "text": part.get_payload(decode=True).decode()
+        }
 
 
-def test_lists_and_wire_names_in_the_query_and_headers(call, scripted):
-    server = scripted(answer(["a"], x_total="12", x_warnings="old, slow"))
-    given = {"page[size]": 5, "states": ["a b", "c"], "ids": ["1", "2"], "Accept-Language": ["de", "fr"]}
-    output = call(f"{server.url}/base/", "wire.search", given)
-    assert output == {"found": ["a"], "X-Total": 12, "X-Warnings": ["old", "slow"]}
-    [request] = server.received
-    assert request.target == "/base/things?page%5Bsize%5D=5&states=a%20b&states=c&ids=1,2"
-    assert request.headers["accept-language"] == "de,fr"
+def outcome_of(send, url, case):
+    options = {"token": case["token"]} if "token" in case else {}
+    try:
+        return {"output": send(url, case["call"], case.get("input"), **options)}
+    except Failed as error:
+        return {"error": error.code, "message": str(error)}
 
 
-@pytest.mark.parametrize(
-    ("given", "cause"),
-    [({"states": []}, "would read as the default"), ({"ids": ["a,b"]}, "joined by commas")],
-)
-def test_a_list_that_would_arrive_changed_is_refused(call, scripted, given, cause):
-    server = scripted(answer([]))
-    with pytest.raises(Failed, match=cause):
-        call(server.url, "wire.search", given)
-    assert server.received == []
+def test_a_url_may_have_a_path(kind, callers, keyed, scripted):
+    server = scripted(answer("a"))
+    callers(kind, keyed)(f"{server.url}/base/", "wire.text")
+    assert server.received[0].target == "/base/text"
 
 
-def test_brackets(call, scripted):
-    server = scripted(answer([], x_total="0"))
-    call(server.url, "wire.search", {"filter": {"colour": "a&b", "size": 1}, "Accept-Language": []})
-    [request] = server.received
-    assert request.target == "/things?filter%5Bcolour%5D=a%26b&filter%5Bsize%5D=1"
-    assert request.headers["accept-language"] == ""
-
-
-def test_a_form(call, scripted):
-    server = scripted(answer(b"", 204))
-    call(server.url, "wire.form", {"To": "+1 2", "extra": "5", "ids": [1, 2]})
-    [request] = server.received
-    assert request.body == b"To=%2B1+2&extra=%225%22&ids=1%2C2"
-    assert request.headers["content-type"] == "application/x-www-form-urlencoded"
-
-
-def test_a_token_in_its_own_header_stays_with_its_origin(call, scripted):
+def test_a_token_in_its_own_header_stays_with_its_origin(kind, callers, keyed, scripted):
     other = scripted(answer("moved"))
     server = scripted(answer(b"", 307, location=other.url))
-    assert call(server.url, "wire.text", token="secret\n") == "moved"
-    assert (server.received[0].headers["x-api-key"], server.received[0].headers["authorization"]) == (
-        "secret",
-        None,
-    )
+    assert callers(kind, keyed)(server.url, "wire.text", token="secret\n") == "moved"
+    assert server.received[0].headers["x-api-key"] == "secret"
     assert "secret" not in str(other.received[0].headers)
+
+
+@pytest.fixture(scope="module")
+def basic(tmp_path_factory):
+    spec = SPEC.replace("keyed", "basic").replace("{header: X-API-Key}", "basic")
+    return Project(tmp_path_factory.mktemp("basic"), spec)
 
 
 def test_basic_auth(kind, callers, basic, scripted):
     server = scripted(answer("a"))
     callers(kind, basic)(server.url, "wire.text", token="user:pä:ss")
-    assert (
-        server.received[0].headers["authorization"]
-        == f"Basic {base64.b64encode('user:pä:ss'.encode()).decode()}"
-    )
+    encoded = base64.b64encode("user:pä:ss".encode()).decode()
+    assert server.received[0].headers["authorization"] == f"Basic {encoded}"
+
+
+# Last, since no event loop can start in this thread until the Cockpit's browser has closed.
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+def test_case(send, recorder, case):
+    assert case.keys() <= {"call", "input", "token", "sends", "refused", "answer", "output", "error"}
+    reply = case.get("answer", {"status": 204})
+    recorder.answers = [
+        answer(reply.get("body", "").encode(), reply.get("status", 200), **reply.get("headers", {}))
+    ]
+    recorder.received.clear()
+    outcome = outcome_of(send, recorder.url, case)
+    if "refused" in case:
+        assert (outcome.get("error"), recorder.received) == ("invalid_input", [])
+        assert case["refused"] in outcome["message"]
+        return
+    assert (outcome.get("output"), outcome.get("error")) == (case.get("output"), case.get("error")), outcome
+    [request] = recorder.received
+    expected = case.get("sends", {})
+    sent = {
+        "line": f"{request.method} {request.target}",
+        "headers": {name: request.headers[name] for name in expected.get("headers", ())},
+        "body": request.body.decode(),
+        "parts": list(parts_of(request)),
+    }
+    assert {key: sent[key] for key in expected} == expected
