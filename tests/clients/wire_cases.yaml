@@ -56,6 +56,13 @@ an open input's other keys go in the query:
   call: wire.open
   input: {q: a, more: [1, true]}
   sends: {line: 'GET /open?q=a&more=1&more=true'}
+a whole number has no fraction anywhere:
+  call: wire.measure
+  input: {id: 42.0, scale: [1, 2.0, 2.5], X-Weight: -3.0, readings: {a: [4, 5.0, 5.5, '6.0']}}
+  sends:
+    line: POST /measures/42?scale=1&scale=2&scale=2.5
+    headers: {x-weight: '-3'}
+    body: '{"readings":{"a":[4,5,5.5,"6.0"]}}'
 the token goes in the spec's header:
   call: wire.search
   token: secret
@@ -84,10 +91,10 @@ a whole body that is left out:
   sends: {headers: {content-type: null}, body: ''}
 a form:
   call: wire.form
-  input: {To: +1 2~*, extra: '5', ids: [1, 2], settings: {size: 3}}
+  input: {To: +1 2~*, extra: '5', ids: [1, 2], amount: 7.0, settings: {size: 3}}
   sends:
     headers: {content-type: application/x-www-form-urlencoded}
-    body: To=%2B1+2~%2A&extra=%225%22&ids=1%2C2&settings%5Bsize%5D=3
+    body: To=%2B1+2~%2A&extra=%225%22&ids=1%2C2&amount=7&settings%5Bsize%5D=3
 parts keep line feeds, and a record part is JSON:
   call: wire.attach
   input: {title: "a\nb", settings: {size: 1}, rows: [{}, {size: 2}], files: [*picture]}

@@ -5,6 +5,7 @@ import { root } from "./connect.js";
 import { own } from "./json.js";
 import { Problem } from "./problem.js";
 import { checkToken, connection } from "./session.js";
+import { inputType, withWholeNumbers } from "./types.js";
 
 /** Gives `{status, milliseconds}` with the `value`, or a stream's `items`. */
 export async function call(capability, input, signal) {
@@ -12,7 +13,8 @@ export async function call(capability, input, signal) {
   const started = performance.now();
   try {
     const send = capability.shape === "stream" ? "stream" : "call";
-    const { reply, ...answer } = await connection()[send](capability, input, { signal });
+    const sent = withWholeNumbers(inputType(capability), input);
+    const { reply, ...answer } = await connection()[send](capability, sent, { signal });
     return { ...answer, status: reply.response.status, milliseconds: performance.now() - started };
   } catch (error) {
     if (error.status === 401) checkToken();

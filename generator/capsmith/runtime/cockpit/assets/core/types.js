@@ -81,6 +81,17 @@ export function typeOf(ref, value) {
   return type?.kind === "union" ? variantOf(type, value[type.tag]) : (type ?? { kind: "json" });
 }
 
+/** A copy in which a whole `number` has no fraction, however it was typed: many servers refuse `42.0` as an id. */
+export function withWholeNumbers(ref, value) {
+  const { kind, item, fields } = typeOf(ref, value);
+  if (kind === "list") return value.map((each) => withWholeNumbers(item, each));
+  if (kind === "map" || kind === "record") {
+    const typeAt = (key) => item ?? fields.find((field) => field.key === key)?.type ?? "json";
+    return mapValues(value, (member, key) => withWholeNumbers(typeAt(key), member));
+  }
+  return ["number", "integer"].includes(kind) && Number.isSafeInteger(toNumber(value)) ? toNumber(value) : value;
+}
+
 /** A copy in which `replace(field)` stands for each secret. Giving undefined leaves it out. */
 export function withoutSecrets(ref, value, replace) {
   if (Array.isArray(value)) {

@@ -2,7 +2,7 @@ import { root } from "../core/connect.js";
 import { description } from "../core/description.js";
 import { Problem } from "../core/problem.js";
 import { signedIn } from "../core/session.js";
-import { inputType, withoutSecrets } from "../core/types.js";
+import { inputType, withWholeNumbers, withoutSecrets } from "../core/types.js";
 import { problemView } from "../results/problem.js";
 import { textBlock } from "../results/text.js";
 import { fill, h } from "../ui/dom.js";
@@ -15,7 +15,8 @@ const WRITERS = { CLI: cli, curl, Python: python, TypeScript: typescript };
 
 export function showSnippets(capability, given) {
   let hidden = false;
-  const input = withoutSecrets(inputType(capability), given, (field) => ((hidden = true), `<${field.name}>`));
+  const type = inputType(capability);
+  const input = withoutSecrets(type, withWholeNumbers(type, given), (field) => ((hidden = true), `<${field.name}>`));
   const token = (signedIn() || capability.access !== "public") && `${description.service.env_prefix}_TOKEN`;
   const code = h("div");
   const languages = Object.keys(WRITERS).filter((name) => name !== "CLI" || !capability.no_cli);
