@@ -180,3 +180,13 @@ def test_a_value_that_no_header_can_hold_is_not_echoed(call, scripted, options):
     error = failure(call, scripted(answer(1)).url, *READ, **options)
     assert error.kinds[0] == "InvalidInput"
     assert "sec" not in str(error)
+
+
+@pytest.mark.parametrize("blank", ["", " \n"])
+@pytest.mark.parametrize("option", ["url", "token"])
+def test_an_empty_url_or_token_never_counts_as_none(call, scripted, option, blank):
+    server = scripted(answer(4))
+    options = {"url": server.url, option: blank}
+    with pytest.raises((ValueError, Failed), match=f"(?i){option} is empty"):
+        call(options.pop("url"), *READ, **options)
+    assert server.received == []

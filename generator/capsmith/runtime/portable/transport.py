@@ -100,6 +100,8 @@ class Transport:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
+        if not self.url.strip():
+            raise ValueError("the server's URL is empty")
         # The URL is not quoted, since it may hold a password.
         parts = urlsplit(self.url)
         if not self.url.lower().startswith(("http://", "https://")) or not parts.hostname or parts.port == 0:

@@ -20,6 +20,7 @@ const RETRIED_STATUSES = [408, 429, 502, 503, 504];
 
 function baseUrl(url /*: string | undefined */) {
   if (url === undefined) throw new TypeError("Give the server's url: the spec has no service.url");
+  if (!url.trim()) throw new TypeError("The server's url is empty");
   const page = (globalThis /*:: as { location?: { href: string } } */).location?.href;
   const base = URL.canParse(url, page) ? new URL(url, page) : undefined;
   if (!base || !/^https?:$/.test(base.protocol)) throw new TypeError("The url must start with http:// or https://");
@@ -51,6 +52,12 @@ function sleep(ms /*: number */, signal /*: AbortSignal | undefined */) /*: Prom
   });
 }
 
+/** An empty one is most likely a variable that a failed command left empty, so it never counts as none. */
+function checked(token /*: string | undefined */) {
+  if (token?.trim() === "") throw new TypeError("The token is empty: pass undefined to call without one");
+  return token?.trim();
+}
+
 function credential({ scheme } /*: Auth */, token /*: string */) {
   if (scheme === "basic") return `Basic ${toBase64(new TextEncoder().encode(token))}`;
   return scheme === "bearer" ? `Bearer ${token}` : token;
@@ -64,6 +71,7 @@ export class Connection {
 
   /** `parse` reads JSON, and so decides what becomes of a number that a double cannot hold. */
   constructor(auth /*: Auth */, parse /*: Parse */, options /*: ClientOptions */) {
+    if (typeof options.token === "string") checked(options.token);
     this.#auth = auth;
     this.#parse = parse;
     this.#options = options;
@@ -108,7 +116,7 @@ export class Connection {
 
   async #request(route /*: Route */, input /*: Fields */, options /*: CallOptions */) {
     const { token: source, headers = {} } = this.#options;
-    const token = (typeof source === "function" ? await source() : source)?.trim();
+    const token = checked(typeof source === "function" ? await source() : source);
     const request = await buildRequest(route, input);
     const set = (name /*: string */, value /*: string */) => request.headers.set(name, headerValue(name, value));
     // The most specific wins: the call's headers, its input, the token, the client's headers.
