@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from capsmith.runtime.problems import Overloaded
 from tests.clients.callers import Failed
 from tests.clients.scripted import DROP, HANG, answer, problem
 from tests.support.servers import wait_for
@@ -120,11 +121,19 @@ def test_an_error_that_will_not_pass_is_not_retried(call, scripted):
     assert len(server.received) == 1
 
 
-@pytest.mark.parametrize("reply", [PROXY_PAGE, problem("busy", 429, {"retry_after": "0"}), DROP, HANG])
+@pytest.mark.parametrize("reply", [PROXY_PAGE, problem("busy", 503, {"retry_after": "0"}), DROP, HANG])
 def test_a_write_is_never_repeated(call, scripted, reply):
     server = scripted(reply)
     failure(call, server.url, *WRITE, retries=5, timeout=0.3 if reply == HANG else 30)
     assert wait_for(lambda: len(server.received)) == 1
+
+
+def test_a_write_that_an_overloaded_server_did_not_run_is_sent_again(call, scripted):
+    busy = problem(Overloaded.code, Overloaded.status, {"retry_after": "0"})
+    server = scripted(busy, answer(["name"]), busy)
+    assert call(server.url, *WRITE) == ["name"]
+    assert failure(call, server.url, *WRITE, retries=0).code == Overloaded.code
+    assert len(server.received) == 3
 
 
 def test_a_redirect_within_the_origin_keeps_the_token(call, scripted):

@@ -242,7 +242,7 @@ class _Client(Generic[_Http]):
             url: Where the server is; by default, the spec's `service.url`.
             token: Sent by the spec's `auth` scheme; `user:password` under `basic`.
             timeout: Seconds to wait for the connection, and for each read or write.
-            retries: How often a failed `read` capability is tried again. Nothing else ever is.
+            retries: How often a failed `read` is tried again, or a call that a busy server did not run.
             headers: Sent with every request.
             http: Your own HTTP client, for proxies or certificates. You close it.
         """

@@ -17,6 +17,8 @@ const FIRST_BACK_OFF_MS = 250;
 // A longer Retry-After is not slept through: the error is thrown, with `retryAfter` set.
 const LONGEST_WAIT_MS = 60_000;
 const RETRIED_STATUSES = [408, 429, 502, 503, 504];
+// The code of a call that the server dropped before it ran. No spec can declare it, so no handler sends it.
+const OVERLOADED = "server.overloaded";
 
 function baseUrl(url /*: string | undefined */) {
   if (url === undefined) throw new TypeError("Give the server's url: the spec has no service.url");
@@ -31,10 +33,11 @@ function baseUrl(url /*: string | undefined */) {
 }
 
 /** How long to wait before trying again, or undefined if that would not help. */
-function delayMs(attempt /*: number */, error /*: unknown */) {
+function delayMs(attempt /*: number */, error /*: unknown */, repeatable /*: boolean */) {
   const backOff = Math.min(FIRST_BACK_OFF_MS * 2 ** attempt * (0.75 + Math.random() / 2), LONGEST_WAIT_MS);
-  if (error instanceof TransportError) return backOff;
-  if (!(error instanceof ApiError && RETRIED_STATUSES.includes(error.status))) return undefined;
+  if (error instanceof TransportError) return repeatable ? backOff : undefined;
+  if (!(error instanceof ApiError)) return undefined;
+  if (error.code !== OVERLOADED && !(repeatable && RETRIED_STATUSES.includes(error.status))) return undefined;
   const asked = 1000 * (error.retryAfter ?? 0);
   return asked > LONGEST_WAIT_MS ? undefined : Math.max(asked, backOff);
 }
@@ -96,7 +99,7 @@ export class Connection {
   ) {
     const request = await this.#request(route, input, options);
     const url = this.#base.origin + this.#base.pathname.replace(/\/$/, "") + request.target;
-    const retries = route.effect === "read" ? (options.retries ?? this.#options.retries ?? RETRIES) : 0;
+    const retries = options.retries ?? this.#options.retries ?? RETRIES;
     const timeoutMs = options.timeoutMs ?? this.#options.timeoutMs ?? TIMEOUT_MS;
     for (let attempt = 0; ; attempt++) {
       const exchange = new Exchange(this.#base.origin, timeoutMs, options.signal);
@@ -107,7 +110,7 @@ export class Connection {
         return await read(reply);
       } catch (error) {
         exchange.close();
-        const delay = attempt < retries ? delayMs(attempt, error) : undefined;
+        const delay = attempt < retries ? delayMs(attempt, error, route.effect === "read") : undefined;
         if (delay === undefined) throw error;
         await sleep(delay, options.signal);
       }
