@@ -89,6 +89,10 @@ a field as the whole body:
 a whole body that is left out:
   call: wire.replace
   sends: {headers: {content-type: null}, body: ''}
+an open input's other key beside a whole body:
+  call: wire.replace
+  input: {names: [], more: 1}
+  refused: Unknown field
 a form:
   call: wire.form
   input: {To: +1 2~*, extra: '5', ids: [1, 2], amount: 7.0, settings: {size: 3}}

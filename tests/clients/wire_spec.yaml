@@ -7,6 +7,7 @@ types:
       colour: {type: string, default: red}
       size: optional integer
   Anything: {open: true, fields: {q: optional string}}
+  Names: {open: true, fields: {names: {type: optional list<string>, in: body}}}
 errors:
   too_hot: {status: 409, fields: {degrees: integer}}
 capabilities:
@@ -47,7 +48,7 @@ capabilities:
     summary: Take a list as the body.
     access: public
     http: PUT /list
-    input: {names: {type: optional list<string>, in: body}}
+    input: Names
   wire.form:
     summary: Post a form.
     access: public
