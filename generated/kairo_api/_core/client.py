@@ -214,6 +214,12 @@ def _no_cookies() -> CookieJar:
     return CookieJar(DefaultCookiePolicy(allowed_domains=[]))
 
 
+def _check_token(token: object) -> None:
+    """An empty one is most likely a variable that a failed command left empty, so it never counts as none."""
+    if isinstance(token, str) and not token.strip():
+        raise ValueError("the token is empty: pass None to call without one")
+
+
 _Http = TypeVar("_Http", httpx2.Client, httpx2.AsyncClient)
 
 
@@ -237,13 +243,14 @@ class _Client(Generic[_Http]):
             url: Where the server is; by default, the spec's `service.url`.
             token: Sent by the spec's `auth` scheme; `user:password` under `basic`.
             timeout: Seconds to wait for the connection, and for each read or write.
-            retries: How often a failed `read` capability is tried again. Nothing else ever is.
+            retries: How often a failed `read` is tried again, or a call that a busy server did not run.
             headers: Sent with every request.
             http: Your own HTTP client, for proxies or certificates. You close it.
         """
-        url = url or self._api.url
+        url = self._api.url if url is None else url
         if url is None:
             raise ValueError("give the server's URL: the spec has no service.url")
+        _check_token(token)
         self._owns_http = http is None
         self._http: _Http = http or http_client(self._http_class, url, cookies=_no_cookies())
         connection = (
@@ -262,6 +269,7 @@ class _Client(Generic[_Http]):
         headers: Mapping[str, str] | Absent = ABSENT,
     ) -> Self:
         """A client with other settings that shares this one's connections."""
+        _check_token(token)
         options: dict[str, Any] = {"token": token, "timeout": timeout, "retries": retries, "headers": headers}
         changes = {name: value for name, value in options.items() if value is not ABSENT}
         other = copy.copy(self)

@@ -22,8 +22,12 @@ def build_validator(core_schema: Any, rule: Rule) -> SchemaValidator:
 
 
 def build_serializer(core_schema: Any, rule: Rule) -> SchemaSerializer:
-    # A float's own serializer would round the large integers that a `number` may hold.
-    schema: Any = rewrite(core_schema, lambda one: {"type": "any"} if one["type"] == "float" else rule(one))
+    def unrounded(one: Schema) -> Schema:
+        # A float's own serializer would round the large integers that a `number` may hold.
+        one = rule(one)
+        return {"type": "any"} if one["type"] == "float" else one
+
+    schema: Any = rewrite(core_schema, unrounded)
     return SchemaSerializer(schema, _use_prebuilt=False)
 
 

@@ -45,6 +45,8 @@ def build_request(wire: Wire, document: dict[str, Any]) -> Request:
                 request.headers[parameter.name.lower()] = header_text(parameter.key, text)
     if wire.body is None:
         query += _flat(rest)  # What an open input holds beyond its fields.
+    elif wire.body_key is not None and (unknown := sorted(rest.keys() - {wire.body_key})):
+        raise InvalidInput.at(unknown[0], "Unknown field")
     if query:
         request.target += ("&" if "?" in wire.path else "?") + urlencode(query, safe=",", quote_via=quote)
     if wire.body and (wire.body_key is None or wire.body_key in rest):

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from pydantic_core import from_json, to_json
 
+from .checks import whole_as_int
 from .errors import InvalidInput
 
 _NUMBER = re.compile(r"[-+]?[0-9]{1,1000}(?P<fraction>(\.[0-9]+)?([eE][-+]?[0-9]+)?)")
@@ -16,7 +17,7 @@ _HEADER_VALUE = re.compile(r"([!-~]([ -~]*[!-~])?)?")
 
 
 def to_text(value: Any) -> str:
-    return value if isinstance(value, str) else to_json(value).decode()
+    return value if isinstance(value, str) else to_json(whole_as_int(value)).decode()
 
 
 def from_text(text: str, reads: str, field: str) -> Any:

@@ -30,6 +30,8 @@ FIRST_BACK_OFF = 0.25
 LONGEST_WAIT = 60.0
 MAX_REDIRECTS = 5
 RETRIED_STATUSES = frozenset({408, 429, 502, 503, 504})
+# The code of a call that the server dropped before it ran. No spec can declare it, so no handler sends it.
+OVERLOADED = "server.overloaded"
 
 
 class Api(NamedTuple):
@@ -101,6 +103,8 @@ class Transport:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
+        if not self.url.strip():
+            raise ValueError("the server's URL is empty")
         # The URL is not quoted, since it may hold a password.
         parts = urlsplit(self.url)
         if not self.url.lower().startswith(("http://", "https://")) or not parts.hostname or parts.port == 0:
@@ -113,14 +117,14 @@ class Transport:
     async def exchange(self, operation: Operation, document: dict[str, Any]) -> httpx2.Response:
         """Return a 2xx response, read to its end unless it is a stream, or raise."""
         request = self.request(operation, document)
-        retries = self.retries if operation.effect == "read" else 0
+        repeatable = operation.effect == "read"
         attempt = 0
         while True:
             wait = FIRST_BACK_OFF * 2**attempt * random.uniform(0.75, 1.25)
             try:
                 response = await self._send(request, streams=operation.streams)
             except TransportError:
-                if attempt >= retries:
+                if attempt >= self.retries or not repeatable:
                     raise
             else:
                 if response.is_success:
@@ -128,7 +132,8 @@ class Transport:
                 error = read_error(self.api.package, response.status_code, response.headers, response.content)
                 error.retry_after = _retry_after(response.headers.get("retry-after", ""))
                 wait = max(wait, error.retry_after or 0)
-                if attempt >= retries or error.status not in RETRIED_STATUSES or wait > LONGEST_WAIT:
+                may_pass = error.code == OVERLOADED or (repeatable and error.status in RETRIED_STATUSES)
+                if attempt >= self.retries or not may_pass or wait > LONGEST_WAIT:
                     raise error
             await self.connection.sleep(min(wait, LONGEST_WAIT))
             attempt += 1

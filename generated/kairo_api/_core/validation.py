@@ -23,7 +23,7 @@ from pydantic_core import (
     to_json,
 )
 
-from .checks import EXACT_FLOATS
+from .checks import EXACT_FLOATS, whole_as_int
 from .core_schemas import Rule, Schema, build_serializer, build_validator, rewrite
 from .errors import FieldError, InvalidInput
 from .types import CONSTRAINTS, Open
@@ -80,7 +80,8 @@ class Shape:
         return self._serializer.to_json(value, exclude_unset=True, by_alias=True)
 
     def to_document(self, value: Any) -> Any:
-        return self._serializer.to_python(
+        """Plain JSON data, in which a whole `number` is an int: many servers refuse `42.0` as an id."""
+        return self._document_serializer.to_python(
             value, mode="json", exclude_unset=True, by_alias=True, warnings=False
         )
 
@@ -102,6 +103,14 @@ class Shape:
     @_deep_recursion()
     def _serializer(self) -> SchemaSerializer:
         return build_serializer(self.adapter.core_schema, lambda schema: schema)
+
+    @cached_property
+    @_deep_recursion()
+    def _document_serializer(self) -> SchemaSerializer:
+        whole = {"type": "any", "serialization": {"type": "function-plain", "function": whole_as_int}}
+        return build_serializer(
+            self.adapter.core_schema, lambda one: whole if one["type"] == "float" else one
+        )
 
     @_deep_recursion()
     def _build(self, rule: Rule) -> SchemaValidator:

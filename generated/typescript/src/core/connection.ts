@@ -17,9 +17,12 @@ const FIRST_BACK_OFF_MS = 250;
 // A longer Retry-After is not slept through: the error is thrown, with `retryAfter` set.
 const LONGEST_WAIT_MS = 60_000;
 const RETRIED_STATUSES = [408, 429, 502, 503, 504];
+// The code of a call that the server dropped before it ran. No spec can declare it, so no handler sends it.
+const OVERLOADED = "server.overloaded";
 
 function baseUrl(url: string | undefined) {
   if (url === undefined) throw new TypeError("Give the server's url: the spec has no service.url");
+  if (!url.trim()) throw new TypeError("The server's url is empty");
   const page = (globalThis as { location?: { href: string } }).location?.href;
   const base = URL.canParse(url, page) ? new URL(url, page) : undefined;
   if (!base || !/^https?:$/.test(base.protocol)) throw new TypeError("The url must start with http:// or https://");
@@ -30,10 +33,11 @@ function baseUrl(url: string | undefined) {
 }
 
 /** How long to wait before trying again, or undefined if that would not help. */
-function delayMs(attempt: number, error: unknown) {
+function delayMs(attempt: number, error: unknown, repeatable: boolean) {
   const backOff = Math.min(FIRST_BACK_OFF_MS * 2 ** attempt * (0.75 + Math.random() / 2), LONGEST_WAIT_MS);
-  if (error instanceof TransportError) return backOff;
-  if (!(error instanceof ApiError && RETRIED_STATUSES.includes(error.status))) return undefined;
+  if (error instanceof TransportError) return repeatable ? backOff : undefined;
+  if (!(error instanceof ApiError)) return undefined;
+  if (error.code !== OVERLOADED && !(repeatable && RETRIED_STATUSES.includes(error.status))) return undefined;
   const asked = 1000 * (error.retryAfter ?? 0);
   return asked > LONGEST_WAIT_MS ? undefined : Math.max(asked, backOff);
 }
@@ -51,6 +55,12 @@ function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
   });
 }
 
+/** An empty one is most likely a variable that a failed command left empty, so it never counts as none. */
+function checked(token: string | undefined) {
+  if (token?.trim() === "") throw new TypeError("The token is empty: pass undefined to call without one");
+  return token?.trim();
+}
+
 function credential({ scheme }: Auth, token: string) {
   if (scheme === "basic") return `Basic ${toBase64(new TextEncoder().encode(token))}`;
   return scheme === "bearer" ? `Bearer ${token}` : token;
@@ -64,6 +74,7 @@ export class Connection {
 
   /** `parse` reads JSON, and so decides what becomes of a number that a double cannot hold. */
   constructor(auth: Auth, parse: Parse, options: ClientOptions) {
+    if (typeof options.token === "string") checked(options.token);
     this.#auth = auth;
     this.#parse = parse;
     this.#options = options;
@@ -88,7 +99,7 @@ export class Connection {
   ) {
     const request = await this.#request(route, input, options);
     const url = this.#base.origin + this.#base.pathname.replace(/\/$/, "") + request.target;
-    const retries = route.effect === "read" ? (options.retries ?? this.#options.retries ?? RETRIES) : 0;
+    const retries = options.retries ?? this.#options.retries ?? RETRIES;
     const timeoutMs = options.timeoutMs ?? this.#options.timeoutMs ?? TIMEOUT_MS;
     for (let attempt = 0; ; attempt++) {
       const exchange = new Exchange(this.#base.origin, timeoutMs, options.signal);
@@ -99,7 +110,7 @@ export class Connection {
         return await read(reply);
       } catch (error) {
         exchange.close();
-        const delay = attempt < retries ? delayMs(attempt, error) : undefined;
+        const delay = attempt < retries ? delayMs(attempt, error, route.effect === "read") : undefined;
         if (delay === undefined) throw error;
         await sleep(delay, options.signal);
       }
@@ -108,7 +119,7 @@ export class Connection {
 
   async #request(route: Route, input: Fields, options: CallOptions) {
     const { token: source, headers = {} } = this.#options;
-    const token = (typeof source === "function" ? await source() : source)?.trim();
+    const token = checked(typeof source === "function" ? await source() : source);
     const request = await buildRequest(route, input);
     const set = (name: string, value: string) => request.headers.set(name, headerValue(name, value));
     // The most specific wins: the call's headers, its input, the token, the client's headers.

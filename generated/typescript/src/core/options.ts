@@ -3,7 +3,7 @@ export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 export interface CallOptions {
   /** The longest wait for the server, 30,000 unless set. A stream that has begun may stay silent. */
   timeoutMs?: number | undefined;
-  /** How often a read is tried again, 2 unless set. A write never is. */
+  /** How often a failed read is tried again, or a call that a busy server did not run. 2 unless set. */
   retries?: number | undefined;
   headers?: Record<string, string> | undefined;
   /** Ends the call, which then rejects with the signal's reason. */

@@ -17,5 +17,6 @@ function documentOf(error) {
   if (error instanceof BadValue) return { title: "Not sent", detail: message, errors: [{ field, message }] };
   if (error instanceof UnexpectedResponse) return { title: "Unexpected answer", status, detail };
   if (error instanceof ApiError) return { ...body, status };
-  return { title: error instanceof TransportError ? "No answer" : "Failed", detail: message };
+  if (!(error instanceof TransportError)) return { title: "Failed", detail: message };
+  return { title: "No answer", detail: `The service cannot be reached. ${message}` };
 }
