@@ -13,7 +13,7 @@ STORAGE_AND_NETWORK = (
         "http",
         "urllib",
         "httpx2",
-        "falcon",
+        "python_multipart",
         "capsmith.runtime",
         "kairo_api",
     ),
@@ -24,7 +24,7 @@ SHARED_CHECKS = ("capsmith.runtime.portable.checks.", "capsmith.runtime.portable
 RULES = {
     "generator/capsmith": ("kairo", "kairo_api"),
     "generator/capsmith/runtime": (*BUILD_TIME, "jinja2", "datamodel_code_generator"),
-    "generator/capsmith/runtime/portable": ("capsmith", "falcon", "click", "mcp", "yaml"),
+    "generator/capsmith/runtime/portable": ("capsmith", "python_multipart", "click", "mcp", "yaml"),
     "generator/capsmith/source": (*BUILD_TIME, "capsmith.runtime"),
     "generator/capsmith/spec": ("capsmith.emit", "capsmith.diff", "capsmith.importer"),
     "kairo/catalogue": (*STORAGE_AND_NETWORK, "kairo.kernel", "os"),

@@ -63,7 +63,7 @@ def test_zsh_keeps_the_flag_before_an_equals_sign(depot):
     [
         (["--help"], [], {"pydantic", "pydantic_core", "rich", "asyncio"}),
         (["parcels", "list", "--help"], ["parcels"], {"pydantic", "pydantic_core", "rich", "asyncio"}),
-        (["parcels", "list"], ["parcels"], {"rich", "yaml", "httpx2", "falcon", "depot_api.models.echo"}),
+        (["parcels", "list"], ["parcels"], {"rich", "yaml", "httpx2", "uvicorn", "depot_api.models.echo"}),
     ],
 )
 def test_only_what_is_typed_is_loaded(depot, arguments, tables, unwanted):

@@ -154,4 +154,4 @@ def test_a_command_imports_only_what_it_needs(laptop):
     laptop.release("note", "one")
     modules = imported_by(laptop, "prompts", "render", "note")
     assert "sqlalchemy" in modules
-    assert not modules & {"alembic", "psycopg", "yaml", "jsonschema", "falcon", "kairo.declarations"}
+    assert not modules & {"alembic", "psycopg", "yaml", "jsonschema", "uvicorn", "kairo.declarations"}

@@ -155,6 +155,30 @@ def test_forms_are_read_in_either_encoding(http):
 
 
 @pytest.mark.parametrize(
+    ("disposition", "name"),
+    [
+        ('name="files"; filename="a%22;b.txt"', 'a";b.txt'),
+        ("name=files; filename=\"=?utf-8?B?w6k=?=\"; filename*=utf-8''%C3%A9", "é"),
+        ('name="files"', "file"),
+    ],
+)
+def test_a_part_is_read_as_clients_write_it_and_never_in_part(http, disposition, name):
+    body = (
+        '--x\r\nContent-Disposition: form-data; name="title"\r\n\r\nt\r\n'
+        f"--x\r\ncontent-disposition: form-data; {disposition}\r\n\r\na\r\n--x--"
+    )
+    headers = {"content-type": 'Multipart/Form-Data; Boundary="x"'}
+    [file] = http.post("/v1/files", content=body, headers=headers).json()["files"]
+    assert file == {"name": name, "media_type": "text/plain", "data": "YQ=="}
+    assert refusal(http.post("/v1/files", content=body[:-5], headers=headers)) == [""]
+
+
+def test_a_form_may_have_only_so_many_fields(http):
+    for form in ({"data": {"tags": ["a"] * 10_001}}, {"files": [("tags", (None, "a"))] * 10_001}):
+        assert http.post("/v1/echo/form", **form).json()["code"] == "too_large"
+
+
+@pytest.mark.parametrize(
     "media_type", ["application/json", "multipart/form-data", "multipart/form-data; boundary=x"]
 )
 def test_a_body_that_is_no_form_is_refused(http, media_type):

@@ -75,3 +75,4 @@ def configure_logging(service: Service, default_level: str, *, structured: bool 
     # At INFO these log URLs and messages, which may hold secrets.
     for library in ("httpx2", "httpcore2", "mcp"):
         logging.getLogger(library).setLevel(max(logging.WARNING, _LEVELS[level]))
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # Its warnings are the caller's 400.

@@ -5,19 +5,21 @@ Every address in the page is relative, so it works wherever the app is mounted.
 
 import hashlib
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import PurePosixPath
 from string import Template
+from urllib.parse import unquote
 
-import falcon
-from falcon.asgi import App, Request, Response
 from pydantic_core import to_json
 
 from capsmith.runtime.executor import Executor
+from capsmith.runtime.http.exchange import JSON, Exchange
+from capsmith.runtime.http.pages import Page
 from capsmith.runtime.portable.errors import BUILT_IN, ApiError
-from capsmith.runtime.problems import MEDIA_TYPE, NotRun, declared_problem
+from capsmith.runtime.problems import declared_problem
+from capsmith.runtime.service import Service
 
 _MEDIA_TYPES = {
     ".css": "text/css; charset=utf-8",
@@ -37,28 +39,18 @@ _POLICY = (
     "require-trusted-types-for 'script'",
     "trusted-types 'none'",
 )
-_HEADERS = {
-    "Content-Security-Policy": "; ".join(_POLICY),
-    "Cross-Origin-Opener-Policy": "same-origin",
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    # Checked on each use, so that a new release shows at once.
-    "Cache-Control": "no-cache",
-}
+_HEADERS = (
+    (b"content-security-policy", "; ".join(_POLICY).encode()),
+    (b"cross-origin-opener-policy", b"same-origin"),
+    (b"referrer-policy", b"same-origin"),
+    (b"x-content-type-options", b"nosniff"),
+)
+_REVALIDATE = b"no-cache"  # So that a new release shows at once.
 
 
-def add_routes(app: App[Request, Response], executor: Executor) -> None:
-    cockpit = _Cockpit(executor)
-    app.add_route("/cockpit", cockpit, suffix="page")
-    app.add_route("/cockpit/", cockpit, suffix="page")
-    app.add_route("/cockpit/caller", cockpit, suffix="caller")
-    app.add_route("/cockpit/assets/{edition}/{name:path}", cockpit, suffix="asset")
-    app.add_route("/cockpit/description/{name:path}", cockpit, suffix="description")
-
-
-class _Cockpit:
-    def __init__(self, executor: Executor) -> None:
-        self._executor = executor
+class Cockpit:
+    def __init__(self, service: Service) -> None:
+        self._service = service
 
     # A request only ever picks from these tables; it never becomes a path on disk.
     @cached_property
@@ -72,47 +64,44 @@ class _Cockpit:
 
     @cached_property
     def _descriptions(self) -> dict[str, Traversable]:
-        return dict(_walk(files(self._executor.service.package) / "cockpit"))
+        return dict(_walk(files(self._service.package) / "cockpit"))
 
-    async def on_get_page(self, request: Request, response: Response) -> None:
-        assets = ("assets/" if request.path.endswith("/") else "cockpit/assets/") + self._edition
+    def page_at(self, path: str) -> Page | None:
+        match unquote(path).split("/")[2:]:
+            case [] | [""]:
+                return partial(_send, self._html(path), "text/html; charset=utf-8", _REVALIDATE)
+            case ["caller"]:
+                return _send_caller
+            case ["assets", edition, *name]:
+                # During an upgrade, the page may have come from a replica of another edition.
+                caching = b"max-age=31536000, immutable" if edition == self._edition else b"no-store"
+                return _file_page(self._assets.get("/".join(name)), caching)
+            case ["description", *name]:
+                return _file_page(self._descriptions.get("/".join(name)), _REVALIDATE)
+        return None
+
+    def _html(self, path: str) -> bytes:
+        assets = ("assets/" if path.endswith("/") else "cockpit/assets/") + self._edition
         # Named up front, the modules load side by side and not one import after another.
         modules = sorted(name for name in self._assets if name.endswith(".js"))
         preloads = "\n  ".join(f'<link rel="modulepreload" href="{assets}/{name}">' for name in modules)
         page = Template((files(__package__) / "page.html").read_text("utf-8"))
-        _send(
-            request, response, page.substitute(assets=assets, preloads=preloads).encode(), falcon.MEDIA_HTML
-        )
+        return page.substitute(assets=assets, preloads=preloads).encode()
 
-    async def on_get_asset(self, request: Request, response: Response, edition: str, name: str) -> None:
-        _send_file(request, response, self._assets.get(name))
-        # During an upgrade, the page may have come from a replica of another edition.
-        response.cache_control = (
-            ["max-age=31536000", "immutable"] if edition == self._edition else ["no-store"]
-        )
 
-    async def on_get_description(self, request: Request, response: Response, name: str) -> None:
-        _send_file(request, response, self._descriptions.get(name))
-
-    async def on_get_caller(self, request: Request, response: Response) -> None:
-        service = self._executor.service
-        response.set_headers({**_HEADERS, "Cache-Control": "no-store"})
-        try:
-            caller = await self._executor.identify(service.token_from(request.get_header))
-        except NotRun:
+async def _send_caller(exchange: Exchange, executor: Executor) -> None:
+    service = executor.service
+    exchange.added += [*_HEADERS, (b"cache-control", b"no-store")]
+    try:
+        caller = await executor.identify(service.token_from(exchange.header))
+    except (ApiError, service.module("errors").ApiError) as error:
+        # As for any call, only what the spec declares leaves the process.
+        if error.body is not None or error.code not in (*BUILT_IN, *service.errors):
             raise
-        except (ApiError, service.module("errors").ApiError) as error:
-            # As for any call, only what the spec declares leaves the process.
-            if error.body is not None or error.code not in (*BUILT_IN, *service.errors):
-                raise
-            problem = declared_problem(service, error)
-            response.status, response.content_type, response.data = error.status, MEDIA_TYPE, to_json(problem)
-            return
-        response.media = {
-            "subject": None if caller.anonymous else caller.subject,
-            "tenant": caller.tenant,
-            "permissions": sorted(caller.permissions),
-        }
+        return await exchange.refuse(declared_problem(service, error))
+    subject = None if caller.anonymous else caller.subject
+    described = {"subject": subject, "tenant": caller.tenant, "permissions": sorted(caller.permissions)}
+    await exchange.respond(200, JSON, to_json(described))
 
 
 def _walk(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:
@@ -127,18 +116,15 @@ def _digest(content: bytes) -> str:
     return hashlib.blake2s(content, digest_size=8).hexdigest()
 
 
-def _send_file(request: Request, response: Response, file: Traversable | None) -> None:
+def _file_page(file: Traversable | None, caching: bytes) -> Page | None:
     if file is None:
-        raise falcon.HTTPNotFound
-    _send(request, response, file.read_bytes(), _MEDIA_TYPES[PurePosixPath(file.name).suffix])
+        return None
+    return partial(_send, file.read_bytes(), _MEDIA_TYPES[PurePosixPath(file.name).suffix], caching)
 
 
-def _send(request: Request, response: Response, content: bytes, media_type: str) -> None:
-    tag = _digest(content)
-    response.set_headers(_HEADERS)
-    response.etag = tag
-    if tag in (request.if_none_match or ()):
-        response.status = falcon.HTTP_NOT_MODIFIED
-    else:
-        response.content_type = media_type
-        response.data = content
+async def _send(content: bytes, media_type: str, caching: bytes, exchange: Exchange, _: Executor) -> None:
+    tag = f'"{_digest(content)}"'.encode()
+    headers = [*_HEADERS, (b"cache-control", caching), (b"etag", tag)]
+    if tag in exchange.headers.get(b"if-none-match", b""):
+        return await exchange.respond(304, headers)
+    await exchange.respond(200, [*headers, (b"content-type", media_type.encode())], content)

@@ -25,9 +25,9 @@ def create_app(
     from capsmith.runtime.executor import Executor
     from capsmith.runtime.handlers import require_all
     from capsmith.runtime.http.app import App
-    from capsmith.runtime.http.guard import Guard
+    from capsmith.runtime.http.origins import OriginGuard
 
     executor = Executor(service, Launch("serve", url), handlers)
     if handlers is None:
         require_all(service)
-    return App(executor, Guard(service, origins, check_host=check_host), cockpit=cockpit)
+    return App(executor, OriginGuard(service, origins, check_host=check_host), cockpit=cockpit)

@@ -7,35 +7,40 @@ from typing import Any
 from urllib.parse import quote
 
 from capsmith.runtime.backend import Call
+from capsmith.runtime.cockpit.routes import Cockpit
 from capsmith.runtime.executor import Executor, dropped, lane_of
+from capsmith.runtime.http import pages
 from capsmith.runtime.http.bodies import Bodies
-from capsmith.runtime.http.exchange import JSON, Exchange, Message, Receive, Send
-from capsmith.runtime.http.guard import Guard, preflight
-from capsmith.runtime.http.pages import create_pages
-from capsmith.runtime.http.reading import Reader
+from capsmith.runtime.http.exchange import Exchange, Message, Receive, Send
+from capsmith.runtime.http.origins import OriginGuard, preflight
+from capsmith.runtime.http.request_decoder import RequestDecoder
+from capsmith.runtime.http.response_encoder import write_reply
 from capsmith.runtime.http.router import Router
 from capsmith.runtime.http.streaming import Stream
-from capsmith.runtime.http.writing import write_reply
 from capsmith.runtime.log import logger
 from capsmith.runtime.portable.errors import ApiError, Forbidden, MethodNotAllowed, NotFound
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.problems import NotReady, NotRun, internal_problem, problem_of
+from capsmith.runtime.problems import NotRun, internal_problem, problem_of
 from capsmith.runtime.service import SetupError
 
-_PAGES = (b"/healthz", b"/openapi.json")
+_PAGE_METHODS = ("GET", "HEAD")
 
 
 class App:
-    def __init__(self, executor: Executor, guard: Guard, *, cockpit: bool) -> None:
+    def __init__(self, executor: Executor, guard: OriginGuard, *, cockpit: bool) -> None:
         self._executor = executor
         self._service = executor.service
         self._guard = guard
-        self._cockpit = cockpit
+        self._cockpit = Cockpit(self._service) if cockpit else None
         self._bodies = Bodies(executor.limits)
         self._router = Router(self._service.module("routes").ROUTES)
-        self._pages: Any = None
+        self._pages: dict[bytes, pages.Page] = {b"/healthz": pages.health, b"/openapi.json": pages.openapi}
+        # A spec's own `/readyz` wins, and so does its `/{name}` until the service has a `ready` hook.
+        spec_has_it = ("GET", b"/readyz") in self._router.fixed
+        if not spec_has_it and (executor.readiness or not self._router.find("GET", b"/readyz")):
+            self._pages[b"/readyz"] = pages.readiness
         self._mcp: Any = None
-        self._loaded: dict[str, tuple[Operation, Reader]] = {}
+        self._loaded: dict[str, tuple[Operation, RequestDecoder]] = {}
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -70,31 +75,18 @@ class App:
         if path == b"/mcp":
             await (self._mcp or await self._start_mcp()).answer(exchange)
             return None
-        if path in _PAGES or (self._cockpit and (path + b"/").startswith(b"/cockpit/")):
-            self._pages = self._pages or create_pages(self._executor, cockpit=self._cockpit)
-            return await _delegate(exchange, self._pages, path)
-        if path == b"/readyz" and method in ("GET", "HEAD") and self._answers_readyz():
-            return await self._readyz(exchange)
+        page = self._pages.get(path)
+        if self._cockpit and (path + b"/").startswith(b"/cockpit/"):
+            page = self._cockpit.page_at(path.decode("latin-1"))
+        if page and method in _PAGE_METHODS:
+            return await page(exchange, self._executor)
         if found := self._router.find(method, path):
             return await self._call(exchange, *found)
-        if methods := self._router.methods(path):
+        if methods := sorted({*self._router.methods(path), *(_PAGE_METHODS if page else ())}):
             return await exchange.refuse(
                 problem_of(MethodNotAllowed()), [(b"allow", ", ".join(methods).encode())]
             )
         await exchange.refuse(problem_of(NotFound("No route has this path. /openapi.json lists them all.")))
-
-    def _answers_readyz(self) -> bool:
-        """A spec's own `/readyz` wins, and so does its `/{name}` until the service has a `ready` hook."""
-        if self._executor.readiness:
-            return ("GET", b"/readyz") not in self._router.fixed
-        return not self._router.find("GET", b"/readyz")
-
-    async def _readyz(self, exchange: Exchange) -> None:
-        await self._executor.start()
-        readiness = self._executor.readiness
-        if readiness and not await readiness.probe(self._executor.state):
-            return await exchange.refuse(problem_of(NotReady()))
-        await exchange.respond(200, JSON, b'{"status":"ready"}')
 
     async def _call(self, exchange: Exchange, capability: str, path_values: list[bytes]) -> None:
         if capability in self._router.by_query:
@@ -103,12 +95,12 @@ class App:
                 return await exchange.refuse(
                     problem_of(NotFound("This path's routes each need another query."))
                 )
-        operation, reader = self._loaded.get(capability) or await asyncio.to_thread(self._load, capability)
+        operation, decoder = self._loaded.get(capability) or await asyncio.to_thread(self._load, capability)
         token = self._service.token_from(exchange.header)
         call = Call(
             capability,
             "http",
-            lambda _: reader.read(exchange, path_values, content),
+            lambda _: decoder.decode(exchange, path_values, content),
             token,
             request_id=exchange.request_id,
             peer=exchange,
@@ -117,16 +109,18 @@ class App:
         # Without a token the call will be denied unread, so its body is not worth holding.
         if token is not None or operation.access == "public":
             try:
-                content = await self._bodies.receive(exchange, lane_of(call), reader.count_values)
+                content = await self._bodies.receive(exchange, lane_of(call), decoder.count_values)
             except NotRun as refusal:
                 return await write_reply(exchange, self._service, operation, dropped(call, refusal))
         if operation.streams:
             return await Stream(exchange, self._executor, operation).serve(call)
         await write_reply(exchange, self._service, operation, await self._executor.execute(call))
 
-    def _load(self, capability: str) -> tuple[Operation, Reader]:
+    def _load(self, capability: str) -> tuple[Operation, RequestDecoder]:
         operation = self._service.operation(capability)
-        return self._loaded.setdefault(capability, (operation, Reader(operation, self._executor.limits)))
+        return self._loaded.setdefault(
+            capability, (operation, RequestDecoder(operation, self._executor.limits))
+        )
 
     async def _start_mcp(self) -> Any:
         # The SDK takes most of a second to import, and other requests must not wait for it.
@@ -158,13 +152,3 @@ def _own_path(scope: Message) -> bytes:
     if root and f"{scope['path']}/".startswith(f"{root}/"):
         return b"/" + b"/".join(path.split(b"/")[root.count("/") + 1 :])
     return path
-
-
-async def _delegate(exchange: Exchange, app: Any, path: bytes) -> None:
-    scope = {
-        **exchange.scope,
-        "path": path.decode("latin-1"),
-        "raw_path": path,
-        "request_id": exchange.request_id,
-    }
-    await app(scope, exchange.receive, exchange.forward)

@@ -1,56 +1,31 @@
-"""What every service serves beside its capabilities: its health, its OpenAPI document and the Cockpit."""
+"""What every service serves beside its capabilities."""
 
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import TypeAlias
 
-import falcon
-from falcon.asgi import App, Request, Response
 from pydantic_core import from_json, to_json
 
 from capsmith.runtime.executor import Executor
-from capsmith.runtime.portable.errors import MethodNotAllowed, NotFound
-from capsmith.runtime.problems import MEDIA_TYPE, problem_of
-from capsmith.runtime.service import Service
+from capsmith.runtime.http.exchange import JSON, Exchange
+from capsmith.runtime.problems import NotReady, problem_of
+
+Page: TypeAlias = Callable[[Exchange, Executor], Awaitable[None]]
 
 
-class _Health:
-    def __init__(self, executor: Executor) -> None:
-        self._executor = executor
-
-    async def on_get(self, request: Request, response: Response) -> None:
-        await self._executor.start()
-        response.media = {"status": "ok"}
-
-    on_head = on_get
+async def health(exchange: Exchange, executor: Executor) -> None:
+    await executor.start()
+    await exchange.respond(200, JSON, b'{"status":"ok"}')
 
 
-class _OpenApi:
-    def __init__(self, service: Service) -> None:
-        self._file = service.file("openapi.json")
-
-    async def on_get(self, request: Request, response: Response) -> None:
-        response.data = self._file.read_bytes()
-        if request.root_path:
-            response.data = to_json(from_json(response.data) | {"servers": [{"url": request.root_path}]})
-
-    on_head = on_get
+async def readiness(exchange: Exchange, executor: Executor) -> None:
+    await executor.start()
+    if executor.readiness and not await executor.readiness.probe(executor.state):
+        return await exchange.refuse(problem_of(NotReady()))
+    await exchange.respond(200, JSON, b'{"status":"ready"}')
 
 
-async def _as_problem(request: Request, response: Response, error: Exception, params: dict[str, Any]) -> None:
-    if not isinstance(error, falcon.HTTPError):
-        raise error  # The app logs it, and answers `internal`.
-    problem = problem_of(MethodNotAllowed() if error.status_code == 405 else NotFound())
-    response.set_headers(error.headers or {})
-    response.status, response.content_type, response.data = problem["status"], MEDIA_TYPE, to_json(problem)
-
-
-def create_pages(executor: Executor, *, cockpit: bool) -> App[Request, Response]:
-    app = App()
-    app.add_error_handler(Exception, _as_problem)
-    app.add_error_handler(falcon.HTTPError, _as_problem)
-    app.add_route("/healthz", _Health(executor))
-    app.add_route("/openapi.json", _OpenApi(executor.service))
-    if cockpit:
-        from capsmith.runtime.cockpit import add_routes
-
-        add_routes(app, executor)
-    return app
+async def openapi(exchange: Exchange, executor: Executor) -> None:
+    document = executor.service.file("openapi.json").read_bytes()
+    if root := exchange.scope.get("root_path"):
+        document = to_json(from_json(document) | {"servers": [{"url": root}]})
+    await exchange.respond(200, JSON, document)

@@ -37,7 +37,7 @@ def command(service: Service) -> click.Command:
 
 
 def _serve(service: Service, host: str, port: int, workers: int, **options: Any) -> None:
-    from capsmith.runtime.http.guard import is_loopback
+    from capsmith.runtime.http.origins import is_loopback
     from capsmith.runtime.http.workers import run_server, supervise
 
     listener = _listen(host, port)

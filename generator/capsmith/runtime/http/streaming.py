@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from capsmith.runtime.backend import Call, StreamFailed
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.http.exchange import Exchange
-from capsmith.runtime.http.writing import write_problem
+from capsmith.runtime.http.response_encoder import write_problem
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.responses import NDJSON_PROBLEM
 

@@ -15,7 +15,7 @@ from capsmith.runtime.context import Caller
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.http.bodies import Bodies
 from capsmith.runtime.http.exchange import JSON, Exchange, Message
-from capsmith.runtime.http.writing import write_problem
+from capsmith.runtime.http.response_encoder import write_problem
 from capsmith.runtime.lifespan import Holder
 from capsmith.runtime.limits import count_values
 from capsmith.runtime.mcp.results import call_tool

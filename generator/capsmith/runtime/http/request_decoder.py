@@ -1,35 +1,22 @@
 """An HTTP request read back as the input's JSON document: the reverse of `portable.requests`."""
 
-import io
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
-from urllib.parse import unquote, unquote_to_bytes
-
-import falcon
-import falcon.media
 
 from capsmith.runtime.http import brackets
 from capsmith.runtime.http.exchange import Exchange
+from capsmith.runtime.http.forms import form_fields, percent_decoded, urlencoded_fields, utf8
 from capsmith.runtime.http.router import query_pairs
 from capsmith.runtime.limits import CONTAINER_WEIGHT, Limits, count_values
-from capsmith.runtime.portable.errors import ApiError, InvalidInput, TooLarge
+from capsmith.runtime.portable.errors import ApiError, InvalidInput
 from capsmith.runtime.portable.operation import Operation, Parameter
 from capsmith.runtime.portable.responses import read_headers
 from capsmith.runtime.portable.text import file_document, from_text
 from capsmith.runtime.portable.validation import Shape
 from capsmith.source.diagnostics import suggest
 
-MAX_FORM_FIELDS = 10_000
 
-# Ends before a `%`, and so never inside an escape.
-_PIECE = re.compile(rb".{1,65536}[^%]*", re.DOTALL)
-
-_multipart = falcon.media.MultipartFormHandler()
-_multipart.parse_options.max_body_part_count = MAX_FORM_FIELDS
-
-
-class Reader:
+class RequestDecoder:
     def __init__(self, operation: Operation, limits: Limits) -> None:
         self._operation = operation
         self._limits = limits
@@ -38,7 +25,6 @@ class Reader:
             for location in ("path", "query", "header", "part")
         )
         self._outside_body = {one.key: one.location for one in operation.parameters if one.location != "part"}
-        self._open = operation.open
         required = {
             field.alias or name for name, field in operation.input.model_fields.items() if field.is_required()
         }
@@ -69,17 +55,19 @@ class Reader:
             return min(CONTAINER_WEIGHT * sum(map(content.count, b",[{%")), self._limits.values)
         return 0 if self._operation.body == "file" else count_values(content)
 
-    def read(self, exchange: Exchange, path_values: list[bytes], content: bytes | ApiError) -> dict[str, Any]:
+    def decode(
+        self, exchange: Exchange, path_values: list[bytes], content: bytes | ApiError
+    ) -> dict[str, Any]:
         if isinstance(content, ApiError):
             raise content
         document = self._body(exchange, content) if content or self._operation.body == "file" else {}
         for parameter, value in zip(self._path.values(), path_values, strict=True):
             document[parameter.key] = from_text(
-                _decoded(value, parameter.key), parameter.reads, parameter.key
+                percent_decoded(value, parameter.key), parameter.reads, parameter.key
             )
         if query := exchange.scope["query_string"]:
-            takes_unknown = self._open and self._operation.body is None
-            pairs = (pair for pair in _pairs(query) if pair not in self._fixed)
+            takes_unknown = self._operation.open and self._operation.body is None
+            pairs = (pair for pair in urlencoded_fields(query) if pair not in self._fixed)
             document |= self._gather(pairs, self._query, "query", takes_unknown=takes_unknown)
         if self._headers:
             texts = {
@@ -105,7 +93,7 @@ class Reader:
                 return {}
             body = file_document(content, media_type, exchange.header("content-disposition"))
         elif operation.body in ("form", "multipart"):
-            fields = _form_fields(exchange.header("content-type") or "", content)
+            fields = form_fields(exchange.headers.get(b"content-type", b""), content)
             body = self._gather(fields, self._parts, "part", takes_unknown=True)
         else:
             body = self._limits.parse(content)
@@ -140,7 +128,7 @@ class Reader:
                 and owner.style
             ):
                 steps = name.removeprefix(owner.name)
-                text = value if isinstance(value, str) else _text(value["data"], owner.key)
+                text = value if isinstance(value, str) else utf8(value["data"], owner.key)
                 brackets.insert(found, owner.key, steps, text)
                 continue
             if parameter is None and self._flat and location == "query":
@@ -156,8 +144,8 @@ class Reader:
             key = parameter.key
             if parameter.many:
                 items = [value]
-                if not parameter.explode and parameter.reads not in ("file", "json"):
-                    joined = value if isinstance(value, str) else _text(value["data"], key)
+                if not parameter.explode:
+                    joined = value if isinstance(value, str) else utf8(value["data"], key)
                     items = joined.split(",") if joined else []
                 found.setdefault(key, []).extend(_value(parameter, item) for item in items)
             elif key in found:
@@ -182,51 +170,5 @@ def _value(parameter: Parameter, given: str | dict[str, Any]) -> Any:
     if isinstance(given, dict):  # A part, which is a file or text by what the spec declares.
         if "file" in parameter.reads:
             return given
-        given = _text(given["data"], parameter.key)
+        given = utf8(given["data"], parameter.key)
     return from_text(given, parameter.reads, parameter.key)
-
-
-def _text(data: bytes, field: str) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        raise InvalidInput.at(field[:200], "Input should be UTF-8 text") from None
-
-
-def _decoded(encoded: bytes, field: str) -> str:
-    if b"%" in encoded:
-        # In pieces, since decoding holds 200 bytes for each `%` that it is given.
-        encoded = b"".join(map(unquote_to_bytes, _PIECE.findall(encoded)))
-    return _text(encoded, field)
-
-
-def _pairs(encoded: bytes) -> Iterator[tuple[str, str]]:
-    if encoded.count(b"&") >= MAX_FORM_FIELDS:
-        raise TooLarge(f"The request has more than {MAX_FORM_FIELDS:,} fields.")
-    for pair in filter(None, encoded.replace(b"+", b" ").split(b"&")):
-        raw_name, _, value = pair.partition(b"=")
-        name = _decoded(raw_name, "")
-        yield name, _decoded(value, name)
-
-
-def _form_fields(media_type: str, content: bytes) -> Iterator[tuple[str, Any]]:
-    """Either kind of form is read, whichever the spec names: browsers choose between them unasked."""
-    if media_type.lower().startswith("application/x-www-form-urlencoded"):
-        yield from _pairs(content)
-        return
-    if not media_type.lower().startswith("multipart/form-data"):
-        raise InvalidInput.at(
-            "", "The body should be application/x-www-form-urlencoded or multipart/form-data"
-        )
-    try:
-        for part in _multipart.deserialize(io.BytesIO(content), media_type, len(content)):
-            data = part.stream.read()
-            # A browser's file input with nothing chosen sends an empty part with an empty name.
-            if data or part.filename != "":
-                # How browsers and HTTP libraries write the characters that would end the name.
-                name = re.sub("%22|%0D|%0A", lambda found: unquote(found[0]), part.filename or "")
-                described = {"name": name, "media_type": part.content_type}
-                yield part.name or "", {key: text for key, text in described.items() if text} | {"data": data}
-    except (falcon.HTTPError, ValueError) as error:
-        cause = getattr(error, "description", None) or "it is malformed"
-        raise InvalidInput.at("", f"The multipart body cannot be read: {cause}") from None

@@ -39,7 +39,7 @@ def _origin(url: str) -> str:
     return f"{parts.scheme}://{host if host.isascii() else host.encode('idna').decode()}"
 
 
-class Guard:
+class OriginGuard:
     def __init__(self, service: Service, origins: Iterable[str], *, check_host: bool) -> None:
         configured = (service.setting("ORIGINS") or "").replace(",", " ").split()
         self._origins = {_origin(url).encode() for url in (*origins, *configured)}
@@ -67,7 +67,7 @@ class Guard:
 
 
 def preflight(exchange: Exchange) -> Headers | None:
-    """The answer's headers, if this admitted OPTIONS request is a browser asking leave."""
+    """The answer's headers, if this admitted OPTIONS request is a CORS preflight."""
     method = exchange.headers.get(b"access-control-request-method")
     if method is None or b"origin" not in exchange.headers:
         return None
