@@ -131,6 +131,7 @@ def test_a_changed_setting_is_in_the_audit_log(console, url, token):
     key = "prompt.render_logging_enabled"
     console.open(url, token, "config").act(key, "Set")
     expect(console.control("value")).to_have_value("true")
+    expect(console.control("revision")).to_have_value("0")
     console.fill(value="false")
     console.submit()
     console.page.keyboard.press("Escape")
