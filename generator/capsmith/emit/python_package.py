@@ -6,8 +6,12 @@ version is written to `python-client/`, and takes its place in the wheel.
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from packaging.version import InvalidVersion, Version
 
 from capsmith.emit.python_source import docstring
+from capsmith.emit.readme import readme
 from capsmith.emit.rendering import NOTICE, json_text, templates
 from capsmith.emit.surfaces import python
 from capsmith.runtime.service import SHARED_FILES
@@ -47,11 +51,19 @@ def package_files(
         modules=[place(path) for path in sorted(shipped)],
         shared={place(path): f"{package}/{path}" for path in shared},
     )
-    return {place(path): text for path, text in differing.items()} | {"pyproject.toml": project}
+    return {place(path): text for path, text in differing.items()} | {
+        "pyproject.toml": project,
+        f"{OVERLAY}/README.md": readme(public, "python"),
+    }
 
 
 def distribution_version(version: str) -> str:
     """A version that Python's packaging accepts; a spec's may be any text."""
+    with suppress(InvalidVersion):
+        if (parsed := Version(version)).is_prerelease:
+            return str(parsed)
+    if re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", version):
+        return str(Version(version.replace("-", ".")))
     release = re.match(r"v?([0-9]+(?:\.[0-9]+)*)?(.*)", version, re.DOTALL)
     assert release
     label = ".".join(re.findall("[A-Za-z0-9]+", release[2]))

@@ -244,6 +244,32 @@ MCP_PROMPTS = Form(
         "get": Key(NAME, "The capability behind prompts/get.", required=True),
     },
 )
+AUTHOR = _matching(
+    "a name, or one with an address: Acme <dev@acme.example>",
+    r"[^\s<>\x00-\x1f\x7f-\x9f][^<>\x00-\x1f\x7f-\x9f\u2028\u2029]*"
+    r"(?:<[A-Za-z0-9_+-]+(?:\.[A-Za-z0-9_+-]+)*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*>)?",
+)
+LINK_LABEL = _matching("up to 32 letters, digits and spaces", "[A-Za-z0-9][A-Za-z0-9 _-]{0,31}")
+LINK = _matching("a URL that starts with http:// or https://", r"https?://[^\s<>\x00-\x1f\x7f-\x9f]+")
+_PYTHON_NAME = _matching("a name such as acme-ledger", "[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?")
+_NPM_NAME = _matching(
+    "a lower-case name such as '@acme/ledger'", "(?:@[a-z0-9][a-z0-9._-]*/)?[a-z0-9][a-z0-9._-]*"
+)
+PYTHON_PACKAGE = Form(
+    "python_package", {"name": Key(_PYTHON_NAME, "What pip installs it as.", required=True)}
+)
+NPM_PACKAGE = Form("npm_package", {"name": Key(_NPM_NAME, "What npm installs it as.", required=True)})
+PACKAGES = Form(
+    "packages",
+    {
+        "python": Key(_section("python_package"), "The Python client."),
+        "typescript": Key(_section("npm_package"), "The TypeScript client."),
+        "cli": Key(_section("python_package"), "The command line and MCP server for customers."),
+        "license": Key(NAME, "An SPDX expression, such as MIT or LicenseRef-Proprietary."),
+        "authors": Key(_list(AUTHOR.schema), "Each a name, or Name <address>."),
+        "links": Key(_entries(LINK.schema), "URLs by label: homepage, documentation, repository, issues."),
+    },
+)
 SERVICE = Form(
     "service",
     {
@@ -273,6 +299,9 @@ SERVICE = Form(
         "sign_in": Key(NAME, "A public capability that trades a one-time 'code' for a 'token'."),
         "sign_out": Key(NAME, "A capability that ends the caller's session."),
         "mcp_prompts": Key(_section("mcp_prompts"), "The capabilities that serve MCP prompts."),
+        "packages": Key(
+            _section("packages"), "The names, licence, authors and links of what customers install."
+        ),
     }
     | _DOC,
 )
@@ -300,5 +329,6 @@ SPEC = Form(
 )
 FORMS = (
     *(SPEC, SERVICE, HEADER_AUTH, MCP_PROMPTS, CAPABILITY, EXAMPLE, ERROR),
+    *(PACKAGES, PYTHON_PACKAGE, NPM_PACKAGE),
     *(RECORD, ENUM, UNION, ALIAS, FIELD, ENUM_FIELD, RECORD_FIELD),
 )

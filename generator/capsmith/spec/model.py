@@ -292,6 +292,25 @@ class McpPrompts:
         return f"{self.list} and {self.get}"
 
 
+@dataclass(frozen=True, slots=True)
+class Author:
+    name: str
+    email: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Packages:
+    """What customers install: each package's name on its index, and what all of them say of themselves."""
+
+    python: str
+    typescript: str
+    cli: str
+    named: frozenset[str]  # Those of the three whose name the spec gives.
+    license: str | None
+    authors: tuple[Author, ...]
+    links: tuple[tuple[str, str], ...]  # Labels and URLs.
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Service:
     name: str
@@ -307,6 +326,7 @@ class Service:
     sign_in: str | None = None  # A public capability that trades a one-time `code` for a `token`.
     sign_out: str | None = None  # A capability without required input that ends the caller's session.
     mcp_prompts: McpPrompts | None = None
+    packages: Packages
     package: str  # bookshop_api
     env_prefix: str  # BOOKSHOP
     position: Position = _position()

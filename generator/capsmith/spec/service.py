@@ -8,6 +8,7 @@ from capsmith.spec import grammar, names
 from capsmith.spec.capabilities import OPEN_ACCESS
 from capsmith.spec.definitions import Definitions
 from capsmith.spec.model import Auth, Error, McpPrompts, Permission, Role, Service
+from capsmith.spec.packages import read_packages
 from capsmith.spec.placement import Placement
 from capsmith.spec.reader import Namespace, Reader, mapping_at
 from capsmith.spec.routes import path_fault
@@ -64,6 +65,7 @@ def read_service(reader: Reader, node: YamlMap, error_codes: Collection[str]) ->
         sign_in=node.get("sign_in"),
         sign_out=node.get("sign_out"),
         mcp_prompts=prompts,
+        packages=read_packages(reader, node, name),
         package=names.package(name),
         env_prefix=names.snake(name).upper(),
         position=node.position,

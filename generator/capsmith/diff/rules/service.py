@@ -1,7 +1,7 @@
 """Rules for the service's own settings."""
 
 from capsmith.diff.pairs import Specs
-from capsmith.diff.rule import CLI, CLIENTS, MCP, NOWHERE, WIRE, Note, Notes, Rules, shown
+from capsmith.diff.rule import CLI, CLIENTS, MCP, NOWHERE, PYTHON, TYPESCRIPT, WIRE, Note, Notes, Rules, shown
 from capsmith.spec.model import Auth
 
 rule = Rules("The service")
@@ -14,6 +14,29 @@ def service_renamed(specs: Specs) -> Notes:
     """The service has another name, and so have its command, packages and environment variables."""
     if (old := specs.old.service.name) != (new := specs.new.service.name):
         yield Note(f"The service is renamed from {old} to {new}.", surfaces=CLIENTS | MCP | CLI)
+
+
+@rule("breaking", "packages.python packages.typescript packages.cli python_package.name npm_package.name")
+def package_renamed(specs: Specs) -> Notes:
+    """A client or the customers' command line is published under another name."""
+    old, new = specs.old.service, specs.new.service
+    for key, surfaces in {"python": PYTHON, "typescript": TYPESCRIPT, "cli": CLI | MCP}.items():
+        before, after = getattr(old.packages, key), getattr(new.packages, key)
+        # A name that the spec does not give follows from another, whose change is reported.
+        if before != after and key in old.packages.named | new.packages.named:
+            message = f"The {key} package is renamed from {before} to {after}."
+            yield Note(message, new.positions.get("packages"), surfaces=surfaces)
+
+
+@rule("safe", "service.packages packages.license packages.authors packages.links", NOWHERE)
+def packages_described(specs: Specs) -> Notes:
+    """The packages' licence, authors or links change."""
+    old, new = specs.old.service, specs.new.service
+    position = new.positions.get("packages")
+    if (before := old.packages.license) != (after := new.packages.license):
+        yield Note(f"The packages' licence changes from {before or 'none'} to {after or 'none'}.", position)
+    if (old.packages.authors, old.packages.links) != (new.packages.authors, new.packages.links):
+        yield Note("The packages' authors or links change.", position)
 
 
 @rule("breaking", "service.auth header_auth.header", WIRE | MCP)

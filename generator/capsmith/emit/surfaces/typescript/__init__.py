@@ -1,17 +1,18 @@
 """The TypeScript client: types and tables from the spec, over the client that the Cockpit runs too."""
 
-import re
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from capsmith import runtime
-from capsmith.emit.rendering import TEMPLATES, json_text, sparse, templates
+from capsmith.emit.readme import readme
+from capsmith.emit.rendering import NOTICE, TEMPLATES, json_text, sparse, templates
 from capsmith.emit.surfaces.typescript import syntax
 from capsmith.emit.surfaces.typescript.declarations import Declarations
+from capsmith.emit.surfaces.typescript.package_json import package_json
 from capsmith.emit.surfaces.typescript.shapes import Shapes
 from capsmith.emit.wire import describe, describe_error_headers
-from capsmith.spec.model import Capability, Error, Named, Service, Spec
+from capsmith.spec.model import Capability, Error, Named, Spec
 from capsmith.spec.public import http_part
 
 FOLDER = "typescript"
@@ -47,8 +48,12 @@ def emit(spec: Spec) -> dict[str, str]:
     }
     for path in (*(TEMPLATES / FOLDER).glob("core/*.ts"), *_BROWSER_CLIENT.glob("*.[jt]s")):
         files[f"src/core/{path.stem}.ts"] = syntax.uncomment_types(path.read_text("utf-8"))
+    # Imports end in .js, as Node.js needs. tsc and Vite find the .ts file by that name, but webpack does not.
+    for source in list(map(PurePosixPath, files)):
+        files[str(source.with_suffix(".js"))] = f'// {NOTICE}\nexport * from "./{source.name}";\n'
+    files["README.md"] = readme(spec, "typescript")
     files["tsconfig.json"] = (TEMPLATES / FOLDER / "tsconfig.json").read_text("utf-8")
-    files["package.json"] = json_text(_package(spec.service))
+    files["package.json"] = json_text(package_json(spec.service))
     files[".gitignore"] = "dist/\nnode_modules/\n"
     return {f"{FOLDER}/{path}": text for path, text in sorted(files.items())}
 
@@ -78,20 +83,3 @@ def _namespaces(spec: Spec) -> Namespace:
             namespace = namespace.children.setdefault(group, Namespace())
         namespace.methods[method] = capability
     return root
-
-
-def _package(service: Service) -> dict[str, object]:
-    # npm insists on three numbers.
-    numbers = [*re.findall("[0-9]{1,15}", service.version), "0", "0", "0"][:3]
-    return {
-        "name": service.package.replace("_", "-"),
-        "version": ".".join(str(int(number)) for number in numbers),
-        "description": service.summary,
-        "type": "module",
-        "sideEffects": False,
-        "exports": {".": {"types": "./dist/index.d.ts", "default": "./dist/index.js"}},
-        "files": ["dist", "src"],
-        "engines": {"node": ">=20"},
-        "scripts": {"build": "tsc", "prepack": "tsc"},
-        "devDependencies": {"typescript": ">=5.2"},
-    }
