@@ -39,5 +39,5 @@ def database_at(text: str) -> Database:
     try:
         from kairo.storage.postgres import Postgres
     except ImportError:
-        raise DatabaseUnavailable("PostgreSQL needs the `postgres` extra: capsmith[postgres].") from None
+        raise DatabaseUnavailable("PostgreSQL needs its driver: pip install 'psycopg[binary]'.") from None
     return Postgres(url)
