@@ -22,7 +22,7 @@ class Installation:
         self._scratch = scratch
         self._url = None if scratch else nonempty_env("KAIRO_DATABASE_URL")
         self._lock = threading.RLock()
-        self._untouched: Database | None = None
+        self._database: Database | None = None
         self._logs: LogWriter | None = None
 
     @property
@@ -37,18 +37,16 @@ class Installation:
         return ModelFiles()
 
     @property
-    def untouched_database(self) -> "Database":
+    def unprepared_database(self) -> "Database":
         """The database as it is, which may be empty or out of date."""
         from kairo.storage import address
-        from kairo.storage.sqlite import Sqlite
 
         with self._lock:
-            if self._untouched is None:
-                if self._url:
-                    self._untouched = address.database_at(self._url)
-                else:
-                    self._untouched = Sqlite((self._scratch or address.data_folder()) / "kairo.db")
-            return self._untouched
+            if self._database is None:
+                self._database = (
+                    address.database_at(self._url) if self._url else address.default(self._scratch)
+                )
+            return self._database
 
     @property
     def database(self) -> "Database":
@@ -65,13 +63,13 @@ class Installation:
 
         with self._lock:
             if self._logs is None:
-                prepare(self.untouched_database, configured=self.configured, serving=serving)
-                self._logs = LogWriter(self.untouched_database)
+                prepare(self.unprepared_database, configured=self.configured, serving=serving)
+                self._logs = LogWriter(self.unprepared_database)
             return self._logs
 
     def close(self) -> None:
-        if self._untouched is not None:
-            self._untouched.close()
+        if self._database is not None:
+            self._database.close()
 
 
 def installation_of(ctx: Context) -> Installation:

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
@@ -58,9 +58,12 @@ class ModelFiles:
     def __init__(self) -> None:
         self.catalogue = LiveFile("models", read_catalogue)
         self.policies = LiveFile("model_policies", read_policies)
-        self.shipped_alone = False
-        with suppress(InvalidSource):  # Reading a file will say what is wrong with the folder.
-            self.shipped_alone = not has_own_files()
+
+    @cached_property
+    def shipped_alone(self) -> bool:
+        with suppress(InvalidSource):  # Reading a file says what is wrong with the folder.
+            return not has_own_files()
+        return False
 
     def preload(self) -> None:
         """So that a server has something good to keep, even if a file breaks before its first call."""

@@ -6,7 +6,7 @@ from datetime import date
 from capsmith.source.diagnostics import Position, Source
 from kairo.catalogue.facts import CAPABILITIES, Catalogue, UnknownName
 from kairo.catalogue.routing import AmbiguousName, Need, Routing, retirement_notice, route
-from kairo.reading import Entry
+from kairo.yaml_entries import Entry
 
 
 @dataclass(frozen=True)

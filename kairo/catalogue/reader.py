@@ -6,9 +6,9 @@ and listed in `Catalogue.mistakes`, so that the catalogue can still be shown.
 
 from typing import get_args
 
-from capsmith.source.diagnostics import InvalidSource, Position, Source
+from capsmith.source.diagnostics import InvalidSource, Source
 from kairo.catalogue.facts import CAPABILITIES, Catalogue, FactSource, Inference, Model, Status, Vendor
-from kairo.reading import VARIABLE_NAME, Entry, one_of, without_excerpts
+from kairo.yaml_entries import VARIABLE_NAME, Entry, claim_name, one_of, without_excerpts
 
 _MODEL_KEYS = (
     *("native_id", "aliases", "status", "retires_on"),
@@ -45,7 +45,7 @@ class _Reader:
     def _vendor(self, entry: Entry) -> Vendor:
         entry.keys(["id", "inference"], ["title", "credential_env"])
         name, variable = entry.name("id"), entry.text("credential_env").strip()
-        self._claim(self.vendor_lines, name, entry.map.at("id"), "duplicate-vendor")
+        claim_name(self.mistakes, self.vendor_lines, name, entry.map.at("id"), "duplicate-vendor")
         if variable and not VARIABLE_NAME.fullmatch(variable):
             message = "'credential_env' must be the name of a variable, in upper case"
             entry.error("credential_env", "bad-name", message, "write ACME_API_KEY, never the key itself")
@@ -70,10 +70,10 @@ class _Reader:
             source=_fact_source(entry) or shared,
             note=entry.text("note").strip() or None,
         )
-        self._claim(self.name_lines, name, entry.map.at("id"), "duplicate-id")
+        claim_name(self.mistakes, self.name_lines, name, entry.map.at("id"), "duplicate-id")
         for alias, position in aliases.items():
             entry.check_name(alias, position)
-            self._claim(self.name_lines, alias, position, "duplicate-alias")
+            claim_name(self.mistakes, self.name_lines, alias, position, "duplicate-alias")
         for known_as in (name, *aliases):
             self.by_name.setdefault(known_as, []).append(model)
         if model.vendor and model.vendor not in self.vendor_lines:
@@ -86,11 +86,6 @@ class _Reader:
         if model.max_input and model.context_window and model.max_input > model.context_window:
             entry.error("max_input", "contradiction", "'max_input' is larger than 'context_window'")
         return model
-
-    def _claim(self, lines: dict[str, int], name: str, position: Position, code: str) -> None:
-        if name and name in lines:
-            self.mistakes.error(position, code, f"'{name}' is already declared on line {lines[name]}")
-        lines.setdefault(name, position.line)
 
 
 def _fact_source(owner: Entry) -> FactSource | None:

@@ -44,26 +44,26 @@ class Routing:
 
 def route(catalogue: Catalogue, need: Need, as_of: date) -> Routing:
     """Raises `UnknownName` or `AmbiguousName`. That nothing qualifies is an answer."""
-    judge = _Judge(catalogue, need, as_of)
+    checks = _Checks(catalogue, need, as_of)
     passed, excluded = [], []
     for model in catalogue.models:
-        if failure := judge.first_failure(model):
+        if failure := checks.first_failure(model):
             excluded.append(Exclusion(model.id, *failure))
         else:
             passed.append(model)
     if not passed:
-        return Routing(None, judge.why_none(), [], excluded, [])
+        return Routing(None, checks.why_none(), [], excluded, [])
     selected, *fallbacks = passed
-    return Routing(selected, judge.why(selected), fallbacks, excluded, list(_warnings(selected, as_of)))
+    return Routing(selected, checks.why(selected), fallbacks, excluded, list(_warnings(selected, as_of)))
 
 
 def retirement_notice(model: Model, as_of: date) -> str | None:
     if model.retires_on and (days := (model.retires_on - as_of).days) <= RETIREMENT_NOTICE_DAYS:
-        return f"{model.id} retires on {model.retires_on}, in {days} day{'s' * (days != 1)}"
+        return f"{model.id} retires on {model.retires_on}, in {days} {'day' if days == 1 else 'days'}"
     return None
 
 
-class _Judge:
+class _Checks:
     def __init__(self, catalogue: Catalogue, need: Need, as_of: date) -> None:
         self.need = need
         self.as_of = as_of

@@ -10,7 +10,7 @@ from kairo.declarations.steps import WrittenStep, read_steps
 from kairo.declarations.texts import WrittenTemplate, WrittenText, read_text
 from kairo.kernel.placeholders import Placeholder
 from kairo.kernel.prompt import ExecutionMode
-from kairo.reading import Entry
+from kairo.yaml_entries import Entry
 
 _KEYS = (
     *("name", "description", "execution_mode", "context_kind", "model_policy_key", "placeholders"),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from capsmith.source.diagnostics import Source
-from kairo.reading import Entry
+from kairo.yaml_entries import Entry
 
 
 @dataclass(frozen=True)

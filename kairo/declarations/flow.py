@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from kairo.declarations.steps import WrittenStep
 from kairo.kernel.steps import END
-from kairo.reading import one_of
+from kairo.yaml_entries import one_of
 
 
 def check_flow(steps: list[WrittenStep], is_workflow: bool) -> list[WrittenStep]:

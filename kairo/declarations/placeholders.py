@@ -1,12 +1,13 @@
 """placeholders.yaml, and the placeholders that a prompt declares itself."""
 
 import re
+from collections import defaultdict
 from typing import Any
 
 from capsmith.source.diagnostics import Position, Source
 from kairo.kernel.placeholders import FITS, Placeholder, PlaceholderType, type_of
 from kairo.kernel.syntax import NAME
-from kairo.reading import Entry
+from kairo.yaml_entries import Entry, claim_name
 
 BUILT_IN_KINDS = ("kairo.tenant_context", "kairo.actor_context", "kairo.debug_context")
 
@@ -18,7 +19,7 @@ class OnlyIfUsed(Placeholder):
 
 
 def read_placeholders(source: Source) -> list[Placeholder]:
-    lines: dict[tuple[str, str], int] = {}
+    lines: dict[str, dict[str, int]] = defaultdict(dict)
     placeholders = []
     for entry in Entry.listing(source, "placeholders", "a placeholder"):
         key = entry.keys(["key", "context_kind"], [*_KEYS, "only_if_used"]).text("key").strip()
@@ -26,10 +27,7 @@ def read_placeholders(source: Source) -> list[Placeholder]:
             check_value_name(source, key, entry.map.at("key"))
         for kind, position in entry.words("context_kind"):
             entry.check_name(kind, position)
-            if (kind, key) in lines:
-                message = f"'{key}' is already declared for {kind} on line {lines[kind, key]}"
-                entry.error("key", "duplicate-key", message)
-            lines[kind, key] = position.line
+            claim_name(source, lines[kind], key, entry.map.at("key"), "duplicate-key")
             placeholder = _placeholder(entry, Placeholder(key, context_kind=kind))
             placeholders.append(
                 OnlyIfUsed(**vars(placeholder)) if entry.flag("only_if_used") else placeholder

@@ -14,7 +14,7 @@ from kairo.kernel.json_values import to_json
 from kairo.kernel.placeholders import Placeholder
 from kairo.kernel.prompt import ExecutionMode
 from kairo.kernel.references import uses
-from kairo.reading import one_of
+from kairo.yaml_entries import one_of
 
 MAX_PARTIALS = 100
 

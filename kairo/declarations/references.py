@@ -14,7 +14,7 @@ from kairo.kernel.limits import MAX_PROBLEMS
 from kairo.kernel.placeholders import Placeholder
 from kairo.kernel.references import is_known, uses
 from kairo.kernel.steps import PREVIOUS, STEPS
-from kairo.reading import one_of
+from kairo.yaml_entries import one_of
 
 _SINGLE_BRACES = re.compile(r"\{(\w+)\}")
 

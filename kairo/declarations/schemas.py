@@ -11,7 +11,7 @@ from capsmith.runtime.portable.patterns import matcher
 from capsmith.source.diagnostics import Position, Source
 from capsmith.source.yaml import YamlList, YamlMap
 from kairo.kernel.schema_validator import REFERENCES, dialect_of, resolve
-from kairo.reading import Entry, one_of
+from kairo.yaml_entries import Entry, one_of
 
 _Fault: TypeAlias = tuple[Position, str]
 

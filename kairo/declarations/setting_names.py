@@ -4,8 +4,8 @@ from collections.abc import Collection
 from difflib import get_close_matches
 
 from capsmith.source.diagnostics import Source
-from kairo.reading import Entry, one_of
 from kairo.setting_keys import DEFAULT_MODE, REGISTRY_SYNC, RENDER_LOGGING, switch_of, switched_by
+from kairo.yaml_entries import Entry, one_of
 
 
 def check_setting_names(source: Source, features: Collection[str]) -> None:

@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 from capsmith.source.diagnostics import Source
 from kairo.kernel.prompt import ExecutionMode
-from kairo.reading import VARIABLE_NAME, Entry
 from kairo.setting_keys import DEFAULT_MODE, REGISTRY_SYNC, RENDER_LOGGING, switched_by
+from kairo.yaml_entries import VARIABLE_NAME, Entry
 
 EVERY_TENANT = "*"
 

@@ -13,7 +13,7 @@ from kairo.declarations.texts import WrittenText, read_text
 from kairo.kernel.conditions import ORDERINGS, TESTS
 from kairo.kernel.steps import OPERATIONS, RESULT, StepType
 from kairo.kernel.syntax import PATH
-from kairo.reading import Entry
+from kairo.yaml_entries import Entry
 
 MAPPINGS = ("input_mapping", "output_mapping")
 

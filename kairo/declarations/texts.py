@@ -6,7 +6,7 @@ from typing import Any
 from capsmith.source.diagnostics import Position, Source
 from kairo.kernel.limits import MAX_PROBLEMS
 from kairo.kernel.syntax import Scan
-from kairo.reading import Entry
+from kairo.yaml_entries import Entry
 
 ROLES = ("system", "developer", "user", "assistant")
 

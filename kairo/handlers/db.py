@@ -7,7 +7,7 @@ from kairo_api.models import DbMigrateInput, DbMigrateOutput
 
 
 def db_migrate(ctx: Context, request: DbMigrateInput) -> DbMigrateOutput:
-    database = installation_of(ctx).untouched_database
+    database = installation_of(ctx).unprepared_database
     database.require_file(create=True)
     with changing(database, Origin.of(ctx)) as change:
         previous = migrate(change)

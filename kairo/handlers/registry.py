@@ -1,9 +1,8 @@
-from contextlib import nullcontext
-
 from capsmith.runtime import Context
+from kairo.declarations import check_declarations
 from kairo.installation import installation_of
 from kairo.model_answers import file_diagnostics
-from kairo.registry.files import read_files
+from kairo.registry.files import or_share_invalid
 from kairo_api.models import (
     RegistryCheckInput,
     RegistryCheckOutput,
@@ -14,7 +13,7 @@ from kairo_api.models import (
 
 
 def registry_check(ctx: Context, request: RegistryCheckInput) -> RegistryCheckOutput:
-    files = read_files(strictly=True)
+    files = or_share_invalid(check_declarations)
     return RegistryCheckOutput(
         prompts=len(files.prompts),
         features=len(files.features),
@@ -28,19 +27,14 @@ def registry_check(ctx: Context, request: RegistryCheckInput) -> RegistryCheckOu
 def registry_sync(ctx: Context, request: RegistrySyncInput) -> RegistrySyncOutput:
     # Imported here, since `check` needs no storage.
     from kairo.logs.audit import Origin
-    from kairo.registry.sync import Snapshot, sync
+    from kairo.registry.sync import Snapshot, dry_run, sync
 
     installation, snapshot = installation_of(ctx), Snapshot.take()
-    database = installation.untouched_database
-    with database.for_rehearsal() if request.dry_run else nullcontext(database) as target:
-        steps = sync(
-            target,
-            Origin.of(ctx),
-            snapshot,
-            shared=installation.configured,
-            confirmed=request.yes,
-            dry_run=request.dry_run,
-        )
+    database, shared = installation.unprepared_database, installation.configured
+    if request.dry_run:
+        steps = dry_run(database, snapshot)
+    else:
+        steps = sync(database, Origin.of(ctx), snapshot, shared=shared, confirmed=request.yes)
     return RegistrySyncOutput(
         dry_run=request.dry_run,
         changes=[SyncChange.model_validate(step.summary()) for step in steps],

@@ -103,12 +103,7 @@ class _Writer:
         self._upsert(sync_history, rows)
 
     def _upsert(self, table: Table, rows: list[Row]) -> None:
-        statement = self._database.insert(table)
-        others = {
-            column.name: statement.excluded[column.name] for column in table.c if not column.primary_key
-        }
-        upsert = statement.on_conflict_do_update(index_elements=table.primary_key.columns, set_=others)
-        self._change.execute_for_each(upsert, rows)
+        self._change.execute_for_each(self._database.upsert(table), rows)
 
     def _for_each(self, statement: Update | Delete, steps: list[Step]) -> None:
         self._change.execute_for_each(

@@ -24,8 +24,9 @@ def page_of(
     return Order(kind, declarations.c.key).page(reader, query, request, lambda row: expand(row["document"]))
 
 
+def fields_of(record: object, *names: str) -> Row:
+    return {name: getattr(record, name) for name in names}
+
+
 def placeholder_fields(placeholder: object) -> Row:
-    return {
-        name: getattr(placeholder, name)
-        for name in ("key", "type", "required", "context_kind", "description")
-    }
+    return fields_of(placeholder, "key", "type", "required", "context_kind", "description")

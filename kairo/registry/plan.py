@@ -6,14 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
 from sqlalchemy import select
 
 from kairo.declarations import Declarations
 from kairo.declarations.prompts import PromptFile
 from kairo.folder import SHIPPED
-from kairo.registry.declared import placeholder_fields
+from kairo.registry.declared import fields_of, placeholder_fields
 from kairo.storage.database import Reader, Row
 from kairo.storage.tables import prompt_versions, prompts, sync_history
 from kairo_api import PERMISSIONS, ROLES
@@ -27,8 +26,8 @@ class Declared:
     kind: str
     key: str
     document: Row
-    file: PromptFile | None = None
     shipped: bool = False  # It comes from a file of Kairo's, not of the user's.
+    file: PromptFile | None = None
     hash: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -82,37 +81,23 @@ def _from_spec() -> Iterator[Declared]:
 def _from_files(files: Declarations) -> Iterator[Declared]:
     for setting in files.settings:
         key = f"{setting.key} {setting.tenant}".rstrip()
-        yield Declared(
-            "config",
-            key,
-            _fields(setting, "value", "is_secret", "description"),
-            shipped="config" not in files.own,
-        )
+        document = fields_of(setting, "value", "is_secret", "description")
+        yield Declared("config", key, document, "config" not in files.own)
     for feature in files.features:
+        document = fields_of(feature, "key", "module", "name", "description", "enabled")
         # Left out where false, so that a feature which does not use it keeps its stored hash.
         choice = {"tenant_choice": True} if feature.tenant_choice else {}
-        yield Declared(
-            "feature",
-            feature.key,
-            _fields(feature, "key", "module", "name", "description", "enabled") | choice,
-            shipped="features" not in files.own,
-        )
+        yield Declared("feature", feature.key, document | choice, "features" not in files.own)
     for placeholder in files.placeholders:
         key = f"{placeholder.context_kind} {placeholder.key}"
-        yield Declared(
-            "placeholder", key, placeholder_fields(placeholder), shipped="placeholders" not in files.own
-        )
+        yield Declared("placeholder", key, placeholder_fields(placeholder), "placeholders" not in files.own)
     # Stored for replicas whose own files lack a policy.
-    yield Declared("catalogue", "models", {"text": files.catalogue_text}, shipped="models" not in files.own)
+    yield Declared("catalogue", "models", {"text": files.catalogue_text}, "models" not in files.own)
     for key, policy in files.policies.items():
-        yield Declared("policy", key, asdict(policy.need), shipped="model_policies" not in files.own)
+        yield Declared("policy", key, asdict(policy.need), "model_policies" not in files.own)
     for file in files.prompts:
-        document = _fields(file, "name", "description", "content_hash")
-        yield Declared("prompt", file.key, document, file, shipped=Path(file.path).is_relative_to(SHIPPED))
-
-
-def _fields(record: object, *names: str) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in names}
+        document = fields_of(file, "name", "description", "content_hash")
+        yield Declared("prompt", file.key, document, Path(file.path).is_relative_to(SHIPPED), file)
 
 
 def _number_versions(reader: Reader, steps: Iterable[Step]) -> None:

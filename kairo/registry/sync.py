@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from kairo.declarations import Declarations
+from kairo.declarations import Declarations, read_declarations
 from kairo.folder import VARIABLE, shipped_prompt_keys
 from kairo.logs.audit import Change, Origin, changing
 from kairo.registry.apply import apply
-from kairo.registry.files import LOADED_FILES, OWN_FOLDER, read_files, stamp
+from kairo.registry.files import LOADED_FILES, OWN_FOLDER, or_share_invalid, stamp
 from kairo.registry.plan import Step, plan
 from kairo.registry.release import Release, current_release
 from kairo.registry.settings import value_of
@@ -26,6 +26,7 @@ _NO_FOLDER = (
     f"This database was synced from a folder of your own, but {VARIABLE} is not set, or its folder holds "
     "none of Kairo's files."
 )
+_MAY_BE_OLD = "With no newer commit or KAIRO_RELEASE, this may be an old replica."
 _OLDER = "The database has had a newer release than these files."
 
 
@@ -40,7 +41,7 @@ class Snapshot:
     @classmethod
     def take(cls) -> "Snapshot":
         # In this order: if the folder changes meanwhile, the next sync still finds that it has work.
-        return cls(current_release(), stamp(), read_files())
+        return cls(current_release(), stamp(), or_share_invalid(read_declarations))
 
 
 def migrate(change: Change) -> str | None:
@@ -51,19 +52,20 @@ def migrate(change: Change) -> str | None:
     return previous
 
 
+def dry_run(database: Database, snapshot: Snapshot) -> list[Step]:
+    with database.for_dry_run() as target, changing(target, Origin()) as change:
+        steps = _migrate_and_plan(change, snapshot)
+        change.discard()
+    return steps
+
+
 def sync(
-    database: Database, origin: Origin, snapshot: Snapshot, *, shared: bool, confirmed: bool, dry_run: bool
+    database: Database, origin: Origin, snapshot: Snapshot, *, shared: bool, confirmed: bool
 ) -> list[Step]:
     """`kairo registry sync`: all of the files, or none. A `shared` database may have other replicas."""
     database.require_file(create=True)
     with changing(database, origin) as change:
-        migrate(change)
-        if _lacks_folder(change, snapshot):
-            raise SyncRefused(f"{_NO_FOLDER} Nothing was changed. Set {VARIABLE} to that folder.")
-        steps = plan(change, snapshot.files)
-        if dry_run:
-            change.discard()
-            return steps
+        steps = _migrate_and_plan(change, snapshot)
         older = shared and snapshot.release.age(change) == "older"
         doubt = _OLDER if older and steps else _archives_most(change, steps)
         if doubt and not confirmed:
@@ -92,6 +94,13 @@ def sync_at_start(database: Database, *, shared: bool) -> None:
         apply(database, change, [step for step in plan(change, None) if not (shared and step.undoes)])
 
 
+def _migrate_and_plan(change: Change, snapshot: Snapshot) -> list[Step]:
+    migrate(change)
+    if _lacks_folder(change, snapshot):
+        raise SyncRefused(f"{_NO_FOLDER} Nothing was changed. Set {VARIABLE} to that folder.")
+    return plan(change, snapshot.files)
+
+
 def _load_at_start(database: Database, change: Change, snapshot: Snapshot, shared: bool) -> None:
     for warning in snapshot.files.warnings:
         logger.warning("%s", warning)
@@ -104,10 +113,7 @@ def _load_at_start(database: Database, change: Change, snapshot: Snapshot, share
         if archives_most and (step.declared is None or step.declared.shipped):
             reason, command = archives_most, "kairo registry sync --yes"
         elif may_be_old and step.undoes:
-            reason, command = (
-                "No newer commit or KAIRO_RELEASE, so this may be an old replica.",
-                "kairo registry sync",
-            )
+            reason, command = _MAY_BE_OLD, "kairo registry sync"
         else:
             taken.append(step)
             continue

@@ -12,10 +12,10 @@ from kairo_api.errors import DatabaseUnavailable
 _FORMS = "postgresql://USER:PASSWORD@HOST/DATABASE or sqlite:///PATH"
 
 
-def data_folder() -> Path:
+def default(folder: Path | None) -> Database:
     from platformdirs import user_data_path
 
-    return user_data_path("kairo", appauthor=False).absolute()
+    return Sqlite((folder or user_data_path("kairo", appauthor=False).absolute()) / "kairo.db")
 
 
 def database_at(text: str) -> Database:

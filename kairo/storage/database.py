@@ -56,11 +56,17 @@ class Database(Reader):
     def insert(self, table: Table) -> Any:
         """An INSERT that knows ON CONFLICT."""
 
+    def upsert(self, table: Table) -> Any:
+        """An INSERT that replaces the row with the same primary key."""
+        statement = self.insert(table)
+        others = {name: statement.excluded[name] for name, one in table.c.items() if not one.primary_key}
+        return statement.on_conflict_do_update(index_elements=table.primary_key.columns, set_=others)
+
     @abstractmethod
     def _begin(self, connection: Connection, exclusive: bool) -> None: ...
 
     @abstractmethod
-    def _turn(self, exclusive: bool) -> AbstractContextManager[object]:
+    def _write_lock(self, exclusive: bool) -> AbstractContextManager[object]:
         """Where one process's writers queue, holding no connection."""
 
     def _slot(self) -> AbstractContextManager[object]:
@@ -75,7 +81,7 @@ class Database(Reader):
         """For a database that is a file: make it, or raise if it is missing."""
         return
 
-    def for_rehearsal(self) -> AbstractContextManager["Database"]:
+    def for_dry_run(self) -> AbstractContextManager["Database"]:
         """This database or, if using it would create it, an empty one that leaves no trace."""
         return nullcontext(self)
 
@@ -86,7 +92,7 @@ class Database(Reader):
         return self.read(lambda connection: Transaction(connection).rows(query, **parameters))
 
     def read(self, work: Callable[[Connection], _T]) -> _T:
-        with self._reporting(), self._slot():
+        with self._translating_errors(), self._slot():
             connection, result = self._connect(work)
             connection.close()
             return result
@@ -95,7 +101,7 @@ class Database(Reader):
     def transaction(self, *, exclusive: bool = True) -> Iterator[Transaction]:
         """Exclusive ones take turns, across replicas too: what one reads stays true until it commits."""
         try:
-            with self._reporting(), self._turn(exclusive), self._slot():
+            with self._translating_errors(), self._write_lock(exclusive), self._slot():
                 connection, _ = self._connect(lambda connection: self._begin(connection, exclusive))
                 with connection:
                     with self._statements(exclusive):
@@ -119,7 +125,7 @@ class Database(Reader):
         return self._connect(first_use, retry=False)
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except (exc.IntegrityError, exc.DataError):

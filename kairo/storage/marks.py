@@ -23,9 +23,6 @@ def probe(database: Database) -> None:
     """Raise unless the database takes a write."""
     # A full disk may still have room for a small one, so after a failure this is more than a log row needs.
     value = os.urandom(64_000 if database.write_failed else 8).hex()
-    statement = database.insert(marks).values(name="probe", value=value)
     with database.transaction(exclusive=False) as transaction:
-        transaction.execute(
-            statement.on_conflict_do_update(index_elements=["name"], set_={"value": statement.excluded.value})
-        )
+        transaction.execute(database.upsert(marks).values(name="probe", value=value))
     database.write_failed = False

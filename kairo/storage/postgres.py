@@ -12,10 +12,10 @@ from sqlalchemy.dialects import postgresql
 from kairo.storage.database import Database
 
 CONNECTIONS = 10
-# Seconds until a silent server counts as away. A call waits twice at most: for a turn, then for an answer.
-PATIENCE = 2.25
+# Seconds until a silent server counts as away. A call may wait twice: for a connection, then for an answer.
+TIMEOUT = 2.25
 # A change may wait for another replica's sync or migration.
-CHANGE_PATIENCE = 120
+CHANGE_TIMEOUT = 120
 
 # Each can be overridden in the URL.
 _OPTIONS = {
@@ -25,8 +25,8 @@ _OPTIONS = {
     "client_encoding": "utf8",
 }
 _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
-# A replica that freezes while it has the turn loses it.
-_TAKE_TURN = (
+# A replica that freezes while it holds the lock loses it.
+_ADVISORY_LOCK = (
     "SELECT set_config('idle_in_transaction_session_timeout', '60s', true), "
     f"pg_advisory_xact_lock({int.from_bytes(b'kairo')})"
 )
@@ -43,7 +43,7 @@ class _Connection(psycopg.Connection[Any]):
 
     def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
         try:
-            return super().wait(gen, interval, timeout or (CHANGE_PATIENCE if self.changing else PATIENCE))
+            return super().wait(gen, interval, timeout or (CHANGE_TIMEOUT if self.changing else TIMEOUT))
         except psycopg.OperationalError as error:
             if self.pgconn.transaction_status != psycopg.pq.TransactionStatus.ACTIVE:
                 raise
@@ -77,7 +77,7 @@ class Postgres(Database):
         return postgresql.insert(table)
 
     @contextmanager
-    def _turn(self, exclusive: bool) -> Iterator[None]:
+    def _write_lock(self, exclusive: bool) -> Iterator[None]:
         if not exclusive:
             yield
             return
@@ -91,7 +91,7 @@ class Postgres(Database):
     @contextmanager
     def _slot(self) -> Iterator[None]:
         """While the server is away, a few calls try it and the rest fail at once, so that no queue grows."""
-        if not self._slots.acquire(timeout=0 if self._away else PATIENCE):
+        if not self._slots.acquire(timeout=0 if self._away else TIMEOUT):
             raise exc.TimeoutError
         try:
             yield
@@ -107,7 +107,7 @@ class Postgres(Database):
         if exclusive:
             driver: Any = connection.connection.driver_connection
             driver.changing = True
-            connection.exec_driver_sql(_TAKE_TURN)
+            connection.exec_driver_sql(_ADVISORY_LOCK)
 
 
 def _end_change(connection: _Connection | None, record: object) -> None:

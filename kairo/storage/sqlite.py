@@ -16,8 +16,8 @@ from sqlalchemy.pool import QueuePool
 from kairo.storage.database import Database
 from kairo_api.errors import DatabaseUnavailable
 
-PATIENCE = 60  # Seconds to wait for another process's write.
-FLOOR_PATIENCE = 0.01  # Seconds to wait for another thread's statement, before running beside it.
+TIMEOUT = 60  # Seconds to wait for another process's write.
+STATEMENT_LOCK_TIMEOUT = 0.01  # Seconds to wait for another thread's statement, before running beside it.
 
 _T = TypeVar("_T")
 
@@ -27,8 +27,8 @@ class Sqlite(Database):
         self.path = path
         self.location = str(path)
         self._writing = threading.Lock()
-        self._floor = threading.Lock()
-        self._reader: Connection | None = None  # For whoever has the floor, which spares a trip to the pool.
+        self._statement_mutex = threading.Lock()
+        self._reader: Connection | None = None  # For the holder of that mutex, to spare the pool.
         engine = create_engine(
             "sqlite://",
             creator=self._open,
@@ -57,11 +57,12 @@ class Sqlite(Database):
             raise DatabaseUnavailable(f"Cannot create {self.path}: {error.strerror}.") from None
 
     @contextmanager
-    def for_rehearsal(self) -> Iterator[Database]:
+    def for_dry_run(self) -> Iterator[Database]:
         if self.path.exists():
             yield self
             return
         with tempfile.TemporaryDirectory() as folder, closing(Sqlite(Path(folder, "kairo.db"))) as empty:
+            empty.require_file(create=True)
             yield empty
 
     def close(self) -> None:
@@ -70,7 +71,7 @@ class Sqlite(Database):
         super().close()
 
     def read(self, work: Callable[[Connection], _T]) -> _T:
-        with self._taking_floor() as taken, self._reporting():
+        with self._statement_lock() as taken, self._translating_errors():
             if taken:
                 if self._reader is None or self._reader.closed:
                     self._reader = self.engine.connect()
@@ -83,23 +84,23 @@ class Sqlite(Database):
 
     def _statements(self, exclusive: bool) -> AbstractContextManager[object]:
         # An exclusive transaction may be a whole sync. The others add a few rows to the logs.
-        return nullcontext() if exclusive else self._taking_floor()
+        return nullcontext() if exclusive else self._statement_lock()
 
     @contextmanager
-    def _taking_floor(self) -> Iterator[bool]:
+    def _statement_lock(self) -> Iterator[bool]:
         """One thread's statements at a time.
 
         sqlite3 lets go of the GIL many times in each statement. Threads that run side by side then spend
         more on handing it round than on their queries.
         """
-        taken = self._floor.acquire(timeout=FLOOR_PATIENCE)
+        taken = self._statement_mutex.acquire(timeout=STATEMENT_LOCK_TIMEOUT)
         try:
             yield taken
         finally:
             if taken:
-                self._floor.release()
+                self._statement_mutex.release()
 
-    def _turn(self, exclusive: bool) -> AbstractContextManager[object]:
+    def _write_lock(self, exclusive: bool) -> AbstractContextManager[object]:
         return self._writing
 
     def _begin(self, connection: Connection, exclusive: bool) -> None:
@@ -109,7 +110,7 @@ class Sqlite(Database):
     def _open(self) -> sqlite3.Connection:
         # With `rw`, a mistyped path is an error rather than a new, empty database.
         address = f"{self.path.as_uri()}?mode=rw"
-        connection = sqlite3.connect(address, timeout=PATIENCE, uri=True, check_same_thread=False)
+        connection = sqlite3.connect(address, timeout=TIMEOUT, uri=True, check_same_thread=False)
         try:
             _use_wal(connection)
             connection.execute("PRAGMA synchronous = FULL")
@@ -124,7 +125,7 @@ class Sqlite(Database):
 
 def _use_wal(connection: sqlite3.Connection) -> None:
     """SQLite does not wait for this lock, which processes that start on a new file compete for."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while True:
         try:
             connection.execute("PRAGMA journal_mode = WAL")

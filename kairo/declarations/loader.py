@@ -17,7 +17,7 @@ from kairo.declarations.setting_names import check_setting_names
 from kairo.declarations.settings import Setting, read_settings
 from kairo.folder import NAMES, PROMPTS, own_names, share_files, unread_prompt_files
 from kairo.kernel.placeholders import Placeholder
-from kairo.reading import Entry, one_of, without_excerpts
+from kairo.yaml_entries import Entry, one_of, without_excerpts
 
 Parsed = TypeVar("Parsed")
 
@@ -25,7 +25,7 @@ Parsed = TypeVar("Parsed")
 _FOREIGN_PROMPTS = (".prompt", ".prompty", ".json")
 _NO_PROMPT = re.compile(r"(readme|license|changelog)\b.*|.*(~|\.(bak|old|orig))", re.IGNORECASE)
 # Kairo can serve with these, so they fail the check but never keep a server from starting.
-_SURVIVABLE = {
+_CHECK_ONLY = {
     *("unknown-placeholder", "unsatisfied-policy", "unknown-feature", "unread-file", "future-date"),
     *("duplicate-id", "duplicate-alias", "duplicate-vendor", "undeclared-vendor", "missing-source"),
 }
@@ -45,15 +45,15 @@ class Declarations:
 
 def read_declarations(today: date | None = None) -> Declarations:
     """What a sync loads. Raises `InvalidSource`."""
-    return _Pass(today, tolerated=_SURVIVABLE).read()
+    return _Loader(today, tolerated=_CHECK_ONLY).read()
 
 
 def check_declarations(today: date | None = None) -> Declarations:
     """The same, but anything that is wrong is an error."""
-    return _Pass(today, tolerated=set()).read()
+    return _Loader(today, tolerated=set()).read()
 
 
-class _Pass:
+class _Loader:
     def __init__(self, today: date | None, tolerated: set[str]) -> None:
         self.today = today or datetime.now(UTC).date()
         self.tolerated = tolerated
@@ -140,7 +140,7 @@ class _Pass:
                 continue
             if found.path == str(self.files["config"].path):
                 [found] = without_excerpts([found])
-            if found.path in inherited and found.code in _SURVIVABLE:
+            if found.path in inherited and found.code in _CHECK_ONLY:
                 hint = "this shipped file does not fit yours: replace it, or drop it with an empty file"
                 found = replace(found, severity="warning", hint=f"{hint} of the same name")
             diagnostics.append(replace(found, severity="warning") if found.code in self.tolerated else found)

@@ -41,6 +41,13 @@ def without_excerpts(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     ]
 
 
+def claim_name(source: Source, lines: dict[str, int], name: str, position: Position, code: str) -> None:
+    """Report a name that is declared twice. `lines` holds where each was first seen."""
+    if name and name in lines:
+        source.error(position, code, f"'{name}' is already declared on line {lines[name]}")
+    lines.setdefault(name, position.line)
+
+
 class Entry:
     """One mapping of a file. A key that is absent, null or wrong reads as empty."""
 
@@ -177,11 +184,9 @@ class Entry:
         return None
 
     def claim(self, lines: dict[str, int], key: str) -> str:
-        """Read a name that only one entry may have. `lines` holds where each was first seen."""
+        """Read a name that only one entry may have."""
         name = self.name(key)
-        if name and name in lines:
-            self.error(key, "duplicate-key", f"'{name}' is already declared on line {lines[name]}")
-        lines.setdefault(name, self.map.at(key).line)
+        claim_name(self.source, lines, name, self.map.at(key), "duplicate-key")
         return name
 
     def _chosen(self, key: str, word: str, position: Position, choices: Sequence[Word]) -> Word | None:
