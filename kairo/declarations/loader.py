@@ -83,7 +83,7 @@ class _Loader:
         diagnostics = self._diagnostics()
         if any(found.severity == "error" for found in diagnostics):
             raise InvalidSource(diagnostics)
-        text, own = self.sources["models"].text, own_names(self.files)
+        text, own = "\n".join(self.sources["models"].lines), own_names(self.files)
         return Declarations(features, settings, placeholders, prompts, policies, diagnostics, text, own)
 
     def _report_unread_files(self) -> None:

@@ -114,6 +114,9 @@ def test_an_old_replica_routes_a_new_policy_to_a_new_model(empty, image):
     empty.prompt("caption", "Describe it.", model_policy_key="seeing")
     empty.prompt("plain", "Say it.", model_policy_key="general")
     empty.start("serve")
+    catalogue = empty.share / "models.yaml"
+    catalogue.write_bytes(b"\xef\xbb\xbf" + catalogue.read_bytes().replace(b"\n", b"\r\n"))
+    assert empty.sync() == [("structured", "removed")]  # What start-up held back, and no new catalogue.
 
     def selected(replica, key):
         return replica.call("prompts.render", key=key)["model"]["selected"]["id"]
