@@ -143,7 +143,7 @@ def test_findings_point_into_the_document_which_may_accept_them():
         "size: {type: integer}, colour: {type: string}}, minProperties: 1", "size: {type: boolean}}"
     )
     findings = report["findings"]
-    assert {(found["line"], *found["capabilities"]) for found in findings} == {(33, "api.add_pet")}
+    assert {(found["line"], *found["capabilities"]) for found in findings} == {(34, "api.add_pet")}
     assert {found["file"] for found in findings} == {"old.yaml", "new.yaml"}
     accepted = json.dumps({found["id"]: "Meant." for found in findings})
     Path("new.yaml").write_text(f"{Path('new.yaml').read_text()}x-capsmith-accept: {accepted}\n")

@@ -147,5 +147,6 @@ def unchecked_keyword_changed(pair: SchemaPair) -> Notes:
         if len(old) != len(new) or any(
             documents.differ(a, b, keyword) for a, b in zip(old, new, strict=True)
         ):
-            holder = next((part for part in pair.new if keyword in part), pair.new[-1] if pair.new else {})
+            holders = [part for part in pair.new if keyword in part] or [p for p in pair.new if "$ref" not in p]
+            holder = holders[-1] if holders else {}
             yield documents.note(f"'{keyword}' {_change(old, new)} in {pair.subject}.", holder, new)
