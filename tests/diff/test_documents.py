@@ -60,6 +60,8 @@ UNCLEAR = [
     ("extra: {", "extra: {propertyNames: {pattern: ^a}, ", KEYWORD),
     ("toys: {", "toys: {contains: {required: [size]}, ", KEYWORD),
     ("schemas/Toy'}", "schemas/Toy', not: {required: [size]}}", KEYWORD),
+    ("extra: {", "extra: {required: [a], ", KEYWORD),
+    ("extra: {", "extra: {$ref: 'https://example.com/extra.json', ", KEYWORD),
     ("pipeDelimited", "spaceDelimited", KEYWORD),
     ("application/xml", "text/xml", "MEDIA_TYPES_CHANGED"),
     ("[{key: []}, {bearer: []}]", "[{key: []}]", "SECURITY_CHANGED"),
@@ -82,6 +84,7 @@ SAFE = [
     ("title: Zoo", "title: Farm"),
     ("code: {type: number}", "code: {type: number}, hint: {type: string}"),
     ("404:", "410:"),
+    ("200: {content: {application/json: {", "200: {content: {application/json: {example: [1], "),
     ("paths:", "paths:\n  /pets/{id}: {post: {operationId: addPet}}"),
 ]
 ONLY_FOR_CLIENTS = [

@@ -138,6 +138,16 @@ def test_an_update_keeps_choices_and_names_and_prints_the_review(monkeypatch):
     assert "Passes" in result.stdout and "CAPABILITY_ADDED" in result.stdout
 
 
+def test_a_type_that_splits_keeps_its_name_where_it_stood():
+    pet = "{content: {application/json: {schema: {$ref: '#/components/schemas/Pet'}}}}"
+    sent = DOCUMENT.replace(f"responses: {{200: {pet}}}", f"requestBody: {pet}")
+    Path("api.yaml").write_text(sent.replace("name: {type: string}", "id: {readOnly: true}"))
+    run("api.yaml")
+    answering = update("$.paths.*.delete", responses={"200": yaml.safe_load(pet)})
+    assert "TYPE_RENAMED" not in run("--update", *overlay(answering)).stdout
+    assert yaml.safe_load(SPEC.read_text())["capabilities"]["pets.clear"]["output"] == "PetOutput"
+
+
 def test_an_update_refuses_to_lose_an_edit():
     run("api.yaml")
     edited = SPEC.read_text().replace("summary: List pets.", "summary: Browse.")

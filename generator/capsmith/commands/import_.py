@@ -105,9 +105,8 @@ def _update(
         )
         cures = "move them into an overlay (--overlay FILE), and pass --force to replace the spec"
         raise Unusable(printable(f"{spec_path} {cause}. An update would lose the edits: {cures}"))
-    text = imported.text
-    if accepted := split_acceptances(old_text)[1]:
-        text = text if imported.spec.acceptances else f"{text}\n{accepted}\n"
+    accepted = split_acceptances(old_text)[1]
+    text = f"{imported.text}\n{accepted}\n" if accepted else imported.text
     result = review(old, parse_spec(text, spec_path))
     _save(text, spec_path, file, overlays)
     _summarise(imported, spec_path)

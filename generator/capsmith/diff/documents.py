@@ -12,20 +12,22 @@ from capsmith.diff.rule import Note, Rules
 from capsmith.diff.rules import documents as rules
 from capsmith.diff.walk import Comparison, Sighting, walk
 from capsmith.importer import Document, Earlier, Imported, convert
-from capsmith.importer.nodes import EXTENSION, Node, mapping
+from capsmith.importer.capabilities import Purpose
+from capsmith.importer.nodes import EXTENSION, Node, mapping, position_of, text
 from capsmith.source.diagnostics import Position
-from capsmith.spec.model import Spec
+from capsmith.spec.model import Acceptance, Spec
+
+_ACCEPT = f"{EXTENSION}accept"
 
 
 def review_documents(old: Document | Spec, new: Document | Spec, *, wire_only: bool = False) -> Review:
     """A document that is compared with a spec takes that spec's names."""
     both = isinstance(old, Document) and isinstance(new, Document)
+    purpose: Purpose = "spec" if not both else "wire review" if wire_only else "review"
 
     def imported(side: Document | Spec, other: Document | Spec) -> Imported | Spec:
         earlier = Earlier(other, pinned=not both) if isinstance(other, Spec) else None
-        return (
-            side if isinstance(side, Spec) else convert(side, None, earlier, whole_bodies=both and wire_only)
-        )
+        return side if isinstance(side, Spec) else convert(side, None, earlier, purpose)
 
     before = imported(old, new)
     after = imported(new, _spec(before))
@@ -46,14 +48,20 @@ def review_documents(old: Document | Spec, new: Document | Spec, *, wire_only: b
     if isinstance(before, Imported) and isinstance(after, Imported) and not after.document.is_own:
         sightings += _left_out(Documents(before, after), specs)
     result = conclude(specs, sightings, wire_only=wire_only)
-    if isinstance(after, Spec):
-        return result
-    unmatched = tuple(replace(entry, position=in_new(entry.position)) for entry in result.unmatched)
-    return replace(result, unmatched=unmatched, accept_under=f"'{EXTENSION}accept' in the document")
+    return result if isinstance(after, Spec) else replace(result, accept_under=f"'{_ACCEPT}' in the document")
 
 
 def _spec(side: Imported | Spec) -> Spec:
-    return side if isinstance(side, Spec) else replace(side.spec, path=side.document.source.path)
+    """With the path and the acceptances of the document that it was made from."""
+    if isinstance(side, Spec):
+        return side
+    listed = mapping(side.document.root, _ACCEPT)
+    acceptances = {
+        finding: Acceptance(finding, reason, position_of(listed))
+        for finding in listed
+        if (reason := " ".join(text(listed, finding).split()))
+    }
+    return replace(side.spec, path=side.document.source.path, acceptances=acceptances)
 
 
 def _locator(side: Imported | Spec) -> Callable[[Position], Position]:
@@ -61,7 +69,7 @@ def _locator(side: Imported | Spec) -> Callable[[Position], Position]:
     if isinstance(side, Spec):
         return lambda position: position
     spec, root = side.spec, side.document.root
-    sections = {"capabilities": "paths", "types": "components", "accept": f"{EXTENSION}accept"}
+    sections = {"capabilities": "paths", "types": "components"}
     nodes: dict[Position, Node] = {Position(): mapping(root, "info")}
     nodes |= {
         spec.positions[key]: mapping(root, own) for key, own in sections.items() if key in spec.positions

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote
 
 from capsmith.importer.capability_names import capability_names, tool_names, upload_name
@@ -22,6 +22,10 @@ from capsmith.spec import names
 from capsmith.spec.capabilities import EFFECTS
 from capsmith.spec.model import Capability, ListOf, Named, TypeRef
 from capsmith.spec.routes import PLACEHOLDER, SERVED
+
+# A review of two documents goes by schemas alone, without examples. For the wire, each JSON body is one
+# field too, so that the specs differ only where requests and responses do.
+Purpose = Literal["spec", "review", "wire review"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,15 +52,16 @@ class Capabilities:
         operations: Sequence[Operation],
         shared: str,
         earlier: Earlier | None,
-        *,
-        whole_bodies: bool,
+        purpose: Purpose,
     ) -> None:
         """`shared` is the start of each path, which the service's prefix takes over."""
         self._drafts = schemas.drafts
         self._own = schemas.document.is_own
         self._shared = shared
         self._earlier = earlier.spec.capabilities if earlier else {}
-        inputs, outputs = Inputs(schemas, security), Outputs(schemas, whole_bodies=whole_bodies)
+        whole_bodies = purpose == "wire review" and not self._own
+        inputs = Inputs(schemas, security)
+        outputs = Outputs(schemas, whole_bodies=whole_bodies, use_examples=purpose == "spec")
         if self._own:
             given = [text(operation.node, "operationId") for operation in operations]
         else:
@@ -67,7 +72,8 @@ class Capabilities:
         for name, operation in zip(given, operations, strict=True):
             access = text(operation.node, f"{EXTENSION}access") or security.access(operation)
             files = {name: True}
-            if inputs.needs_upload_twin(operation):
+            old = self._earlier.get(name)
+            if inputs.needs_upload_twin(operation, old.http.encoding if old else None):
                 files = {name: False, upload_name(name, given): True}
             for own, with_files in files.items():
                 layout = "whole" if whole_bodies else _layout(self._earlier.get(own))

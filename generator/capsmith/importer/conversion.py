@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from capsmith.importer import repairs, simplification, tagged_unions
-from capsmith.importer.capabilities import Capabilities
+from capsmith.importer.capabilities import Capabilities, Purpose
 from capsmith.importer.capability_names import tag_groups
 from capsmith.importer.document import Document
 from capsmith.importer.drafts import Choices, Draft, Drafts, Fields
@@ -45,17 +45,15 @@ def import_openapi(path: Path, name: str | None = None) -> Imported:
 
 
 def convert(
-    document: Document, name: str | None = None, earlier: Earlier | None = None, *, whole_bodies: bool = False
+    document: Document, name: str | None = None, earlier: Earlier | None = None, purpose: Purpose = "spec"
 ) -> Imported:
-    """With `whole_bodies`, each JSON body is one field, so that specs differ only where the wire does."""
     operations = list(read_operations(document))
     if not operations:
         raise document.fatal(document.root, "no-operations", "this document has no operations under 'paths'")
     url, added, shared = url_and_prefix(document, operations)
-    schemas, security = Schemas(document), Security(document, operations)
-    capabilities = Capabilities(
-        schemas, security, operations, shared, earlier, whole_bodies=whole_bodies and not document.is_own
-    )
+    schemas = Schemas(document)
+    security = Security(document, operations, earlier.spec.service.auth if earlier else None)
+    capabilities = Capabilities(schemas, security, operations, shared, earlier, purpose)
     errors = declared_errors(schemas)
     document.raise_if_failed()
 
@@ -78,7 +76,6 @@ def convert(
         "types": writer.types(),
         "errors": written_errors,
         "capabilities": written,
-        "accept": Block(mapping(document.root, f"{EXTENSION}accept")),
     }
     spec_text = yaml_text(Spaced((key, section) for key, section in sections.items() if section))
     spec = _loaded(document, spec_text)

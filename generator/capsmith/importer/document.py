@@ -140,6 +140,8 @@ class Document:
             except _Unresolved as error:
                 self._targets[key] = None
                 (self.warn if error.args[0] == "remote-reference" else self.fail)(node, *error.args)
+        if self._targets[key] is None:
+            self.leave_unchecked(node, "$ref")
         return self._targets[key]
 
     def look_up(self, node: Node, reference: str) -> Target | None:

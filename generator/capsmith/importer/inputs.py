@@ -52,11 +52,13 @@ class Inputs:
         self._drafts = schemas.drafts
         self._document = schemas.document
 
-    def needs_upload_twin(self, operation: Operation) -> bool:
-        """Whether only a multipart body can carry its files, and only JSON its other values."""
+    def needs_upload_twin(self, operation: Operation, earlier_encoding: str | None) -> bool:
+        """Whether only a multipart body can carry its files, and JSON is needed too, or was in use."""
         offered = self._offered(operation)
         if "json" not in offered or "multipart" not in offered or not self._has_files(offered["multipart"]):
             return False
+        if earlier_encoding:
+            return earlier_encoding != "multipart"
         record = self._drafts.record(self._schemas.read(offered["json"].node.get("schema"), sent=True))
         return record is None or not all(
             is_scalar(self._drafts, one)
@@ -232,6 +234,7 @@ class Inputs:
         omittable = node.get("required") is False and not self._document.is_own
         if omittable and any(member.required for member in record.members):
             self._document.warn(node, "widened", "this form may be left out, so all its fields are optional")
+            self._document.leave_unchecked(mapping(chosen.node, "schema"), "required")
             record.members = [replace(member, required=False) for member in record.members]
         encodings = mapping(chosen.node, "encoding")
         for member in list(record.members):

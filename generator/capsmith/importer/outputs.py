@@ -45,7 +45,8 @@ def successes(document: Document, operation: Operation) -> dict[int, Node]:
 
 
 class Outputs:
-    def __init__(self, schemas: Schemas, *, whole_bodies: bool = False) -> None:
+    def __init__(self, schemas: Schemas, *, whole_bodies: bool = False, use_examples: bool = True) -> None:
+        self._use_examples = use_examples
         self._whole_bodies = whole_bodies
         self._schemas = schemas
         self._drafts = schemas.drafts
@@ -122,7 +123,7 @@ class Outputs:
 
     def _value(self, offer: media_types.Media) -> TypeRef:
         ref = self._schemas.read(offer.node.get("schema"), sent=False)
-        for example in examples_of(self._document, offer.node):
+        for example in examples_of(self._document, offer.node) if self._use_examples else ():
             ref = self._examples.admit(ref, example, offer.node)
         return ref
 

@@ -258,6 +258,7 @@ class Schemas:
         if not properties and not (self.document.is_own and "properties" in schema):
             values = patterned if others is False else [*patterned, others]
             if values:
+                self.document.leave_unchecked(parts[-1], "required")
                 return MapOf(union(self._type(_Task([value], task.sent)) for value in values))
         if isinstance(others, dict) and (shapes(others) or "type" in others or "$ref" in others):
             message = "a record's further keys have no type in a spec, so they may hold any value"

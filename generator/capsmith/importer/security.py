@@ -14,6 +14,7 @@ from capsmith.importer.operations import Operation
 from capsmith.importer.summaries import first_sentence
 from capsmith.spec import grammar
 from capsmith.spec.capabilities import OPEN_ACCESS
+from capsmith.spec.model import Auth
 from capsmith.spec.routes import FRAMING_HEADERS
 
 
@@ -36,7 +37,7 @@ def is_header_name(name: str) -> bool:
 class Security:
     """The token travels by the scheme that most operations accept by itself. Any other secret is an input."""
 
-    def __init__(self, document: Document, operations: Sequence[Operation]) -> None:
+    def __init__(self, document: Document, operations: Sequence[Operation], earlier: Auth | None) -> None:
         self._document = document
         listed = mapping(mapping(document.root, "components"), "securitySchemes")
         self._schemes = {name: document.follow(node) for name, node in listed.items()}
@@ -51,6 +52,9 @@ class Security:
         uses = Counter(carrier for own in ways for carrier in dict.fromkeys(chain.from_iterable(own)))
         alone = Counter(way[0] for own in ways for way in own if len(way) == 1)
         ranked = sorted(uses, key=lambda one: (-alone[one], -uses[one])) or list(self._carriers.values())
+        if earlier:
+            kept = _Carrier("header", earlier.header, "" if earlier.scheme == "header" else earlier.scheme)
+            ranked = [kept, *ranked] if alone[kept] else ranked
         self._token = next((carrier for carrier in ranked if carrier.location == "header"), _BEARER)
         self.permissions: dict[str, str] = {}
         self._guarded = not document.is_own and any(self.access(one) != "public" for one in operations)

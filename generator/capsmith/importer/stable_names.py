@@ -75,7 +75,8 @@ class Earlier:
 
 def _members(definition: NamedType, draft: Draft) -> Iterator[tuple[TypeRef, TypeRef]]:
     match definition, draft.form:
-        case Record(fields=fields), Fields(members):
+        case Record(fields=fields, extends=extends), Fields(members, bases=bases):
+            yield from ((Named(extends), base) for base in bases if extends)
             types: Mapping[str, TypeRef] = {field.wire: field.type for field in fields}
             yield from ((types[member.wire], member.type) for member in members if member.wire in types)
         case TaggedUnion(variants=variants), Variants(_, records):

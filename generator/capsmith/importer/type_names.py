@@ -50,10 +50,11 @@ class TypeNames:
         """A dotted name, such as `io.example.v1.Pet`, is cut to its shortest ending that no other has."""
         endings = Counter(ending for name in {draft.name for draft in drafts} for ending in _endings(name))
         received = {draft.origin for draft in drafts if not draft.sent}
-        for draft in drafts:
+        for draft in sorted(drafts, key=lambda draft: draft.sent):
             stem = re.sub(r"(Input|Request|Body|Output)?\d*$", "", old := earlier.get(draft, ""))
             if not {stem, old}.isdisjoint(_endings(draft.name)):
                 self.keep(draft, old)
+        sent_first = {draft.origin for draft in drafts if draft.sent and draft in self.of}
         for draft in sorted(
             (draft for draft in drafts if draft not in self.of),
             key=lambda draft: (draft.sent and draft.origin in received, "." in draft.name),
@@ -62,6 +63,8 @@ class TypeNames:
             name = next((ending for ending in choices if endings[ending] == 1), choices[-1])
             if draft.sent and draft.origin in received:
                 self.of[draft] = self.claim(f"{name}Input", f"{name}Request")
+            elif draft.origin in sent_first:
+                self.of[draft] = self.claim(name, f"{name}Output")
             else:
                 self.of[draft] = self.claim(name, f"{name}Body" if draft.sent else name)
 

@@ -147,6 +147,8 @@ def unchecked_keyword_changed(pair: SchemaPair) -> Notes:
         if len(old) != len(new) or any(
             documents.differ(a, b, keyword) for a, b in zip(old, new, strict=True)
         ):
-            holders = [part for part in pair.new if keyword in part] or [p for p in pair.new if "$ref" not in p]
+            holders = [part for part in pair.new if keyword in part] or [
+                p for p in pair.new if "$ref" not in p
+            ]
             holder = holders[-1] if holders else {}
             yield documents.note(f"'{keyword}' {_change(old, new)} in {pair.subject}.", holder, new)
