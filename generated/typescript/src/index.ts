@@ -4,6 +4,6 @@ export { Client } from "./client.js";
 export { ApiError, TimedOut, TransportError, UnexpectedResponse, Unreachable, type FieldError } from "./core/errors.js";
 export type { Page, PagePromise } from "./core/pages.js";
 export type { CallOptions, ClientOptions } from "./core/options.js";
-export type { Unlisted } from "./core/values.js";
+export type { Unlisted } from "./core/conversion.js";
 export * from "./errors.js";
 export type * from "./models.js";

@@ -24,9 +24,9 @@ from capsmith.spec.model import (
     Spec,
     TaggedUnion,
     TypeRef,
-    dependencies,
     names_in,
 )
+from capsmith.spec.reachability import reachable
 from capsmith.spec.scalars import FORMATTED_TEXT, SCALARS
 
 Schema: TypeAlias = dict[str, Any]
@@ -152,17 +152,6 @@ def described(doc: str, deprecated: str | None) -> Schema:
 def extensions(**values: Any) -> Schema:
     """Our own keywords, without those that say nothing."""
     return {EXTENSION + name: value for name, value in values.items() if value}
-
-
-def reachable(spec: Spec, names: Iterable[str]) -> set[str]:
-    """These named types and all that they mention, however indirectly."""
-    found: set[str] = set()
-    waiting = list(names)
-    while waiting:
-        if (name := waiting.pop()) not in found:
-            found.add(name)
-            waiting.extend(dependencies(spec.types[name]))
-    return found
 
 
 def map_subschemas(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:

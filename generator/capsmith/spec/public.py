@@ -1,10 +1,11 @@
 """The part of a spec that its customers may see."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from capsmith.spec.capabilities import OPEN_ACCESS
-from capsmith.spec.model import Capability, Error, Spec, dependencies, names_in
+from capsmith.spec.model import Capability, Error, Spec, names_in
+from capsmith.spec.reachability import dependents, reachable
 
 
 def http_part(spec: Spec) -> Spec:
@@ -19,17 +20,12 @@ def http_part(spec: Spec) -> Spec:
         for code, error in spec.errors.items()
         if error.built_in or code in spec.service.errors or code not in private
     }
-    uses = {name: list(dependencies(definition)) for name, definition in spec.types.items()}
-    needed = _reach(_roots(offered.values(), errors.values()), uses)
-    hidden = _reach(_roots(spec.capabilities.values(), spec.errors.values()), uses) - needed
+    needed = reachable(spec, _roots(offered.values(), errors.values()))
+    hidden = reachable(spec, _roots(spec.capabilities.values(), spec.errors.values())) - needed
     # A type that no capability uses is exported too, unless that would give away a hidden one.
-    users: dict[str, list[str]] = {name: [] for name in uses}
-    for name, used in uses.items():
-        for other in used:
-            users[other].append(name)
-    hidden = _reach(hidden, users)
+    hidden = dependents(spec, hidden)
     named = [name for name, definition in spec.types.items() if not definition.inline and name not in hidden]
-    exported = needed | _reach(named, uses)
+    exported = needed | reachable(spec, named)
     groups = {
         name: replace(group, capabilities=members)
         for name, group in spec.groups.items()
@@ -74,13 +70,3 @@ def _roots(capabilities: Iterable[Capability], errors: Iterable[Error]) -> Itera
         if capability.output:
             yield from names_in(capability.output)
     yield from (error.record for error in errors if error.record)
-
-
-def _reach(start: Iterable[str], neighbours: Mapping[str, list[str]]) -> set[str]:
-    found = set(start)
-    pending = list(found)
-    while pending:
-        fresh = set(neighbours[pending.pop()]) - found
-        found |= fresh
-        pending += fresh
-    return found

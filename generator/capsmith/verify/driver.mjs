@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 const [folder, url] = process.argv.slice(2);
 const load = (name) => import(pathToFileURL(`${folder}/${name}.js`));
 const [{ ApiError, Client }, tables, { Decoder, Encoder }, { parseJson, printJson }, { withFilesAsJson }] = await Promise.all(
-  ["index", "service", "core/values", "core/json", "core/files"].map(load),
+  ["index", "service", "core/conversion", "core/json", "core/files"].map(load),
 );
 
 /** Makes of an example's JSON what a caller would write: bytes and files, but no defaults. */

@@ -5,7 +5,7 @@ import { own, parseJson } from "./json.js";
 import type { CallOptions, ClientOptions } from "./options.js";
 import { paginate, type Page, type PagePromise } from "./pages.js";
 import { readHeaders, type Reply } from "./response.js";
-import { Decoder, Encoder, type Shape, type Shapes } from "./values.js";
+import { Decoder, Encoder, type Shape, type Shapes } from "./conversion.js";
 import type { Auth, Fields, Parameter, Route } from "./wire.js";
 
 export interface Operation extends Route {

@@ -5,7 +5,6 @@ from itertools import combinations
 
 from capsmith.diff.alignment import ValuePair, is_object, is_text, stricter
 from capsmith.diff.rule import NOWHERE, PYTHON, TYPESCRIPT, Notes, Rules, listed, shown
-from capsmith.emit.json_schema import reachable
 from capsmith.spec.constraints import is_wide
 from capsmith.spec.expressions import spell
 from capsmith.spec.model import (
@@ -21,6 +20,7 @@ from capsmith.spec.model import (
     TaggedUnion,
     names_in,
 )
+from capsmith.spec.reachability import reachable
 from capsmith.spec.scalars import FORMATTED_TEXT
 
 rule = Rules("A value")

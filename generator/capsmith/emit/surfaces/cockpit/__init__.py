@@ -5,11 +5,12 @@ from typing import Any
 
 from capsmith.emit.rendering import sparse
 from capsmith.emit.surfaces.cockpit.describe import describe_capability, describe_type, gate
-from capsmith.emit.surfaces.cockpit.layout import reviewable
+from capsmith.emit.surfaces.cockpit.json_layout import reviewable
 from capsmith.emit.surfaces.cockpit.links import Link, Linker
 from capsmith.emit.surfaces.cockpit.rows import opening_order
-from capsmith.spec.model import Capability, Spec, dependencies, names_in
+from capsmith.spec.model import Capability, Spec, names_in
 from capsmith.spec.python_names import SHARED_MODULE, python_module, python_name
+from capsmith.spec.reachability import reachable
 
 FORMAT = 2
 
@@ -95,10 +96,4 @@ def _reached(spec: Spec, capabilities: list[Capability]) -> list[str]:
     """The named types that the inputs and outputs lead to, sorted. Inputs are described in place."""
     refs = [field.type for each in capabilities for field in spec.record(each.input).fields]
     refs += [each.output for each in capabilities if each.output]
-    pending = [name for ref in refs for name in names_in(ref)]
-    reached: set[str] = set()
-    while pending:
-        if (name := pending.pop()) not in reached:
-            reached.add(name)
-            pending += dependencies(spec.types[name])
-    return sorted(reached)
+    return sorted(reachable(spec, (name for ref in refs for name in names_in(ref))))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from capsmith.emit.surfaces.cockpit import nouns
-from capsmith.emit.surfaces.cockpit.keys import COMMON_WORDS, MOST_TAKERS, Keys, Match
+from capsmith.emit.surfaces.cockpit.row_keys import COMMON_WORDS, MOST_TAKERS, Keys, Match
 from capsmith.emit.surfaces.cockpit.rows import Listing, listings, required, runs_unasked
 from capsmith.spec.model import Capability, Spec
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from capsmith.emit.json_schema import Schema, Schemas, extensions
-from capsmith.emit.rendering import json_text
+from capsmith.emit.rendering import json_text, sparse
 from capsmith.emit.surfaces.openapi.content import SCHEMAS
 from capsmith.emit.surfaces.openapi.operations import SECURITY_SCHEME, operation
 from capsmith.emit.surfaces.openapi.problems import (
@@ -43,12 +43,12 @@ def document(spec: Spec) -> dict[str, Any]:
     groups = {capability.group for capability in capabilities}
     return {
         "openapi": "3.1.0",
-        "info": _present(
+        "info": sparse(
             title=service.name, version=service.version, summary=service.summary, description=service.doc
         ),
-        **_present(servers=service.url and [{"url": service.url}]),
+        **sparse(servers=service.url and [{"url": service.url}]),
         "tags": [
-            _present(name=g.name, description=g.summary) for g in spec.groups.values() if g.name in groups
+            sparse(name=g.name, description=g.summary) for g in spec.groups.values() if g.name in groups
         ],
         "paths": paths,
         "components": {
@@ -59,7 +59,7 @@ def document(spec: Spec) -> dict[str, Any]:
             "securitySchemes": {SECURITY_SCHEME: _security_scheme(service.auth)},
         },
         **extensions(
-            service=_present(
+            service=sparse(
                 name=service.name,
                 prefix=service.prefix,
                 errors=service.errors,
@@ -88,7 +88,3 @@ def _security_scheme(auth: Auth) -> Schema:
     if auth.scheme == "header":
         return {"type": "apiKey", "in": "header", "name": auth.header}
     return {"type": "http", "scheme": auth.scheme}
-
-
-def _present(**members: Any) -> dict[str, Any]:
-    return {name: value for name, value in members.items() if value}

@@ -5,8 +5,8 @@ from typing import Any
 from capsmith.emit.json_schema import Schemas, described, extensions
 from capsmith.emit.surfaces.openapi import content, examples
 from capsmith.emit.surfaces.openapi.problems import Problems
-from capsmith.runtime.portable.wire import MEDIA_TYPES
-from capsmith.spec.model import Capability, Named, Parameter, Record
+from capsmith.runtime.portable.wire import MEDIA_TYPES, Parameter
+from capsmith.spec.model import Capability, Field, Named, Record
 from capsmith.spec.routes import PLACEHOLDER
 
 SECURITY_SCHEME = "token"
@@ -22,7 +22,8 @@ def operation(schemas: Schemas, problems: Problems, capability: Capability, path
         "security": _security(capability),
     }
     if http.parameters:
-        found["parameters"] = [_parameter(schemas, capability, parameter) for parameter in http.parameters]
+        planned = zip(http.parameters, http.wire.parameters, strict=False)  # A form's parts come last.
+        found["parameters"] = [_parameter(schemas, capability, bound.field, plan) for bound, plan in planned]
         for parameter, name in zip(found["parameters"], PLACEHOLDER.findall(path), strict=False):
             if parameter["name"] != name:
                 parameter |= extensions(placeholder=parameter["name"]) | {"name": name}
@@ -40,14 +41,15 @@ def _security(capability: Capability) -> list[dict[str, list[str]]]:
     ]
 
 
-def _parameter(schemas: Schemas, capability: Capability, parameter: Parameter) -> dict[str, Any]:
-    field = parameter.field
+def _parameter(
+    schemas: Schemas, capability: Capability, field: Field, parameter: Parameter
+) -> dict[str, Any]:
     found = {"name": parameter.name, "in": parameter.location, **content.parameter(schemas, field)}
     if parameter.name != field.name:
         found["schema"] |= extensions(name=field.name)
-    if parameter.location == "query" and not field.explode:
+    if parameter.location == "query" and not parameter.explode:
         found["explode"] = False
-    if field.style == "brackets":
+    if parameter.style == "brackets":
         found |= content.BRACKETS
     return found | examples.of_field(capability, field)
 

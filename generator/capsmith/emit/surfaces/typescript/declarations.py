@@ -5,8 +5,7 @@ may hold a `Date` or a nameless `Blob`. One that goes both ways and differs is d
 and `BookInput`.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 
 from capsmith.emit.surfaces.typescript import syntax
 from capsmith.spec.constraints import is_wide
@@ -26,29 +25,19 @@ from capsmith.spec.model import (
     Spec,
     TaggedUnion,
     TypeRef,
-    dependencies,
     names_in,
 )
+from capsmith.spec.reachability import dependents, reachable
 from capsmith.spec.scalars import SCALARS
 from capsmith.spec.typescript_names import typescript_errors, typescript_name
 
-_RECEIVED = {
+_RECEIVED: dict[str, list[str]] = {
     **{name: ["number" if scalar.json == "integer" else scalar.json] for name, scalar in SCALARS.items()},
     "bytes": ["Uint8Array"],
     "file": ["File"],
     "json": ["unknown"],
 }
 _ONLY_SENT = {"datetime": ["string", "Date"], "file": ["Blob"]}
-
-
-def reach(start: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
-    found = set(start)
-    pending = list(found)
-    while pending:
-        fresh = set(neighbours(pending.pop())) - found
-        found |= fresh
-        pending += fresh
-    return found
 
 
 def leaves(ref: TypeRef) -> Iterator[TypeRef]:
@@ -79,22 +68,14 @@ class Declarations:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         types = spec.types
-        uses = {name: set(dependencies(definition)) for name, definition in types.items()}
-        users = defaultdict(list)
-        for name, used in uses.items():
-            for other in used:
-                users[other].append(name)
-
         offered = spec.on("http")
         answers = [ref for capability in offered if (ref := capability.item or capability.output)]
         answers += [Named(error.record) for error in spec.errors.values() if error.record]
-        self._sent = reach((capability.input for capability in offered), uses.__getitem__)
+        self._sent = reachable(spec, (capability.input for capability in offered))
         # A type that the spec names is declared even if no capability uses it.
         unused = [name for name in types if not types[name].inline and name not in self._sent]
-        self.received = reach(
-            [*unused, *(name for ref in answers for name in names_in(ref))], uses.__getitem__
-        )
-        differing = reach((name for name in types if _differs_when_sent(types[name])), users.__getitem__)
+        self.received = reachable(spec, [*unused, *(name for ref in answers for name in names_in(ref))])
+        differing = dependents(spec, (name for name in types if _differs_when_sent(types[name])))
 
         self._taken = {typescript_name(named) for named in types.values()}
         self._taken |= set(typescript_errors(spec).values())

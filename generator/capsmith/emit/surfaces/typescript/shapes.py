@@ -1,10 +1,10 @@
-"""As much of each type as the client needs to convert values, in the form that core/values.ts declares."""
+"""As much of each type as the client needs to convert values, as core/conversion.ts declares it."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from capsmith.emit.rendering import sparse
-from capsmith.emit.surfaces.typescript.declarations import expressions, reach
+from capsmith.emit.surfaces.typescript.declarations import expressions
 from capsmith.spec.constraints import is_wide
 from capsmith.spec.model import (
     NULL,
@@ -24,6 +24,7 @@ from capsmith.spec.model import (
     dependencies,
     names_in,
 )
+from capsmith.spec.reachability import reach
 from capsmith.spec.scalars import FORMATTED_TEXT
 
 _TEXT = {"string", *FORMATTED_TEXT} - {"bytes"}
