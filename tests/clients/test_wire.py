@@ -74,8 +74,8 @@ def basic(tmp_path_factory):
 
 def test_basic_auth(kind, callers, basic, scripted):
     server = scripted(answer("a"))
-    callers(kind, basic)(server.url, "wire.text", token="user:pä:ss")
-    encoded = base64.b64encode("user:pä:ss".encode()).decode()
+    callers(kind, basic)(server.url, "wire.text", token="user:pä:ss \n")
+    encoded = base64.b64encode("user:pä:ss ".encode()).decode()
     assert server.received[0].headers["authorization"] == f"Basic {encoded}"
 
 
