@@ -44,9 +44,9 @@ class Api(NamedTuple):
 
     def credential(self, token: str) -> str:
         """The value of `auth_header`."""
-        if self.auth == "basic":
-            return "Basic " + base64.b64encode(token.encode()).decode()
-        return header_text("token", f"Bearer {token}" if self.auth == "bearer" else token)
+        if self.auth == "basic":  # A password may end in a space.
+            return "Basic " + base64.b64encode(token.rstrip("\r\n").encode()).decode()
+        return header_text("token", f"Bearer {token.strip()}" if self.auth == "bearer" else token.strip())
 
 
 class BlockingConnection:
@@ -157,7 +157,7 @@ class Transport:
         headers = {name.lower(): header_text(name, value) for name, value in self.headers.items()}
         headers |= request.headers
         if self.token and self.api.auth_header not in request.headers:
-            headers[self.api.auth_header] = self.api.credential(self.token.strip())
+            headers[self.api.auth_header] = self.api.credential(self.token)
         with self._typed_failures():
             return self.connection.http.build_request(
                 operation.method,

@@ -58,12 +58,13 @@ function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
 /** An empty one is most likely a variable that a failed command left empty, so it never counts as none. */
 function checked(token: string | undefined) {
   if (token?.trim() === "") throw new TypeError("The token is empty: pass undefined to call without one");
-  return token?.trim();
+  return token;
 }
 
 function credential({ scheme }: Auth, token: string) {
-  if (scheme === "basic") return `Basic ${toBase64(new TextEncoder().encode(token))}`;
-  return scheme === "bearer" ? `Bearer ${token}` : token;
+  // A password may end in a space.
+  if (scheme === "basic") return `Basic ${toBase64(new TextEncoder().encode(token.replace(/[\r\n]+$/, "")))}`;
+  return scheme === "bearer" ? `Bearer ${token.trim()}` : token.trim();
 }
 
 export class Connection {
