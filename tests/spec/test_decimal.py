@@ -125,6 +125,11 @@ def test_the_command_line_keeps_what_was_typed(till, words):
     assert json.loads(result.stdout) == {"amount": LONG, "tip": "0.50", "parts": ["-2.50"]}
 
 
+def test_a_flag_that_may_also_be_a_number_is_not_rounded(till):
+    result = till.run("bills", "echo", "--amount", "1", "--either", "1.00000000000000000001")
+    assert json.loads(result.stdout)["either"] == "1.00000000000000000001"
+
+
 def test_the_examples_hold_on_every_surface(till):
     node_tool(".bin/tsc")
     result = till.capsmith("verify")

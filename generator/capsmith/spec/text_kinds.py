@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from capsmith.spec.constraints import is_exact
 from capsmith.spec.model import NULL, Alternative, Constant, Enum, ListOf, Primitive, TypeRef
 
 _OWN_KINDS = ("integer", "number", "boolean", "json", "file")
@@ -26,6 +27,9 @@ def reads(types: Types, ref: TypeRef) -> tuple[str, bool]:
         if item != NULL
     ]
     kinds = sorted(map(_kind, items), key=lambda kind: kind == _FORMED)
+    if any(isinstance(item, Primitive) and is_exact(item) for item in items):
+        # Beside a decimal, digits stay text: reading them as a number could round them.
+        kinds = [kind for kind in kinds if kind not in ("integer", "number")]
     lists_only = all(isinstance(found, ListOf) for found in alternatives if found != NULL)
     if many and not lists_only and "json" in kinds:
         # One text of JSON could be an item or the whole value, so it is always the whole.
