@@ -102,9 +102,10 @@ def _methods(annotations: Annotations, capability: Capability) -> dict[str, str]
         elif capability.shape == "stream":
             result = f"{annotations.use(f'{prefix}Generator')}[{item}, None{'' if prefix else ', None'}]"
             call, awaits = "_stream", False
-        opening = f"{'async ' * awaits}def {python_path(capability)[-1]}("
+        opening = f"{'async ' if awaits else ''}def {python_path(capability)[-1]}("
         signature = wrapped(opening, declared, f") -> {result}:", 4)
-        body = packed(f"{'return ' * (result != 'None')}{'await ' * awaits}self.{call}(", passed, ")", 8)
+        returns = "" if result == "None" else "return "
+        body = packed(f"{returns}{'await ' if awaits else ''}self.{call}(", passed, ")", 8)
         return f"{signature}\n        {doc}\n        {body}"
 
     return {prefix: method(prefix) for prefix in ("", "Async")}
