@@ -170,6 +170,11 @@ def test_a_wrong_option_stops_it_at_once(studio, options, message):
     assert message in done.stderr and "Traceback" not in done.stderr
 
 
+def test_a_token_that_the_server_refuses_stops_it_at_once(studio, server):
+    done = studio.run("mcp", "--url", server, "--token", "stolen")
+    assert (done.returncode, done.stdout, "The token is not valid" in done.stderr) == (4, "", True)
+
+
 def test_many_tools_get_a_warning_and_load_no_models(tmp_path):
     capabilities = {f"g{n}.get": {"summary": "Get.", "access": "public", "effect": "read"} for n in range(41)}
     service = {"name": "many", "version": "1", "summary": "Many.", "handlers": "many"}

@@ -48,6 +48,9 @@ class Visitor:
     def over_mcp(self, capability, token, expected=200, /, **fields):
         response = self.rpc("tools/call", token, name=capability.replace(".", "_"), arguments=fields)
         self.answered.add(response.headers["x-request-id"])
+        if response.status_code != 200:
+            self._count("MCP", response.status_code, expected, response)
+            return None
         result = response.json()["result"]
         if result.get("isError"):
             self._count("MCP", json.loads(result["content"][0]["text"])["status"], expected, response)
@@ -64,7 +67,7 @@ class Visitor:
         else:
             sent["params"] = params
         response = self._send("POST", "/mcp", token, headers, json=sent)
-        if method != "tools/call" or response.status_code != 200:
+        if method != "tools/call":
             self._count("MCP", response.status_code, 200, response)
         return response
 
