@@ -8,7 +8,8 @@ def main() -> None:
     if find_spec("capsmith") is None:
         print(
             "Error: the kairo_api command line needs Capsmith, which is not installed here.\n"
-            "Install the package capsmith beside it. The client, kairo_api.client, works without.",
+            "Install it from its wheel: the package index does not have it.\n"
+            "The client, kairo_api.client, works without.",
             file=sys.stderr,
         )
         sys.exit(4)

@@ -12,6 +12,8 @@ from capsmith.emit.python_source import literal
 from capsmith.emit.rendering import templates
 from capsmith.emit.surfaces.reference import markdown
 from capsmith.spec.model import Capability, ListOf, MapOf, Primitive, Record, Spec, TaggedUnion, TypeRef
+from capsmith.spec.python_names import python_name, python_path
+from capsmith.spec.typescript_names import typescript_path
 
 MOST_EXAMPLES = 20
 
@@ -73,15 +75,17 @@ def _is_plain(spec: Spec, ref: TypeRef, value: Any) -> bool:
 
 def _python(spec: Spec, capability: Capability, document: Mapping[str, Any]) -> str:
     fields = spec.record(capability.input).fields
-    keywords = [f"{field.python}={literal(document[field.key])}" for field in fields if field.key in document]
-    call = f"client.{'.'.join(capability.python)}({', '.join(keywords)})"
+    keywords = [
+        f"{python_name(field)}={literal(document[field.key])}" for field in fields if field.key in document
+    ]
+    call = f"client.{'.'.join(python_path(capability))}({', '.join(keywords)})"
     if capability.shape in ("page", "stream"):
         return f"for item in {call}:\n    print(item)"
     return call if capability.shape == "none" else f"print({call})"
 
 
 def _typescript(spec: Spec, capability: Capability, document: Mapping[str, Any]) -> str:
-    call = f"client.{'.'.join(capability.typescript)}({json.dumps(document) if document else ''})"
+    call = f"client.{'.'.join(typescript_path(capability))}({json.dumps(document) if document else ''})"
     if capability.shape in ("page", "stream"):
         return f"for await (const item of {call}) console.log(item);"
     return f"await {call};" if capability.shape == "none" else f"console.log(await {call});"
