@@ -98,7 +98,7 @@ def _stub(names: _Names, capability: Capability) -> str:
     result = "None" if capability.output is None else names.of(capability.output)
     if capability.shape == "stream":
         result = f"{names.use('Iterator')}[{result}]"
-    arguments = ["ctx: Context", f"request: {names.model(capability.input_python)}"]
+    arguments = ["ctx: Context", f"request: {names.model(capability.input_name)}"]
     return (
         f"{wrapped(f'def {capability.handler}(', arguments, f') -> {result}:')}\n"
         f"    {docstring(capability.summary, 4)}\n"

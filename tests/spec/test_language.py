@@ -8,8 +8,9 @@ from jsonschema import Draft202012Validator
 from capsmith.emit.surfaces.editor_schema import editor_schema
 from capsmith.source.diagnostics import Source
 from capsmith.source.yaml import load_yaml, plain
-from capsmith.spec import grammar, names, parse_spec
-from capsmith.spec.model import NULL, SHARED_MODULE, Default, OneOf, Primitive
+from capsmith.spec import grammar, parse_spec
+from capsmith.spec.model import NULL, Default, OneOf, Primitive
+from capsmith.spec.python_names import SHARED_MODULE, python_field, python_module
 from tests.support import docs
 from tests.support.paths import CASES, ROOT
 
@@ -73,7 +74,7 @@ def test_a_shared_type_mentions_only_shared_types():
         "Own: string, Held: string, Unused: list<Held>",
         "{import.run: {summary: Run., access: public, input: {a: Own, b: Held}}}",
     )
-    modules = [spec.types[name].module for name in ("Own", "Held", "Unused")]
+    modules = [python_module(spec.types[name]) for name in ("Own", "Held", "Unused")]
     assert modules == ["import_", SHARED_MODULE, SHARED_MODULE]
 
 
@@ -95,14 +96,14 @@ def test_serve_is_a_group_like_any_other_once_its_command_has_other_words():
     ],
 )
 def test_a_fields_python_name(name, python):
-    assert names.python_field(name) == python
+    assert python_field(name) == python
 
 
 def test_no_field_can_hide_an_attribute_of_pydantic():
     from pydantic import BaseModel
 
     attributes = {name for name in dir(BaseModel) if not name.startswith("_")}
-    assert not attributes & set(map(names.python_field, attributes))
+    assert not attributes & set(map(python_field, attributes))
 
 
 def editor_errors(path):

@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from capsmith.spec.model import Capability, Constant, Field, NamedType, Record, Spec, dependencies, names_in
 from capsmith.spec.routes import PLACEHOLDER
+from capsmith.spec.typescript_names import typescript_errors
 
 T = TypeVar("T")
 
@@ -85,6 +86,7 @@ class Specs:
 
     def __init__(self, old: Spec, new: Spec) -> None:
         self.old, self.new = old, new
+        self.typescript_errors = typescript_errors(old), typescript_errors(new)
         self.imported = new.service.imported
         # An import derives its names, so there the route is what identifies a capability.
         first = [lambda capability: (route(capability), capability.name), route] if self.imported else []
@@ -154,8 +156,8 @@ class Specs:
             error.record: f"the error {code}" for code, error in self.new.errors.items() if error.record
         }
         for name, capability in self.new.capabilities.items():
-            labels[capability.input_python] = f"the input of {name}"
-            labels[capability.input_python.removesuffix("Input") + "Output"] = f"the output of {name}"
+            labels[capability.input_name] = f"the input of {name}"
+            labels[capability.input_name.removesuffix("Input") + "Output"] = f"the output of {name}"
         return labels
 
     def label(self, definition: NamedType) -> str:

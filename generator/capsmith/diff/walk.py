@@ -136,8 +136,6 @@ class _Walk:
             self._value(node, pair, after)
 
     def _error(self, old: Error, new: Error, raisers: list[tuple[Capability, Capability]]) -> None:
-        if old == new and old.record not in self._specs.touched:
-            return
         node = self._node(*((after.name, "output") for _, after in raisers))
         if not self._specs.in_clients(before.name for before, _ in raisers):
             node.uses.add((IMPORTING_CODE, "output"))

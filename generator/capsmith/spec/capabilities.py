@@ -125,7 +125,7 @@ class Capabilities:
             effect=node.get("effect") or EFFECTS.get(route.method, "write"),
             surfaces=surfaces,
             input=request.name,
-            input_python=f"{stem}Input",
+            input_name=f"{stem}Input",
             shape=shape,
             output=output,
             item=item,
@@ -135,8 +135,6 @@ class Capabilities:
             command=self._command(node) or names.command(name),
             tool=node.get("mcp") or names.function(name),
             handler=names.function(name),
-            python=names.python_path(name),
-            typescript=names.typescript_path(name),
             examples=tuple(
                 self._example(example, node["examples"].at(index), request if known else None, answer, errors)
                 for index, example in enumerate(node.get("examples", ()))

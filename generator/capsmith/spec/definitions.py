@@ -22,6 +22,7 @@ from capsmith.spec.model import (
     TypeRef,
     Variant,
 )
+from capsmith.spec.python_names import python_name
 from capsmith.spec.reader import Namespace, Reader, describe, mapping_at
 from capsmith.spec.scope import MAX_CHAIN, Scope
 
@@ -38,7 +39,6 @@ def built_in_field(name: str, ref: TypeRef, position: Position, **details: Any) 
         type=ref,
         wire=name,
         key=name,
-        python=names.python_field(name) or "tag",
         flag=names.kebab(name) or "tag",
         position=position,
         **details,
@@ -104,8 +104,6 @@ class Definitions:
             "inline": name not in self.scope.declared,
             "doc": node.get("doc", "").strip(),
             "deprecated": deprecation(node),
-            "python": names.python_type(name),
-            "typescript": names.typescript_type(name),
             "position": position,
             "positions": node.key_positions,
         }
@@ -242,7 +240,7 @@ class Definitions:
 
     def _distinct(self, fields: tuple[Field, ...], parameters: Container[str]) -> tuple[Field, ...]:
         """Give each field its key, and report those that would land on one name."""
-        if len({f.python for f in fields}) == len({f.wire for f in fields}) == len(fields):
+        if len(set(map(python_name, fields))) == len({f.wire for f in fields}) == len(fields):
             return fields
         wires: dict[str, int] = {}
         for field in fields:
@@ -258,7 +256,7 @@ class Definitions:
                 message = f"'{field.name}' is already a field, declared on line {first.position.line}"
                 hint = "no field can be inherited and declared, and page<T> adds 'cursor' and 'limit' itself"
                 self._reader.error(field.position, "name-clash", message, hint)
-            elif attributes.claim(field.python, field.name, field.position):
+            elif attributes.claim(python_name(field), field.name, field.position):
                 keys.claim(field.key, field.name, field.position)
         return tuple(declared.values())
 
@@ -318,7 +316,7 @@ class Definitions:
             style=node.get("style"),
             wire=wire,
             key=wire,
-            python=names.python_field(name, in_error=in_error),
+            in_error=in_error,
             flag=names.kebab(name),
             position=position,
             positions=node.key_positions,

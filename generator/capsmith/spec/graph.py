@@ -5,7 +5,6 @@ from typing import NamedTuple, TypeAlias
 
 from capsmith.spec.definitions import Definitions
 from capsmith.spec.model import (
-    SHARED_MODULE,
     Alias,
     Capability,
     Error,
@@ -34,38 +33,41 @@ class _Size(NamedTuple):
     aliases: int = 0
 
 
+_SHARED = ""
+
+
 def find_mentions(types: Mapping[str, NamedType]) -> Mentions:
     return {name: list(dependencies(definition)) for name, definition in types.items()}
 
 
-def assign_modules(
+def assign_groups(
     types: Mapping[str, NamedType],
     mentions: Mentions,
     capabilities: Iterable[Capability],
     errors: Iterable[Error],
 ) -> dict[str, NamedType]:
-    """Put each type in the module of the only group that reaches it, or else in the shared one."""
-    modules: dict[str, str] = {}
+    """Give each type to the only group that reaches it. The rest are shared."""
+    groups: dict[str, str] = {}
 
-    def reach(module: str, *roots: str) -> None:
-        waiting = [(name, module) for name in roots]
+    def reach(group: str, *roots: str) -> None:
+        waiting = [(name, group) for name in roots]
         while waiting:
-            name, module = waiting.pop()
-            if (current := modules.get(name)) not in (module, SHARED_MODULE):
-                modules[name] = module = SHARED_MODULE if current else module
-                waiting += [(other, module) for other in mentions[name]]
+            name, group = waiting.pop()
+            if (current := groups.get(name)) not in (group, _SHARED):
+                groups[name] = group = _SHARED if current else group
+                waiting += [(other, group) for other in mentions[name]]
 
-    reach(SHARED_MODULE, *(error.record for error in errors if error.record))
+    reach(_SHARED, *(error.record for error in errors if error.record))
     for capability in capabilities:
         reach(
-            capability.python[0],
+            capability.group,
             capability.input,
             *(names_in(capability.output) if capability.output else ()),
         )
-    reach(SHARED_MODULE, *(name for name in types if name not in modules))
-    for name, module in modules.items():
+    reach(_SHARED, *(name for name in types if name not in groups))
+    for name, group in groups.items():
         # The last step of building it: nothing else has seen the definition, and a copy is slow.
-        object.__setattr__(types[name], "module", module)
+        object.__setattr__(types[name], "group", group)
     return dict(sorted(types.items(), key=lambda entry: entry[1].position))
 
 

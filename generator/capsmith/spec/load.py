@@ -7,12 +7,12 @@ from pathlib import Path
 from capsmith.source.diagnostics import Position, Source
 from capsmith.source.gc_pause import gc_paused
 from capsmith.source.yaml import YamlMap, load_yaml
-from capsmith.spec import grammar, names
+from capsmith.spec import grammar
 from capsmith.spec.binding import Binder
 from capsmith.spec.capabilities import Capabilities
 from capsmith.spec.clashes import check_clashes
 from capsmith.spec.definitions import Definitions
-from capsmith.spec.graph import Mentions, assign_modules, check_depth, check_finite, find_mentions
+from capsmith.spec.graph import Mentions, assign_groups, check_depth, check_finite, find_mentions
 from capsmith.spec.hooks import check_hooks
 from capsmith.spec.literals import Literals
 from capsmith.spec.model import Acceptance, Capability, Group, Spec
@@ -102,12 +102,7 @@ def _validate(reader: Reader, draft: Spec, definitions: Definitions) -> Mentions
 def _bind(draft: Spec, mentions: Mentions) -> Spec:
     """Give each type its module, and each error a name that no type has."""
     errors = dict(draft.errors)
-    types = assign_modules(draft.types, mentions, draft.capabilities.values(), errors.values())
-    taken = {definition.typescript for definition in types.values()}
-    for code, error in errors.items():
-        if not error.built_in:
-            errors[code] = replace(error, typescript=names.typescript_error(code, taken))
-            taken.add(errors[code].typescript)
+    types = assign_groups(draft.types, mentions, draft.capabilities.values(), errors.values())
     return replace(draft, types=types, errors=errors)
 
 
@@ -136,8 +131,6 @@ def _groups(reader: Reader, node: YamlMap | None, capabilities: Mapping[str, Cap
         name: Group(
             name=name,
             summary=(summaries.get(name) or "").strip(),
-            python=listed[0].python[0],
-            typescript=listed[0].typescript[0],
             capabilities=tuple(listed),
         )
         for name, listed in members.items()

@@ -1,7 +1,7 @@
 """The finished model of a spec: resolved, checked and bound. Emitters and `diff` read nothing else.
 
-Every name that a surface uses is already here, escaped and free of clashes. Positions never take
-part in comparisons.
+Each client language derives its names from these, in a module such as `python_names.py`. Positions never
+take part in comparisons.
 """
 
 from collections.abc import Iterator, Mapping
@@ -107,7 +107,7 @@ class Field:
     # In the record as one JSON object: MCP, `--input`, examples, TypeScript, validation errors. It is
     # `wire`, except that a parameter whose wire name another input has too goes by its own name.
     key: str = ""
-    python: str = ""
+    in_error: bool = False  # Declared by an error, whose classes have members of their own.
     flag: str = ""  # Without the dashes.
     position: Position = _position()
     positions: Mapping[str, Position] = _key_positions()
@@ -123,15 +123,9 @@ class Definition:
     inline: bool = False
     doc: str = ""
     deprecated: str | None = None
-    python: str = ""
-    typescript: str = ""
-    # The Python module under `models`: that of the only group that reaches it, else `SHARED_MODULE`.
-    module: str = ""
+    group: str = ""  # The only group that reaches it; empty if there are several, or none.
     position: Position = _position()
     positions: Mapping[str, Position] = _key_positions()
-
-
-SHARED_MODULE = "_shared"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -181,8 +175,6 @@ class Error:
     doc: str = ""
     record: str | None = None  # The inline record of its fields, if it has any.
     built_in: bool = False
-    python: str = ""
-    typescript: str = ""
     position: Position = _position()
     positions: Mapping[str, Position] = _key_positions()
 
@@ -244,7 +236,7 @@ class Capability:
     surfaces: frozenset[Surface]
     input: str  # Always a record: the one the spec names, or the inline `BooksGetInput`, even if empty.
     # `BooksGetInput`. Where the spec names a record as the input, this is a second name for its class.
-    input_python: str
+    input_name: str
     shape: Literal["none", "value", "page", "stream"]
     output: TypeRef | None = None  # A page's inline `{items, next_cursor}` record; a stream's item.
     item: TypeRef | None = None  # The T of `page<T>` and `stream<T>`.
@@ -254,8 +246,6 @@ class Capability:
     command: tuple[str, ...]  # ("books", "get")
     tool: str  # books_get
     handler: str  # books_get
-    python: tuple[str, ...]  # Attributes from the client to the method; the first is the group's module.
-    typescript: tuple[str, ...]
     examples: tuple[Example, ...] = ()
     position: Position = _position()
     positions: Mapping[str, Position] = _key_positions()
@@ -265,8 +255,6 @@ class Capability:
 class Group:
     name: str
     summary: str = ""  # From the optional top-level `groups`.
-    python: str  # Its module among the handlers, the models and the tables, and the client's attribute.
-    typescript: str
     capabilities: tuple[Capability, ...]
 
 

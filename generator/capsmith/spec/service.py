@@ -10,18 +10,12 @@ from capsmith.spec.definitions import Definitions
 from capsmith.spec.model import Auth, Error, McpPrompts, Permission, Role, Service
 from capsmith.spec.packages import read_packages
 from capsmith.spec.placement import Placement
+from capsmith.spec.python_names import python_error
 from capsmith.spec.reader import Namespace, Reader, mapping_at
 from capsmith.spec.routes import path_fault
 
 BUILT_IN_ERRORS = {
-    code: Error(
-        code=code,
-        status=status,
-        doc=doc,
-        built_in=True,
-        python=names.pascal(code),
-        typescript=names.pascal(code),
-    )
+    code: Error(code=code, status=status, doc=doc, built_in=True)
     for code, status, doc in (
         ("invalid_input", 400, "The input does not fit its declaration."),
         ("unauthenticated", 401, "The token is missing or not valid."),
@@ -113,7 +107,7 @@ def read_errors(
             hint = "remove it to use the built-in one, or choose a code such as 'book_not_found'"
             reader.error(position, "reserved-name", f"'{code}' is a built-in error", hint)
             continue
-        classes.claim(names.python_error(code), code, position)
+        classes.claim(python_error(code), code, position)
         record = None
         if checked.get("fields"):
             record = definitions.derived_name(f"{names.pascal(code)}Fields", position)
@@ -132,7 +126,6 @@ def read_errors(
             status=checked.get("status", 500),
             doc=checked.get("doc", "").strip(),
             record=record,
-            python=names.python_error(code),
             position=position,
             positions=checked.key_positions,
         )

@@ -57,7 +57,7 @@ def _remaining(specs: Specs, users: Collection[str]) -> list[str]:
 
 def _gone(specs: Specs) -> Iterator[tuple[NamedType, NamedType | None, list[str]]]:
     """Each type that clients can no longer import, its successor, and its remaining users."""
-    kept = {capability.input_python for capability in specs.new.capabilities.values()}
+    kept = {capability.input_name for capability in specs.new.capabilities.values()}
     kept |= {python_name(definition) for definition in specs.new.types.values()}
     for name in specs.touched:
         if python_name(old := specs.old.types[name]) not in kept:

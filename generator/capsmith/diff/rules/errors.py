@@ -4,7 +4,6 @@ from capsmith.diff.pairs import Pair
 from capsmith.diff.rule import NOWHERE, TYPESCRIPT, WIRE, Notes, Rules
 from capsmith.diff.rules.messages import output_place
 from capsmith.spec.model import Error
-from capsmith.spec.typescript_names import typescript_errors
 
 rule = Rules("An error")
 
@@ -29,7 +28,7 @@ def error_field_moved(pair: Pair[Error]) -> Notes:
 @rule("breaking", "spec.errors", TYPESCRIPT)
 def error_class_renamed(pair: Pair[Error]) -> Notes:
     """An error's TypeScript class changes its name, because a type takes that name or gives it up."""
-    old, new = (typescript_errors(spec)[pair.new.code] for spec in (pair.specs.old, pair.specs.new))
+    old, new = (classes[pair.new.code] for classes in pair.specs.typescript_errors)
     if old != new:
         yield f"The class of {pair.subject} is renamed from {old} to {new}."
 

@@ -19,8 +19,7 @@ from capsmith.spec.model import (
     Spec,
     TypeRef,
 )
-from capsmith.spec.names import python_type
-from capsmith.spec.python_names import python_name
+from capsmith.spec.python_names import python_name, python_type
 
 PYTHON_TYPES = {
     "string": "str",

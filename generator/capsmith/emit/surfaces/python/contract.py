@@ -33,5 +33,5 @@ def _method(annotations: Annotations, capability: Capability) -> str:
         result = f"{annotations.use('Iterable')}[{output}] | {annotations.use('AsyncIterable')}[{output}]"
     else:
         result = f"{annotations.use('Awaitable')}[{output}] | {output}"
-    arguments = f"self, ctx: Context, request: {annotations.model(capability.input_python)}, /"
+    arguments = f"self, ctx: Context, request: {annotations.model(capability.input_name)}, /"
     return wrapped(f"def {capability.handler}(", [arguments], f") -> {result}: ...", 4)

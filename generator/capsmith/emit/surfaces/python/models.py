@@ -36,10 +36,8 @@ def model_files(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
         types[python_module(definition)][name] = definition
     second_names: dict[str, dict[str, str]] = defaultdict(dict)
     for capability in spec.capabilities.values():
-        if capability.input_python != python_name(spec.types[capability.input]):
-            second_names[python_name(spec.groups[capability.group])][capability.input_python] = (
-                capability.input
-            )
+        if capability.input_name != python_name(spec.types[capability.input]):
+            second_names[python_name(spec.groups[capability.group])][capability.input_name] = capability.input
     modules = sorted({*types, *second_names}, key=natural)
     exports = {
         module: sorted(

@@ -54,7 +54,7 @@ def _operation(annotations: CheckedAnnotations, capability: Capability) -> str:
         or None,
     }
     arguments += [f"{name}={literal(value)}" for name, value in facts.items() if value is not None]
-    arguments.append(f"input={annotations.model(capability.input_python)}")
+    arguments.append(f"input={annotations.model(capability.input_name)}")
     if capability.output is not None:
         arguments.append(f"output={annotations.of(capability.output)}")
     for name, value in plan.items():

@@ -14,6 +14,7 @@ from capsmith.emit.surfaces.typescript.shapes import Shapes
 from capsmith.emit.wire import describe, describe_error_headers
 from capsmith.spec.model import Capability, Error, Named, Spec
 from capsmith.spec.public import http_part
+from capsmith.spec.typescript_names import typescript_errors, typescript_name, typescript_path
 
 FOLDER = "typescript"
 _BROWSER_CLIENT = Path(runtime.__path__[0]) / "cockpit" / "assets" / "client"
@@ -28,19 +29,20 @@ class Namespace:
 
 
 def emit(spec: Spec) -> dict[str, str]:
+    classes = typescript_errors(spec)  # Of the whole spec, as `diff` reviews them.
     spec = http_part(spec)
     environment = templates(FOLDER, comment=syntax.comment, key=syntax.key, literal=syntax.literal)
-    environment.filters["error_name"] = lambda code: spec.errors[code].typescript
+    environment.filters.update(error_name=classes.__getitem__, type_name=typescript_name)
     declarations = Declarations(spec)
     shapes = Shapes(spec, declarations.received)
     context = {
         "spec": spec,
         "declarations": declarations,
         "operations": {each.handler: _operation(spec, shapes, each) for each in spec.on("http")},
-        "errors": {code: _error(spec, shapes, error) for code, error in spec.errors.items()},
+        "errors": {code: _error(spec, shapes, error, classes[code]) for code, error in spec.errors.items()},
         "shapes": shapes.named(),  # After the two above, which mention them.
         "root": _namespaces(spec),
-        "summaries": {group.typescript: group.summary for group in spec.groups.values()},
+        "summaries": {typescript_name(group): group.summary for group in spec.groups.values()},
     }
     files = {
         f"src/{name}.ts": environment.get_template(f"{name}.ts.jinja").render(context)
@@ -66,9 +68,9 @@ def _operation(spec: Spec, shapes: Shapes, capability: Capability) -> dict[str, 
     )
 
 
-def _error(spec: Spec, shapes: Shapes, error: Error) -> dict[str, Any]:
+def _error(spec: Spec, shapes: Shapes, error: Error, class_name: str) -> dict[str, Any]:
     return sparse(
-        type=syntax.Code(f"errors.{error.typescript}"),
+        type=syntax.Code(f"errors.{class_name}"),
         fields=error.record and shapes.of(Named(error.record)),
         headers=describe_error_headers(spec, error),
     )
@@ -77,7 +79,7 @@ def _error(spec: Spec, shapes: Shapes, error: Error) -> dict[str, Any]:
 def _namespaces(spec: Spec) -> Namespace:
     root = Namespace()
     for capability in spec.on("http"):
-        *groups, method = capability.typescript
+        *groups, method = typescript_path(capability)
         namespace = root
         for group in groups:
             namespace = namespace.children.setdefault(group, Namespace())
