@@ -173,8 +173,12 @@ def test_a_part_is_read_as_clients_write_it_and_never_in_part(http, disposition,
     assert refusal(http.post("/v1/files", content=body[:-5], headers=headers)) == [""]
 
 
-def test_a_form_may_have_only_so_many_fields(http):
-    for form in ({"data": {"tags": ["a"] * 10_001}}, {"files": [("tags", (None, "a"))] * 10_001}):
+def test_a_form_may_have_only_so_many_fields_and_headers(http):
+    for form in (
+        {"data": {"tags": ["a"] * 10_001}},
+        {"files": [("tags", (None, "a"))] * 10_001},
+        {"files": [("tags", ("a" * 4000, b"a"))] * 600},
+    ):
         assert http.post("/v1/echo/form", **form).json()["code"] == "too_large"
 
 

@@ -11,6 +11,7 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 from capsmith.runtime.portable.errors import InvalidInput, TooLarge
 
 MAX_FIELDS = 10_000
+MAX_PART_HEADER_BYTES = 2 * 2**20  # They are slow to parse.
 _TOO_MANY = f"The request has more than {MAX_FIELDS:,} fields."
 # Ends before a `%`, and so never inside an escape.
 _PIECE = re.compile(rb".{1,65536}[^%]*", re.DOTALL)
@@ -82,6 +83,8 @@ class MultipartForm:
     def finish(self) -> Iterator[tuple[str, dict[str, Any]]]:
         if not self._ended:
             raise InvalidInput.at("", "The multipart body ends before its last boundary")
+        if sum(len(text) for texts, _ in self._parts for text in texts) > MAX_PART_HEADER_BYTES:
+            raise TooLarge(f"The parts' headers are larger than {MAX_PART_HEADER_BYTES:,} bytes together.")
         for texts, buffer in self._parts:
             headers = {
                 bytes(name).lower(): bytes(value) for name, value in zip(texts[::2], texts[1::2], strict=True)
