@@ -6,7 +6,8 @@ import random
 
 import pytest
 
-from capsmith.importer import drafts, import_openapi
+from capsmith.diff.documents import review_documents
+from capsmith.importer import Document, Earlier, convert, drafts, import_openapi
 from capsmith.importer.yaml_writer import Block, yaml_text
 from capsmith.source.diagnostics import InvalidSource, Source
 from capsmith.source.yaml import load_yaml
@@ -90,3 +91,12 @@ def test_files_past_a_limit_are_refused(tmp_path, text, code):
     (tmp_path / "api").write_text(text)
     with pytest.raises(InvalidSource, match=code):
         import_openapi(tmp_path / "api")
+
+
+@pytest.mark.parametrize("seed", range(95, 230, 12))
+def test_an_unchanged_document_updates_and_reviews_as_no_change(seed, tmp_path):
+    path = tmp_path / "openapi.json"
+    path.write_text(json.dumps(random_document(random.Random(seed))))
+    first = import_openapi(path)
+    assert convert(Document(path), None, Earlier(first.spec)).text == first.text
+    assert review_documents(Document(path), Document(path)).findings == ()

@@ -97,7 +97,7 @@ def _update(
         raise Unusable(printable(f"there is no {record_path} to name the document, so give its path"))
     old_text = Source.read(spec_path).text
     old = parse_spec(old_text, f"before:{spec_path}")
-    imported = convert(Document(file, overlays), name, Earlier(old, pinned=True))
+    imported = convert(Document(file, overlays), name, Earlier(old))
     # An edit that the new import makes too, as when it has moved into an overlay, is not lost.
     if checksum(old_text) not in (record and record.checksum, checksum(imported.text)) and not force:
         cause = (

@@ -25,12 +25,14 @@ def review_documents(old: Document | Spec, new: Document | Spec, *, wire_only: b
     both = isinstance(old, Document) and isinstance(new, Document)
     purpose: Purpose = "spec" if not both else "wire review" if wire_only else "review"
 
-    def imported(side: Document | Spec, other: Document | Spec) -> Imported | Spec:
-        earlier = Earlier(other, pinned=not both) if isinstance(other, Spec) else None
-        return side if isinstance(side, Spec) else convert(side, None, earlier, purpose)
-
-    before = imported(old, new)
-    after = imported(new, _spec(before))
+    before: Imported | Spec
+    after: Imported | Spec
+    if isinstance(old, Spec):
+        before, earlier = old, Earlier(old)
+    else:
+        before = convert(old, None, Earlier(new) if isinstance(new, Spec) else None, purpose)
+        earlier = Earlier(before.spec, before.operations)
+    after = new if isinstance(new, Spec) else convert(new, None, earlier, purpose)
     specs = Specs(_spec(before), _spec(after))
     in_old, in_new = _locator(before), _locator(after)
     sightings = [

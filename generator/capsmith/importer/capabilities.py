@@ -65,9 +65,7 @@ class Capabilities:
         if self._own:
             given = [text(operation.node, "operationId") for operation in operations]
         else:
-            old_names = earlier.capability_names(operations, shared) if earlier else {}
-            pinned = earlier is not None and earlier.pinned
-            given = capability_names(schemas.document, operations, shared, old_names, pinned)
+            given = capability_names(schemas.document, operations, shared, earlier)
         self._all: list[_Capability] = []
         for name, operation in zip(given, operations, strict=True):
             access = text(operation.node, f"{EXTENSION}access") or security.access(operation)

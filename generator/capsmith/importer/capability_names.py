@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from capsmith.importer.document import Document
 from capsmith.importer.nodes import EXTENSION, mappings, strings, text
 from capsmith.importer.operations import Operation
+from capsmith.importer.stable_names import Earlier
 from capsmith.importer.type_names import singular
 from capsmith.spec import names
 
@@ -42,13 +43,10 @@ def tag_groups(document: Document, operations: Sequence[Operation]) -> dict[str,
 
 
 def capability_names(
-    document: Document,
-    operations: Sequence[Operation],
-    prefix: str,
-    earlier: Mapping[Operation, str],
-    pinned: bool,
+    document: Document, operations: Sequence[Operation], prefix: str, earlier: Earlier | None
 ) -> list[str]:
-    """An operation keeps its `earlier` name if that is `pinned` or still fits, unless an overlay names it."""
+    """An operation keeps its earlier name if that is pinned or still fits, unless an overlay names it."""
+    old_names = earlier.capability_names(operations, prefix) if earlier else {}
     routes = [operation.path.removeprefix(prefix).strip("/").split("/") for operation in operations]
     resources = Counter(map(_resource, routes))
     collections = {operation.path.rpartition("/{")[0] for operation in operations}
@@ -62,7 +60,7 @@ def capability_names(
         alone = resources[_resource(route)] == 1 and len(route) == 1
         own_group, own_action = _chosen_name(operation)
         own_group = own_group or chosen_groups.get(tag, "")
-        old_group, _, old_action = (old := earlier.get(operation, "")).partition(".")
+        old_group, _, old_action = (old := old_names.get(operation, "")).partition(".")
         group = own_group or groups.get(tag) or old_group or _group(_ANY_GROUP if alone else _resource(route))
         many = operation.path.rstrip("/") in collections
         by_id, by_route = (
@@ -70,7 +68,12 @@ def capability_names(
             for some in _candidates(operation, route, _words(group), many=many)
         )
         choices.append([*by_id, *by_route])
-        is_pinned = old and pinned and not document.is_relabelled(operation.node)
+        is_pinned = (
+            old
+            and earlier
+            and earlier.is_pinned(old, operation)
+            and not document.is_relabelled(operation.node)
+        )
         if own_action:
             chosen[at] = f"{own_group or (old_group if is_pinned else group)}.{own_action}"
         elif is_pinned:

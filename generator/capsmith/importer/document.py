@@ -10,7 +10,7 @@ from urllib.parse import unquote, urljoin
 
 from capsmith.importer import swagger
 from capsmith.importer.json_reader import load_json
-from capsmith.importer.nodes import EXTENSION, Amended, Node, original, position_of, strings, text, walk
+from capsmith.importer.nodes import EXTENSION, Amended, Node, label_of, original, position_of, text, walk
 from capsmith.source.diagnostics import Diagnostic, InvalidSource, Position, Source, suggest
 from capsmith.source.yaml import load_yaml
 
@@ -178,15 +178,15 @@ class Document:
         root, file = _load(source), _File(source, self._main.path, self.root)
         self._overlays.append(file)
         self._homes.update((id(node), (node, file)) for node in walk(root))
-        labels: list[tuple[Node, str | None]] = []
+        labels: list[tuple[Node, object]] = []
 
         def copied(copy: Node, node: Node) -> None:
             if (home := self._home(node)) is not self._main:
                 self._homes[id(copy)] = (copy, home)
-            labels.append((copy, None if self.is_relabelled(node) else _label(node)))
+            labels.append((copy, None if self.is_relabelled(node) else label_of(node)))
 
         Overlay(source, root, copied).apply(self._main.root)
-        self._relabelled = {id(node): node for node, label in labels if _label(node) != label}
+        self._relabelled = {id(node): node for node, label in labels if label_of(node) != label}
 
     def _find(self, file: _File, reference: str) -> Target:
         address, _, fragment = reference.partition("#")
@@ -241,10 +241,6 @@ class Document:
             message = f"this is {name} {version}; only Swagger 2.0 and OpenAPI 3.0 to 3.2 can be imported"
             raise self.fatal(root, "openapi-version", message)
         return version[:3] if key == "openapi" else "2.0"
-
-
-def _label(node: Node) -> str:
-    return repr((text(node, "operationId"), strings(node, "tags")[:1]))
 
 
 def _relative(base: str, address: str) -> str:

@@ -60,6 +60,11 @@ def prose(node: Node, key: str) -> str:
     return _UNPRINTABLE.sub("", "\n".join(line.rstrip() for line in lines)).strip()
 
 
+def label_of(operation: Node) -> tuple[str, ...]:
+    """What its name is made from."""
+    return text(operation, "operationId"), *strings(operation, "tags")[:1]
+
+
 def location_of(parameter: Node) -> str:
     return text(parameter, "in").strip().lower()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
 from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Variants, members_of
+from capsmith.importer.nodes import label_of
 from capsmith.importer.operations import Operation
 from capsmith.spec.model import (
     NULL,
@@ -27,8 +28,11 @@ _DEFINITIONS: dict[type, type] = {Fields: Record, Choices: Enum, Variants: Tagge
 @dataclass(frozen=True, slots=True)
 class Earlier:
     spec: Spec
-    # Whether a capability keeps its name even if the document now gives the operation another id or tag.
-    pinned: bool
+    # By capability. Given these, an operation whose id or tag has changed takes a new name.
+    operations: Mapping[str, Operation] | None = None
+
+    def is_pinned(self, name: str, operation: Operation) -> bool:
+        return self.operations is None or label_of(self.operations[name].node) == label_of(operation.node)
 
     def capability_names(self, operations: Sequence[Operation], shared: str) -> dict[Operation, str]:
         """What each operation was called, going by its route. `shared` is the start of all their paths."""
@@ -44,6 +48,8 @@ class Earlier:
         for added, removed in (*starts, (self.spec.service.prefix, shared)):
             for operation in operations:
                 path = added + PLACEHOLDER.sub("{}", operation.path).removeprefix(removed)
+                if path == f"{self.spec.service.prefix}/":
+                    path = self.spec.service.prefix or "/"  # The route / is the prefix itself.
                 same = waiting.get((operation.method, path, operation.query))
                 if same and operation not in found:
                     found[operation] = same.pop(0)

@@ -29,6 +29,7 @@ def singular(name: str, otherwise: str = "Item") -> str:
 class TypeNames:
     def __init__(self, reserved: Iterable[str]) -> None:
         self.of: dict[Draft, str] = {}
+        self.postponed: dict[Draft, str] = {}  # Reserved, but not yet in use.
         self._taken = set(reserved)
         self._numbers: Counter[str] = Counter()
 
@@ -71,6 +72,10 @@ class TypeNames:
     def keep(self, draft: Draft, name: str) -> None:
         if draft not in self.of and name not in self._taken:
             self.of[draft] = self.claim(name)
+
+    def postpone(self, draft: Draft) -> None:
+        if draft in self.of:
+            self.postponed[draft] = self.of.pop(draft)
 
 
 def _endings(name: str) -> list[str]:

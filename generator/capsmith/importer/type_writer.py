@@ -59,6 +59,9 @@ class TypeWriter:
             self._names.name_declared(named, earlier)
             for draft, name in earlier.items():
                 self._names.keep(draft, name)
+                # A small enum that is used several times may be written in place, until it needs its name.
+                if isinstance(draft.form, Choices) and not draft.name and self._uses[draft.ref.name] > 1:
+                    self._names.postpone(draft)
 
     @property
     def nodes(self) -> dict[str, Node]:
@@ -81,7 +84,7 @@ class TypeWriter:
 
     def mention(self, draft: Draft, *choices: str) -> str:
         if draft not in self._names.of:
-            self._names.of[draft] = self._names.claim(*choices)
+            self._names.of[draft] = self._names.postponed.get(draft) or self._names.claim(*choices)
         if draft not in self._seen:
             self._seen.add(draft)
             self._waiting.append(draft)
