@@ -16,16 +16,19 @@ class Types(Protocol):
     def alternatives(self, ref: TypeRef) -> list[Alternative]: ...
 
 
+def text_items(types: Types, ref: TypeRef) -> list[Alternative]:
+    """What one text may be: the value itself, or an item of its list."""
+    opened = (
+        types.alternatives(one.item) if isinstance(one, ListOf) else [one] for one in types.alternatives(ref)
+    )
+    return [item for items in opened for item in items if item != NULL]
+
+
 def reads(types: Types, ref: TypeRef) -> tuple[str, bool]:
     """The kinds for the runtime's `from_text`, and whether the value is a list of such texts."""
     alternatives = types.alternatives(ref)
     many = any(isinstance(found, ListOf) for found in alternatives)
-    items = [
-        item
-        for found in alternatives
-        for item in (types.alternatives(found.item) if isinstance(found, ListOf) else [found])
-        if item != NULL
-    ]
+    items = text_items(types, ref)
     kinds = sorted(map(_kind, items), key=lambda kind: kind == _FORMED)
     if any(isinstance(item, Primitive) and is_exact(item) for item in items):
         # Beside a decimal, digits stay text: reading them as a number could round them.

@@ -21,10 +21,9 @@ from capsmith.spec.model import (
     Record,
     Spec,
     TaggedUnion,
-    TypeRef,
 )
 from capsmith.spec.scalars import FORMATTED_TEXT
-from capsmith.spec.text_kinds import reads
+from capsmith.spec.text_kinds import reads, text_items
 
 _EXAMPLES_IN_HELP = 3
 _LONGEST_EXAMPLE = 300
@@ -69,7 +68,7 @@ def _flag(spec: Spec, field: Field, positional: bool) -> str:
         isinstance(member, Primitive) and member.name == "string" for member in members
     ):
         kinds = "json string"
-    items = _items(spec, field.type)
+    items = text_items(spec, field.type)
     takes = _takes(field, items, many)
     entries = ""
     if takes == "map" and isinstance(items[0], MapOf):
@@ -98,16 +97,6 @@ def _flag(spec: Spec, field: Field, positional: bool) -> str:
         doc=" ".join(plain_text(f"{doc} {_keys(spec, items) if takes == 'record' else ''}").split()),
     )
     return wrapped("Flag(", arguments + _deprecation(field.deprecated), ")", 12)
-
-
-def _items(spec: Spec, ref: TypeRef) -> list[Alternative]:
-    """What one use of the flag may be."""
-    return [
-        item
-        for found in spec.alternatives(ref)
-        for item in (spec.alternatives(found.item) if isinstance(found, ListOf) else [found])
-        if item != NULL
-    ]
 
 
 def _alone(spec: Spec, members: list[Alternative]) -> tuple[str, ...]:
