@@ -84,14 +84,7 @@ class Binder:
             self._placement.check_body(node, route, body, whole)
         headers, whole_output, has_body = self._output(output if shape == "value" else None)
         status = node.get("status", 204 if output is None else 200)
-        if status in (204, 205) and (has_body or shape in ("page", "stream")):
-            hint = "use 200, or remove the output"
-            self._reader.error(
-                node.at("status"), "bad-binding", f"an answer with status {status} has no body", hint
-            )
-        elif route.method == "HEAD" and (has_body or shape in ("page", "stream")):
-            hint = "use GET, or give each field of the output 'in: header'"
-            self._reader.error(node.at("output"), "bad-binding", "an answer to HEAD has no body", hint)
+        self._check_no_body(node, route, status, has_body=has_body or shape in ("page", "stream"))
         if "framing" in node and shape != "stream" and output is not UNKNOWN:
             hint = "make the output stream<T>, or remove this"
             self._reader.error(node.at_key("framing"), "bad-binding", "only a stream has a framing", hint)
@@ -107,9 +100,7 @@ class Binder:
             media_type=node.get("media_type"),
             body_key=whole.key if whole else None,
             open=request.open,
-            answer=framing
-            if shape == "stream"
-            else self._answer(shape, whole_output.type if whole_output else output),
+            answer=self._answer(shape, framing, whole_output.type if whole_output else output),
             output_headers=tuple(plan_parameter(self, field, "header") for field in headers),
             output_key=whole_output.key if whole_output else None,
             status=status,
@@ -131,16 +122,26 @@ class Binder:
             wire=plan,
         )
 
+    def _check_no_body(self, node: YamlMap, route: Route, status: int, *, has_body: bool) -> None:
+        if status in (204, 205) and has_body:
+            hint = "use 200, or remove the output"
+            self._reader.error(
+                node.at("status"), "bad-binding", f"an answer with status {status} has no body", hint
+            )
+        elif route.method == "HEAD" and has_body:
+            hint = "use GET, or give each field of the output 'in: header'"
+            self._reader.error(node.at("output"), "bad-binding", "an answer to HEAD has no body", hint)
+
     def _body(self, encoding: wire.Body, whole: Field | None, *, has_members: bool) -> wire.Body | None:
         if whole and self._members(whole.type) == [FILE]:
             return "file"
         return encoding if whole or has_members else None
 
-    def _answer(self, shape: str, body: TypeRef | None) -> wire.Answer:
+    def _answer(self, shape: str, framing: wire.Answer, body: TypeRef | None) -> wire.Answer:
         if body is None:
             return "none"
-        if shape == "page":
-            return "page"
+        if shape != "value":
+            return "page" if shape == "page" else framing
         return "file" if self._members(body) == [FILE] else "json"
 
     def _path_parameters(self, node: YamlMap, route: Route, request: Record) -> list[Parameter]:

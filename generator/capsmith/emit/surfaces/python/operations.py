@@ -31,11 +31,9 @@ def operation_files(spec: Spec, environment: jinja2.Environment) -> dict[str, st
 
 
 def parameter(described: dict[str, Any]) -> str:
-    key, location, *others = described.items()
     arguments = [
-        literal(key[1]),
-        literal(location[1]),
-        *(f"{name}={literal(value)}" for name, value in others),
+        literal(value) if name in ("key", "location") else f"{name}={literal(value)}"
+        for name, value in described.items()
     ]
     return f"Parameter({', '.join(arguments)})"
 
