@@ -195,15 +195,13 @@ class Http:
     query: str = ""  # What the route fixes, still encoded: `beta=true`.
     label: str = ""  # Tells apart capabilities that share a route. It is never sent.
     status: int
-    media_type: str | None = None
     encoding: Literal["json", "form", "multipart"] = "json"
-    framing: Literal["sse", "ndjson"] = "sse"
     parameters: tuple[Parameter, ...] = ()  # Path parameters first, in the route's order.
     body_fields: tuple[Field, ...] = ()  # Members of an object body.
     whole_body: Field | None = None  # The `in: body` field; then `body_fields` is empty.
     output_headers: tuple[Field, ...] = ()
     whole_output: Field | None = None  # An output field with `in: body`; the others are then headers.
-    wire: Wire  # What follows from the above, as the server and every client read it.
+    wire: Wire  # The plan that the server and every client follow.
 
     @property
     def target(self) -> str:

@@ -1,7 +1,7 @@
 // Values on their way to and from JSON. Checking types and bounds is the server's job, and what a newer
 // server adds passes through untouched.
 import { BadValue } from "./errors.js";
-import { fromBase64, isBase64, toBase64, toFile } from "./files.js";
+import { fromBase64, toBase64, toFile } from "./files.js";
 import { isObject, own } from "./json.js";
 
 /** An enum value that the server has gained since this client was generated. */
@@ -37,6 +37,7 @@ function toNumber(whole: bigint, path: string): number {
   throw new BadValue(path, `${whole} would lose digits as a number`);
 }
 
+const isBase64 = (text: string) => text.length % 4 === 0 && !/[^A-Za-z0-9+/=]|=[^=]|===/.test(text);
 const isNumeric = (value: unknown) => typeof value === "number" || typeof value === "bigint";
 const below = (path: string, key: string | number) => (path ? `${path}.${key}` : String(key));
 

@@ -14,11 +14,13 @@ export function toBase64(bytes: Uint8Array) {
   return btoa(binary);
 }
 
-export const isBase64 = (text: string) => text.length % 4 === 0 && !/[^A-Za-z0-9+/=]|=[^=]|===/.test(text);
-
 export function fromBase64(text: string, field: string) {
-  if (!isBase64(text)) throw new BadValue(field, "Input should be standard base64");
-  const binary = atob(text);
+  let binary;
+  try {
+    binary = atob(text);
+  } catch {
+    throw new BadValue(field, "Input should be standard base64");
+  }
   const bytes = new Uint8Array(binary.length);
   for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
   return bytes;
