@@ -236,4 +236,4 @@ def test_the_workflows_review_step(commit, tmp_path):
 
 
 def test_the_manual_is_true(tmp_path):
-    assert len(docs.follow("docs/review.md", tmp_path)) == 3
+    assert len(docs.follow("docs/review.md", tmp_path)) == 5

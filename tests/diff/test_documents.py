@@ -43,6 +43,7 @@ components:
       properties:
         name: {type: string, not: {$ref: '#/components/schemas/Reserved'}}
         extra: {type: object}
+        tag: {anyOf: [{type: string}, {type: integer}]}
         toys: {type: array, items: {$ref: '#/components/schemas/Toy'}}
     Toy: {properties: {size: {type: integer}, colour: {type: string}}, minProperties: 1}
     Reserved: {enum: [root, admin], description: Not for pets.}
@@ -62,6 +63,7 @@ UNCLEAR = [
     ("schemas/Toy'}", "schemas/Toy', not: {required: [size]}}", KEYWORD),
     ("extra: {", "extra: {required: [a], ", KEYWORD),
     ("extra: {", "extra: {$ref: 'https://example.com/extra.json', ", KEYWORD),
+    ("anyOf: [{type: string}, {", "oneOf: [{type: string}, {", KEYWORD),
     ("pipeDelimited", "spaceDelimited", KEYWORD),
     ("application/xml", "text/xml", "MEDIA_TYPES_CHANGED"),
     ("[{key: []}, {bearer: []}]", "[{key: []}]", "SECURITY_CHANGED"),
@@ -69,6 +71,7 @@ UNCLEAR = [
     ("/v1", "/v2", "SERVER_CHANGED"),
     ("code: {type: number}", "code: {type: string}", "UNCHECKED_BODY_CHANGED"),
     ("cookie, schema: {type: string}", "cookie, schema: {type: integer}", "UNCHECKED_PARAMETER_CHANGED"),
+    ("xml: {", "xml: {encoding: {toys: {contentType: text/csv}}, ", "FORM_ENCODING_CHANGED"),
     ("201:", "202:", "SUCCESS_STATUSES_CHANGED"),
     ("{put: {}}", "{head: {}}", "CALLBACK_CHANGED"),
     ("{born: {patch: {}}}", "{}", "WEBHOOK_CHANGED"),
@@ -146,7 +149,7 @@ def test_findings_point_into_the_document_which_may_accept_them():
         "size: {type: integer}, colour: {type: string}}, minProperties: 1", "size: {type: boolean}}"
     )
     findings = report["findings"]
-    assert {(found["line"], *found["capabilities"]) for found in findings} == {(34, "api.add_pet")}
+    assert {(found["line"], *found["capabilities"]) for found in findings} == {(35, "api.add_pet")}
     assert {found["file"] for found in findings} == {"old.yaml", "new.yaml"}
     accepted = json.dumps({found["id"]: "Meant." for found in findings})
     Path("new.yaml").write_text(f"{Path('new.yaml').read_text()}x-capsmith-accept: {accepted}\n")

@@ -11,7 +11,8 @@ from capsmith.importer import Document, Imported, media_types
 from capsmith.importer.composition import COMBINATORS, flatten, referenced
 from capsmith.importer.nodes import Node, location_of, mapping, mappings, text
 from capsmith.importer.operations import Operation
-from capsmith.importer.outputs import successes
+from capsmith.importer.outputs import success_keys
+from capsmith.source.diagnostics import InvalidSource
 from capsmith.spec.routes import PLACEHOLDER
 
 _ANNOTATIONS = {"description", "summary", "title", "example", "examples", "externalDocs", "deprecated"}
@@ -63,7 +64,10 @@ class Documents:
 
 
 def _meant(document: Document, node: Node) -> Node:
-    found = document.follow(node)
+    try:
+        found = document.follow(node)
+    except InvalidSource:
+        found = {}  # A schema that stands only for itself allows anything.
     return {key: found[key] for key in found if key not in _ANNOTATIONS and not key.startswith("x-")}
 
 
@@ -95,11 +99,16 @@ class SchemaPair:
         old, new = ([part[keyword] for part in parts if keyword in part] for parts in (self.old, self.new))
         return old, new
 
+    @cached_property
+    def properties(self) -> dict[str, tuple[list[Any], list[Any]]]:
+        """The schemas of each property that both sides have."""
+        old, new = _properties(self.old), _properties(self.new)
+        return {name: (old[name], new[name]) for name in new if name in old}
+
     def inner(self) -> Iterator["SchemaPair"]:
         if "properties" not in self.unchecked:
-            old, new = _properties(self.old), _properties(self.new)
-            for name in (name for name in new if name in old):
-                yield self.of(self.documents, old[name], new[name], f"'{name}' in {self.subject}")
+            for name, sides in self.properties.items():
+                yield self.of(self.documents, *sides, f"'{name}' in {self.subject}")
         for keyword in ("items", "additionalProperties", "unevaluatedProperties", *_SCHEMA_KEYS):
             if keyword not in self.unchecked and all(values := self.values(keyword)):
                 subject = self.subject if keyword in _SCHEMA_KEYS else f"each item of {self.subject}"
@@ -215,13 +224,10 @@ class OperationPair:
 
 def _bodies(document: Document, operation: Operation) -> dict[str, Body]:
     found = {"": _body(document, document.follow(operation.node.get("requestBody")), operation.sent_as)}
-    succeeding = {str(status) for status in successes(document, operation)}
     listed = mapping(operation.node, "responses")
+    succeeding = success_keys(operation)
     for status in (status for status in listed if not status.startswith("x-")):
         node = document.follow(listed[status])
-        is_success = status[:1] == "2" or (
-            status == "default" and succeeding and not any(s[:1] == "2" for s in listed)
-        )
-        offers = media_types.offered(document, node).values() if is_success else ()
+        offers = media_types.offered(document, node).values() if status in succeeding else ()
         found[status] = _body(document, node, {o.name for o in offers if o.kind in ("json", "sse", "ndjson")})
     return found

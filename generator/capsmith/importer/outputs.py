@@ -6,7 +6,6 @@ from typing import Any
 
 from capsmith.importer import media_types
 from capsmith.importer.composition import flatten, merged
-from capsmith.importer.document import Document
 from capsmith.importer.drafts import Draft, Fields, Member, union
 from capsmith.importer.examples import Examples, examples_of
 from capsmith.importer.nodes import EXTENSION, Node, mapping, text
@@ -33,15 +32,12 @@ class Output:
     keys: dict[str, Any] = field(default_factory=dict)
 
 
-def successes(document: Document, operation: Operation) -> dict[int, Node]:
+def success_keys(operation: Operation) -> list[str]:
+    """The keys of the responses that are no errors."""
     listed = mapping(operation.node, "responses")
     keys = sorted(key for key in listed if re.fullmatch("2([0-9][0-9]|XX|xx)", key))
-    if not keys and "default" in listed and not any(key[:1] == "3" for key in listed):
-        return {200: document.follow(listed["default"])}
-    found: dict[int, Node] = {}
-    for key in keys:
-        found.setdefault(int(key) if key.isdigit() else 200, document.follow(listed[key]))
-    return found
+    only_default = not keys and "default" in listed and not any(key[:1] == "3" for key in listed)
+    return ["default"] if only_default else keys
 
 
 class Outputs:
@@ -55,7 +51,10 @@ class Outputs:
 
     def read(self, operation: Operation) -> Output:
         node = operation.node
-        responses = successes(self._document, operation)
+        responses: dict[int, Node] = {}
+        for key in success_keys(operation):
+            listed = self._document.follow(mapping(node, "responses")[key])
+            responses.setdefault(int(key) if key.isdigit() else 200, listed)
         offers = {
             status: media_types.offered(self._document, response)
             for status, response in responses.items()

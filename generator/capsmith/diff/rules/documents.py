@@ -57,7 +57,7 @@ def media_types_changed(pair: OperationPair) -> Notes:
 @operation_rule("unclear", "")
 def unchecked_body_changed(pair: OperationPair) -> Notes:
     """The schema of an error, or of a media type that the spec leaves out, changes by more than new
-    properties and enum values. Or a form's `encoding` changes."""
+    properties and enum values."""
     documents = pair.documents
     for body in pair.bodies:
         for name in body.shared:
@@ -65,16 +65,20 @@ def unchecked_body_changed(pair: OperationPair) -> Notes:
             covered = body.old.is_covered(name) and body.new.is_covered(name)
             if not covered and documents.differ(old, new, may_grow=True):
                 yield documents.note(f"The {name} schema of {body.subject} changes.", body.new.node, new)
-            before, after = (mapping(side.content[name], "encoding") for side in (body.old, body.new))
-            fields = mapping(documents.old.document.follow(old[0]), "properties")
-            kept = mapping(documents.new.document.follow(new[0]), "properties")
-            for field in (before.keys() | after.keys()) - (fields.keys() ^ kept.keys()):
-                styles = [
-                    {key: mapping(side, field).get(key) for key in _ENCODING} for side in (before, after)
-                ]
-                if styles[0] != styles[1]:
-                    message = f"The encoding of '{field}' in {body.subject} changes."
-                    yield documents.note(message, body.new.node, styles[1])
+
+
+@operation_rule("unclear", "")
+def form_encoding_changed(pair: OperationPair) -> Notes:
+    """A form's field has another `contentType`, `style`, `explode` or `allowReserved`."""
+    body = pair.bodies[0]
+    for name in body.shared:
+        encodings = [mapping(side.content[name], "encoding") for side in (body.old, body.new)]
+        form = SchemaPair.of(pair.documents, body.old.schemas(name), body.new.schemas(name), body.subject)
+        for field in form.properties if any(encodings) else ():
+            old, new = ([mapping(side, field).get(key) for key in _ENCODING] for side in encodings)
+            if old != new:
+                message = f"The encoding of '{field}' in {body.subject} changes."
+                yield pair.documents.note(message, body.new.node, new)
 
 
 @operation_rule("unclear", "")
