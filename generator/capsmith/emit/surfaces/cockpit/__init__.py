@@ -64,6 +64,7 @@ def _index(spec: Spec, groups: dict[str, list[Capability]], own: list[Capability
             "version": service.version,
             "summary": service.summary,
             "package": service.package,
+            "npm_package": service.packages.typescript,
             "env_prefix": service.env_prefix,
             "auth": {"scheme": service.auth.scheme, "header": service.auth.header},
         },

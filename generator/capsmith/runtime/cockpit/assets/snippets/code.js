@@ -83,7 +83,7 @@ export function typescript(capability, input, { url, token }) {
   return paragraphs(
     [
       holdsFile(input) && 'import { readFile } from "node:fs/promises";',
-      `import { Client } from ${text(description.service.package.replaceAll("_", "-"))};`,
+      `import { Client } from ${text(description.service.npm_package)};`,
     ],
     [`const client = new Client({ url: ${text(url)}${token ? `, token: process.env.${token}` : ""} });`, use],
   );
