@@ -125,6 +125,16 @@ def test_what_a_spec_cannot_say_is_left_to_a_person(before, after, rule):
     assert blocking(report) == {("unclear", rule)} and not report["passed"]
 
 
+def test_a_shared_error_schema_is_one_finding():
+    get = "{get: {responses: {400: {content: {application/json: {schema: {$ref: '#/Fault'}}}}}}}"
+    for side, kind in (("old", "string"), ("new", "integer")):
+        paths = f"paths: {{/a: {get}, /b: {get}}}"
+        Path(f"{side}.yaml").write_text(f"openapi: 3.1.0\n{paths}\nFault: {{type: {kind}}}")
+    (found,) = json.loads(run("diff", "old.yaml", "new.yaml", "--format", "json").stdout)["findings"]
+    assert (found["message"], found["line"]) == ("Fault changes, as application/json.", 3)
+    assert len(found["capabilities"]) == 2
+
+
 def test_each_rule_is_tried():
     rest = {"BODY_NOW_REQUIRED", "ERROR_STATUSES_CHANGED"}
     report = changed("      responses:", "        required: true\n      responses:\n        500: {}")

@@ -64,7 +64,10 @@ def unchecked_body_changed(pair: OperationPair) -> Notes:
             old, new = body.old.schemas(name), body.new.schemas(name)
             covered = body.old.is_covered(name) and body.new.is_covered(name)
             if not covered and documents.differ(old, new, may_grow=True):
-                yield documents.note(f"The {name} schema of {body.subject} changes.", body.new.node, new)
+                # A named schema is one finding, however many operations share it.
+                schema = SchemaPair.of(documents, old, new, f"the schema of {body.subject}")
+                place = schema.new[0] if schema.new else body.new.node
+                yield documents.note(f"{schema.subject} changes, as {name}.", place, new)
 
 
 @operation_rule("unclear", "")
