@@ -190,3 +190,13 @@ def test_a_broken_document_is_no_verdict():
     Path("new.yaml").write_text(DOCUMENT.replace("    Toy:", "    Toys:"))
     result = run("diff", "old.yaml", "new.yaml")
     assert result.exit_code == 2 and "did you mean 'Toys'?" in result.stderr
+
+
+@pytest.mark.parametrize("twin", ["{properties: {id: {type: string}}}", "{enum: [a, b, c, d, e]}"])
+def test_a_new_property_that_repeats_an_inline_schema_renames_nothing(twin):
+    old = DOCUMENT.replace("extra: {type: object}", f"extra: {twin}")
+    Path("old.yaml").write_text(old)
+    Path("new.yaml").write_text(old.replace("        toys:", f"        more: {twin}\n        toys:"))
+    assert run("diff", "old.yaml", "new.yaml").exit_code == 0
+    run("import", "old.yaml")
+    assert "\nPasses: 1 safe" in run("import", "new.yaml", "--update").stdout

@@ -23,7 +23,7 @@ from capsmith.importer.type_writer import TypeWriter
 from capsmith.importer.yaml_writer import Block, Spaced, yaml_text
 from capsmith.source.diagnostics import Diagnostic, InvalidSource
 from capsmith.spec import names, parse_spec
-from capsmith.spec.model import Spec
+from capsmith.spec.model import NamedType, Spec
 
 _LONGEST_NAME = 24  # It comes before each MCP tool's name.
 
@@ -58,8 +58,17 @@ def convert(
     document.raise_if_failed()
 
     roots = capabilities.roots | {error.draft: error.record_name for error in errors}
-    _refine(schemas.drafts, list(roots))
-    type_names = earlier.type_names(schemas.drafts, capabilities.earlier_roots()) if earlier else {}
+
+    def earlier_types() -> Mapping[Draft, NamedType]:
+        return earlier.types(schemas.drafts, capabilities.earlier_roots()) if earlier else {}
+
+    _repair(schemas.drafts, list(roots))
+    if purpose == "spec" and not document.is_own:
+        _merge(schemas.drafts, list(roots), earlier_types())
+    elif not document.is_own:
+        # Equal inline schemas stay apart in a review, so that a change to one renames neither.
+        simplification.merge_readings(schemas.drafts, list(roots))
+    type_names = {draft: old.name for draft, old in earlier_types().items() if not old.inline}
     writer = TypeWriter(schemas.drafts, roots, type_names)
     settings = {"prefix": added + shared, "url": url, "auth": security.auth != "bearer" and security.auth}
     service = _service(document, name or (earlier.spec.service.name if earlier else None), settings)
@@ -84,7 +93,7 @@ def convert(
     )
 
 
-def _refine(drafts: Drafts, roots: Sequence[Draft]) -> None:
+def _repair(drafts: Drafts, roots: Sequence[Draft]) -> None:
     exact = drafts.document.is_own
     repairs.untangle_aliases(drafts, drafts.reached(roots))
     tagged_unions.tag_unions(drafts, roots)
@@ -92,9 +101,12 @@ def _refine(drafts: Drafts, roots: Sequence[Draft]) -> None:
     if not exact:
         repairs.end_endless_records(drafts, drafts.reached(roots))
         repairs.settle_defaults(drafts, drafts.reached(roots))
-        simplification.merge_repeats(drafts, roots, Choices)
-        simplification.merge_readings(drafts, roots)
-        simplification.merge_repeats(drafts, roots, Fields)
+
+
+def _merge(drafts: Drafts, roots: Sequence[Draft], earlier: Mapping[Draft, NamedType]) -> None:
+    simplification.merge_repeats(drafts, roots, Choices, earlier)
+    simplification.merge_readings(drafts, roots)
+    simplification.merge_repeats(drafts, roots, Fields, earlier)
 
 
 def _service(document: Document, name: str | None, settings: dict[str, Any]) -> Block:

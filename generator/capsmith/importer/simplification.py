@@ -1,12 +1,13 @@
 """Fewer and plainer types: no alias without need, and one definition for what is the same."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Variants, substitute, union
 from capsmith.importer.repairs import is_alias
+from capsmith.importer.type_writer import MOST_REPEATED_VALUES
 from capsmith.spec.expressions import spell
-from capsmith.spec.model import ListOf, MapOf, Named, OneOf, TypeRef
+from capsmith.spec.model import ListOf, MapOf, Named, NamedType, OneOf, TypeRef
 
 _LONGEST_CHAIN = 40
 _MOST_NESTED = 8
@@ -70,14 +71,24 @@ def _joined_enums(drafts: Drafts, ref: TypeRef) -> TypeRef:
     return union(members)
 
 
-def merge_repeats(drafts: Drafts, roots: Sequence[Draft], kind: type) -> None:
-    """Of the unnamed drafts of this kind, keep one for each shape. Inner ones go first."""
+def merge_repeats(
+    drafts: Drafts, roots: Sequence[Draft], kind: type, earlier: Mapping[Draft, NamedType]
+) -> None:
+    """Of the unnamed drafts of this kind, keep one for each shape. Inner ones go first.
+
+    One that an `earlier` import wrote in place stays apart, since sharing it would rename its class.
+    """
     kept: dict[object, Named] = {}
     replaced: dict[Named, Named] = {}
     for draft in reversed(drafts.reached(roots)[len(roots) :]):
         if not draft.name and isinstance(draft.form, kind):
             shape = (_shape(draft, lambda ref: replaced.get(ref, ref)), getattr(draft.form, "open", None))
-            replaced[draft.ref] = kept.setdefault(shape, draft.ref)
+            old = earlier.get(draft)
+            stays_in_place = (
+                isinstance(draft.form, Choices) and len(draft.form.values) <= MOST_REPEATED_VALUES
+            )
+            place = old.name if old and old.inline and not stays_in_place else None
+            replaced[draft.ref] = kept.setdefault((shape, place), draft.ref)
     drafts.rewrite(lambda ref: replaced.get(ref, ref))
 
 

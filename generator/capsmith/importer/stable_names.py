@@ -55,9 +55,9 @@ class Earlier:
                     found[operation] = same.pop(0)
         return found
 
-    def type_names(self, drafts: Drafts, roots: Iterable[tuple[TypeRef, Draft]]) -> dict[Draft, str]:
-        """The declared type that stood where each draft stands."""
-        found: dict[Draft, str] = {}
+    def types(self, drafts: Drafts, roots: Iterable[tuple[TypeRef, Draft]]) -> dict[Draft, NamedType]:
+        """The type that stood where each draft stands, a declared one if there are several."""
+        found: dict[Draft, NamedType] = {}
         waiting: list[tuple[TypeRef, TypeRef]] = [
             (old, draft.ref if isinstance(draft.form, Fields) else next(draft.refs())) for old, draft in roots
         ]
@@ -66,10 +66,9 @@ class Earlier:
             inner: Iterable[tuple[TypeRef, TypeRef]]
             if isinstance(old, Named) and isinstance(new, Named):
                 definition, draft = self.spec.types[old.name], drafts[new.name]
-                if not definition.inline and isinstance(
-                    definition, _DEFINITIONS.get(type(draft.form), Alias)
-                ):
-                    found.setdefault(draft, old.name)
+                is_same_kind = isinstance(definition, _DEFINITIONS.get(type(draft.form), Alias))
+                if is_same_kind and (draft not in found or (found[draft].inline and not definition.inline)):
+                    found[draft] = definition
                 inner = _members(definition, draft)
             else:
                 inner = _items(old, new)

@@ -15,7 +15,7 @@ from capsmith.spec import constraints, grammar, names
 from capsmith.spec.model import Constraints, ListOf, MapOf, Named, OneOf, Primitive, TypeRef, names_in
 
 _MOST_INLINE_LEVELS = 2
-_MOST_REPEATED_VALUES = 4
+MOST_REPEATED_VALUES = 4
 _OFTEN = 3  # A field with a pattern that is declared this often gets an alias.
 _LONGEST_INHERITANCE = 16
 _BOUND_WORDS = {"minLength": "Min", "maxLength": "Max", "minimum": "From", "maximum": "To"}
@@ -226,7 +226,7 @@ class TypeWriter:
         has_room = self._exact or (level < _MOST_INLINE_LEVELS and len(owner) < 2 * LONGEST)
         once = self._uses[first.name] == 1
         if isinstance(draft.form, Choices) and rest in ([], [Primitive("null")]):
-            if once or len(draft.form.values) <= _MOST_REPEATED_VALUES:
+            if once or len(draft.form.values) <= MOST_REPEATED_VALUES:
                 return {"enum": [*draft.form.values, *([None] if rest else [])], **_hints(draft)}
         elif self.is_inline_record(first) and not rest and has_room:
             return Block(self.record(draft, owner, level + 1) | _hints(draft))
