@@ -102,8 +102,10 @@ def check_input(operation: Operation, document: Any) -> Any:
     """Return the request, or raise `InvalidInput`."""
     try:
         request = operation.input_shape.read(document, (_incoming,))
-    except ValidationError:
-        # JSON Schema counts 1.0 as an integer. That is rare, so only a refused input pays for it.
+    except ValidationError as refusal:
+        # JSON Schema counts 1.0 as an integer. That is rare, so only an input with a refused float pays.
+        if not any(type(found["input"]) is float for found in refusal.errors(include_url=False)):
+            raise invalid(refusal, operation.input_shape) from None
         try:
             request = operation.input_shape.read(_with_whole_numbers(document), (_incoming,))
         except ValidationError as error:

@@ -260,7 +260,9 @@ class Executor:
 
     async def _fail(self, run: _Run, error: BaseException, invoke: _Invoke) -> dict[str, Any]:
         token = run.token or ""
-        secrets = [*secrets_in(run.request), token]
+        # Looking through a large input takes seconds.
+        has_secrets = run.request is not None and run.operation.input_shape.secret_keys
+        secrets = [*secrets_in(run.request), token] if has_secrets else [token]
         answer = self._declared(run.operation, error)
         if isinstance(answer, SetupError) and run.ctx.surface == "cli":
             # The caller is the one who can put it right.

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import io
 from collections.abc import Callable, Hashable
 from functools import partial
 
@@ -50,7 +51,9 @@ class Bodies:
                 exchange.added.append((b"connection", b"close"))
             return self._limits.too_large()
 
-        body, more = await _read_past(exchange, b"", SMALL_BYTES)
+        body, more = await _next_piece(exchange)
+        if more:
+            body, more = await _read_past(exchange, body, SMALL_BYTES)
         if more and len(body) <= limit:
             body = await self._read_large(exchange, lane, body, announced or limit)
         if len(body) > limit:
@@ -68,7 +71,9 @@ class Bodies:
             if values > self._limits.values:
                 return self._limits.too_many_values()
             if values:
-                await self._make_room_to_parse(exchange, lane, values)
+                # Keys that all differ take as much memory as their values.
+                room = min(values + body.count(b'":'), self._limits.values)
+                await self._make_room_to_parse(exchange, lane, room)
         return body
 
     async def _read_large(self, exchange: Exchange, lane: Hashable, start: bytes, room: int) -> bytes:
@@ -100,13 +105,19 @@ class Bodies:
             await asyncio.sleep(0.005)
 
 
+async def _next_piece(exchange: Exchange) -> tuple[bytes, bool]:
+    """With whether more follows."""
+    message = await exchange.receive()
+    if message["type"] != "http.request":
+        raise CallerLeft
+    return message.get("body", b""), message.get("more_body", False)
+
+
 async def _read_past(exchange: Exchange, start: bytes, size: int) -> tuple[bytes, bool]:
-    """Read until the body ends or is larger than `size`, and say whether more of it follows."""
-    chunks, received = [start] if start else [], len(start)
-    while (message := await exchange.receive())["type"] == "http.request":
-        chunks.append(message.get("body", b""))
-        received += len(chunks[-1])
-        more = message.get("more_body", False)
-        if not more or received > size:
-            return b"".join(chunks), more
-    raise CallerLeft
+    """Read on until the body ends or is larger than `size`."""
+    buffer, more = io.BytesIO(), True  # It grows in place, where joining would hold the body twice.
+    buffer.write(start)
+    while more and buffer.tell() <= size:
+        piece, more = await _next_piece(exchange)
+        buffer.write(piece)
+    return buffer.getvalue(), more
