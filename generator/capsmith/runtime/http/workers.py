@@ -1,8 +1,10 @@
 """Running uvicorn in this process, or in several that are kept alive."""
 
 import contextlib
+import ctypes
 import multiprocessing
 import os
+import platform
 import signal
 import socket
 import sys
@@ -23,6 +25,7 @@ STARTUP_FAILURE = 3  # uvicorn's own exit status for it.
 
 
 def run_server(app: Any, listener: socket.socket) -> None:
+    _return_large_blocks()
     config = uvicorn.Config(
         app,
         http=BoundedProtocol,
@@ -40,6 +43,15 @@ def run_server(app: Any, listener: socket.socket) -> None:
     )
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
+
+
+def _return_large_blocks() -> None:
+    """glibc learns to keep freed blocks of up to 32 MiB, so a burst of large bodies would stay resident."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # From malloc.h.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(mmap_threshold, 4 * 2**20)
+        mallopt(trim_threshold, 8 * 2**20)
 
 
 def supervise(make_app: Callable[[], Any], listener: socket.socket, count: int) -> None:
