@@ -4,11 +4,13 @@ What JSON Schema cannot say travels in `x-capsmith-*` keywords, which validators
 share their parts, so copy before you change one.
 """
 
+import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 from capsmith.runtime.portable.patterns import python_reads
 from capsmith.spec.model import (
+    Action,
     Alias,
     Constant,
     Enum,
@@ -21,6 +23,7 @@ from capsmith.spec.model import (
     Primitive,
     PrimitiveName,
     Record,
+    SchemaSource,
     Spec,
     TaggedUnion,
     TypeRef,
@@ -84,7 +87,13 @@ class Schemas:
         if field.default is not None:
             schema["default"] = field.default.value
         name = field.name if field.name != field.wire else None
-        return schema | extensions(name=name, secret=field.secret, display=field.display)
+        return schema | extensions(
+            name=name,
+            secret=field.secret,
+            display=field.display,
+            blank=field.blank,
+            schema_from=field.schema_from and _as_written(field.schema_from),
+        )
 
     def of_fields(self, fields: Iterable[Field], *, open: bool = False) -> Schema:
         """An object whose members are these fields, each under its `key`."""
@@ -114,7 +123,10 @@ class Schemas:
             case Record():
                 # Inherited fields are repeated: a closed object cannot be extended through `allOf`.
                 return self.of_fields(definition.fields, open=definition.open) | extensions(
-                    extends=definition.extends, columns=list(definition.columns), key=definition.row_key
+                    extends=definition.extends,
+                    columns=list(definition.columns),
+                    key=definition.row_key,
+                    actions=[_as_written(action) for action in definition.actions],
                 )
             case Enum():
                 kind = "string" if isinstance(definition.values[0], str) else "integer"
@@ -127,6 +139,11 @@ class Schemas:
                 }
             case Alias():
                 return self.of(definition.type) | extensions(secret=definition.secret)
+
+
+def _as_written(hint: Action | SchemaSource) -> dict[str, Any]:
+    keys = [key.name for key in dataclasses.fields(hint) if key.compare]
+    return {key: value for key in keys if (value := getattr(hint, key))}
 
 
 def _decimal(constraints: Mapping[str, Any]) -> Schema:

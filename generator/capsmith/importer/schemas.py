@@ -110,7 +110,7 @@ class Schemas:
         if self.document.is_own:
             member.required = local.get(f"{EXTENSION}required") is True
             member.location = text(local, f"{EXTENSION}in") or None
-            member.keys |= own_keys(local, "secret", "display", "explode", "style")
+            member.keys |= own_keys(local, "secret", "display", "blank", "schema_from", "explode", "style")
         elif schema.get("format") == "password":
             member.keys["secret"] = True
         return member
@@ -160,7 +160,7 @@ class Schemas:
             if deprecated := deprecation(local):
                 draft.keys["deprecated"] = deprecated
             if self.document.is_own:
-                draft.keys |= own_keys(node, "secret", "columns", "key", "tones")
+                draft.keys |= own_keys(node, "secret", "columns", "key", "tones", "actions")
             self._waiting.append((draft, task))
         return self._known[origin, task.sent]
 

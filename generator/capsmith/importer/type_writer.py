@@ -297,4 +297,4 @@ class TypeWriter:
 
 
 def _hints(draft: Draft) -> dict[str, Any]:
-    return {key: value for key, value in draft.keys.items() if key in ("tones", "columns", "key")}
+    return {key: value for key, value in draft.keys.items() if key in ("tones", "columns", "key", "actions")}

@@ -8,6 +8,7 @@ from capsmith.source.diagnostics import Position
 from capsmith.source.yaml import YamlMap, plain
 from capsmith.spec import grammar, names
 from capsmith.spec.expressions import PRIMITIVES, one_of
+from capsmith.spec.hints import read_actions, read_schema_source
 from capsmith.spec.model import (
     NULL,
     Alias,
@@ -231,6 +232,7 @@ class Definitions:
             open=node.get("open", base.open if base else False),
             columns=columns,
             row_key=row_key,
+            actions=read_actions(self._reader, node),
             **self._common(name, node, position),
         )
         if base and base.open and not record.open:
@@ -311,6 +313,8 @@ class Definitions:
             deprecated=deprecation(node),
             secret=secret,
             display=details.get("display"),
+            blank=node.get("blank", "").strip(),
+            schema_from=read_schema_source(self._reader, node),
             location=node.get("in"),
             explode=node.get("explode", True),
             style=node.get("style"),

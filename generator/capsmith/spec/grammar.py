@@ -148,6 +148,10 @@ _PLACED = {
         "Write a record, map or list in a query or a form as a[b][0]=c; or a map in a query as b=c.",
     ),
 }
+_ASKED = {
+    "blank": Key(LINE, "What leaving the input out means, in a few words, such as 'all tenants'."),
+    "schema_from": Key(_section("schema_from"), "The read whose JSON Schema gives a form this map's fields."),
+}
 _TYPED = {"type": Key(EXPRESSION, "A type expression.", required=True)} | CONSTRAINTS
 _ENUM = {
     "enum": Key(
@@ -163,11 +167,12 @@ _RECORD = {
     "open": Key(BOOLEAN, "Keep unknown keys, which are otherwise refused."),
     "columns": Key(NAMES, "The fields that a table shows."),
     "key": Key(NAME, "The field that identifies a row."),
+    "actions": Key(_list(reference("action")), "The calls that the Cockpit offers on such a record."),
 }
 
-FIELD = Form("field", _TYPED | _DESCRIBED | _INHERITED | _PLACED)
-ENUM_FIELD = Form("enum_field", _ENUM | _DESCRIBED | _INHERITED | _PLACED)
-RECORD_FIELD = Form("record_field", _RECORD | _DESCRIBED | _INHERITED | _PLACED)
+FIELD = Form("field", _TYPED | _DESCRIBED | _INHERITED | _PLACED | _ASKED)
+ENUM_FIELD = Form("enum_field", _ENUM | _DESCRIBED | _INHERITED | _PLACED | _ASKED)
+RECORD_FIELD = Form("record_field", _RECORD | _DESCRIBED | _INHERITED | _PLACED | _ASKED)
 ALIAS = Form("alias", _TYPED | _DESCRIBED | _INHERITED)
 ENUM = Form("enum", _ENUM | _DESCRIBED | _INHERITED)
 RECORD = Form("record", _RECORD | _DESCRIBED)
@@ -184,6 +189,24 @@ FIELD_FORMS = {"enum": ENUM_FIELD, "fields": RECORD_FIELD, "extends": RECORD_FIE
 TYPE_FORMS = {"union": UNION, "enum": ENUM, "fields": RECORD, "extends": RECORD, "type": ALIAS}
 OUTPUT_FORMS = {"fields": RECORD, "extends": RECORD}
 
+ACTION = Form(
+    "action",
+    {
+        "call": Key(NAME, "The capability to offer.", required=True),
+        "title": Key(LINE, "The words on its button."),
+        "input": Key(_entries(NAME.schema), "Inputs of the call, each with the field that fills it."),
+        "ask": Key(_entries(NAME.schema), "A map of the call, with the field that names the entry to add."),
+        "when": Key(_entries({}), "Fields, with the values that they must have for it to be offered."),
+        "switch": Key(NAME, "A boolean field to show as a switch, which sends the opposite value."),
+    },
+)
+SCHEMA_FROM = Form(
+    "schema_from",
+    {
+        "call": Key(NAME, "A read. It gets the form's inputs of the same names.", required=True),
+        "field": Key(NAME, "The field of its answer that holds the schema. By default the whole answer."),
+    },
+)
 ERROR = Form(
     "error",
     {
@@ -330,5 +353,6 @@ SPEC = Form(
 FORMS = (
     *(SPEC, SERVICE, HEADER_AUTH, MCP_PROMPTS, CAPABILITY, EXAMPLE, ERROR),
     *(PACKAGES, PYTHON_PACKAGE, NPM_PACKAGE),
+    *(ACTION, SCHEMA_FROM),
     *(RECORD, ENUM, UNION, ALIAS, FIELD, ENUM_FIELD, RECORD_FIELD),
 )

@@ -13,6 +13,7 @@ from capsmith.spec.capabilities import Capabilities
 from capsmith.spec.clashes import check_clashes
 from capsmith.spec.definitions import Definitions
 from capsmith.spec.graph import Mentions, assign_groups, check_depth, check_finite, find_mentions
+from capsmith.spec.hints import check_hints
 from capsmith.spec.hooks import check_hooks
 from capsmith.spec.literals import Literals
 from capsmith.spec.model import Acceptance, Capability, Group, Spec
@@ -38,6 +39,8 @@ def read_spec(source: Source) -> Spec:
     root = _parse(reader, source)
     draft, definitions = _resolve(reader, root, source.path)
     mentions = _validate(reader, draft, definitions)
+    source.raise_if_failed()
+    check_hints(reader, draft)  # These follow types, which must be sound by now.
     source.raise_if_failed()
     return replace(_bind(draft, mentions), warnings=tuple(source.diagnostics))
 

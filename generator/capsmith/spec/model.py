@@ -88,6 +88,28 @@ class Default:
         return hash(json_identity(self.value))
 
 
+@dataclass(frozen=True, slots=True)
+class SchemaSource:
+    """The read whose answer, or a field of it, is the JSON Schema of an input."""
+
+    call: str
+    field: str | None
+    positions: Mapping[str, Position] = _key_positions()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Action:
+    """A call that the Cockpit offers on a record. A field of the record is a dotted path of names."""
+
+    call: str
+    title: str
+    input: Mapping[str, str]  # An input's name -> the field that fills it.
+    ask: Mapping[str, str]  # A map's name -> the field that holds the key of its new entry.
+    when: Mapping[str, Any]  # A field -> the value that it must have.
+    switch: str | None
+    positions: Mapping[str, Position] = _key_positions()
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Field:
     """`doc`, `default`, `secret` and `display` include what the field inherits from an alias."""
@@ -100,6 +122,8 @@ class Field:
     deprecated: str | None = None  # What to use instead; empty if the spec only says `true`.
     secret: bool = False  # Also true for a list, map or union of a secret alias.
     display: Display | None = None
+    blank: str = ""  # What leaving it out means, in words.
+    schema_from: SchemaSource | None = None
     location: Location | None = None  # What `in` says. `Http` has where an input really travels.
     explode: bool = True
     style: Literal["brackets", "flat"] | None = None
@@ -135,6 +159,7 @@ class Record(Definition):
     open: bool = False
     columns: tuple[str, ...] = ()  # Names of the fields that a table shows; empty leaves it to the view.
     row_key: str | None = None  # Name of the field that identifies a row (`key` in the spec).
+    actions: tuple[Action, ...] = ()  # Not inherited.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -380,6 +405,11 @@ class Spec:
             return [ref]
         definition = self.types[ref.name]
         return self.alternatives(definition.type) if isinstance(definition, Alias) else [definition]
+
+    def sole(self, ref: TypeRef) -> "Alternative | None":
+        """The one thing that a value of this type is unless it is null; None where there are several."""
+        found = [each for each in self.alternatives(ref) if each != NULL]
+        return found[0] if len(found) == 1 else None
 
     def is_object(self, ref: TypeRef) -> bool:
         """Whether it is one kind of JSON object. MCP wraps any other output in `result`."""

@@ -109,11 +109,16 @@ def field_deprecated(pair: Pair[Field]) -> Notes:
         yield f"{pair.subject} is {'no longer ' if pair.new.deprecated is None else ''}deprecated."
 
 
-@rule("safe", "type.doc type.display", NOWHERE, cosmetic=True)
+@rule(
+    "safe",
+    "type.doc type.display type.blank type.schema_from schema_from.call schema_from.field",
+    NOWHERE,
+    cosmetic=True,
+)
 def field_described(pair: Pair[Field]) -> Notes:
     """A field's description or display hint changes."""
     types = pair.specs.new.types
     from_alias = any(isinstance(types[name], Alias) for name in names_in(pair.new.type))
     stated = "doc" in pair.old.positions or "doc" in pair.new.positions or not from_alias
-    if pair.differ("display") or (pair.differ("doc") and stated):
+    if pair.differ("display", "blank", "schema_from") or (pair.differ("doc") and stated):
         yield _about(pair, "display", "The description or display of {} changes.")

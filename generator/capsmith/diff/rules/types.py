@@ -145,10 +145,16 @@ def type_deprecated(pair: TypePair) -> Notes:
         yield f"{pair.subject} is {'no longer ' if pair.new.deprecated is None else ''}deprecated."
 
 
-@rule("safe", "type.doc type.columns type.key type.tones", NOWHERE, cosmetic=True)
+@rule(
+    "safe",
+    "type.doc type.columns type.key type.tones type.actions "
+    "action.call action.title action.input action.ask action.when action.switch",
+    NOWHERE,
+    cosmetic=True,
+)
 def type_described(pair: TypePair) -> Notes:
     """A type's description or display hints change."""
-    hints = ("doc", "columns", "row_key", "tones")
+    hints = ("doc", "columns", "row_key", "tones", "actions")
     changed = any(getattr(pair.old, name, None) != getattr(pair.new, name, None) for name in hints)
     replaced = pair.differ("name") and pair.old.name in pair.specs.new.types
     inherited = pair.new.inline and _origin(pair, "columns") != pair.subject
