@@ -1,0 +1,186 @@
+# Model-labelled tasks, written from each document's routes before the ranking existed.
+# A task names the end of each route that would do it. `{}` is any path parameter.
+tuned:
+  openapi/langfuse.yaml:
+    show recent traces: GET /traces
+    look up one trace: GET /traces/{}
+    get rid of a trace: DELETE /traces/{} | DELETE /public/traces
+    save a new prompt: POST /prompts
+    which prompts do we have: GET /prompts
+    move the production label to another prompt version: PATCH /prompts/{}/versions/{}
+    rate a trace: POST /scores
+    add an example to a dataset: POST /dataset-items
+    start a new dataset: POST /datasets
+    is the server up: GET /health
+    rename a project: PUT /projects/{}
+    revoke an api key: DELETE /apiKeys/{}
+    generate a key for a project: POST /projects/{}/apiKeys
+    who is in my organization: GET /organizations/memberships
+    kick someone out of a project: DELETE /projects/{}/memberships
+    leave a note on a trace: POST /comments
+    see a user's session: GET /sessions/{} | GET /sessions
+    set the price of a custom model: POST /models
+    put a trace in the review queue: POST /annotation-queues/{}/items
+    upload an image: POST /media
+    how much did we spend per day: GET /metrics
+    edit a dashboard: PATCH /dashboards/{}
+    connect my OpenAI account: PUT /llm-connections
+    export data to S3: PUT /blob-storage
+    change a member's role in the organization: PUT /organizations/memberships
+  openapi/ollama.yaml:
+    download a model: POST /pull
+    which models are installed: GET /tags
+    what is loaded in memory: GET /ps
+    have a conversation: POST /chat
+    turn text into vectors: POST /embed
+    duplicate a model: POST /copy
+    uninstall a model: DELETE /delete
+  openapi/swagger-petstore3.yaml:
+    buy a pet: POST /store/order
+    cancel my order: DELETE /order/{}
+    sign in: GET /login
+    which pets are available: GET /findByStatus
+    add a photo of a dog: POST /uploadImage
+    how much stock is left: GET /inventory
+    register an account: POST /user
+  openapi-large/discord.json:
+    send a message to a channel: POST /channels/{}/messages
+    edit a message: PATCH /channels/{}/messages/{}
+    kick a member: DELETE /guilds/{}/members/{}
+    ban someone: PUT /bans/{}
+    lift a ban: DELETE /bans/{}
+    unban a user: DELETE /bans/{}
+    rename a channel: PATCH /channels/{}
+    make a new channel: POST /guilds/{}/channels
+    give a user a role: PUT /members/{}/roles/{}
+    take a role away from a member: DELETE /members/{}/roles/{}
+    react to a message: PUT /reactions/{}/@me
+    pin a message: PUT /pins/{}
+    unpin a message: DELETE /pins/{}
+    who am I: GET /users/@me
+    which servers am I in: GET /users/@me/guilds
+    leave a server: DELETE /users/@me/guilds/{}
+    invite people to a channel: POST /channels/{}/invites
+    read the chat history of a channel: GET /channels/{}/messages
+    change someone's nickname: PATCH /guilds/{}/members/{}
+    start a thread: POST /threads
+    schedule an event: POST /scheduled-events
+    upload a custom emoji: POST /emojis
+    open a DM with a user: POST /users/@me/channels
+    delete many messages at once: POST /bulk-delete
+    end a poll: POST /expire
+    change my avatar: PATCH /users/@me
+    find a member by name: GET /members/search
+    register a slash command: POST /commands
+    see the audit log: GET /audit-logs
+    join a thread: PUT /thread-members/@me
+  openapi-large/stripe.yaml:
+    add a new customer: POST /v1/customers
+    change a customer's email: POST /v1/customers/{}
+    find a customer by email: GET /v1/customers | GET /customers/search
+    give a customer their money back: POST /v1/refunds | POST /charges/{}/refunds | POST /charges/{}/refund
+    refund a payment: POST /v1/refunds | POST /charges/{}/refunds | POST /charges/{}/refund
+    cancel a subscription: DELETE /subscriptions/{}
+    subscribe a customer to a plan: POST /subscriptions
+    how much money is in my account: GET /v1/balance
+    email an invoice: POST /invoices/{}/send
+    show unpaid invoices: GET /v1/invoices
+    make a discount code: POST /v1/promotion_codes | POST /v1/coupons
+    rename a product: POST /v1/products/{}
+    charge a card: POST /v1/charges | POST /v1/payment_intents
+    send money to my bank: POST /v1/payouts
+    see recent payments: GET /v1/payment_intents | GET /v1/charges
+    list chargebacks: GET /v1/disputes
+    remove a saved card: POST /payment_methods/{}/detach | DELETE /customers/{}/cards/{} | DELETE /customers/{}/sources/{}
+    set up a webhook: POST /v1/webhook_endpoints
+    start a checkout: POST /checkout/sessions
+    get a shareable link to pay: POST /v1/payment_links
+    upload a document: POST /v1/files
+    add a line to an invoice: POST /v1/invoiceitems | POST /invoices/{}/add_lines
+    look up a payout: GET /v1/payouts/{}
+    what are our prices: GET /v1/prices
+    pause a subscription: POST /subscriptions/{}
+    get rid of a coupon: DELETE /v1/coupons/{}
+    accept a quote: POST /quotes/{}/accept
+    download a quote as PDF: GET /quotes/{}/pdf
+    freeze an issued card: POST /issuing/cards/{}
+    work out the tax on an order: POST /tax/calculations
+held out:
+  openapi/twilio-verify-v2.json:
+    text a code to a phone: POST /Verifications
+    check the code that a user typed: POST /VerificationCheck
+    cancel a pending verification: POST /Verifications/{}
+    set up a new service: POST /v2/Services
+    rename a service: POST /v2/Services/{}
+    show all my services: GET /v2/Services
+    whitelist a phone number: POST /SafeList/Numbers
+    take a number off the safe list: DELETE /SafeList/Numbers/{}
+    which message templates are there: GET /Templates
+    see past verification attempts: GET /v2/Attempts
+    what is our conversion rate: GET /Attempts/Summary
+    add a rate limit: POST /RateLimits
+    get rid of a webhook: DELETE /Webhooks/{}
+    change a webhook's URL: POST /Webhooks/{}
+    enroll an authenticator app: POST /Entities/{}/Factors
+    resend a push notification: POST /Notifications
+    register a passkey: POST /Passkeys/Factors
+    look up a challenge: GET /Challenges/{}
+    remove a user's factor: DELETE /Factors/{}
+    issue an access token: POST /AccessTokens
+  openapi-large/docker-swagger2.yaml:
+    what containers are running: GET /containers/json
+    shut down a container: POST /containers/{}/stop | POST /containers/{}/kill
+    reboot a container: POST /containers/{}/restart
+    see a container's output: GET /containers/{}/logs | POST /containers/{}/attach
+    run a command in a container: POST /containers/{}/exec
+    download an image: POST /images/create
+    upload an image to a registry: POST /images/{}/push
+    clean up unused images: POST /images/prune
+    how much disk space is used: GET /system/df
+    how much memory is a container using: GET /containers/{}/stats
+    copy a file out of a container: GET /containers/{}/archive
+    make a new volume: POST /volumes/create
+    get rid of a network: DELETE /networks/{}
+    show details of an image: GET /images/{}/json
+    sign in to a registry: POST /auth
+    scale a service: POST /services/{}/update
+    store a password: POST /secrets/create
+    resume a paused container: POST /containers/{}/unpause
+    build from a Dockerfile: POST /build
+    put a container on a network: POST /networks/{}/connect
+    turn off a plugin: POST /plugins/{}/disable
+    find an image on Docker Hub: GET /images/search
+    give a container another name: POST /containers/{}/rename
+    which machines are in the swarm: GET /nodes
+    is the daemon alive: GET /_ping
+    save a container as an image: POST /commit
+    install a plugin: POST /plugins/pull
+    start a new swarm: POST /swarm/init
+    show my local images: GET /images/json
+    limit a container's CPU: POST /containers/{}/update
+  openapi-large/kubernetes-core.json:
+    show the pods in a namespace: GET /namespaces/{}/pods
+    see a pod's logs: GET /pods/{}/log
+    kill a pod: DELETE /pods/{}
+    launch a pod: POST /namespaces/{}/pods
+    run a command in a pod: GET /pods/{}/exec | POST /pods/{}/exec
+    make a new namespace: POST /v1/namespaces
+    what nodes are there: GET /v1/nodes
+    add a label to a node: PATCH /nodes/{} | PUT /nodes/{}
+    look at a secret: GET /namespaces/{}/secrets/{}
+    edit a config map: PATCH /configmaps/{} | PUT /configmaps/{}
+    get rid of a service: DELETE /services/{}
+    evict a pod: POST /eviction
+    forward a port to a pod: GET /portforward | POST /portforward
+    get a token for a service account: POST /serviceaccounts/{}/token
+    see recent events: GET /events
+    scale a replication controller: PATCH /scale | PUT /scale
+    set a quota: POST /resourcequotas | PUT /resourcequotas/{} | PATCH /resourcequotas/{}
+    which persistent volumes exist: GET /v1/persistentvolumes
+    remove all pods in a namespace: DELETE /namespaces/{}/pods
+    check a node's status: GET /nodes/{}/status | GET /v1/nodes/{}
+    store a new secret: POST /secrets
+    claim some storage: POST /persistentvolumeclaims
+    watch for pod changes: GET /watch/pods | GET /watch/namespaces/{}/pods | GET /watch/namespaces/{}/pods/{}
+    list every service in the cluster: GET /v1/services
+    describe a pod: GET /namespaces/{}/pods/{}
