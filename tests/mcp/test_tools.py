@@ -109,3 +109,21 @@ def test_an_endless_stream_is_cut_closed_and_observed(artist, events):
 def test_a_stream_that_fails_is_an_error(artist, count):
     problem = artist.problem("sketches_strokes", count=count, then="fail")
     assert (problem["code"], problem["drawn"]) == ("out_of_ink", count)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "headers"),
+    [
+        ({"revision": "1", "trace": "a"}, {"If-Match": '"1"', "X-Trace": "a"}),
+        ({"revision": 1}, {"If-Match": '"1"'}),
+        ({"revision": 'W/"1"'}, {"If-Match": 'W/"1"'}),
+        ({"revision": "*"}, {"If-Match": "*"}),
+        ({"If-Match": '"1"', "X-Trace": "a"}, {"If-Match": '"1"', "X-Trace": "a"}),
+    ],
+)
+def test_a_header_goes_by_its_field_s_name_and_plain_value(artist, arguments, headers):
+    assert artist.output("sketches_echo", **arguments) == {"result": headers}
+
+
+def test_a_wrong_header_is_named_by_its_field(artist):
+    assert artist.problem("sketches_echo", revision="one")["errors"][0]["field"] == "revision"

@@ -24,6 +24,10 @@ class Connected:
             return found
         return lambda *arguments, **options: self._portal.call(lambda: found(*arguments, **options))
 
+    def run(self, function):
+        """Await `function(client)`."""
+        return self._portal.call(function, self._client)
+
     def tool_names(self):
         return {tool.name for tool in self.list_tools().tools}
 
@@ -40,32 +44,32 @@ class Connected:
 
 
 @contextlib.contextmanager
-def _connect(transport, revision):
-    client = Client(transport, mode=REVISIONS[revision], read_timeout_seconds=120)
+def _connect(transport, revision, options):
+    client = Client(transport, mode=REVISIONS[revision], read_timeout_seconds=120, **options)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
         assert client.protocol_version == revision
         yield Connected(portal, client)
 
 
-def over_http(url, token=None, revision="2026-07-28"):
+def over_http(url, token=None, revision="2026-07-28", query="", **options):
     @contextlib.asynccontextmanager
     async def transport():
         headers = {"authorization": f"Bearer {token}"} if token else {}
         async with (
             httpx2.AsyncClient(headers=headers, timeout=120) as http,
-            streamable_http_client(f"{url}/mcp", http_client=http) as streams,
+            streamable_http_client(f"{url}/mcp{query}", http_client=http) as streams,
         ):
             yield streams
 
-    return _connect(transport(), revision)
+    return _connect(transport(), revision, options)
 
 
 @contextlib.contextmanager
-def over_stdio(command, env, revision="2026-07-28"):
+def over_stdio(command, env, revision="2026-07-28", **options):
     program, *arguments = map(str, command)
     parameters = StdioServerParameters(command=program, args=arguments, env=dict(env))
     with (
         tempfile.TemporaryFile("w+") as errors,
-        _connect(stdio_client(parameters, errors), revision) as client,
+        _connect(stdio_client(parameters, errors), revision, options) as client,
     ):
         yield client

@@ -77,6 +77,8 @@ capabilities:
       shape: optional Shape
       extra: optional json
       labels: optional map<string>
+      revision: {type: optional string, in: header, wire: If-Match, pattern: '^(W/)?"[0-9]+"$|^\*$'}
+      trace: {type: optional string, in: header, wire: X-Trace}
     output: json
 
   sketches.save:
@@ -110,7 +112,7 @@ capabilities:
     http: GET /strokes
     input:
       count: {type: integer, minimum: 0}
-      then: {enum: [end, fail, wait], default: end}
+      then: {enum: [end, fail, wait, dawdle], default: end}
     output: stream<integer>
     errors: [out_of_ink]
 

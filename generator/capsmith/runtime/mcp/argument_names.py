@@ -1,4 +1,4 @@
-"""Clients refuse a key such as `page[size]`, so a tool's schema has a plain one in its place."""
+"""A tool's arguments are plainer than the input: `size` for `page[size]`, `version` for `If-Match`."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -6,7 +6,22 @@ from typing import Any
 from capsmith.runtime.mcp.table import Tool
 
 
-def with_real_keys(tool: Tool, arguments: dict[str, Any]) -> Any:
+def as_input(tool: Tool, arguments: dict[str, Any]) -> Any:
+    """Whatever comes under its real key passes unchanged."""
+    document = _with_real_keys(tool, arguments) if tool.real_keys else dict(arguments)
+    for name, key in tool.headers.items():
+        if name in document and (name == key or key not in document):
+            value = document.pop(name)
+            document[key] = _quoted(value) if key in tool.entity_tags else value
+    return document
+
+
+def _quoted(tag: Any) -> Any:
+    bare = type(tag) is int or (isinstance(tag, str) and tag not in ("", "*") and '"' not in tag)
+    return f'"{tag}"' if bare else tag
+
+
+def _with_real_keys(tool: Tool, arguments: dict[str, Any]) -> Any:
     """Follows the schema, since the same key in a map or in free JSON must stay as it is."""
     root = tool.definition["inputSchema"]
 
@@ -42,9 +57,9 @@ def with_plain_keys(tool: Tool, problem: dict[str, Any]) -> dict[str, Any]:
     """Names a refused field as the client knows it."""
     if problem["code"] != "invalid_input":
         return problem
-    errors = []
+    errors, names = [], {key: name for name, key in tool.headers.items()}
     for error in problem.get("errors", ()):
-        path = f".{error['field']}."
+        path = f".{names.get(error['field'], error['field'])}."
         for plain, real in tool.real_keys.items():
             path = path.replace(f".{real}.", f".{plain}.")
         errors.append(error | {"field": path[1:-1]})

@@ -1,7 +1,9 @@
 """The `/mcp` endpoint. The HTTP adapter has checked `Host` and `Origin` before a request gets here."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from mcp import MCPError, types
@@ -18,6 +20,7 @@ from capsmith.runtime.http.exchange import JSON, Exchange, Message
 from capsmith.runtime.http.response_encoder import write_problem
 from capsmith.runtime.lifespan import Holder
 from capsmith.runtime.limits import count_values
+from capsmith.runtime.mcp.cancelling import Cancellations, client_label
 from capsmith.runtime.mcp.results import call_tool
 from capsmith.runtime.mcp.server import create_server
 from capsmith.runtime.mcp.session import Session, protocol_error
@@ -28,10 +31,11 @@ from capsmith.runtime.problems import problem_of
 _SESSION = "capsmith.session"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class _HttpSession(Session):
     """One request. It learns whether its token is valid from the work that it does anyway."""
 
+    abandoned: Callable[[], Awaitable[None]]
     judged: bool = False
     refusal: dict[str, Any] | None = None  # The problem to answer 401 with.
 
@@ -54,6 +58,9 @@ class _HttpSession(Session):
         self.judged |= reply.status != 401  # A 401 may also be the handler's own.
         return reply
 
+    async def until_abandoned(self) -> None:
+        await self.abandoned()
+
     async def token_problem(self) -> dict[str, Any] | None:
         if self.token and not self.judged:
             with suppress(MCPError):  # A failure to check it is reported by whatever needs the caller.
@@ -71,6 +78,7 @@ class Endpoint:
         self._server = create_server(executor.service, table, _session)
         self._tools = table.tools
         self._needs_token = all(tool.access != "public" for tool in table.entries)
+        self._cancellations = Cancellations()
         self._running = Holder(self._run)
 
     async def answer(self, exchange: Exchange) -> None:
@@ -81,7 +89,14 @@ class Endpoint:
             error = protocol_error(problem_of(refusal)).error
             answer = types.JSONRPCError(jsonrpc="2.0", id=None, error=error)
             return await exchange.respond(refusal.status, JSON, to_json(answer))
-        session = _HttpSession(self._executor, token, request_id=exchange.request_id, peer=exchange)
+        self._cancellations.notice(exchange, token, body)
+        session = _HttpSession(
+            self._executor,
+            token,
+            request_id=exchange.request_id,
+            peer=exchange,
+            abandoned=partial(self._cancellations.wait, exchange, token, body),
+        )
         if self._needs_token and not session.token:
             session.refusal = problem_of(Unauthenticated("A token is needed."))
         if call := self._plain_call(exchange, body):
@@ -111,6 +126,7 @@ class Endpoint:
 
     async def _through_sdk(self, exchange: Exchange, session: _HttpSession, body: bytes) -> None:
         exchange.scope[_SESSION] = session
+        exchange.added += client_label(body)
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def receive() -> Message:

@@ -49,12 +49,15 @@ async def _call_stream(session: Session, tool: Tool, arguments: dict[str, Any]) 
     task = asyncio.create_task(_gather(session, tool, arguments, items))
     _gathering.add(task)
     task.add_done_callback(_gathering.discard)
+    abandoned = asyncio.create_task(session.until_abandoned())
     try:
-        await asyncio.wait([task], timeout=session.backend.limits.stream_seconds)
+        seconds = session.backend.limits.stream_seconds
+        await asyncio.wait([task, abandoned], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
         ended = task.done() and task.result()
     except StreamFailed as failure:
         return _failure(tool, failure.problem)
     finally:
+        abandoned.cancel()
         task.cancel()
     document = b'{"result":[%b]%b}' % (b",".join(items), b"" if ended else b',"truncated":true')
     return _success(document, session.backend.limits.body - _ENVELOPE)

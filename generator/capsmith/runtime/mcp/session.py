@@ -1,5 +1,6 @@
 """Who is calling, what they are offered, and how their calls reach the backend."""
 
+import asyncio
 import traceback
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST
 from capsmith.runtime.backend import Backend, Call, Peer, Reply
 from capsmith.runtime.context import Caller
 from capsmith.runtime.log import logger
-from capsmith.runtime.mcp.argument_names import with_real_keys
+from capsmith.runtime.mcp.argument_names import as_input
 from capsmith.runtime.mcp.table import PromptSources, Tool
 from capsmith.runtime.portable.errors import Internal, Unauthenticated
 from capsmith.runtime.problems import NotRun, problem_of
@@ -46,13 +47,17 @@ class Session:
 
         def read(operation: object) -> Any:
             self.backend.limits.check_parsed(arguments)
-            return with_real_keys(tool, arguments) if tool.real_keys else arguments
+            return as_input(tool, arguments)
 
         offered = tool.name not in self.withheld
         call = Call(
             tool.capability, "mcp", read, self.token, self.caller, offered, self.request_id, self.peer
         )
         return await self.backend.execute(call)
+
+    async def until_abandoned(self) -> None:
+        """Returns when the client gives up on the request. On stdio the SDK cancels the task instead."""
+        await asyncio.Event().wait()
 
     async def identify(self) -> Caller:
         service, secrets = self.backend.service, [self.token or ""]

@@ -18,6 +18,8 @@ class Tool:
     stream: bool
     wrapped: bool  # The output is not an object, and goes under `result`.
     real_keys: dict[str, str]  # By the plain keys that stand for them in the input's schema.
+    headers: dict[str, str]  # Their keys, by the names that they have as arguments.
+    entity_tags: list[str]  # The keys of those whose value HTTP puts in quotes.
     definition: dict[str, Any]  # As `tools/list` gives it.
 
     @property

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 
 from studio_api.errors import OutOfInk
 
@@ -42,5 +43,10 @@ def sketches_strokes(ctx, request):
             raise OutOfInk(drawn=request.count)
         if request.then == "wait":
             threading.Event().wait()
+        if request.then == "dawdle":
+            record(dawdling=request.count)
+            while True:
+                time.sleep(1.5)  # Too slow to reach the limit on items before the one on time.
+                yield 0
     finally:
         record(closed=request.count)

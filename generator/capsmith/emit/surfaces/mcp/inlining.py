@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from capsmith.emit.json_schema import EXTENSION, Schema, Schemas, map_subschemas
+from capsmith.emit.json_schema import Schema, Schemas, map_subschemas
+from capsmith.emit.surfaces.mcp.host_schemas import plain
 from capsmith.spec.model import Spec, dependencies
-from capsmith.spec.scalars import BOUNDS
 
 MAX_DEPTH = 32
 _NESTING = ("properties", "items", "anyOf")
@@ -58,7 +58,7 @@ class Inliner:
         return inlined.schema | ({"$defs": dict(sorted(definitions.items()))} if definitions else {})
 
     def _inline(self, schema: Schema, depth: int, *, refer: bool) -> _Inlined:
-        own = self._plain(schema)
+        own = plain(schema, closed=self._closed)
         if "$ref" in own:
             name = own["$ref"].removeprefix(self._schemas.prefix)
             if refer and name in self._recursive:
@@ -69,6 +69,8 @@ class Inliner:
         if depth == 0:
             dropped = (*_NESTING, "required", "additionalProperties")
             own = {keyword: value for keyword, value in own.items() if keyword not in dropped}
+            if own.get("type") == "array":  # VS Code refuses one without `items`.
+                return _Inlined(own | {"items": {}}, len(repr(own)), frozenset())
         parts: list[_Inlined] = []
 
         def inline_part(part: Schema) -> Schema:
@@ -87,23 +89,6 @@ class Inliner:
                 self._definitions[name] = self._schemas.definition(name)
             self._done[key] = self._inline(self._definitions[name], depth, refer=refer)
         return self._done[key]
-
-    def _plain(self, schema: Schema) -> Schema:
-        """Without keywords that clients do not know. More of them accept `anyOf` than `oneOf`."""
-        plain = {
-            "anyOf" if keyword == "oneOf" else keyword: value
-            for keyword, value in schema.items()
-            if keyword != "discriminator" and not keyword.startswith(EXTENSION)
-        }
-        if bounds := [
-            f"{key} {schema[EXTENSION + key]}" for key in sorted(BOUNDS) if EXTENSION + key in schema
-        ]:
-            plain["title"] = f"Decimal with {', '.join(bounds)}"  # JSON Schema has no bounds for text.
-        if not self._closed and plain.get("additionalProperties") is False:
-            del plain["additionalProperties"]
-        if not self._closed and isinstance(plain.get("multipleOf"), float):
-            del plain["multipleOf"]  # Clients divide floats, and would refuse 0.07 as a multiple of 0.01.
-        return plain
 
 
 def _cycle_breakers(spec: Spec) -> set[str]:

@@ -1,26 +1,30 @@
 """One capability as a tool."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
-from capsmith.emit.json_schema import Schema, Schemas, map_subschemas
+from capsmith.emit.json_schema import Schema, map_subschemas
+from capsmith.emit.surfaces.mcp.host_schemas import InputSchemas, OutputSchemas
 from capsmith.emit.surfaces.mcp.inlining import Inliner
 from capsmith.runtime.mcp.table import Tool
-from capsmith.spec.model import FILE, Capability, ListOf, MapOf, Record, Spec
+from capsmith.spec.model import FILE, Capability, Field, ListOf, MapOf, Primitive, Record, Spec
 
 # In characters. A model reads the input's schema with every turn, and seldom the output's.
 MAX_INPUT_SCHEMA = 50_000
 MAX_OUTPUT_SCHEMA = 20_000
 _MAX_KEY = 64
 _PLAIN_KEY = re.compile(rf"[a-zA-Z0-9_.-]{{1,{_MAX_KEY}}}")
+_ENTITY_TAG_HEADERS = ("if-match", "if-none-match")
 _TRUNCATED = {"type": "boolean", "description": "Present when the stream was left before its end."}
 
 
 class Tools:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._schemas = Schemas(spec)
-        self._inputs = Inliner(self._schemas, limit=MAX_INPUT_SCHEMA, outline=10_000, closed=True)
+        self._schemas = OutputSchemas(spec)
+        self._input_schemas = InputSchemas(spec)
+        self._inputs = Inliner(self._input_schemas, limit=MAX_INPUT_SCHEMA, outline=10_000, closed=True)
         # Clients check results against the list that they last fetched, so leave room for new fields.
         self._outputs = Inliner(self._schemas, limit=MAX_OUTPUT_SCHEMA, outline=2_000, closed=False)
         # The field's name for each key that clients would refuse.
@@ -33,8 +37,7 @@ class Tools:
         }
 
     def entry(self, capability: Capability) -> Tool:
-        record = self._spec.record(capability.input)
-        arguments = self._inputs.standalone(self._schemas.of_fields(record.fields, open=record.open))
+        arguments = self._inputs.standalone(self.arguments(capability))
         renamed = self._new_keys(arguments) if self._odd_keys else {}
         definition: dict[str, Any] = {
             "name": capability.tool,
@@ -58,8 +61,49 @@ class Tools:
             stream=capability.shape == "stream",
             wrapped=wrapped,
             real_keys={new: key for key, new in renamed.items()},
+            headers={name: key for key, name in self._header_names(capability).items()},
+            entity_tags=self._entity_tags(capability),
             definition=definition,
         )
+
+    def arguments(self, capability: Capability) -> Schema:
+        """The input, with each header under its field's name. Named types are references."""
+        record, names = self._spec.record(capability.input), self._header_names(capability)
+        tags = self._entity_tags(capability)
+
+        def argument(field: Field) -> Field:
+            if field.key in tags:  # Its constraints describe the quoted form.
+                field = replace(field, type=Primitive("string"))
+            return replace(field, key=names[field.key]) if field.key in names else field
+
+        return self._input_schemas.of_fields(map(argument, record.fields), open=record.open)
+
+    def _header_names(self, capability: Capability) -> dict[str, str]:
+        """By key. A header keeps its key if another field has its name for one."""
+        keys = {field.key for field in self._spec.record(capability.input).fields}
+        headers = [one.field for one in capability.http.parameters if one.location == "header"]
+        return {
+            field.key: field.name
+            for field in headers
+            if field.name == field.key or (field.name not in keys and _PLAIN_KEY.fullmatch(field.name))
+        }
+
+    def _entity_tags(self, capability: Capability) -> list[str]:
+        """The keys of the headers that HTTP quotes, unless the spec shows that this API takes them bare."""
+
+        def quoted(field: Field) -> bool:
+            match self._spec.alternatives(field.type):
+                case [Primitive("string", constraints)]:
+                    shown = [one.input.get(field.key) for one in capability.examples if not one.error]
+                    shown.append(dict(constraints).get("pattern"))
+                    return all(text in (None, "*") or '"' in str(text) for text in shown)
+            return False
+
+        return [
+            one.field.key
+            for one in capability.http.parameters
+            if one.location == "header" and one.name.lower() in _ENTITY_TAG_HEADERS and quoted(one.field)
+        ]
 
     def _description(self, capability: Capability) -> str:
         parts = [capability.summary, capability.doc.strip()]
