@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
-from capsmith.runtime.context import Caller, Surface
+from capsmith.runtime.context import Caller, Progress, Surface
 from capsmith.runtime.service import Service, SetupError
 
 if TYPE_CHECKING:
@@ -37,6 +37,8 @@ class Call:
     offered: bool = True  # False when the adapter withholds the capability: the call is denied.
     request_id: str = ""
     peer: Peer | None = None
+    # Shows a handler's progress. It is called on the loop, and never once the call has ended.
+    on_progress: Callable[[Progress], None] | None = None
 
 
 @dataclass(slots=True)

@@ -1,8 +1,21 @@
 """What handlers and hooks are given."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from types import GenericAlias
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias, cast
+
+# Defaults let a bare `Context` pass strict mypy. Python has them from 3.13, and their backport loads slowly.
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    _State = TypeVar("_State", default=Any)
+    _Scoped = TypeVar("_Scoped", default=Any)
+else:
+    from typing import TypeVar
+
+    _State, _Scoped = TypeVar("_State"), TypeVar("_Scoped")
 
 Surface: TypeAlias = Literal["cli", "http", "mcp"]
 
@@ -31,16 +44,43 @@ class Caller:
 ANONYMOUS = Caller("anonymous")
 
 
-@dataclass(slots=True)
-class Context:
-    """One call. `caller` is anonymous on a public capability called without a valid token."""
+class Progress(NamedTuple):
+    done: float
+    total: float | None = None
+    message: str | None = None
 
-    capability: str
-    surface: Surface
-    caller: Caller
-    state: Any  # What `lifespan` yielded.
-    request_id: str
+
+@dataclass(slots=True)
+class Context(Generic[_State, _Scoped]):
+    """One call. `caller` is anonymous on a public capability called without a valid token.
+
+    `Context[Store, Session]` types `state` and `scoped`. A unit test gives only what its handler reads.
+    """
+
+    capability: str = ""
+    surface: Surface = "cli"
+    caller: Caller = ANONYMOUS
+    state: _State = cast(Any, None)  # What `lifespan` yielded.
+    request_id: str = ""
     token_presented: bool = False
+    effect: Literal["read", "write", "destroy"] = "write"
+    _: KW_ONLY
+    scoped: _Scoped = cast(Any, None)  # What `around` yielded.
+    deadline: float | None = None  # By `time.monotonic`.
+    on_progress: Callable[[Progress], None] | None = None
+
+    def __class_getitem__(cls, parameters: Any) -> GenericAlias:
+        return GenericAlias(cls, parameters)  # `Generic`'s own would demand both.
+
+    @property
+    def time_left(self) -> float | None:
+        """Seconds until the capability's `timeout`, or None without one."""
+        return None if self.deadline is None else max(0.0, self.deadline - time.monotonic())
+
+    def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
+        """Tell the caller how far the work has come, where that can be shown. It never waits."""
+        if self.on_progress:
+            self.on_progress(Progress(done, total, message))
 
 
 @dataclass(slots=True)

@@ -7,19 +7,21 @@ import itertools
 import os
 import traceback
 from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable
-from contextlib import aclosing
+from contextlib import aclosing, closing, nullcontext
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, TypeAlias
 
 from capsmith.runtime.admission import FairSemaphore
+from capsmith.runtime.around import Around, inside
 from capsmith.runtime.backend import Call, Reply, StreamFailed
 from capsmith.runtime.checking import BrokenDeclaration, check_input, check_output
 from capsmith.runtime.context import ANONYMOUS, Caller, Context, Launch, Outcome
+from capsmith.runtime.deadlines import Deadline, in_background
 from capsmith.runtime.handlers import EnvironmentTokens, Handlers
-from capsmith.runtime.lifespan import Holder, open_lifespan
+from capsmith.runtime.lifespan import Holder, is_async, open_lifespan
 from capsmith.runtime.limits import Limits
-from capsmith.runtime.log import log_call, logger
+from capsmith.runtime.log import ensure_logging, log_call, logger
 from capsmith.runtime.portable.blocking import finish
 from capsmith.runtime.portable.errors import (
     BUILT_IN,
@@ -31,14 +33,16 @@ from capsmith.runtime.portable.errors import (
 )
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.problems import NotRun, declared_problem, internal_problem, problem_of
+from capsmith.runtime.progress import ProgressRelay
 from capsmith.runtime.readiness import Readiness
-from capsmith.runtime.secrets import hide, secrets_in
+from capsmith.runtime.runs import Run, current_run
+from capsmith.runtime.secrets import hide
 from capsmith.runtime.service import Service, SetupError
-from capsmith.runtime.streams import iterate
-from capsmith.runtime.threads import Threads
+from capsmith.runtime.streams import StreamThread, iterate
+from capsmith.runtime.threads import Threads, adopt, run_on_loop
 
-# A shorter one is a word, such as `admin`, and striking it out would garble honest answers.
-_SHORTEST_REAL_TOKEN = 10
+# How long the answer to a late call waits for `observe`, whose thread may be held by late work.
+_REPORT_SECONDS = 1
 _PROCESS_ID = os.urandom(6).hex()
 _request_numbers = itertools.count(1)
 
@@ -84,24 +88,15 @@ class _Endpoint:
     on_the_loop: bool = False
 
 
-@dataclass(slots=True)
-class _Run:
-    """One call on its way."""
-
-    operation: Operation
-    ctx: Context
-    token: str | None
-    started: float
-    request: Any = None
-
-
 class Executor:
     def __init__(self, service: Service, launch: Launch, handlers: Handlers | None = None) -> None:
         self.service = service
         self.limits = Limits.of(service)
+        self._launch = launch
         self._handlers = handlers = handlers or Handlers.of(service)
         self._authenticate = handlers.authenticate and _Function.of(handlers.authenticate)
         self._observe = handlers.observe and _Function.of(handlers.observe)
+        self._around = Around(handlers.around) if handlers.around else None
         self.readiness = Readiness(handlers.ready) if handlers.ready else None
         self._tokens = None if handlers.authenticate else EnvironmentTokens(service)
         self._lifespan = Holder(lambda: open_lifespan(handlers.lifespan, launch))
@@ -112,6 +107,8 @@ class Executor:
         self.state: Any = None
 
     async def start(self) -> None:
+        if self._launch.mode == "serve":
+            ensure_logging(self.service)
         self.state = await self._lifespan.enter()
         self._loop = asyncio.get_running_loop()
 
@@ -139,16 +136,56 @@ class Executor:
         )
         if endpoint is None or call.surface not in endpoint.operation.surfaces:
             return Reply(404, problem_of(NotFound(f"There is no capability {call.capability[:100]!r} here.")))
+        operation = endpoint.operation
+        request_id = call.request_id or new_request_id()
+        ctx = Context(
+            operation.name,
+            call.surface,
+            ANONYMOUS,
+            self.state,
+            request_id,
+            bool(call.token),
+            operation.effect,
+        )
+        run = Run(operation, call, ctx, call.peer.arrived if call.peer else perf_counter())
+        if call.on_progress:
+            ctx.on_progress = run.progress = ProgressRelay(call.on_progress)
+        entered = current_run.set(run)
         try:
-            if endpoint.in_one_thread:
-                reply: Reply = await self._in_turn(call, None, self._execute_in_thread, endpoint, call)
-                return reply
-            if endpoint.on_the_loop or endpoint.operation.streams:
-                return await self._execute(endpoint, call, self._invoke)
-            # In a task, so that the context variables which it takes over from threads end with the call.
-            return await asyncio.create_task(self._execute(endpoint, call, self._invoke))
+            return await (self._in_time(endpoint, run) if operation.timeout else self._place(endpoint, run))
         except NotRun as refusal:
             return dropped(call, refusal)
+        finally:
+            current_run.reset(entered)
+            if run.progress and not operation.streams:
+                run.progress.close()
+
+    def _place(self, endpoint: _Endpoint, run: Run) -> Awaitable[Reply]:
+        if endpoint.in_one_thread:
+            return self._in_turn(run.call, None, self._execute_in_thread, endpoint, run)
+        if endpoint.on_the_loop or endpoint.operation.streams:
+            return self._execute(endpoint, run, self._invoke)
+        # In a task, so that the context variables which it takes over from threads end with the call.
+        return asyncio.create_task(self._execute(endpoint, run, self._invoke))
+
+    async def _in_time(self, endpoint: _Endpoint, run: Run) -> Reply:
+        async def work() -> Reply | None:
+            try:
+                return await self._place(endpoint, run)
+            except NotRun:
+                if deadline.met():
+                    raise
+                return None
+
+        deadline = run.deadline = Deadline(endpoint.operation.timeout or 0)
+        run.ctx.deadline = deadline.at
+        task = in_background(work())
+        if not await deadline.passes_before(task) and (reply := await task):
+            return reply
+        problem = problem_of(deadline.error())
+        report = in_background(self._report(run, problem, None, self._invoke))
+        await asyncio.wait([report], timeout=_REPORT_SECONDS)
+        return Reply(problem["status"], problem)
 
     def _load(self, capability: str) -> _Endpoint | None:
         try:
@@ -162,18 +199,25 @@ class Executor:
         handler = endpoint.handler = _Function.of(self._handlers.find(operation.name))
         # Where everything blocks, one hop to a thread does for the handler and both hooks.
         blocking = [function.blocks for function in (handler, self._authenticate, self._observe) if function]
-        endpoint.in_one_thread = not operation.streams and all(blocking)
-        endpoint.on_the_loop = not any(blocking)
+        around = self._around
+        endpoint.in_one_thread = (
+            not operation.streams and all(blocking) and (not around or around.never_awaits)
+        )
+        endpoint.on_the_loop = not any(blocking) and not (around and around.blocks)
         return handler
 
-    def _execute_in_thread(self, endpoint: _Endpoint, call: Call) -> Reply:
-        return finish(self._execute(endpoint, call, self._invoke_in_thread))
+    def _execute_in_thread(self, endpoint: _Endpoint, run: Run) -> Reply:
+        return finish(self._execute(endpoint, run, self._invoke_in_thread))
+
+    async def _take_turn(self, call: Call) -> Hashable:
+        lane = lane_of(call)
+        await self._turns.acquire(lane, 1, call.peer.until_gone if call.peer else None)
+        return lane
 
     async def _in_turn(
         self, call: Call, context: contextvars.Context | None, function: Callable[..., Any], *arguments: Any
     ) -> Any:
-        lane = lane_of(call)
-        await self._turns.acquire(lane, 1, call.peer.until_gone if call.peer else None)
+        lane = await self._take_turn(call)
         try:
             return await self._threads.run(function, *arguments, context=context)
         finally:
@@ -189,8 +233,7 @@ class Executor:
                 else:
                     result = await self._threads.run(function.call, *arguments, context=context)
             finally:
-                for variable, value in context.items():  # As if it had run here.
-                    variable.set(value)
+                adopt(context)
         else:
             result = function.call(*arguments)
         # A plain decorator may hide a coroutine function.
@@ -199,7 +242,7 @@ class Executor:
     async def _invoke_in_thread(self, call: Call | None, function: _Function, *arguments: Any) -> Any:
         result = function.call(*arguments)
         if self._loop and inspect.iscoroutine(result):
-            return asyncio.run_coroutine_threadsafe(result, self._loop).result()
+            return run_on_loop(result, self._loop)
         return result
 
     async def _identify(self, call: Call, invoke: _Invoke) -> Caller:
@@ -212,22 +255,24 @@ class Executor:
             raise BrokenDeclaration(f"authenticate must return a Caller or None, not {type(caller).__name__}")
         return caller or ANONYMOUS
 
-    async def _execute(self, endpoint: _Endpoint, call: Call, invoke: _Invoke) -> Reply:
-        operation = endpoint.operation
-        request_id = call.request_id or new_request_id()
-        ctx = Context(operation.name, call.surface, ANONYMOUS, self.state, request_id, bool(call.token))
-        run = _Run(operation, ctx, call.token, call.peer.arrived if call.peer else perf_counter())
+    async def _execute(self, endpoint: _Endpoint, run: Run, invoke: _Invoke) -> Reply:
+        operation, call, ctx = run.operation, run.call, run.ctx
         try:
             ctx.caller = call.caller or await self._identify(call, invoke)
             _authorise(operation, ctx, call.offered)
             run.request = check_input(operation, call.read(operation))
             handler = endpoint.handler or await self._threads.run(self._load_handler, endpoint)
+            if run.deadline:
+                handler = _Function(run.deadline.limit(handler.call), handler.blocks)
             if operation.streams:
                 items = self._stream(run, handler)
                 # A failure before the first item is an ordinary one, with its own status.
                 await anext(items)
                 return Reply(operation.status, items=items)
-            reply = _reply(operation, await invoke(call, handler, ctx, run.request))
+            if self._around:
+                reply = await self._answer_inside(self._around, run, handler, invoke)
+            else:
+                reply = await self._answer(run, handler, invoke, call)
         except NotRun:
             raise
         except StreamFailed as failure:
@@ -238,16 +283,52 @@ class Executor:
         await self._report(run, None, None, invoke)
         return reply
 
-    async def _stream(self, run: _Run, handler: _Function) -> AsyncGenerator[bytes, None]:
+    async def _answer(self, run: Run, handler: _Function, invoke: _Invoke, turn: Call | None) -> Reply:
+        """All that happens inside `around`. `turn` is None if the call holds its turn already."""
+        reply = _reply(run.operation, await invoke(turn, handler, run.ctx, run.request))
+        if run.deadline:
+            run.deadline.meet()
+        return reply
+
+    async def _answer_inside(self, around: Around, run: Run, handler: _Function, invoke: _Invoke) -> Reply:
+        async def answer(manager: Any, invoke: _Invoke) -> Reply:
+            async with inside(manager, run.ctx):
+                return await self._answer(run, handler, invoke, None)
+
+        async def on_the_loop(manager: Any) -> Reply:
+            if not handler.blocks:
+                return await answer(manager, self._invoke)
+            # The turn comes first, so that a call which waits or is dropped holds no transaction.
+            lane = await self._take_turn(run.call)
+            try:
+                return await answer(manager, self._invoke)
+            finally:
+                self._turns.release(lane, 1)
+
+        def in_one_thread() -> Reply | Awaitable[Reply]:
+            manager = around.open(run.ctx, run.request)
+            return (
+                on_the_loop(manager) if is_async(manager) else finish(answer(manager, self._invoke_in_thread))
+            )
+
+        if not around.blocks:
+            return await on_the_loop(around.open(run.ctx, run.request))
+        reply: Reply = await invoke(run.call, _Function(in_one_thread, blocks=True))
+        return reply
+
+    async def _stream(self, run: Run, handler: _Function) -> AsyncGenerator[bytes, None]:
         """Yields an empty item as soon as the handler has produced its first, or has ended."""
-        shape, waiting, failed = run.operation.output_shape, True, False
+        waiting, failed = True, False
+        items = self._items(run, handler)
+        if run.deadline:
+            items = run.deadline.limit_stream(items)
         try:
-            async with aclosing(iterate(handler.call, run.ctx, run.request, blocks=handler.blocks)) as values:
-                async for value in values:
-                    item = shape.to_json(check_output(shape, value))
+            async with aclosing(items):
+                async for item in items:
                     if waiting:
                         waiting = False
                         yield b""
+                        current_run.set(run)  # Its reader resumes it, after `execute` has returned.
                     yield item
             if waiting:
                 yield b""
@@ -255,14 +336,29 @@ class Executor:
             failed = True
             raise StreamFailed(await self._fail(run, error, self._invoke)) from None
         finally:
+            if run.progress:
+                run.progress.close()
             if not failed:
                 await self._report(run, None, None, self._invoke)
 
-    async def _fail(self, run: _Run, error: BaseException, invoke: _Invoke) -> dict[str, Any]:
-        token = run.token or ""
-        # Looking through a large input takes seconds.
-        has_secrets = run.request is not None and run.operation.input_shape.secret_keys
-        secrets = [*secrets_in(run.request), token] if has_secrets else [token]
+    async def _items(self, run: Run, handler: _Function) -> AsyncGenerator[bytes, None]:
+        shape, arguments = run.operation.output_shape, (run.ctx, run.request)
+        with closing(StreamThread()) as thread:
+            async with thread.inside(self._around, *arguments) if self._around else nullcontext():
+                async with aclosing(
+                    iterate(thread, handler.call, *arguments, blocks=handler.blocks)
+                ) as values:
+                    async for value in values:
+                        yield shape.to_json(check_output(shape, value))
+                if run.deadline:
+                    run.deadline.meet()
+
+    async def _fail(self, run: Run, error: BaseException, invoke: _Invoke) -> dict[str, Any]:
+        if run.deadline and not run.deadline.met():
+            problem = problem_of(run.deadline.error())
+            await self._report(run, problem, None, invoke)
+            return problem
+        secrets = run.secrets(any_token=True)
         answer = self._declared(run.operation, error)
         if isinstance(answer, SetupError) and run.ctx.surface == "cli":
             # The caller is the one who can put it right.
@@ -270,10 +366,8 @@ class Executor:
         elif isinstance(answer, BaseException):
             problem, cause = internal_problem(run.ctx.request_id), hide(_describe(answer), secrets)
         else:
-            if len(token) < _SHORTEST_REAL_TOKEN:
-                secrets.pop()
             shown = answer.keys() - {"type", "title", "status", "code"}
-            problem, cause = answer | {key: hide(answer[key], secrets) for key in shown}, None
+            problem, cause = answer | {key: hide(answer[key], run.secrets()) for key in shown}, None
         await self._report(run, problem, cause, invoke)
         return problem
 
@@ -292,8 +386,10 @@ class Executor:
             return broken
 
     async def _report(
-        self, run: _Run, problem: dict[str, Any] | None, cause: str | None, invoke: _Invoke
+        self, run: Run, problem: dict[str, Any] | None, cause: str | None, invoke: _Invoke
     ) -> None:
+        if run.deadline and not run.deadline.first_to_report():
+            return
         status = run.operation.status if problem is None else problem["status"]
         outcome = Outcome(status, perf_counter() - run.started, problem)
         log_call(run.ctx, outcome, cause)

@@ -19,14 +19,16 @@ class Handlers:
     authenticate: Callable[..., Any] | None = None  # Without it, tokens come from the environment.
     observe: Callable[..., Any] | None = None
     ready: Callable[..., Any] | None = None
+    around: Callable[..., Any] | None = None
 
     @classmethod
     def of(cls, service: Service) -> "Handlers":
         package = _import(service, _package(service))
         hooks = {name: getattr(package, name, None) for name in ("lifespan", "authenticate", "observe")}
-        # The name may also be that of a group's module, or of a flag.
-        if callable(ready := getattr(package, "ready", None)):
-            hooks["ready"] = ready
+        for name in ("ready", "around"):
+            # The name may also be that of a group's module, or of a flag.
+            if callable(hook := getattr(package, name, None)):
+                hooks[name] = hook
         return cls(lambda capability: _find(service, capability), **hooks)
 
 

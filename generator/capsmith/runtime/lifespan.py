@@ -14,11 +14,18 @@ def open_lifespan(lifespan: Callable[..., Any] | None, launch: Launch) -> Any:
     if lifespan is None:
         return contextlib.nullcontext()
     arguments = (launch,) if inspect.signature(lifespan).parameters else ()
-    if inspect.isgeneratorfunction(lifespan):
-        lifespan = contextlib.contextmanager(lifespan)
-    elif inspect.isasyncgenfunction(lifespan):
-        lifespan = contextlib.asynccontextmanager(lifespan)
-    return lifespan(*arguments)
+    return as_manager_factory(lifespan)(*arguments)
+
+
+def as_manager_factory(hook: Callable[..., Any]) -> Callable[..., Any]:
+    """A hook that yields needs no decorator."""
+    if inspect.isgeneratorfunction(hook):
+        return contextlib.contextmanager(hook)
+    return contextlib.asynccontextmanager(hook) if inspect.isasyncgenfunction(hook) else hook
+
+
+def is_async(manager: Any) -> bool:
+    return hasattr(manager, "__aenter__")
 
 
 class Holder:
@@ -48,7 +55,7 @@ class Holder:
         async with contextlib.AsyncExitStack() as stack:
             try:
                 manager = self._make()
-                if hasattr(manager, "__aenter__"):
+                if is_async(manager):
                     value = await stack.enter_async_context(manager)
                 else:
                     value = stack.enter_context(manager)

@@ -1,4 +1,4 @@
-"""One record for each call, the same on every surface. Inputs, outputs and URLs are never in it."""
+"""Logging: one record for each call, which holds no input, output or URL, and the handlers' own records."""
 
 import json
 import logging
@@ -7,17 +7,22 @@ import time
 from typing import Any
 
 from capsmith.runtime.context import Context, Outcome
+from capsmith.runtime.runs import current_run
+from capsmith.runtime.secrets import hide
 from capsmith.runtime.service import Service, SetupError
 from capsmith.source.diagnostics import printable
 
 logger = logging.getLogger("capsmith")
 
 _LEVELS = {
+    "debug": logging.DEBUG,
     "info": logging.INFO,
     "warning": logging.WARNING,
     "error": logging.ERROR,
     "off": logging.CRITICAL + 1,
 }
+# What a record has without any `extra`. uvicorn adds a copy of its message in colour.
+_BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "asctime", "fields", "color_message"}
 
 
 def log_call(ctx: Context, outcome: Outcome, cause: str | None) -> None:
@@ -38,6 +43,36 @@ def log_call(ctx: Context, outcome: Outcome, cause: str | None) -> None:
     logger.log(level, "%s", message, extra={"fields": fields})
 
 
+def add_request_id(record: logging.LogRecord) -> bool:
+    """A filter for a logging handler: gives each record `request_id` and `capability`, or None for them."""
+    run = current_run.get()
+    known = getattr(record, "fields", None)
+    known = known if isinstance(known, dict) else {}
+    for name in ("request_id", "capability"):
+        vars(record).setdefault(name, known.get(name, run and getattr(run.ctx, name)))
+    return True
+
+
+def _fields(record: logging.LogRecord) -> dict[str, Any]:
+    """The call's, and whatever was given as `extra`."""
+    run = current_run.get()
+    extra = {
+        name: value for name, value in vars(record).items() if name not in _BUILT_IN and value is not None
+    }
+    if record.name == logger.name:
+        return extra | getattr(record, "fields", {})
+    if run is None or not extra:
+        return extra
+    plain = json.loads(json.dumps(extra, default=str, skipkeys=True))
+    hidden: dict[str, Any] = hide(plain, run.secrets())
+    return hidden | {name: extra[name] for name in ("request_id", "capability")}
+
+
+def _without_secrets(record: logging.LogRecord, text: str) -> str:
+    run = current_run.get()
+    return text if run is None or record.name == logger.name else str(hide(text, run.secrets()))
+
+
 class JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         line: dict[str, Any] = {
@@ -45,34 +80,68 @@ class JsonLines(logging.Formatter):
             + f".{int(record.msecs):03}Z",
             "level": record.levelname.lower(),
             "logger": record.name,
-            "message": record.getMessage(),
-            **getattr(record, "fields", {}),
+            "message": _without_secrets(record, record.getMessage()),
         }
         if record.exc_info:
-            line["exception"] = self.formatException(record.exc_info)
-        return json.dumps(line, default=str)
+            line["exception"] = _without_secrets(record, self.formatException(record.exc_info))
+        return json.dumps(line | _fields(record) | line, default=str, skipkeys=True)
 
 
 class PlainLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        fields = [
-            f"{key}={value}" for key, value in getattr(record, "fields", {}).items() if value is not None
-        ]
-        first, *rest = super().format(record).splitlines() or [""]
+        fields = [f"{key}={value}" for key, value in _fields(record).items() if value is not None]
+        first, *rest = _without_secrets(record, super().format(record)).splitlines() or [""]
         return printable("\n".join([" ".join([f"{record.levelname.lower()}: {first}", *fields]), *rest]))
+
+
+class _StandardError(logging.StreamHandler[Any]):
+    @property
+    def stream(self) -> Any:
+        """Whatever it is by now: a progress bar stands in for it, to keep lines above itself."""
+        return sys.stderr
+
+    @stream.setter
+    def stream(self, stream: Any) -> None:
+        pass
 
 
 def configure_logging(service: Service, default_level: str, *, structured: bool | None = None) -> None:
     """Send all logging to standard error: as JSON lines, unless a person is reading."""
-    level = (service.setting("LOG") or default_level).lower()
-    if level not in _LEVELS:
-        raise SetupError(f"{service.env_prefix}_LOG must be one of: {', '.join(_LEVELS)}")
+    level = _level(service, default_level)
     if structured is None:
         structured = not sys.stderr.isatty()
-    handler = logging.StreamHandler()
+    handler = _StandardError()
+    handler.addFilter(add_request_id)
     handler.setFormatter(JsonLines() if structured else PlainLines())
-    logging.basicConfig(level=_LEVELS[level], handlers=[handler], force=True)
+    # `debug` is for the service's own code: what libraries log there may hold secrets.
+    logging.basicConfig(level=max(logging.INFO, level), handlers=[handler], force=True)
+    if level == logging.DEBUG:
+        _set_own_level(service, level)
     # At INFO these log URLs and messages, which may hold secrets.
     for library in ("httpx2", "httpcore2", "mcp"):
-        logging.getLogger(library).setLevel(max(logging.WARNING, _LEVELS[level]))
+        logging.getLogger(library).setLevel(max(logging.WARNING, level))
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # Its warnings are the caller's 400.
+
+
+def ensure_logging(service: Service) -> None:
+    """Under any ASGI server. Logging that the program has set up itself keeps its handlers and formats."""
+    root = logging.getLogger()
+    if not root.handlers and not logger.handlers:
+        configure_logging(service, "warning")
+    elif service.setting("LOG") and not any(isinstance(one, _StandardError) for one in root.handlers):
+        _set_own_level(service, _level(service, "warning"))
+    for handler in (*root.handlers, *logger.handlers):
+        handler.addFilter(add_request_id)
+
+
+def _level(service: Service, default: str) -> int:
+    level = (service.setting("LOG") or default).lower()
+    if level not in _LEVELS:
+        raise SetupError(f"{service.env_prefix}_LOG must be one of: {', '.join(_LEVELS)}")
+    return _LEVELS[level]
+
+
+def _set_own_level(service: Service, level: int) -> None:
+    logger.setLevel(level)
+    if service.handlers:
+        logging.getLogger(service.handlers.partition(".")[0]).setLevel(level)

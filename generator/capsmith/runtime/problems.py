@@ -25,6 +25,11 @@ class NotReady(ApiError):
     _detail = "The service cannot do its work now."
 
 
+class DeadlineExceeded(ApiError):
+    code = "server.deadline_exceeded"
+    status = 504
+
+
 class NotRun(ApiError):
     """The server dropped a call before its handler began."""
 

@@ -2,25 +2,58 @@
 
 import contextvars
 import inspect
-from collections.abc import AsyncGenerator, Callable
-from functools import partial
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import Any
 
-from capsmith.runtime.threads import Threads
+from capsmith.runtime.around import Around, inside
+from capsmith.runtime.context import Context
+from capsmith.runtime.lifespan import is_async
+from capsmith.runtime.threads import Threads, adopt
 
 _END = object()
 
 
-async def iterate(handler: Callable[..., Any], *arguments: Any, blocks: bool) -> AsyncGenerator[Any, None]:
+class StreamThread:
+    """A stream's own thread, started only if it has plain code.
+
+    A generator may hold a connection that is tied to one thread, and streams that stay open for hours
+    must not use up the shared pool.
+    """
+
+    def __init__(self) -> None:
+        self._thread = Threads(1)
+        # One context for all its steps, so that a variable outlasts a `yield`.
+        self._context: contextvars.Context | None = None
+
+    async def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        if self._context is None:
+            self._context = contextvars.copy_context()
+        return await self._thread.run(function, *arguments, context=self._context)
+
+    @asynccontextmanager
+    async def inside(self, around: Around, ctx: Context, request: Any) -> AsyncIterator[None]:
+        """What `around` sets reaches the handler, whichever of them runs in this thread."""
+        manager = await self.run(around.open, ctx, request) if around.blocks else around.open(ctx, request)
+        if self._context is not None and is_async(manager):
+            adopt(self._context)
+            self._context = None
+        async with inside(manager, ctx, self.run):
+            if self._context is not None:
+                adopt(self._context)
+            yield
+
+    def close(self) -> None:
+        self._thread.close()
+
+
+async def iterate(
+    thread: StreamThread, handler: Callable[..., Any], *arguments: Any, blocks: bool
+) -> AsyncGenerator[Any, None]:
     """Closing this closes the handler's generator. No item is produced before it is asked for."""
-    # A thread of its own: the generator may hold a connection that is tied to one, and streams
-    # that stay open for hours must not use up the shared pool.
-    thread = Threads(1)
-    # One context for all its steps, so that a variable outlasts a `yield`.
-    run = partial(thread.run, context=contextvars.copy_context())
     source = None
     try:
-        source = await run(handler, *arguments) if blocks else handler(*arguments)
+        source = await thread.run(handler, *arguments) if blocks else handler(*arguments)
         if inspect.iscoroutine(source):
             source = await source
         if hasattr(source, "__aiter__"):
@@ -28,13 +61,10 @@ async def iterate(handler: Callable[..., Any], *arguments: Any, blocks: bool) ->
                 yield value
         else:
             values = iter(source)
-            while (value := await run(next, values, _END)) is not _END:
+            while (value := await thread.run(next, values, _END)) is not _END:
                 yield value
     finally:
-        try:
-            if inspect.isasyncgen(source):
-                await source.aclose()
-            elif inspect.isgenerator(source):
-                await run(source.close)
-        finally:
-            thread.close()
+        if inspect.isasyncgen(source):
+            await source.aclose()
+        elif inspect.isgenerator(source):
+            await thread.run(source.close)

@@ -8,11 +8,33 @@ import asyncio
 import contextlib
 import contextvars
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 _T = TypeVar("_T")
+
+
+def adopt(context: contextvars.Context) -> None:
+    """Take over the variables of work that ran in `context`, as if it had run here."""
+    for variable, value in context.items():
+        variable.set(value)
+
+
+def run_on_loop(work: Coroutine[Any, Any, _T], loop: asyncio.AbstractEventLoop) -> _T:
+    """From a thread, which waits."""
+
+    async def contained() -> tuple[Any, SystemExit | None]:
+        try:
+            return await work, None
+        except SystemExit as error:  # Out of a task, it would stop the loop.
+            return None, error
+
+    result: _T
+    result, error = asyncio.run_coroutine_threadsafe(contained(), loop).result()
+    if error is not None:
+        raise error
+    return result
 
 
 class Threads:

@@ -23,6 +23,7 @@ export interface Wire {
   output_headers?: readonly Parameter[];
   output_key?: string;
   status?: number;
+  timeout?: number;
 }
 
 export interface Route extends Wire {

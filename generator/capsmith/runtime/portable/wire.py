@@ -52,6 +52,7 @@ class Wire:
     output_headers: tuple[Parameter, ...] = ()
     output_key: str | None = None  # The output's field that is the whole body.
     status: int = 200
+    timeout: float | None = None  # The seconds that the server gives a call.
 
     @property
     def streams(self) -> bool:
