@@ -6,8 +6,8 @@ from tests.support.cases import assert_expected, each_case
 from tests.support.paths import CASES, ROOT
 
 TYPE_FORMS = {form.name for form in (*grammar.TYPE_FORMS.values(), *grammar.FIELD_FORMS.values())}
-# The language's version has one value, `service` only holds other keys, and `accept` is the review's own.
-NOT_COMPARED = {"spec.capsmith", "spec.service", "spec.accept"}
+# The version has one value, `service` and `include` only hold others, and `accept` is the review's own.
+NOT_COMPARED = {"spec.include", "spec.capsmith", "spec.service", "spec.accept"}
 
 
 def findings(case, old="old.yaml", new="new.yaml"):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
+    from capsmith.spec.file_tree import FileTree
     from capsmith.spec.model import Spec
 
 FINDINGS = 1
@@ -33,10 +34,10 @@ class Unusable(click.ClickException):
     exit_code = 2
 
 
-def load_and_warn(path: Path) -> "Spec":
+def load_and_warn(path: Path, tree: "FileTree | None" = None) -> "Spec":
     from capsmith.spec import load_spec
 
-    spec = load_spec(path)
+    spec = load_spec(path, tree)
     for warning in spec.warnings:
         click.echo(str(warning), err=True)
     return spec

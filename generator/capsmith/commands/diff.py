@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from capsmith.commands import FINDINGS, Unusable, spec_option
-from capsmith.source.diagnostics import InvalidSource, Source, printable
+from capsmith.source.diagnostics import InvalidSource, printable
 from capsmith.source.gc_pause import gc_paused
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def command(
     if before.is_openapi or after.is_openapi:
         result = _review_documents(before, after, wire)
     else:
-        old_spec, new_spec = _load_both(before.source, after.source)
+        old_spec, new_spec = _load_both(before, after)
         result = review(old_spec, new_spec, wire_only=wire)
     click.echo(FORMATS[format_name](result))
     if not result.passed:
@@ -62,33 +62,29 @@ def command(
 def _review_documents(old: "Side", new: "Side", wire: bool) -> "Review":
     from capsmith.diff.documents import review_documents
     from capsmith.importer import Document
-    from capsmith.spec.load import read_spec
 
     before, after = (
-        Document(side.path, source=side.source, read=side.read_beside)
-        if side.is_openapi
-        else read_spec(side.source)
+        Document(side.path, source=side.source, read=side.read_beside) if side.is_openapi else side.load()
         for side in (old, new)
     )
     return review_documents(before, after, wire_only=wire)
 
 
-def _load_both(old: Source, new: Source) -> "list[Spec]":
+def _load_both(old: "Side", new: "Side") -> "list[Spec]":
     from capsmith.parallel import run_in_parallel
-    from capsmith.spec.load import read_spec
 
-    def load(source: Source) -> "Spec | str":
+    def load(side: "Side") -> "Spec | str":
         try:
-            return read_spec(source)
+            return side.load()
         except InvalidSource as error:
             return str(error)
 
     before, after = run_in_parallel(lambda: load(old), lambda: load(new))
     specs, invalid = [], []
-    for side, source, loaded in (("old", old, before), ("new", new, after)):
+    for age, side, loaded in (("old", old, before), ("new", new, after)):
         if isinstance(loaded, str):
             click.echo(loaded, err=True)
-            invalid.append(f"the {side} spec ({source.path}) is invalid")
+            invalid.append(f"the {age} spec ({side.source.path}) is invalid")
         else:
             specs.append(loaded)
     if invalid:

@@ -1,6 +1,8 @@
+import itertools
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,13 +10,16 @@ from capsmith.commands import Unusable, load_and_warn, out_option, spec_option
 from capsmith.source.diagnostics import InvalidSource
 from capsmith.source.gc_pause import gc_paused
 
+if TYPE_CHECKING:
+    from capsmith.spec.file_tree import FileTree
+
 _WATCH_SECONDS = 0.05
 
 
 @click.command("generate")
 @spec_option
 @out_option
-@click.option("--watch", is_flag=True, help="Keep running, and generate again whenever the spec is saved.")
+@click.option("--watch", is_flag=True, help="Keep running, and generate again whenever a spec file is saved.")
 def command(spec_path: Path, out: Path, watch: bool) -> None:
     """Write every surface from the spec.
 
@@ -27,11 +32,11 @@ def command(spec_path: Path, out: Path, watch: bool) -> None:
 
 
 @gc_paused()
-def _generate(spec_path: Path, out: Path) -> None:
+def _generate(spec_path: Path, out: Path, tree: "FileTree | None" = None) -> None:
     from capsmith.emit import emit_all
     from capsmith.output import Obstructed, OutputFolder
 
-    folder = OutputFolder(out, emit_all(load_and_warn(spec_path)))
+    folder = OutputFolder(out, emit_all(load_and_warn(spec_path, tree)))
     try:
         drift = folder.update()
     except Obstructed as error:
@@ -42,24 +47,16 @@ def _generate(spec_path: Path, out: Path) -> None:
 
 
 def _watch(spec_path: Path, out: Path) -> None:
-    """Looks at the path again and again, since a watch on a file or folder ends when that is replaced."""
-    generated_from = None
+    from capsmith.spec.file_tree import WatchedTree
+
     with suppress(KeyboardInterrupt):
-        while True:
-            if (saved := _last_save(spec_path)) != generated_from:
-                try:
-                    _generate(spec_path, out)
-                except (InvalidSource, Unusable, OSError) as error:
-                    click.echo(str(error), err=True)
-                if generated_from is None:
-                    click.echo(f"Watching {spec_path}. Press Ctrl-C to stop.", err=True)
-                generated_from = saved
-            time.sleep(_WATCH_SECONDS)
-
-
-def _last_save(path: Path) -> tuple[int, ...]:
-    try:
-        status = path.stat()
-    except OSError:
-        return ()
-    return status.st_ino, status.st_size, status.st_mtime_ns
+        for saves in itertools.count():
+            tree = WatchedTree(spec_path)
+            try:
+                _generate(spec_path, out, tree)
+            except (InvalidSource, Unusable, OSError) as error:
+                click.echo(str(error), err=True)
+            if not saves:
+                click.echo(f"Watching {spec_path}. Press Ctrl-C to stop.", err=True)
+            while not tree.has_changed():
+                time.sleep(_WATCH_SECONDS)

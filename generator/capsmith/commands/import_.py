@@ -85,7 +85,7 @@ def _update(
     from capsmith.diff.formats import as_text
     from capsmith.importer import Document, Earlier, convert
     from capsmith.importer.record import ImportRecord, checksum, split_acceptances
-    from capsmith.spec import parse_spec
+    from capsmith.spec.load import parse_spec, read_spec
 
     if not spec_path.exists():
         raise Unusable(printable(f"there is no {spec_path} to update: import without --update first"))
@@ -96,7 +96,7 @@ def _update(
     if file is None:
         raise Unusable(printable(f"there is no {record_path} to name the document, so give its path"))
     old_text = Source.read(spec_path).text
-    old = parse_spec(old_text, f"before:{spec_path}")
+    old = read_spec(Source(old_text, f"before:{spec_path}"), spec_path)
     imported = convert(Document(file, overlays), name, Earlier(old))
     # An edit that the new import makes too, as when it has moved into an overlay, is not lost.
     if checksum(old_text) not in (record and record.checksum, checksum(imported.text)) and not force:

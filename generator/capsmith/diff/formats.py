@@ -52,8 +52,8 @@ def _how_to_accept(review: Review) -> str:
 
 def _place(review: Review, finding: Finding) -> tuple[str, int]:
     if finding.old_position:
-        return review.old_path, finding.old_position.line
-    return review.new_path, finding.position.line
+        return finding.old_position.file or review.old_path, finding.old_position.line
+    return finding.position.file or review.new_path, finding.position.line
 
 
 def _reach(finding: Finding) -> str:
@@ -147,7 +147,9 @@ def _row(review: Review, finding: Finding) -> tuple[str, ...]:
     change = _inert(finding.message)
     if finding.accepted:
         verdict, change = f"{verdict}, accepted", f"{change}<br>**Reason:** {_inert(finding.accepted)}"
-    line = f"{_place(review, finding)[1]}{' (old)' if finding.old_position else ''}"
+    position = finding.old_position or finding.position
+    line = _inert(f"{position.file}:{position.line}") if position.file else str(position.line)
+    line += " (old)" if finding.old_position else ""
     identity = finding.rule.id if finding.verdict == "safe" else finding.id
     return verdict, change, ", ".join(finding.surfaces), _inert(_reach(finding)), line, f"`{identity}`"
 
@@ -189,7 +191,8 @@ def as_annotations(review: Review) -> str:
         message = finding.message + surfaces + reach + reason
         level = "error" if finding.blocks else "notice" if finding.verdict == "safe" else "warning"
         title = f"{finding.verdict.capitalize()} {finding.id}"
-        lines.append(_annotation(level, review.new_path, finding.position.line, title, message))
+        path = finding.position.file or review.new_path
+        lines.append(_annotation(level, path, finding.position.line, title, message))
     for entry, message in zip(review.unmatched, _unmatched(review), strict=True):
         lines.append(
             _annotation("warning", review.new_path, entry.position.line, "Unused acceptance", message)

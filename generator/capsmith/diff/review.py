@@ -81,7 +81,7 @@ def conclude(specs: Specs, sightings: Iterable[Sighting], *, wire_only: bool) ->
         merged.setdefault((sighting.rule, sighting.note.message), []).append(sighting)
     findings = sorted(
         (_finding(same, specs, fresh) for same in merged.values()),
-        key=lambda found: (VERDICTS.index(found.verdict), found.position, found.rule.id, found.message),
+        key=lambda found: (VERDICTS.index(found.verdict), found.position.order, found.rule.id, found.message),
     )
     ids = {finding.id for finding in findings}
     if wire_only:

@@ -7,7 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from capsmith.source.diagnostics import Source
+from capsmith.source.diagnostics import Position, Source
+from capsmith.spec.file_tree import FileTree
+from capsmith.spec.load import read_spec
+from capsmith.spec.model import Spec
 
 _DEEPEN = "this clone is shallow: run 'git fetch --unshallow', or give actions/checkout 'fetch-depth: 0'"
 _OPENAPI_VERSION = re.compile(r"""(?:openapi|swagger)["']?\s*:\s*["']?\d""")
@@ -22,10 +25,14 @@ class Side(NamedTuple):
     source: Source
     path: Path
     read_beside: Callable[[Path], Source | None] | None = None  # At a revision, the other files there.
+    tree: FileTree | None = None
 
     @classmethod
     def of_file(cls, path: Path) -> "Side":
         return cls(Source.read(path), path)
+
+    def load(self) -> Spec:
+        return read_spec(self.source, self.path, self.tree)
 
     @property
     def is_openapi(self) -> bool:
@@ -57,7 +64,7 @@ class _Repository:
         self._spec = spec_path.resolve()
         self._folder = next(folder for folder in self._spec.parents if folder.is_dir())
         try:
-            found = self._git("rev-parse", "--show-toplevel")
+            found = self.git("rev-parse", "--show-toplevel")
         except FileNotFoundError:
             raise NoSuchSide(
                 f"'{side}' is not a file, and git is not installed to look for a revision"
@@ -67,13 +74,11 @@ class _Repository:
             raise NoSuchSide(f"'{side}' is not a file, and git cannot look for a revision: {reason}")
         self._root = Path(os.fsdecode(found.stdout.rstrip(b"\n"))).resolve()
 
-    def _git(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        return subprocess.run(
-            ["git", *arguments], cwd=self._folder, capture_output=True, stdin=subprocess.DEVNULL
-        )
+    def git(self, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(["git", *arguments], cwd=self._folder, capture_output=True, input=given)
 
     def ask(self, *arguments: str) -> str | None:
-        answer = self._git(*arguments)
+        answer = self.git(*arguments)
         return None if answer.returncode else answer.stdout.decode().strip()
 
     def explain(self, message: str) -> str:
@@ -99,20 +104,52 @@ class _Repository:
     def read(self, commit: str, label: str, path: str) -> Side:
         """As git has it, a path starts at the repository's root, unless it starts with `./` or `../`."""
         file = Path(path).resolve() if path.startswith(("./", "../")) else self._root / (path or self._spec)
-
-        def read(file: Path) -> Source | None:
-            inside = self._inside(file)
-            found = None if "\0" in inside else self._git("cat-file", "blob", f"{commit}:{inside}")
-            return (
-                Source.decode(found.stdout, f"{label}:{inside}") if found and not found.returncode else None
-            )
-
-        if (source := read(file)) is None:
+        tree = _Revision(self, commit, label)
+        if (source := tree.read_if_there(file)) is None:
             raise NoSuchSide(
-                f"{self._inside(file)} does not exist at {label}, so there is nothing to compare; "
+                f"{self.inside(file)} does not exist at {label}, so there is nothing to compare; "
                 f"if the spec had another path then, write {label}:THAT/PATH"
             )
-        return Side(source, file, read)
+        return Side(source, file, tree.read_if_there, tree)
 
-    def _inside(self, file: Path) -> str:
+    def inside(self, file: Path) -> str:
         return Path(os.path.relpath(file, self._root)).as_posix()
+
+
+class _Revision(FileTree):
+    """The files of a commit, under the paths that a checkout of it would give them."""
+
+    def __init__(self, repository: _Repository, commit: str, label: str) -> None:
+        self._repository = repository
+        self._commit = commit
+        self._label = label
+
+    def read(self, file: Path) -> Source:
+        if (source := self.read_if_there(file)) is None:
+            raise Source("", self._name(file)).fatal(Position(), "unreadable", "git has no such file")
+        return source
+
+    def read_if_there(self, file: Path) -> Source | None:
+        _, kind, content = self._object(file)
+        return Source.decode(content, self._name(file)) if kind == "blob" else None
+
+    def entries(self, folder: Path) -> dict[str, bool]:
+        identity, kind, _ = self._object(folder)
+        listing = (
+            self._repository.git("ls-tree", "--full-tree", "-z", identity).stdout if kind == "tree" else b""
+        )
+        rows = (row.partition(b"\t") for row in listing.split(b"\0") if row)
+        return {os.fsdecode(name): b" blob " not in details for details, _, name in rows}
+
+    def _name(self, file: Path) -> str:
+        return f"{self._label}:{self._repository.inside(file)}"
+
+    def _object(self, path: Path) -> tuple[str, str, bytes]:
+        """Its id, kind and content. Only a batch follows symbolic links, as the file system does."""
+        inside = self._repository.inside(path)
+        if "\n" in inside or "\0" in inside:
+            return "", "", b""
+        request = os.fsencode(f"{self._commit}:{'' if inside == '.' else inside}\n")
+        answer = self._repository.git("cat-file", "--batch", "--follow-symlinks", given=request).stdout
+        found = re.match(rb"([0-9a-f]+) (blob|tree) \d+\n", answer)
+        return (found[1].decode(), found[2].decode(), answer[found.end() : -1]) if found else ("", "", b"")

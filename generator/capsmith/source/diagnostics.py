@@ -41,6 +41,12 @@ class Position(NamedTuple):
 
     line: int = 1
     column: int = 1
+    file: str = ""  # Only in a file that another includes.
+
+    @property
+    def order(self) -> tuple[str, int, int]:
+        """File by file, the including one first."""
+        return self.file, self.line, self.column
 
 
 @dataclass(frozen=True, order=True)
@@ -54,7 +60,7 @@ class Diagnostic:
     source_line: str = ""
 
     def __str__(self) -> str:
-        line, column = self.position
+        line, column, _ = self.position
         parts = [f"{self.path}:{line}:{column}: {self.severity}[{self.code}]: {self.message}"]
         if self.source_line.strip():
             start = max(0, column - EXCERPT_WIDTH // 2) if len(self.source_line) > EXCERPT_WIDTH else 0
@@ -79,7 +85,9 @@ class Source:
     def __init__(self, text: str, path: str) -> None:
         self.text = text
         self.path = path
+        self.file = ""  # What its positions carry.
         self._found: set[Diagnostic] = set()
+        self._included: dict[str, Source] = {}
 
     @classmethod
     def read(cls, path: Path) -> "Source":
@@ -105,6 +113,12 @@ class Source:
             raise cls("", path).fatal(
                 where, "encoding", "this is not UTF-8", "save the file as UTF-8"
             ) from None
+
+    def include(self, other: "Source") -> "Source":
+        """From now on both collect their problems together, and this one takes the other's positions."""
+        other.file, other._found = other.path, self._found
+        self._included[other.file] = other
+        return other
 
     @cached_property
     def lines(self) -> list[str]:
@@ -141,8 +155,10 @@ class Source:
         message: str,
         hint: str | None,
     ) -> None:
-        line = self.lines[position.line - 1] if position.line <= len(self.lines) else ""
+        home = self._included.get(position.file, self)
+        position = Position(position.line, position.column)
+        line = home.lines[position.line - 1] if position.line <= len(home.lines) else ""
         if space := FALSE_SPACE.match(line, position.column - 1):
             position = Position(position.line, space.end())
             hint = f"this is U+{ord(space[1]):04X}, which only looks like a space: type an ordinary one"
-        self._found.add(Diagnostic(self.path, position, severity, code, message, hint or "", line))
+        self._found.add(Diagnostic(home.path, position, severity, code, message, hint or "", line))

@@ -244,7 +244,7 @@ class _Builder:
 
     def _position(self, event: Any) -> Position:
         mark = event.start_mark
-        position = _new_tuple(Position, (mark.line + 1, mark.column + 1))
+        position = _new_tuple(Position, (mark.line + 1, mark.column + 1, self.source.file))
         tag = getattr(event, "tag", None)
         if tag is not None and tag not in _KNOWN_TAGS:
             self.source.error(position, "yaml", f"the tag '{tag}' is not supported", _QUOTE)
@@ -259,7 +259,7 @@ class _Builder:
         if key is not None and (parent.merging or key in container or text in _WORDS or text[0] in _NUMERIC):
             return False
         mark = event.start_mark
-        position = _new_tuple(Position, (mark.line + 1, mark.column + 1))
+        position = _new_tuple(Position, (mark.line + 1, mark.column + 1, self.source.file))
         self.size += 1 + len(text) // _CHARACTERS_PER_VALUE
         if key is None:
             parent.key, parent.key_position, parent.merging = text, position, False

@@ -172,7 +172,8 @@ class Definitions:
             added = [built_in_field(tag, Constant(value), node.at("tag"))]
             for field in self.record(record).fields:
                 if field.key == tag:
-                    message = f"the tag '{tag}' is also a field of '{record}' (line {field.position.line})"
+                    place = self._reader.place(field.position, where)
+                    message = f"the tag '{tag}' is also a field of '{record}' ({place})"
                     self._reader.error(
                         where, "name-clash", message, "remove the field: the union adds the tag"
                     )
@@ -255,7 +256,8 @@ class Definitions:
             if outside and wires[field.wire] > 1:
                 field = replace(field, key=field.name)
             if (first := declared.setdefault(field.name, field)) is not field:
-                message = f"'{field.name}' is already a field, declared on line {first.position.line}"
+                place = self._reader.place(first.position, field.position)
+                message = f"'{field.name}' is already a field, declared on {place}"
                 hint = "no field can be inherited and declared, and page<T> adds 'cursor' and 'limit' itself"
                 self._reader.error(field.position, "name-clash", message, hint)
             elif attributes.claim(python_name(field), field.name, field.position):

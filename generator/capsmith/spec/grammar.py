@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
 from capsmith.runtime.portable.checks import MAX_DIGITS, TEXT_FORMATS
@@ -337,6 +337,7 @@ SPEC = Form(
             required=True,
         ),
         "service": Key(_section("service"), "The service's name, version and summary.", required=True),
+        "include": Key(NAMES, "Files with more declarations, from this file's folder: teams/*.yaml."),
         "groups": Key(_entries(LINE.schema), "Each group's summary."),
         "permissions": Key(_entries(TEXT.schema), "Each permission, with one sentence."),
         "roles": Key(_entries(NAMES.schema), "Each role, with its permissions."),
@@ -349,6 +350,11 @@ SPEC = Form(
             _entries(reference("capability")), "Each operation, as group.name.", required=True
         ),
     },
+)
+INCLUDING = Form("spec", {**SPEC.keys, "capabilities": replace(SPEC.keys["capabilities"], required=False)})
+INCLUDABLE = ("groups", "permissions", "types", "errors", "capabilities")
+INCLUDED = Form(
+    "included", {name: replace(SPEC.keys[name], required=False) for name in ("capsmith", *INCLUDABLE)}
 )
 FORMS = (
     *(SPEC, SERVICE, HEADER_AUTH, MCP_PROMPTS, CAPABILITY, EXAMPLE, ERROR),

@@ -68,7 +68,7 @@ def assign_groups(
     for name, group in groups.items():
         # The last step of building it: nothing else has seen the definition, and a copy is slow.
         object.__setattr__(types[name], "group", group)
-    return dict(sorted(types.items(), key=lambda entry: entry[1].position))
+    return dict(sorted(types.items(), key=lambda entry: entry[1].position.order))
 
 
 def _levels(ref: TypeRef) -> int:

@@ -12,9 +12,11 @@ from capsmith.spec.binding import Binder
 from capsmith.spec.capabilities import Capabilities
 from capsmith.spec.clashes import check_clashes
 from capsmith.spec.definitions import Definitions
+from capsmith.spec.file_tree import FileTree
 from capsmith.spec.graph import Mentions, assign_groups, check_depth, check_finite, find_mentions
 from capsmith.spec.hints import check_hints
 from capsmith.spec.hooks import check_hooks
+from capsmith.spec.includes import add_included
 from capsmith.spec.literals import Literals
 from capsmith.spec.model import Acceptance, Capability, Group, Spec
 from capsmith.spec.placement import Placement
@@ -23,20 +25,23 @@ from capsmith.spec.scope import Scope
 from capsmith.spec.service import BUILT_IN_ERRORS, read_errors, read_permissions, read_roles, read_service
 
 
-def load_spec(path: Path | str) -> Spec:
+def load_spec(path: Path | str, tree: FileTree | None = None) -> Spec:
     """Read a spec file. Raises `InvalidSource` with every problem in it."""
-    return read_spec(Source.read(Path(path)))
+    return read_spec(Source.read(Path(path)), tree=tree)
 
 
 def parse_spec(text: str, path: Path | str = "spec.yaml") -> Spec:
-    """Like `load_spec`, for text. The path only names it in diagnostics."""
+    """Like `load_spec`, for text. The path names it in diagnostics, and is where `include` starts."""
     return read_spec(Source(text.removeprefix("\ufeff"), str(path)))
 
 
 @gc_paused()
-def read_spec(source: Source) -> Spec:
+def read_spec(source: Source, path: Path | None = None, tree: FileTree | None = None) -> Spec:
+    """`path` is the source's place in the tree, if that is not what it is called."""
     reader = Reader(source)
     root = _parse(reader, source)
+    if root.get("include"):
+        add_included(reader, source, root, path or Path(source.path), tree or FileTree())
     draft, definitions = _resolve(reader, root, source.path)
     mentions = _validate(reader, draft, definitions)
     source.raise_if_failed()
@@ -54,7 +59,8 @@ def _parse(reader: Reader, source: Source) -> YamlMap:
     if "capsmith" not in keys and keys & {"openapi", "swagger"}:
         hint = "'capsmith import' turns it into a spec"
         raise source.fatal(document.position, "not-a-spec", "this is an OpenAPI document", hint)
-    return reader.section(document, grammar.SPEC, Position(), "the spec")
+    form = grammar.INCLUDING if "include" in keys and document["include"] else grammar.SPEC
+    return reader.section(document, form, Position(), "the spec")
 
 
 def _resolve(reader: Reader, root: YamlMap, path: str) -> tuple[Spec, Definitions]:

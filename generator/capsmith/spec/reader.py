@@ -68,7 +68,12 @@ class Reader:
     def __init__(self, source: Source) -> None:
         self.error = source.error
         self.warning = source.warning
+        self._path = source.path
         self._comparisons = 0
+
+    def place(self, there: Position, here: Position) -> str:
+        """How a message at one position names another."""
+        return f"line {there.line}" if there.file == here.file else f"{there.file or self._path}:{there.line}"
 
     def suggest(self, word: str, choices: Collection[str]) -> str | None:
         self._comparisons += len(choices)
@@ -212,7 +217,8 @@ class Namespace:
         claim = (owner, position)
         first = self._owners.setdefault(name, claim)
         if first is not claim:
-            (earlier, there), (later, here) = sorted((first, claim), key=lambda claim: claim[1])
-            message = f"'{later}' and '{earlier}' (line {there.line}) would share the {self._what} '{name}'"
+            (earlier, there), (later, here) = sorted((first, claim), key=lambda claim: claim[1].order)
+            place = self._reader.place(there, here)
+            message = f"'{later}' and '{earlier}' ({place}) would share the {self._what} '{name}'"
             self._reader.error(here, "name-clash", message, self._hint)
         return first is claim

@@ -36,7 +36,7 @@ class Report:
     def __str__(self) -> str:
         # A fault in a handler shows on every surface, and is worth reading once.
         alike: dict[tuple[str, int, str, str], list[str]] = {}
-        for one in sorted(self.failures, key=lambda one: one.line):
+        for one in sorted(self.failures, key=lambda one: (one.path, one.line)):
             alike.setdefault((one.path, one.line, one.example, one.difference), []).append(one.surface)
         lines = [
             f"{path}:{line}: {example} failed on {', '.join(surfaces)}\n{indent(difference, '    ')}\n"

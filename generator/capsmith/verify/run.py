@@ -162,6 +162,7 @@ def _compare_answers(
     for step, (capability, example), answer in zip(plan.steps, cases, answers, strict=False):
         if found := difference(spec, capability, example, answer):
             name = f"{capability.name} ({example.name})" if example.name else capability.name
-            report.failures.append(Failure(plan.surface, spec.path, example.position.line, name, found))
+            line, _, file = example.position
+            report.failures.append(Failure(plan.surface, file or spec.path, line, name, found))
         elif step.offered:
             report.passed[plan.surface] += 1

@@ -15,6 +15,14 @@ def emit(spec: Spec) -> dict[str, str]:
 def editor_schema() -> dict[str, Any]:
     definitions = {form.name: _form(form) for form in grammar.FORMS}
     root = definitions.pop(grammar.SPEC.name)
+    # One schema serves the main file and those that it includes, which lack the keys that are its alone.
+    main_only = [name for name in grammar.SPEC.keys if name not in grammar.INCLUDED.keys]
+    root["if"] = {"anyOf": [{"required": [name]} for name in main_only]}
+    root["then"] = {
+        "if": {"required": ["include"]},
+        "then": {"required": list(grammar.INCLUDING.required)},
+        "else": {"required": root.pop("required")},
+    }
     definitions["expression"] = {
         "description": "A type expression.",
         "type": "string",
