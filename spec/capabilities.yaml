@@ -35,7 +35,7 @@ permissions:
   kairo.prompt.render: Render and run prompts.
   kairo.prompt.preview: Supply by hand the values that normally come from the caller.
   kairo.prompt.pin: Hold a tenant on one version of a prompt.
-  kairo.prompt.release: Activate and label versions, for every tenant.
+  kairo.prompt.release: Activate, label and roll out versions, for every tenant.
   kairo.config.registry.read: See settings.
   kairo.config.registry.manage: Change a tenant's settings.
   kairo.config.global.manage: Change the settings that apply to every tenant.
@@ -45,6 +45,7 @@ permissions:
   kairo.membership.manage: See a tenant's members, change their roles and remove them.
   kairo.session.manage: Issue, see and revoke the sessions of a tenant's members.
   kairo.tenant.manage: Create and change tenants and, when acting for none, reach into any of them.
+  kairo.tenant.serve: When acting for no tenant, render prompts and read features and settings for any that is named.
   kairo.user.manage: See, create, change and remove users, and add them to tenants.
   kairo.registry.check: Check the files that the server reads.
   kairo.operate: Migrate and sync the database. No role has it, only the local operator.
@@ -67,8 +68,16 @@ roles:
     - kairo.membership.manage
     - kairo.session.manage
     - kairo.tenant.manage
+    - kairo.tenant.serve
     - kairo.user.manage
     - kairo.registry.check
+  portal_backend:
+    - kairo.models.read
+    - kairo.feature.registry.read
+    - kairo.prompt.registry.read
+    - kairo.prompt.render
+    - kairo.config.registry.read
+    - kairo.tenant.serve
   portal_user: &everyone
     - kairo.models.read
     - kairo.feature.registry.read
@@ -175,6 +184,20 @@ types:
       excluded: list<Exclusion>
       as_of: date
       oldest_facts_days: {type: optional integer, doc: The age of the oldest facts in the catalogue.}
+  ModelName:
+    key: id
+    fields:
+      id: string
+      vendor: string
+      native_id: {type: string, doc: The name to send to the vendor.}
+  ModelChoice:
+    doc: The model to call, and those to fall back on. `explain` gives the whole routing answer in its place.
+    fields:
+      selected: {type: Model | null, doc: The first model that passes every check. Null if none does.}
+      reason: string
+      warnings: list<string>
+      fallbacks: {type: list<ModelName>, doc: 'The other models that pass, in order of preference.'}
+      as_of: date
 
   # Identity
 
@@ -193,8 +216,8 @@ types:
   Moment: {type: datetime, display: age}
   PortalRole:
     doc: A user's role in Kairo as a whole.
-    enum: [portal_admin, portal_user]
-    tones: {portal_admin: info, portal_user: muted}
+    enum: [portal_admin, portal_backend, portal_user]
+    tones: {portal_admin: info, portal_backend: info, portal_user: muted}
   TenantRole:
     doc: A user's role in one tenant.
     enum: [tenant_admin, tenant_member]
@@ -396,8 +419,20 @@ types:
     doc: 'Why this version: asked for by number or by label, pinned for the tenant, or the active one.'
     enum: [version, label, pin, active]
     tones: {version: info, label: info, pin: warning, active: good}
+  Arm:
+    doc: The side of a roll-out that a call fell on.
+    enum: [stable, candidate]
+    tones: {stable: muted, candidate: info}
+  Subject:
+    type: string
+    maxLength: 1000
+    doc: Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.
+  StickyBy:
+    doc: What keeps a call on its side. `subject` takes the tenant where a call names no subject.
+    enum: [subject, tenant]
+  Percent: {type: number, minimum: 0, maximum: 100}
   PlaceholderType:
-    enum: [string, number, boolean, object, array, json]
+    enum: [string, number, boolean, object, array, json, messages]
   Placeholder:
     doc: A value that a template takes.
     columns: [key, type, required, context_kind, description]
@@ -419,10 +454,15 @@ types:
       context_kind: string | null
       active_version: VersionNumber
       updated_at: Moment
+      tags: list<string>
+      metadata: map<json>
   MessageTemplate:
+    doc: A role with a template or parts, or else the place of a conversation.
     fields:
-      role: {type: string, display: badge}
-      template: {type: string, display: long_text}
+      role: {type: optional string, display: badge}
+      template: {type: optional string, display: long_text}
+      parts: optional list<map<string>>
+      placeholder: optional string
   Step:
     doc: One step of a prompt. Its other keys are in the version's `source`.
     columns: [key, type, active]
@@ -438,11 +478,14 @@ types:
     fields:
       version: VersionNumber
       selected_by: SelectedBy
+      arm: &arm {type: optional Arm, doc: Only while a roll-out applies.}
       content_hash: string
       labels: {type: map<VersionNumber>, doc: Each label with its version.}
       placeholders: list<Placeholder>
       body: {type: optional string, display: long_text}
       messages: optional list<MessageTemplate>
+      parameters: map<json>
+      tools: list<map<json>>
       steps: list<Step>
       input_schema: optional map<json>
       output_schema: optional map<json>
@@ -471,12 +514,24 @@ types:
   Pin:
     doc: A tenant that is held on one version of a prompt.
     key: key
-    columns: [key, tenant, version, active_version]
+    columns: [key, tenant, label, version, active_version]
     fields:
       key: PromptKey
       tenant: TenantId
+      label: {type: Label | null, doc: It holds for calls that name this label. Null for calls that name none.}
       version: VersionNumber
       active_version: VersionNumber
+  Rollout:
+    doc: A share of the calls for a label, or for the active version, that gets a candidate.
+    key: key
+    columns: [key, label, stable_version, version, percent, sticky_by]
+    fields:
+      key: PromptKey
+      label: {type: Label | null, doc: Null for the active version.}
+      stable_version: {type: VersionNumber, doc: What the other calls get.}
+      version: {type: VersionNumber, doc: The candidate.}
+      percent: Percent
+      sticky_by: StickyBy
   VersionChange:
     columns: [part, kind]
     fields:
@@ -486,6 +541,16 @@ types:
     enum: [added, removed, changed]
     tones: {added: good, removed: bad, changed: info}
   Message:
+    doc: A message as the Chat Completions API takes it. One from a conversation is as it was sent.
+    open: true
+    fields:
+      role: {type: string, display: badge}
+      content:
+        type: optional string | list<map<json>> | null
+        display: long_text
+        doc: Text, or parts of the types `text`, `image_url` and `file`.
+      tool_calls: optional list<map<json>> | null
+  TextMessage:
     fields:
       role: {type: string, display: badge}
       content: {type: string, display: long_text}
@@ -507,6 +572,10 @@ types:
       key: PromptKey
       version: {type: optional VersionNumber, doc: 'This version. By default the tenant''s pin, or else the active one.'}
       label: {type: optional Label, doc: The version that has this label.}
+      tenant: &served_tenant
+        type: optional TenantId
+        doc: The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.
+      subject: optional Subject
   RenderRequest:
     extends: VersionChoice
     fields:
@@ -515,6 +584,7 @@ types:
         type: boolean
         default: true
         doc: Take the tenant's and the actor's values from the caller. Turning it off needs `kairo.prompt.preview`.
+      explain: {type: boolean, default: false, doc: 'Give the whole routing answer as `model`, with why each other model lost.'}
   RunRequest:
     extends: RenderRequest
     fields:
@@ -524,8 +594,10 @@ types:
     fields:
       step: {type: string, doc: The key to send the answer back under.}
       messages: list<Message>
+      parameters: map<json>
+      tools: list<map<json>>
       output_schema: optional map<json>
-      model: {type: optional Routing, doc: The routing answer for the step's model policy.}
+      model: {type: optional Routing | ModelChoice, doc: The model for the step's policy.}
   RunStatus:
     enum: [completed, needs_model, failed]
     tones: {completed: good, needs_model: info, failed: bad}
@@ -584,13 +656,15 @@ types:
     tones: {succeeded: good, failed: bad}
   Execution:
     doc: One render or run. It holds neither the values nor the text.
-    columns: [at, key, version, actor, tenant, outcome, duration_ms]
+    columns: [at, key, version, arm, actor, tenant, outcome, duration_ms]
     fields:
       id: integer
       at: Moment
       key: PromptKey
       version: {type: VersionNumber | null, doc: Null if none was found.}
       selected_by: SelectedBy | null
+      label: {type: Label | null, doc: The label that the call named.}
+      arm: Arm | null
       operation: {enum: [render, run]}
       actor: string
       tenant: TenantId | null
@@ -598,6 +672,18 @@ types:
       error: {type: string | null, doc: The error's code.}
       duration_ms: number
       request_id: string
+      count: {type: integer, doc: 'How many renders it stands for. Above 1 where an SDK could not keep a row for each.'}
+  ExecutionCount:
+    doc: The renders and runs of one version that were chosen in one way.
+    columns: [key, label, version, selected_by, arm, count, failed]
+    fields:
+      key: PromptKey
+      label: Label | null
+      version: VersionNumber
+      selected_by: SelectedBy | null
+      arm: Arm | null
+      count: integer
+      failed: {type: integer, doc: How many of them failed.}
   LogFilter:
     fields:
       tenant: {type: optional TenantId, doc: Only this tenant's. A session in a tenant sees no other.}
@@ -661,6 +747,7 @@ errors:
   version_not_found: {status: 404, doc: The prompt has no such version.}
   label_not_found: {status: 404, doc: 'The prompt has no such label, or not on the version that was named.'}
   pin_not_found: {status: 404, doc: The tenant has no pin on this prompt.}
+  rollout_not_found: {status: 404, doc: 'The label, or the active version, has no roll-out.'}
   placeholder_validation_failed:
     status: 422
     doc: Values are missing, have the wrong type, or break the version's input schema.
@@ -681,7 +768,7 @@ errors:
     fields: {revision: integer}
   tenant_not_found: {status: 404, doc: No tenant has this id.}
   tenant_exists: {status: 409, doc: A tenant has this id already.}
-  tenant_suspended: {status: 409, doc: 'The tenant is suspended, so it can have no new session.'}
+  tenant_suspended: {status: 409, doc: 'The tenant is suspended, so it can have no new session and no render.'}
   user_not_found: {status: 404, doc: No user has this email address.}
   user_exists: {status: 409, doc: A user has this email address already.}
   last_admin: {status: 409, doc: Only the local operator can demote or remove the last portal admin.}
@@ -730,6 +817,7 @@ capabilities:
       vendor: {type: optional string, doc: Only this vendor's models.}
       local_only: {type: boolean, default: false, doc: Only models that run on your own machines.}
       model: {type: optional string, doc: 'Only this model, by id or alias. It is still checked.'}
+      models: {type: list<string>, default: [], doc: 'Only these models, in this order of preference.'}
       as_of: {type: optional date, doc: 'The day to judge retirements by. Today, in UTC, if left out.'}
     output: Routing
     errors: [unknown_model, unknown_vendor, ambiguous_model, catalogue_invalid]
@@ -749,7 +837,8 @@ capabilities:
     access: kairo.prompt.registry.read
     http: GET /prompts
     input:
-      search: {type: optional Word, doc: Only prompts with this text in their key or name.}
+      search: {type: optional Word, doc: 'Only prompts with this text in their key, name or tags.'}
+      tag: {type: optional Word, doc: Only prompts with this tag.}
       status: {type: PromptStatus, default: active}
     output: page<PromptSummary>
     examples:
@@ -762,7 +851,7 @@ capabilities:
     http: GET /prompts/{key}
     input: VersionChoice
     output: PromptDetail
-    errors: [prompt_not_found, version_not_found, label_not_found]
+    errors: [prompt_not_found, version_not_found, label_not_found, tenant_not_found, tenant_suspended]
     examples:
       - input: {key: example.summarize}
         output: {version: 1, selected_by: active, execution_mode: single}
@@ -784,11 +873,19 @@ capabilities:
         key: PromptKey
         version: VersionNumber
         selected_by: SelectedBy
+        arm: *arm
         text: {type: string, display: long_text}
         messages: {type: optional list<Message>, doc: A chat prompt's messages.}
+        parameters: {type: map<json>, doc: 'For the model call, such as `temperature`.'}
+        tools: list<map<json>>
+        output_schema: optional map<json>
+        tags: list<string>
+        metadata: map<json>
         validation: Validation
-        model: {type: optional Routing, doc: The routing answer for the prompt's model policy.}
+        model: {type: optional Routing | ModelChoice, doc: The model for the prompt's policy.}
     errors:
+      - tenant_not_found
+      - tenant_suspended
       - prompt_not_found
       - prompt_archived
       - version_not_found
@@ -823,6 +920,7 @@ capabilities:
         key: PromptKey
         version: VersionNumber
         selected_by: SelectedBy
+        arm: *arm
         status: RunStatus
         output: {type: json, doc: The result of the last step.}
         call: optional ModelCall
@@ -838,6 +936,8 @@ capabilities:
       - placeholder_validation_failed
       - render_too_large
       - nothing_to_run
+      - tenant_not_found
+      - tenant_suspended
       - catalogue_invalid
     examples:
       - name: the first call of a workflow
@@ -854,6 +954,8 @@ capabilities:
       output: {type: json, doc: 'The answer. Text is read as JSON, inside a code fence too.'}
       version: {type: optional VersionNumber, doc: The version that was rendered.}
       label: {type: optional Label, doc: The version that has this label.}
+      tenant: *served_tenant
+      subject: optional Subject
       step: {type: optional Word, doc: Check against this step's schema.}
     output:
       fields:
@@ -862,7 +964,14 @@ capabilities:
         valid: boolean
         value: {type: json, doc: The answer as JSON.}
         problems: list<Problem>
-    errors: [prompt_not_found, version_not_found, label_not_found, no_output_schema, render_too_large]
+    errors:
+      - prompt_not_found
+      - version_not_found
+      - label_not_found
+      - no_output_schema
+      - render_too_large
+      - tenant_not_found
+      - tenant_suspended
     examples:
       - name: an answer that is not JSON
         input: {key: example.extract_contact, output: I could not find one.}
@@ -901,7 +1010,9 @@ capabilities:
 
   prompts.activate:
     summary: Release a version, or roll back to one.
-    doc: It stays active until the prompt's file changes again. A tenant with a pin keeps its own version.
+    doc: >-
+      It stays active until the prompt's file changes again. A roll-out for the active version ends. A tenant
+      with a pin keeps its own version.
     access: kairo.prompt.release
     http: POST /prompts/{key}/activate
     input: {key: PromptKey, version: VersionNumber}
@@ -916,6 +1027,7 @@ capabilities:
 
   prompts.labels.set:
     summary: Put a label on a version, moving it from any other.
+    doc: The label's roll-out ends. A tenant with a pin for the label keeps its own version.
     access: kairo.prompt.release
     http: PUT /prompts/{key}/labels/{label}
     input: {key: PromptKey, label: Label, version: VersionNumber}
@@ -935,6 +1047,45 @@ capabilities:
       - input: {key: example.summarize, label: no-such-label}
         error: label_not_found
 
+  prompts.rollouts.list:
+    summary: List the roll-outs that are under way.
+    access: kairo.prompt.registry.read
+    http: GET /prompt-rollouts
+    input:
+      key: {type: optional PromptKey, doc: Only this prompt's.}
+    output: page<Rollout>
+    examples:
+      - output: {items: []}
+
+  prompts.rollouts.set:
+    summary: Send a percentage of the calls for a label, or for the active version, to a candidate.
+    doc: >-
+      Raising the percentage moves nobody back. To finish, put the label on the candidate, or activate it.
+    access: kairo.prompt.release
+    http: PUT /prompts/{key}/rollout
+    input:
+      key: PromptKey
+      version: {type: VersionNumber, doc: The candidate.}
+      percent: Percent
+      label: &rolled_label {type: optional Label, doc: 'For calls that name this label. By default, for those that name none.'}
+      sticky_by: {type: optional StickyBy, doc: 'What keeps a call on its side. By default as it was, or else `subject`.'}
+    output: Rollout
+    errors: [prompt_not_found, prompt_archived, version_not_found, label_not_found]
+    examples:
+      - name: an unknown candidate
+        input: {key: example.summarize, version: 99, percent: 10}
+        error: version_not_found
+
+  prompts.rollouts.remove:
+    summary: End a roll-out, so that every call gets the stable version again.
+    access: kairo.prompt.release
+    http: DELETE /prompts/{key}/rollout
+    input: {key: PromptKey, label: *rolled_label}
+    errors: [rollout_not_found]
+    examples:
+      - input: {key: example.summarize}
+        error: rollout_not_found
+
   prompts.pins.list:
     summary: List the versions that tenants are held on.
     access: kairo.prompt.registry.read
@@ -948,25 +1099,26 @@ capabilities:
       - output: {items: []}
 
   prompts.pins.set:
-    summary: Hold a tenant on one version, whichever is active.
+    summary: Hold a tenant on one version, whichever is active or has the label.
     access: kairo.prompt.pin
     http: PUT /prompts/{key}/pin
     input:
       key: PromptKey
       version: VersionNumber
       tenant: &for_tenant {type: optional TenantId, doc: The tenant to act for. By default the session's.}
+      label: *rolled_label
     output: Release
-    errors: [prompt_not_found, prompt_archived, version_not_found, tenant_not_found]
+    errors: [prompt_not_found, prompt_archived, version_not_found, label_not_found, tenant_not_found]
     examples:
       - name: an unknown tenant
         input: {key: example.summarize, version: 1, tenant: nobody}
         error: tenant_not_found
 
   prompts.pins.remove:
-    summary: Let a tenant follow the active version again.
+    summary: Let a tenant follow the active version, or the label, again.
     access: kairo.prompt.pin
     http: DELETE /prompts/{key}/pin
-    input: {key: PromptKey, tenant: *for_tenant}
+    input: {key: PromptKey, tenant: *for_tenant, label: *rolled_label}
     errors: [pin_not_found, tenant_not_found]
     examples:
       - name: no tenant
@@ -995,7 +1147,7 @@ capabilities:
     output:
       fields:
         description: string
-        messages: list<Message>
+        messages: list<TextMessage>
     errors:
       - prompt_not_found
       - prompt_archived
@@ -1384,6 +1536,18 @@ capabilities:
     examples:
       - input: {key: example.summarize, outcome: failed}
         output: {items: [{error: placeholder_validation_failed}]}
+
+  executions.summary:
+    summary: Count renders and runs by prompt, label, version and side of a roll-out.
+    access: kairo.execution.read
+    http: GET /executions/summary
+    input: ExecutionFilter
+    output:
+      fields: {items: list<ExecutionCount>}
+    errors: [tenant_not_found]
+    examples:
+      - input: {key: no.such.prompt}
+        output: {items: []}
 
   executions.prune:
     summary: Delete the rows of the execution log that are older than some days.

@@ -45,6 +45,7 @@ __all__ = [  # noqa: RUF022, RUF100
     "RenderTooLarge",
     "RevisionConflict",
     "RevisionNotFound",
+    "RolloutNotFound",
     "SessionNotFound",
     "ShareInvalid",
     "SyncRefused",
@@ -201,6 +202,14 @@ class PinNotFound(ApiError):
     _detail = "The tenant has no pin on this prompt."
 
 
+class RolloutNotFound(ApiError):
+    """The label, or the active version, has no roll-out."""
+
+    code = "rollout_not_found"
+    status = 404
+    _detail = "The label, or the active version, has no roll-out."
+
+
 class PlaceholderValidationFailed(ApiError):
     """Values are missing, have the wrong type, or break the version's input schema."""
 
@@ -301,11 +310,11 @@ class TenantExists(ApiError):
 
 
 class TenantSuspended(ApiError):
-    """The tenant is suspended, so it can have no new session."""
+    """The tenant is suspended, so it can have no new session and no render."""
 
     code = "tenant_suspended"
     status = 409
-    _detail = "The tenant is suspended, so it can have no new session."
+    _detail = "The tenant is suspended, so it can have no new session and no render."
 
 
 class UserNotFound(ApiError):
@@ -370,6 +379,7 @@ ERRORS: dict[str, type[ApiError]] = {
     "version_not_found": VersionNotFound,
     "label_not_found": LabelNotFound,
     "pin_not_found": PinNotFound,
+    "rollout_not_found": RolloutNotFound,
     "placeholder_validation_failed": PlaceholderValidationFailed,
     "render_too_large": RenderTooLarge,
     "mode_not_implemented": ModeNotImplemented,

@@ -32,13 +32,18 @@ def read_policies(source: Source) -> dict[str, Policy]:
             continue
         top.check_name(key, top.map.at_key(key))
         entry = top.entry(key, f"the policy '{key}'")
-        entry.keys(optional=["require", "min_context", "vendor", "local_only", "model"])
+        entry.keys(optional=["require", "min_context", "vendor", "local_only", "model", "models"])
+        if "models" in entry and "model" in entry:
+            entry.error("models", "contradiction", "give 'model' or 'models', not both")
+        if entry.map.get("models") == []:
+            entry.error("models", "missing-key", "'models' needs at least one model")
         need = Need(
             require=tuple(entry.choices("require", CAPABILITIES)),
             min_context=entry.count("min_context"),
             vendor=entry.name("vendor") or None,
             local_only=entry.flag("local_only"),
             model=entry.name("model") or None,
+            models=tuple(name for name, _ in entry.words("models")),
         )
         policies[key] = Policy(key, need, top.map.at_key(key))
     return policies
@@ -49,5 +54,10 @@ def check_policy(policy: Policy, catalogue: Catalogue, today: date, source: Sour
     if routing.selected is None:
         message = f"nothing satisfies the policy '{policy.key}'"
         source.error(policy.position, "unsatisfied-policy", message, routing.reason)
-    elif notice := retirement_notice(routing.selected, today):
+        return
+    for model, check, reason in routing.excluded if policy.need.models else ():
+        if check != "model":
+            message = f"the policy '{policy.key}' lists {model}, which fails the {check} check: {reason}"
+            source.warning(policy.position, "unusable-model", message)
+    if notice := retirement_notice(routing.selected, today):
         source.warning(policy.position, "retiring-model", f"the model of the policy '{policy.key}', {notice}")

@@ -25,6 +25,7 @@ class Need:
     vendor: str | None = None
     local_only: bool = False
     model: str | None = None
+    models: tuple[str, ...] = ()  # Only these, and in this order rather than the catalogue's.
 
 
 class Exclusion(NamedTuple):
@@ -53,8 +54,9 @@ def route(catalogue: Catalogue, need: Need, as_of: date) -> Routing:
             passed.append(model)
     if not passed:
         return Routing(None, checks.why_none(), [], excluded, [])
-    selected, *fallbacks = passed
-    return Routing(selected, checks.why(selected), fallbacks, excluded, list(_warnings(selected, as_of)))
+    selected, *fallbacks = sorted(passed, key=checks.named.__getitem__) if checks.named else passed
+    warnings = [*checks.passed_over(selected), *_warnings(selected, as_of)]
+    return Routing(selected, checks.why(selected), fallbacks, excluded, warnings)
 
 
 def retirement_notice(model: Model, as_of: date) -> str | None:
@@ -71,18 +73,21 @@ class _Checks:
         self.declared = {vendor.id for vendor in catalogue.vendors}
         # A vendor declared twice is local only if both entries say so.
         self.remote = {vendor.id for vendor in catalogue.vendors if vendor.inference == "remote"}
-        self.named = None
+        self.named: dict[Model, int] = {}  # Each with its place.
         if need.vendor is not None:
             catalogue.require_vendor(need.vendor)
-        if need.model is not None:
-            self.named, *others = candidates = catalogue.named(need.model)
+        for name in need.models if need.model is None else (need.model,):
+            model, *others = candidates = catalogue.named(name)
             if others:
-                raise AmbiguousName(need.model, [model.id for model in candidates])
+                raise AmbiguousName(name, [model.id for model in candidates])
+            self.named.setdefault(model, len(self.named))
+        self.among = "list" if self.named else "catalogue"
+        self.sole = next(iter(self.named)) if len(self.named) == 1 else None
 
     def first_failure(self, model: Model) -> tuple[Check, str] | None:
         need = self.need
-        if self.named and model is not self.named:
-            return "model", f"{self.named.id} was named"
+        if self.named and model not in self.named:
+            return "model", f"{self.sole.id} was named" if self.sole else "not in the list of models"
         if model.source is None:
             return "catalogue", "its facts have no source"
         if model.vendor not in self.declared:
@@ -108,14 +113,19 @@ class _Checks:
         return None
 
     def why(self, selected: Model) -> str:
-        if self.named:
+        if self.sole:
             return f"{selected.id} was named, and passes every check."
-        return f"{selected.id} is the first model in the catalogue that {self._wanted()}."
+        return f"{selected.id} is the first model in the {self.among} that {self._wanted()}."
 
     def why_none(self) -> str:
-        if self.named and (failure := self.first_failure(self.named)):
-            return f"{self.named.id} was named, but fails the {failure[0]} check: {failure[1]}."
-        return f"No model in the catalogue {self._wanted()}."
+        if self.sole and (failure := self.first_failure(self.sole)):
+            return f"{self.sole.id} was named, but fails the {failure[0]} check: {failure[1]}."
+        return f"No model in the {self.among} {self._wanted()}."
+
+    def passed_over(self, selected: Model) -> Iterator[str]:
+        for model in self.named:
+            if self.named[model] < self.named[selected] and (failure := self.first_failure(model)):
+                yield f"{model.id} is listed earlier, but fails the {failure[0]} check: {failure[1]}."
 
     def _wanted(self) -> str:
         need = self.need

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, get_args
 
+from kairo.declarations.calls import CALL_KEYS, read_call
 from kairo.declarations.flow import check_flow
 from kairo.declarations.placeholders import own_placeholders
 from kairo.declarations.schemas import read_schema
@@ -14,7 +15,7 @@ from kairo.yaml_entries import Entry
 
 _KEYS = (
     *("name", "description", "execution_mode", "context_kind", "model_policy_key", "placeholders"),
-    *("body", "messages", "steps", "input_schema", "output_schema"),
+    *("body", "messages", "steps", "input_schema", "output_schema", *CALL_KEYS, "tags", "metadata"),
 )
 
 
@@ -29,15 +30,20 @@ class Draft:
     steps_by_flow: list[WrittenStep]
     input_schema: dict[str, Any] | None
     output_schema: dict[str, Any] | None
+    call: dict[str, Any]
+
+    @property
+    def texts(self) -> list[WrittenText]:
+        return [self.text, *(step.text for step in self.steps)]
 
     @property
     def templates(self) -> list[WrittenTemplate]:
-        texts = (self.text, *(step.text for step in self.steps))
-        return [template for text in texts for template in text.templates]
+        return [template for text in self.texts for template in text.templates]
 
     @property
     def used_names(self) -> set[str]:
         paths = [tag.name for template in self.templates for tag in template.scan.tags]
+        paths += [name for text in self.texts for name, _ in text.conversations]
         paths += [path for step in self.steps for path, _ in step.reads + step.reads_after]
         return {path.partition(".")[0] for path in paths}
 
@@ -61,6 +67,7 @@ def read_draft(entry: Entry) -> Draft:
         steps_by_flow=check_flow(steps, mode == "workflow"),
         input_schema=input_schema,
         output_schema=read_schema(entry, "output_schema"),
+        call=read_call(entry),
     )
     for step in steps:
         _inherit(step, draft)
@@ -78,7 +85,7 @@ def _is_shown(step: WrittenStep) -> bool:
 
 
 def _inherit(step: WrittenStep, draft: Draft) -> None:
-    """Give a step what it leaves to its prompt: the text, the model policy or the schema."""
+    """Give a step what it leaves to its prompt: the text, the policy, parameters, tools or the schema."""
     opens_with_call = (
         step.type == "llm_call" and step is draft.steps[0] and "input_mapping" not in step.content
     )
@@ -89,6 +96,11 @@ def _inherit(step: WrittenStep, draft: Draft) -> None:
         step.content |= draft.text.content
     if step.type == "llm_call" and (policy := draft.entry.name("model_policy_key")):
         step.content.setdefault("model_policy_key", policy)
+    if step.type == "llm_call":
+        if parameters := draft.call.get("parameters", {}) | step.content.get("parameters", {}):
+            step.content["parameters"] = parameters
+        if draft.call.get("tools"):
+            step.content.setdefault("tools", draft.call["tools"])
     if step.type == "validation" and "schema" not in step.entry:
         if "output_schema" not in draft.entry:
             step.entry.error("type", "missing-key", "this step needs 'schema', or the prompt 'output_schema'")

@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from capsmith.source.diagnostics import Position, Source
+from kairo.kernel.messages import conversation_faults
 from kairo.kernel.placeholders import FITS, Placeholder, PlaceholderType, type_of
 from kairo.kernel.syntax import NAME
 from kairo.yaml_entries import Entry, claim_name
@@ -46,7 +47,8 @@ def own_placeholders(prompt: Entry, input_schema: dict[str, Any] | None) -> dict
         entry = declared.entry(key, f"the placeholder '{key}'").keys(optional=_KEYS)
         base = implied.get(key) or Placeholder(key, required=key in schema.get("required", ()))
         found[key] = own = _placeholder(entry, base)
-        if key in implied and "json" not in (own.type, base.type) and own.type != base.type:
+        stated = "array" if own.type == "messages" else own.type
+        if key in implied and "json" not in (stated, base.type) and stated != base.type:
             entry.error("type", "contradiction", f"'input_schema' gives '{key}' the type {base.type}")
     return found | {key: one for key, one in implied.items() if key not in found}
 
@@ -84,6 +86,9 @@ def _placeholder(entry: Entry, base: Placeholder) -> Placeholder:
     default = entry.text("default") if wanted == "string" and "default" in entry else entry.json("default")
     if default is not None and not FITS[wanted](default):
         entry.error("default", "wrong-type", f"the default must be of type {wanted}")
+    elif isinstance(default, list) and wanted == "messages":
+        for path, fault in conversation_faults(default):
+            entry.error("default", "wrong-type", f"in the default, {path} {fault}")
     if default is not None and entry.flag("required"):
         entry.error("default", "contradiction", "a required placeholder cannot have a default")
     required = entry.flag("required") or (base.required and default is None)

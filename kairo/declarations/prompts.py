@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+from kairo.declarations.calls import read_mapping
 from kairo.declarations.draft import Draft
 from kairo.declarations.placeholders import BUILT_IN_KINDS, OnlyIfUsed
 from kairo.declarations.references import References
@@ -29,6 +30,8 @@ class PromptFile:
     path: str
     content: str  # JSON for `kairo.kernel.Prompt`. The order of its keys is part of it.
     content_hash: str
+    tags: list[str]
+    metadata: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,7 @@ class Linker:
             "execution_mode": draft.mode,
             "context_kind": kind,
             "model_policy_key": entry.name("model_policy_key") or None,
+            **{key: value or None for key, value in draft.call.items()},
             "placeholders": {key: _content(one) for key, one in linked.placeholders.items()} or None,
             "input_schema": draft.input_schema,
             **draft.text.content,
@@ -110,6 +114,8 @@ class Linker:
             path=entry.source.path,
             content=content,
             content_hash=hashlib.sha256(content.encode()).hexdigest(),
+            tags=list(dict.fromkeys(tag for tag, _ in entry.words("tags") if tag)),
+            metadata=read_mapping(entry, "metadata"),
         )
 
     def _placeholders(self, draft: Draft, kind: str | None) -> dict[str, Placeholder]:

@@ -44,6 +44,7 @@ class References:
         """Report each mistake, and return the names in templates that nothing declares."""
         draft = self.draft
         self._check_single_braces()
+        self._check_conversations()
         if self.runs:
             for name in self.types.keys() & {PREVIOUS, STEPS}:
                 draft.entry.error(
@@ -55,6 +56,16 @@ class References:
         for step in draft.steps_by_flow:
             self._check_step(step)
         return list(self.unknown)
+
+    def _check_conversations(self) -> None:
+        """Only what `bind` has checked may become messages, so no step can set such a name either."""
+        conversations = [key for key, kind in self.types.items() if kind == "messages"]
+        for name, position in {one for text in self.draft.texts for one in text.conversations}:
+            if name not in conversations:
+                hint = one_of(name, conversations) or f"declare it as {name}: {{type: messages}}"
+                self.source.error(
+                    position, "unknown-value", f"'{name}' is no placeholder of type messages", hint
+                )
 
     def _check_step(self, step: WrittenStep) -> None:
         self.earlier = step.after
@@ -69,8 +80,11 @@ class References:
     def _set_by(self, step: WrittenStep, key: str) -> dict[str, str]:
         names = dict.fromkeys(step.content.get(key, ()), "json")
         for name in names:
-            from_caller = name in self.placeholders and self.placeholders[name].context_kind
-            if from_caller or name in (PREVIOUS, STEPS):
+            declared = self.placeholders.get(name)
+            if (declared and (declared.context_kind or declared.type == "messages")) or name in (
+                PREVIOUS,
+                STEPS,
+            ):
                 self.source.error(step.entry.map[key].at_key(name), "bad-name", f"a step cannot set '{name}'")
         return names
 

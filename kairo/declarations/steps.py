@@ -7,6 +7,7 @@ from typing import Any
 
 from capsmith.runtime.portable.checks import is_number
 from capsmith.source.diagnostics import Position
+from kairo.declarations.calls import CALL_KEYS, read_call
 from kairo.declarations.placeholders import check_value_name
 from kairo.declarations.schemas import read_schema
 from kairo.declarations.texts import WrittenText, read_text
@@ -21,7 +22,7 @@ _COMMON_KEYS = ("active", "description", "when", *MAPPINGS, "next", "on_failure"
 _OWN_KEYS: dict[StepType, tuple[str, ...]] = {
     "template": ("template", "messages"),
     "resolver": ("table", "default"),
-    "llm_call": ("template", "messages", "output_schema", "model_policy_key"),
+    "llm_call": ("template", "messages", "output_schema", "model_policy_key", *CALL_KEYS),
     "postprocess": ("operations",),
     "validation": ("schema",),
 }
@@ -74,6 +75,7 @@ def _read_step(entry: Entry, key: str, free: Mapping[StepType, Iterator[str]]) -
         "when": _condition(entry.entry("when", "a condition"), step.reads) if "when" in entry else None,
         "input_mapping": _mapping(entry, "input_mapping", step.reads),
         "model_policy_key": entry.name("model_policy_key") or None,
+        **read_call(entry),
         **step.text.content,
         "schema": read_schema(entry, "schema" if kind == "validation" else "output_schema"),
         "operations": entry.choices("operations", tuple(OPERATIONS)) or None,

@@ -6,7 +6,14 @@ from sqlalchemy import select
 from capsmith.runtime import Context
 from capsmith.source.diagnostics import suggest
 from kairo.declarations.settings import is_reference, value_problem
-from kairo.identity.access import acting_tenant, confined_to, require, required_tenant, sees_all_tenants
+from kairo.identity.access import (
+    acting_tenant,
+    confined_to,
+    require,
+    required_tenant,
+    sees_all_tenants,
+    served_tenant,
+)
 from kairo.identity.changes import change_by
 from kairo.installation import database_of
 from kairo.logs.audit import Change
@@ -42,7 +49,7 @@ _NEWEST_FIRST = Order("config history", history.c.revision, descending=True)
 
 
 def config_list(ctx: Context, request: ConfigListInput) -> ConfigListOutput:
-    database, tenant = database_of(ctx), acting_tenant(ctx, request.tenant)
+    database, tenant = database_of(ctx), served_tenant(ctx, request.tenant)
     if sees_all_tenants(ctx, tenant):
         query = in_every_scope(binding_switches(database))
     else:
@@ -59,7 +66,7 @@ def config_list(ctx: Context, request: ConfigListInput) -> ConfigListOutput:
 
 
 def config_get(ctx: Context, request: ConfigGetInput) -> ConfigEntry:
-    return _applying(database_of(ctx), request.key, acting_tenant(ctx, request.tenant))
+    return _applying(database_of(ctx), request.key, served_tenant(ctx, request.tenant))
 
 
 def config_set(ctx: Context, request: ConfigSetInput) -> ConfigEntry:

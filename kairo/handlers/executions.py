@@ -1,6 +1,7 @@
+from collections.abc import Iterator
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import BigInteger, ColumnElement, case, cast, delete, func, select
 
 from capsmith.runtime import Context
 from kairo.identity.access import acting_tenant, tenant_filter
@@ -15,6 +16,8 @@ from kairo_api.models import (
     ExecutionsListOutput,
     ExecutionsPruneInput,
     ExecutionsPruneOutput,
+    ExecutionsSummaryInput,
+    ExecutionsSummaryOutput,
 )
 
 # Rows to a transaction, so that renders are not held up while millions go.
@@ -24,12 +27,33 @@ _ORDER = Order("executions", executions.c.at, executions.c.id, descending=True)
 
 
 def executions_list(ctx: Context, request: ExecutionsListInput) -> ExecutionsListOutput:
-    query = select(executions).where(
-        *log_filters(ctx, executions, request, key=request.key, outcome=request.outcome)
+    query = select(*(column for column in executions.c if column.name != "batch")).where(
+        *_filters(ctx, request)
     )
-    if request.since:
-        query = query.where(executions.c.at >= request.since)
     return ExecutionsListOutput.model_validate(_ORDER.page(database_of(ctx), query, request))
+
+
+def executions_summary(ctx: Context, request: ExecutionsSummaryInput) -> ExecutionsSummaryOutput:
+    group, count = executions.c["key", "label", "version", "selected_by", "arm"], executions.c["count"]
+    failed = case((executions.c.outcome == "failed", count), else_=0)
+    sums = (
+        cast(func.sum(part), BigInteger).label(name) for name, part in (("count", count), ("failed", failed))
+    )
+    query = (
+        select(*group, *sums)
+        .where(executions.c.version.is_not(None), *_filters(ctx, request))
+        .group_by(*group)
+        .order_by(*(column.nulls_first() for column in group))
+    )
+    return ExecutionsSummaryOutput.model_validate({"items": database_of(ctx).rows(query)})
+
+
+def _filters(
+    ctx: Context, request: ExecutionsListInput | ExecutionsSummaryInput
+) -> Iterator[ColumnElement[bool]]:
+    yield from log_filters(ctx, executions, request, key=request.key, outcome=request.outcome)
+    if request.since:
+        yield executions.c.at >= request.since
 
 
 def executions_prune(ctx: Context, request: ExecutionsPruneInput) -> ExecutionsPruneOutput:

@@ -1,5 +1,5 @@
 from capsmith.runtime import Context
-from kairo.identity.access import acting_tenant, sees_all_tenants
+from kairo.identity.access import sees_all_tenants, served_tenant
 from kairo.installation import database_of
 from kairo.registry.declared import page_of
 from kairo.registry.features import binding_switches, tenant_switches, with_state
@@ -8,7 +8,7 @@ from kairo_api.models import FeaturesListInput, FeaturesListOutput
 
 
 def features_list(ctx: Context, request: FeaturesListInput) -> FeaturesListOutput:
-    database, tenant = database_of(ctx), acting_tenant(ctx, request.tenant)
+    database, tenant = database_of(ctx), served_tenant(ctx, request.tenant)
     if sees_all_tenants(ctx, tenant):
         binding = binding_switches(database)
 

@@ -8,7 +8,7 @@ from kairo import model_answers as answers
 from kairo.catalogue.facts import UnknownName
 from kairo.catalogue.routing import AmbiguousName, Need, route
 from kairo.installation import installation_of
-from kairo_api.errors import AmbiguousModel, UnknownModel, UnknownVendor
+from kairo_api.errors import AmbiguousModel, InvalidInput, UnknownModel, UnknownVendor
 from kairo_api.models import Model, ModelsListInput, ModelsListOutput, ModelsRouteInput, Routing
 
 
@@ -41,9 +41,10 @@ def models_list(ctx: Context, request: ModelsListInput) -> ModelsListOutput:
 def models_route(ctx: Context, request: ModelsRouteInput) -> Routing:
     catalogue, mistakes = answers.in_force(installation_of(ctx).model_files.catalogue)
     as_of = request.as_of or answers.today()
-    need = Need(
-        tuple(request.require), request.min_context, request.vendor, request.local_only, request.model
-    )
+    if request.model is not None and request.models:
+        raise InvalidInput.at("models", "Give `model` or `models`, not both.")
+    named = request.model, tuple(request.models)
+    need = Need(tuple(request.require), request.min_context, request.vendor, request.local_only, *named)
     with _names_checked():
         result = route(catalogue, need, as_of)
     # The executor validates every answer, and a second copy of a large one costs more than the routing.

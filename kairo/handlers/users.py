@@ -73,16 +73,18 @@ def users_remove(ctx: Context, request: UsersRemoveInput) -> Removal:
 
 def _require_granting(ctx: Context, portal_role: str) -> None:
     require_grantable(ctx, ROLES[portal_role])
-    if portal_role == "portal_admin":
-        require_unconfined(ctx, "Making a portal admin")
+    if portal_role != "portal_user":
+        require_unconfined(ctx, f"Making a {portal_role.replace('_', ' ')}")
 
 
 def _user_within_reach(ctx: Context, reader: Reader, email: str) -> Row:
     """A change to a user holds in all their tenants, and a portal admin acts in every one."""
     user = existing_user(reader, email)
     tenants = [row["tenant"] for row in reader.rows(select(memberships.c.tenant).filter_by(email=email))]
-    if tenants != [confined_to(ctx)] or user["portal_role"] == "portal_admin":
-        require_unconfined(ctx, "Changing a portal admin, or a user who is not that tenant's alone,")
+    if tenants != [confined_to(ctx)] or user["portal_role"] != "portal_user":
+        require_unconfined(
+            ctx, "Changing a portal admin or backend, or a user who is not that tenant's alone,"
+        )
     return user
 
 

@@ -1,5 +1,6 @@
 """The rules that keep callers to their tenant and their rights."""
 
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, false, select, true
@@ -8,9 +9,10 @@ from capsmith.runtime import Context
 from kairo.identity.actors import Actor, name_in_logs
 from kairo.installation import database_of
 from kairo.storage.tables import tenants
-from kairo_api.errors import Forbidden, InvalidInput, TenantNotFound
+from kairo_api.errors import Forbidden, InvalidInput, TenantNotFound, TenantSuspended
 
 ACROSS_TENANTS = "kairo.tenant.manage"
+SERVES_TENANTS = "kairo.tenant.serve"
 
 _UNKNOWN_TENANT = "No tenant has the id {!r}. `kairo tenants list` shows them."
 
@@ -33,17 +35,33 @@ def actor_of(ctx: Context) -> Actor:
     )
 
 
-def acting_tenant(ctx: Context, asked: str | None = None) -> str | None:
+def acting_tenant(ctx: Context, asked: str | None = None, permission: str = ACROSS_TENANTS) -> str | None:
     """The tenant that a call is for. Every handler that touches a tenant's data gets it here."""
     own = actor_of(ctx).tenant
     if asked is None or asked == own:
         return own
     if own is not None:
         raise Forbidden(f"You act for the tenant {own}, and cannot reach another.")
-    require(ctx, ACROSS_TENANTS, "Naming a tenant")
+    require(ctx, permission, "Naming a tenant")
     if _tenant_name(ctx, asked) is None:
         raise TenantNotFound(_UNKNOWN_TENANT.format(asked))
     return asked
+
+
+def served_tenant(ctx: Context, asked: str | None) -> str | None:
+    """The same for what an application reads, which a backend's token may do for any tenant."""
+    return acting_tenant(ctx, asked, SERVES_TENANTS)
+
+
+def rendering_actor(ctx: Context, asked: str | None) -> Actor:
+    """The caller, in the tenant that a render is for. It has no role there."""
+    actor = actor_of(ctx)
+    if served_tenant(ctx, asked) == actor.tenant:
+        return actor
+    [tenant] = database_of(ctx).rows(select(tenants).where(tenants.c.id == asked))
+    if tenant["status"] != "active":
+        raise TenantSuspended(f"{asked} is suspended.")
+    return replace(actor, tenant=asked, tenant_name=tenant["name"])
 
 
 def required_tenant(ctx: Context, asked: str | None) -> str:

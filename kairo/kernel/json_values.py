@@ -16,6 +16,8 @@ to_json = json.JSONEncoder(ensure_ascii=False).encode
 def to_text(value: Any) -> str:
     if isinstance(value, str):
         return value
+    if type(value) is int:  # The encoder takes ten times as long.
+        return str(value)
     return "" if value is None else to_json(value)
 
 

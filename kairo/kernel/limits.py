@@ -13,10 +13,11 @@ class TooLarge(Exception):
 
 
 class Budget:
-    __slots__ = ("characters", "indented", "work")
+    __slots__ = ("characters", "indented", "printed", "work")
 
     def __init__(self) -> None:
         self.characters = MAX_CHARACTERS
+        self.printed = 0
         self.work = MAX_WORK
         self.indented: set[tuple[str, str]] = set()  # The partials that have been paid for.
 
@@ -24,6 +25,12 @@ class Budget:
         self.characters -= characters
         if self.characters < 0:
             raise TooLarge(f"The result would be longer than {MAX_CHARACTERS:,} characters.")
+
+    def print(self, characters: int) -> None:
+        """For text that is made now and written later, so that it cannot fill the memory meanwhile."""
+        self.printed += characters
+        if self.printed > MAX_CHARACTERS:
+            self.write(self.printed)
 
     def spend(self, work: int) -> None:
         self.work -= work

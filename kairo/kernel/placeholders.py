@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 from capsmith.runtime.portable.checks import is_number
-from kairo.kernel.limits import Budget
+from kairo.kernel.limits import MAX_PROBLEMS, Budget
+from kairo.kernel.messages import conversation_faults
 from kairo.kernel.results import Problem
 from kairo.kernel.schemas import Schema
 
-PlaceholderType: TypeAlias = Literal["string", "number", "boolean", "object", "array", "json"]
+PlaceholderType: TypeAlias = Literal["string", "number", "boolean", "object", "array", "json", "messages"]
 
 FITS: dict[PlaceholderType, Callable[[Any], bool]] = {
     "string": lambda value: isinstance(value, str),
@@ -18,6 +20,7 @@ FITS: dict[PlaceholderType, Callable[[Any], bool]] = {
     "object": lambda value: isinstance(value, dict),
     "array": lambda value: isinstance(value, list),
     "json": lambda value: True,
+    "messages": lambda value: isinstance(value, list),
 }
 
 
@@ -66,6 +69,9 @@ def bind(
             absent.append(key)
         elif FITS[placeholder.type](value):
             bound[key] = value
+            if placeholder.type == "messages":
+                faults = islice(conversation_faults(value), MAX_PROBLEMS)
+                problems += [Problem(f"{key}.{path}", "mistyped", fault) for path, fault in faults]
         else:
             found = type_of(value)
             problems.append(Problem(key, "mistyped", f"must be of type {placeholder.type}, not {found}"))

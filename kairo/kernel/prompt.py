@@ -8,12 +8,15 @@ from typing import Any, Literal, TypeAlias
 
 from kairo.kernel.json_values import parse_json
 from kairo.kernel.limits import MAX_PROBLEMS, Budget
+from kairo.kernel.messages import text_of
 from kairo.kernel.placeholders import InvalidValues, Placeholder, bind
 from kairo.kernel.results import Checked, Problem, Rendered, Run, Validation
 from kairo.kernel.runner import Runner, mapped_inputs
 from kairo.kernel.schemas import Schema
-from kairo.kernel.steps import Step, Text
+from kairo.kernel.shortcut import no_shortcut, shortcut_for
+from kairo.kernel.steps import Step
 from kairo.kernel.template import Library
+from kairo.kernel.text import Text
 
 ExecutionMode: TypeAlias = Literal["single", "pipeline", "workflow"]
 
@@ -42,7 +45,9 @@ class Prompt:
         self.input_schema: dict[str, Any] | None = get("input_schema")
         self.output_schema: dict[str, Any] | None = get("output_schema")
         self.body: str | None = get("body")
-        self.messages = [(one["role"], one["template"]) for one in get("messages", ())] or None
+        self.messages: list[dict[str, Any]] | None = get("messages")
+        self.parameters: dict[str, Any] = get("parameters", {})
+        self.tools: list[dict[str, Any]] = get("tools", [])
         self.placeholders = [Placeholder(key, **rest) for key, rest in get("placeholders", {}).items()]
 
         library = Library(get("partials", {}), frozenset(p.key for p in self.placeholders if p.context_kind))
@@ -52,6 +57,9 @@ class Prompt:
         self._output = None if self.output_schema is None else Schema(self.output_schema)
         self._whole = Step("body", "template", text=Text.of(self.document, library))
         self._shown = next((s for s in self.steps if s.active and s.type == "template"), self._whole)
+        plain = self.execution_mode == "single" and not (self.steps or self._input or self._unknown)
+        text = self._whole.text
+        self.shortcut = shortcut_for(text, self.placeholders) if plain and text else no_shortcut
 
     @cached_property
     def source(self) -> str:
@@ -62,14 +70,19 @@ class Prompt:
 
     def render(self, values: Mapping[str, Any], context: Mapping[str, Any]) -> Rendered:
         """`context` holds what is known of the caller, with None for what the caller lacks."""
+        if rendered := self.shortcut(values, context):
+            return rendered
         text = self._shown.text
         if self.execution_mode != "single" or text is None:
             raise NotRenderable(f"This prompt is a {self.execution_mode}. Use prompts.run.")
         budget = Budget()
         bound, validation = self._bind(values, context, budget)
-        messages = text.render(bound | mapped_inputs(self._shown, bound), budget)
-        joined = "\n\n".join([message.content for message in messages])
-        return Rendered(joined, messages if text.is_chat else None, validation)
+        if self._shown.input_mapping:
+            bound |= mapped_inputs(self._shown, bound)
+        messages = text.render(bound, budget)
+        if not text.is_chat:
+            return Rendered(messages[0]["content"], None, validation)
+        return Rendered("\n\n".join(filter(None, map(text_of, messages))), messages, validation)
 
     def run(self, values: Mapping[str, Any], context: Mapping[str, Any], answers: Mapping[str, Any]) -> Run:
         if self.execution_mode == "single":

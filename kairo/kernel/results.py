@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from kairo.kernel.messages import Message
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -13,20 +15,14 @@ class Problem:
     message: str
 
 
-@dataclass(frozen=True)
-class Message:
-    role: str
-    content: str
-
-
-@dataclass(frozen=True)
+@dataclass  # Not frozen, like `Rendered`: that takes three times as long to make.
 class Validation:
     unknown_placeholders: list[str]
     missing_optional: list[str]
     ignored_values: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Rendered:
     text: str
     messages: list[Message] | None
@@ -46,6 +42,8 @@ class ModelCall:
     messages: list[Message]
     output_schema: dict[str, Any] | None
     model_policy_key: str | None
+    parameters: dict[str, Any]
+    tools: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)

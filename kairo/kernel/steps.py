@@ -7,30 +7,16 @@ from typing import Any, Literal, TypeAlias
 from capsmith.runtime.portable.checks import is_number
 from kairo.kernel.json_values import parse_answer, to_json, to_text
 from kairo.kernel.limits import Budget
-from kairo.kernel.results import Message, ModelCall, Problem
+from kairo.kernel.messages import Message
+from kairo.kernel.results import ModelCall, Problem
 from kairo.kernel.schemas import Schema
-from kairo.kernel.template import Library, Template
+from kairo.kernel.template import Library
+from kairo.kernel.text import Text
 
 StepType: TypeAlias = Literal["template", "resolver", "llm_call", "postprocess", "validation"]
 
 # Names that steps can read beside the prompt's values, and the target that ends a workflow.
 PREVIOUS, STEPS, RESULT, END = "previous", "steps", "result", "end"
-
-
-class Text:
-    """A body, or a chat's messages. Each message is a template of its own, so no value can forge a role."""
-
-    def __init__(self, owner: Mapping[str, Any], library: Library) -> None:
-        self.is_chat = "messages" in owner
-        messages = owner["messages"] if self.is_chat else [{"role": "user", "template": owner["body"]}]
-        self.templates = [(message["role"], Template(message["template"], library)) for message in messages]
-
-    @classmethod
-    def of(cls, owner: Mapping[str, Any], library: Library) -> "Text | None":
-        return cls(owner, library) if "body" in owner or "messages" in owner else None
-
-    def render(self, values: dict[str, Any], budget: Budget) -> list[Message]:
-        return [Message(role, template.render(values, budget)) for role, template in self.templates]
 
 
 @dataclass(frozen=True)
@@ -46,6 +32,8 @@ class Step:
     text: Text | None = None
     schema: Schema | None = None
     model_policy_key: str | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    tools: list[dict[str, Any]] = field(default_factory=list)
     operations: list[str] = field(default_factory=list)
     table: dict[str, Any] | None = None
     default: Any = None
@@ -67,7 +55,7 @@ class Turn:
     budget: Budget
 
 
-class Chat(list[dict[str, str]]):
+class Chat(list[Message]):
     """Messages that a template made. A list that only looks like them is never sent as roles."""
 
 
@@ -89,8 +77,9 @@ def _template(step: Step, turn: Turn) -> tuple[Any, str]:
     assert step.text is not None
     messages = step.text.render(turn.values, turn.budget)
     if step.text.is_chat:
-        return Chat(map(vars, messages)), f"rendered {len(messages)} messages"
-    return messages[0].content, f"rendered {len(messages[0].content):,} characters"
+        return Chat(messages), f"rendered {len(messages)} messages"
+    body = messages[0]["content"]
+    return body, f"rendered {len(body):,} characters"
 
 
 def _resolver(step: Step, turn: Turn) -> tuple[Any, str]:
@@ -114,13 +103,15 @@ def _llm_call(step: Step, turn: Turn) -> tuple[Any, str]:
         if step.text is not None:
             messages = step.text.render(turn.values, turn.budget)
         elif isinstance(turn.subject, Chat):
-            messages = [Message(**message) for message in turn.subject]
+            messages = list(turn.subject)
         elif turn.subject is None:
             raise StepFailed.because("missing", "has nothing to send: no step before it gave a result")
         else:
-            messages = [Message("user", to_text(turn.subject))]
+            messages = [{"role": "user", "content": to_text(turn.subject)}]
         schema = step.schema.document if step.schema else None
-        raise NeedsModel(ModelCall(step.key, messages, schema, step.model_policy_key))
+        raise NeedsModel(
+            ModelCall(step.key, messages, schema, step.model_policy_key, step.parameters, step.tools)
+        )
     if step.schema is None:
         return turn.answers[step.key], "took the answer"
     return _checked(

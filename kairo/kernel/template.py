@@ -63,7 +63,22 @@ class Template:
     def render(self, values: Any, budget: Budget) -> str:
         pieces: list[str] = []
         self._fill(self._nodes, [values], pieces, budget, 0)
+        # Until now the pieces were only references, which the budget of work bounds.
+        budget.write(sum(map(len, pieces)))
         return "".join(pieces)
+
+    def plain(self) -> tuple[str, tuple[tuple[str, str], ...]] | None:
+        """The opening text, then each name with the text after it, if there is no other kind of tag."""
+        names, texts = [], [""]
+        for node in self._nodes:
+            if isinstance(node, str):
+                texts[-1] += node
+            elif isinstance(node, _Lookup) and node.children is None and node.name and not node.path:
+                names.append(node.name)
+                texts.append("")
+            else:
+                return None
+        return texts[0], tuple(zip(names, texts[1:], strict=True))
 
     def _fill(
         self, nodes: list[_Node], scopes: list[Any], out: list[str], budget: Budget, depth: int
@@ -73,15 +88,16 @@ class Template:
         budget.spend(1 + len(nodes) * (1 + len(scopes) // 8))
         for node in nodes:
             if isinstance(node, str):
-                budget.write(len(node))
                 out.append(node)
             elif isinstance(node, _Include):
                 included = self.library.include(node.key, node.indent, budget)
                 self._fill(included._nodes, scopes, out, budget, depth + 1)
             elif node.children is None:
-                text = to_text(self._look_up(node, scopes))
-                budget.write(len(text))
-                out.append(text)
+                value = self._look_up(node, scopes)
+                if not isinstance(value, str):
+                    value = to_text(value)
+                    budget.print(len(value))
+                out.append(value)
             elif node.inverted:
                 if not self._look_up(node, scopes):
                     self._fill(node.children, scopes, out, budget, depth + 1)

@@ -7,11 +7,14 @@ from sqlalchemy import ColumnElement, Table
 from capsmith.runtime import Context
 from kairo.identity.access import tenant_filter
 from kairo.identity.users import normalize_email
-from kairo_api.models import AuditListInput, ExecutionsListInput
+from kairo_api.models import AuditListInput, ExecutionsListInput, ExecutionsSummaryInput
 
 
 def log_filters(
-    ctx: Context, log: Table, request: AuditListInput | ExecutionsListInput, **equal: str | None
+    ctx: Context,
+    log: Table,
+    request: AuditListInput | ExecutionsListInput | ExecutionsSummaryInput,
+    **equal: str | None,
 ) -> Iterator[ColumnElement[bool]]:
     yield tenant_filter(ctx, log.c.tenant, request.tenant)
     if request.actor:

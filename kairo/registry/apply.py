@@ -5,8 +5,10 @@ from collections import Counter
 from sqlalchemy import Delete, Table, Update, bindparam, delete, insert, update
 
 from kairo.declarations.settings import EVERY_TENANT
+from kairo.evaluation.releases import ACTIVE
 from kairo.logs.audit import Change
 from kairo.registry.plan import Step
+from kairo.registry.rollouts import end_rollouts
 from kairo.registry.settings import EVERYONE, Layer
 from kairo.storage.columns import Key, now
 from kairo.storage.database import Database, Row
@@ -50,7 +52,9 @@ class _Writer:
                     "key": file.key,
                     "name": file.name,
                     "description": file.description,
-                    "search_text": search_text(file.key, file.name),
+                    "tags": file.tags,
+                    "metadata": file.metadata,
+                    "search_text": search_text(file.key, file.name, *file.tags),
                     "status": "active",
                     "active_version": step.version,
                     "synced_version": step.file_version,
@@ -70,6 +74,7 @@ class _Writer:
                         "source_commit": commit,
                     }
                 )
+        end_rollouts(self._change, {step.key for step in steps if step.action != "described"}, ACTIVE)
         self._upsert(prompts, definitions)
         self._change.execute_for_each(insert(prompt_versions), versions)
         archive = update(prompts).where(prompts.c.key == _KEY).values(status="archived", updated_at=self._now)

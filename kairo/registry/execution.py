@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar
 
 from capsmith.runtime import Context
 from kairo import kernel
-from kairo.identity.access import actor_of, require
+from kairo.identity.access import rendering_actor, require
 from kairo.identity.actors import Actor
 from kairo.installation import installation_of
 from kairo.logs.audit import Origin
@@ -26,14 +26,17 @@ _TENANT_KEYS = frozenset({"tenant_id", "tenant_name", "tenant_role"})
 class Execution:
     """One render or run. Its records name the prompt and the outcome, never a value or the text."""
 
-    def __init__(self, ctx: Context, operation: Literal["render", "run"], key: str) -> None:
+    def __init__(
+        self, ctx: Context, operation: Literal["render", "run"], key: str, tenant: str | None = None
+    ) -> None:
         self._started = perf_counter()
         self._ctx = ctx
         self._operation = operation
         self._key = key
-        self._actor = actor_of(ctx)
+        self._actor = rendering_actor(ctx, tenant)
         self._logs = installation_of(ctx).logs
         self._choice: Choice | None = None
+        self._label: str | None = None
         # For a failure that is an answer rather than an error, as that of a validation step is.
         self.failure: str | None = None
 
@@ -42,15 +45,17 @@ class Execution:
         work: Callable[[Choice, dict[str, Any]], _T],
         version: int | None = None,
         label: str | None = None,
+        subject: str | None = None,
         use_context: bool = True,
     ) -> _T:
         """Call `work` with the chosen version and the context's values, and log how it ended."""
         if not use_context:
             require(self._ctx, "kairo.prompt.preview", "Turning `use_context` off")
+        self._label, tenant = label, self._actor.tenant
         try:
-            self._choice = choice = choose(self._logs.database, self._key, self._actor.tenant, version, label)
+            self._choice = choice = choose(self._logs.database, self._key, tenant, version, label, subject)
             choice.require_live()
-            result = work(choice, _context(self._actor) if use_context else {})
+            result = work(choice, context_of(self._actor) if use_context else {})
         except errors.DatabaseUnavailable:
             raise
         except Exception as failure:
@@ -68,7 +73,7 @@ class Execution:
             case kernel.InvalidValues():
                 detail = str(error)
                 if use_context and self._actor.tenant is None and _TENANT_KEYS.intersection(error.missing):
-                    detail += " A tenant's values need a session in a tenant or, locally, --tenant."
+                    detail += " A tenant's values need a session in a tenant, or `tenant` (--tenant)."
                 return errors.PlaceholderValidationFailed(
                     detail,
                     missing=error.missing,
@@ -93,6 +98,8 @@ class Execution:
                 "key": self._key,
                 "version": version,
                 "selected_by": choice.selected_by if choice else None,
+                "label": self._label,
+                "arm": choice.arm if choice else None,
                 "operation": self._operation,
                 "actor": self._actor.subject,
                 "tenant": tenant,
@@ -109,7 +116,7 @@ class Execution:
             self._logs.add(Entry(execution, event))
 
 
-def _context(actor: Actor) -> dict[str, Any]:
+def context_of(actor: Actor) -> dict[str, Any]:
     return {
         "tenant_id": actor.tenant,
         "tenant_name": actor.tenant_name,
@@ -122,4 +129,4 @@ def _context(actor: Actor) -> dict[str, Any]:
     }
 
 
-CONTEXT_KEYS = frozenset(_context(Actor("", id="", name="")))
+CONTEXT_KEYS = frozenset(context_of(Actor("", id="", name="")))

@@ -79,13 +79,13 @@ def _from_spec() -> Iterator[Declared]:
 
 
 def _from_files(files: Declarations) -> Iterator[Declared]:
+    """A newer key is left out where it is empty, so that what does not use it keeps its stored hash."""
     for setting in files.settings:
         key = f"{setting.key} {setting.tenant}".rstrip()
         document = fields_of(setting, "value", "is_secret", "description")
         yield Declared("config", key, document, "config" not in files.own)
     for feature in files.features:
         document = fields_of(feature, "key", "module", "name", "description", "enabled")
-        # Left out where false, so that a feature which does not use it keeps its stored hash.
         choice = {"tenant_choice": True} if feature.tenant_choice else {}
         yield Declared("feature", feature.key, document | choice, "features" not in files.own)
     for placeholder in files.placeholders:
@@ -94,9 +94,11 @@ def _from_files(files: Declarations) -> Iterator[Declared]:
     # Stored for replicas whose own files lack a policy.
     yield Declared("catalogue", "models", {"text": files.catalogue_text}, "models" not in files.own)
     for key, policy in files.policies.items():
-        yield Declared("policy", key, asdict(policy.need), "model_policies" not in files.own)
+        need = {name: value for name, value in asdict(policy.need).items() if value or name != "models"}
+        yield Declared("policy", key, need, "model_policies" not in files.own)
     for file in files.prompts:
         document = fields_of(file, "name", "description", "content_hash")
+        document |= {name: value for name, value in fields_of(file, "tags", "metadata").items() if value}
         yield Declared("prompt", file.key, document, Path(file.path).is_relative_to(SHIPPED), file)
 
 

@@ -1,5 +1,6 @@
 """The routing answer for a prompt's model policy."""
 
+from dataclasses import fields
 from datetime import date
 from functools import lru_cache
 
@@ -14,13 +15,17 @@ from kairo.catalogue.reader import read_catalogue
 from kairo.model_files import ModelFiles
 from kairo.registry.declared import declared
 from kairo.registry.files import OWN_FOLDER
-from kairo.storage.database import Reader
+from kairo.storage.database import Reader, Row
 from kairo.storage.marks import read_mark
 from kairo.storage.tables import declarations
-from kairo_api.models import Routing
+from kairo_api.models import ModelChoice, Routing
+
+_NEEDS = {field.name for field in fields(routing.Need)}
 
 
-def routing_for_policy(files: ModelFiles, reader: Reader, key: str) -> Routing:
+def routing_for_policy(
+    files: ModelFiles, reader: Reader, key: str, *, explain: bool = False
+) -> Routing | ModelChoice:
     """By this process's files or, where they cannot know the policy, by those that were synced."""
     catalogue, catalogue_mistakes = answers.in_force(files.catalogue)
     policies, policy_mistakes = answers.in_force(files.policies)
@@ -28,7 +33,7 @@ def routing_for_policy(files: ModelFiles, reader: Reader, key: str) -> Routing:
     if policy is None or (files.shipped_alone and read_mark(reader, OWN_FOLDER)):
         policy, catalogue = _synced(reader, key) or (policy, catalogue)
     warnings = answers.mistake_warnings([*catalogue_mistakes, *policy_mistakes])
-    return _answer(catalogue, key, policy, answers.today(), warnings)
+    return _answer(catalogue, key, policy, answers.today(), warnings, explain)
 
 
 def _synced(reader: Reader, key: str) -> tuple[Policy, Catalogue] | None:
@@ -36,7 +41,10 @@ def _synced(reader: Reader, key: str) -> tuple[Policy, Catalogue] | None:
     row = reader.first(select(declarations.c.document).filter_by(kind="policy", key=key))
     if row is None:
         return None
-    need = routing.Need(**row["document"] | {"require": tuple(row["document"]["require"])})
+    # A newer replica may have stored keys that this one does not know.
+    known: Row = {name: value for name, value in row["document"].items() if name in _NEEDS}
+    known |= {name: tuple(known.get(name, ())) for name in ("require", "models")}
+    need = routing.Need(**known)
     [catalogue] = declared(reader, "catalogue")
     return Policy(key, need, Position()), _parsed(catalogue["text"])
 
@@ -48,8 +56,14 @@ def _parsed(text: str) -> Catalogue:
 
 @lru_cache(maxsize=256)
 def _answer(
-    catalogue: Catalogue, key: str, policy: Policy | None, as_of: date, warnings: tuple[str, ...]
-) -> Routing:
+    catalogue: Catalogue,
+    key: str,
+    policy: Policy | None,
+    as_of: date,
+    warnings: tuple[str, ...],
+    explain: bool,
+) -> Routing | ModelChoice:
     undeclared = routing.Routing(None, f"The model policy '{key}' is not declared.", [], [], [])
     result = policy.route(catalogue, as_of) if policy else undeclared
-    return Routing.model_validate(answers.routing_fields(catalogue, result, as_of, warnings))
+    whole = answers.routing_fields(catalogue, result, as_of, warnings)
+    return Routing.model_validate(whole) if explain else ModelChoice.model_validate(whole, extra="ignore")

@@ -3,36 +3,47 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sqlalchemy import Integer, and_, bindparam, func, select
+from sqlalchemy import ColumnElement, Integer, Table, and_, bindparam, func, select
 
 from capsmith.source.diagnostics import suggest
+from kairo.evaluation.releases import ACTIVE, Arm, Rollout, Selection, select_version
 from kairo.kernel import Prompt
 from kairo.registry.settings import EVERYONE, or_built_in, stored_value
 from kairo.setting_keys import DEFAULT_MODE, RENDER_LOGGING
 from kairo.storage.database import Database, Reader, Row
-from kairo.storage.tables import prompt_labels, prompt_pins, prompt_versions, prompts
+from kairo.storage.tables import prompt_labels, prompt_pins, prompt_rollouts, prompt_versions, prompts
 from kairo_api.errors import LabelNotFound, PromptArchived, PromptNotFound, VersionNotFound
 from kairo_api.models import ExecutionMode, SelectedBy
 
 COMPILED_VERSIONS = 20_000
 _NEIGHBOURS = 100
 
+_CANDIDATES = prompt_versions.alias()
+
+
+def _of_label(table: Table) -> ColumnElement[bool]:
+    return and_(table.c.key == prompts.c.key, table.c.label == bindparam("label"))
+
+
 _CHOICE = (
     select(
-        prompts.c.status,
+        *prompts.c["status", "active_version", "tags", "metadata"],
         prompt_labels.c.version.label("labelled"),
         prompt_pins.c.version.label("pinned"),
-        prompt_versions.c.version,
+        prompt_rollouts.c.version.label("candidate"),
+        *prompt_rollouts.c["percent", "sticky_by"],
         prompt_versions.c.content_hash,
+        _CANDIDATES.c.content_hash.label("candidate_hash"),
         stored_value(RENDER_LOGGING).label("logged"),
         stored_value(DEFAULT_MODE).label("default_mode"),
     )
     .select_from(prompts)
+    .outerjoin(prompt_labels, _of_label(prompt_labels))
+    .outerjoin(prompt_pins, and_(_of_label(prompt_pins), prompt_pins.c.tenant == bindparam("tenant")))
+    .outerjoin(prompt_rollouts, _of_label(prompt_rollouts))
     .outerjoin(
-        prompt_labels, and_(prompt_labels.c.key == prompts.c.key, prompt_labels.c.label == bindparam("label"))
-    )
-    .outerjoin(
-        prompt_pins, and_(prompt_pins.c.key == prompts.c.key, prompt_pins.c.tenant == bindparam("tenant"))
+        _CANDIDATES,
+        and_(_CANDIDATES.c.key == prompts.c.key, _CANDIDATES.c.version == prompt_rollouts.c.version),
     )
     .outerjoin(
         prompt_versions,
@@ -41,8 +52,8 @@ _CHOICE = (
             prompt_versions.c.version
             == func.coalesce(
                 bindparam("version", type_=Integer),
-                prompt_labels.c.version,
                 prompt_pins.c.version,
+                prompt_labels.c.version,
                 prompts.c.active_version,
             ),
         ),
@@ -59,10 +70,17 @@ class Choice:
     key: str
     version: int
     selected_by: SelectedBy
+    arm: Arm | None
     content_hash: str
     prompt: Prompt
+    tags: list[str]
+    metadata: Row
     archived: bool
     logged: bool  # Whether the execution log is on for the tenant.
+
+    def summary(self) -> Row:
+        arm = {"arm": self.arm} if self.arm else {}
+        return {"key": self.key, "version": self.version, "selected_by": self.selected_by, **arm}
 
     def require_live(self) -> None:
         if self.archived:
@@ -70,23 +88,36 @@ class Choice:
 
 
 def choose(
-    database: Database, key: str, tenant: str | None, version: int | None = None, label: str | None = None
+    database: Database,
+    key: str,
+    tenant: str | None,
+    version: int | None = None,
+    label: str | None = None,
+    subject: str | None = None,
 ) -> Choice:
-    row = database.first(_CHOICE, key=key, tenant=tenant or EVERYONE, version=version, label=label or "")
+    row = database.first(_CHOICE, key=key, tenant=tenant or EVERYONE, version=version, label=label or ACTIVE)
     if row is None:
         raise _not_found(database, key)
     if label and row["labelled"] is None:
-        raise LabelNotFound(f"{key} has no label {label}.")
-    if row["version"] is None:
+        raise _no_label(key, label)
+    if row["content_hash"] is None:
         raise VersionNotFound(f"{key} has no version {version}.")
-    if label and row["labelled"] != row["version"]:
+    if version and label and version not in (row["labelled"], row["pinned"], row["candidate"]):
         raise LabelNotFound(f"The label {label} is on version {row['labelled']} of {key}, not on {version}.")
+    if version:
+        selection = Selection(version, "version")
+    else:
+        rollout = Rollout(row["candidate"], row["percent"], row["sticky_by"]) if row["candidate"] else None
+        stable = row["labelled"] or row["active_version"]
+        selection = select_version(key, label, stable, row["pinned"], rollout, subject, tenant)
+    content_hash = row["candidate_hash" if selection.arm == "candidate" else "content_hash"]
     return Choice(
         key,
-        row["version"],
-        "version" if version else "label" if label else "pin" if row["pinned"] else "active",
-        row["content_hash"],
-        compiled(database, key, row["content_hash"], or_built_in(DEFAULT_MODE, row["default_mode"])),
+        *selection,
+        content_hash,
+        compiled(database, key, content_hash, or_built_in(DEFAULT_MODE, row["default_mode"])),
+        row["tags"],
+        row["metadata"],
         archived=row["status"] == "archived",
         logged=or_built_in(RENDER_LOGGING, row["logged"]),
     )
@@ -117,6 +148,17 @@ def require_releasable(reader: Reader, key: str, version: int) -> Row:
     if reader.first(found) is None:
         raise VersionNotFound(f"{key} has no version {version}.")
     return row
+
+
+def labelled_version(reader: Reader, key: str, label: str) -> int:
+    row = reader.first(select(prompt_labels.c.version).filter_by(key=key, label=label))
+    if row is None:
+        raise _no_label(key, label)
+    return int(row["version"])
+
+
+def _no_label(key: str, label: str) -> LabelNotFound:
+    return LabelNotFound(f"{key} has no label {label}.")
 
 
 def _not_found(reader: Reader, key: str) -> PromptNotFound:

@@ -13,6 +13,7 @@ from sqlalchemy import (
     Table,
     Text,
     false,
+    text,
 )
 
 from kairo.storage.columns import Json, Key, Moment, Serial
@@ -142,6 +143,8 @@ prompts = Table(
     Column("active_version", Integer, nullable=False),
     Column("synced_version", Integer, nullable=False),  # What its file held at the last sync.
     Column("updated_at", Moment, nullable=False),
+    Column("tags", Json, nullable=False, server_default="[]"),
+    Column("metadata", Json, nullable=False, server_default="{}"),
 )
 prompt_versions = Table(
     "prompt_versions",
@@ -164,11 +167,22 @@ prompt_labels = Table(
     Column("version", Integer, nullable=False),
     ForeignKeyConstraint(["key", "version"], ["prompt_versions.key", "prompt_versions.version"]),
 )
+prompt_rollouts = Table(
+    "prompt_rollouts",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("label", Key, primary_key=True),  # Empty for the active version, as in a pin.
+    Column("version", Integer, nullable=False),
+    Column("percent", Float, nullable=False),
+    Column("sticky_by", Text, nullable=False),
+    ForeignKeyConstraint(["key", "version"], ["prompt_versions.key", "prompt_versions.version"]),
+)
 prompt_pins = Table(
     "prompt_pins",
     metadata,
     Column("key", Key, primary_key=True),
     Column("tenant", Key, ForeignKey("tenants.id"), primary_key=True),
+    Column("label", Key, primary_key=True, server_default=""),
     Column("version", Integer, nullable=False),
     ForeignKeyConstraint(["key", "version"], ["prompt_versions.key", "prompt_versions.version"]),
     Index("prompt_pins_by_tenant", "tenant", "key"),
@@ -209,6 +223,7 @@ audit_tallies = Table(
     Column("count", BigInteger, nullable=False),
     Column("last_at", Moment, nullable=False),
 )
+_MARKED = text("batch IS NOT NULL")
 executions = Table(
     "executions",
     metadata,
@@ -224,6 +239,11 @@ executions = Table(
     Column("request_id", Text, nullable=False),
     Column("selected_by", Text),
     Column("operation", Text, nullable=False, server_default="render"),
+    Column("label", Text),
+    Column("arm", Text),
+    Column("count", BigInteger, nullable=False, server_default="1"),
+    Column("batch", Text),  # On the first row of an SDK's batch, so that one sent again is not stored twice.
+    Index("executions_by_batch", "batch", unique=True, sqlite_where=_MARKED, postgresql_where=_MARKED),
     Index("executions_by_time", "at", "id"),
     Index("executions_by_tenant", "tenant", "at", "id"),
     Index("executions_by_key", "key", "at", "id"),

@@ -31,6 +31,8 @@ def filled(shared):
     for tenant in ("a-b", "a_a", "aa"):
         token = shared.member(f"\u00e9{tenant}", tenant, "tenant_admin")
         shared.call("prompts.pins.set", token, key="note", version=1)
+        shared.call("prompts.labels.set", key="note", label=tenant, version=1)
+        shared.call("prompts.rollouts.set", key="note", label=tenant, version=2, percent=5)
         shared.call("prompts.render", token, key="note")
         shared.call("config.set", key=tenant.upper(), value=1)
         shared.call("config.set", key="note", value=tenant)

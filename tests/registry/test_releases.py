@@ -28,7 +28,7 @@ def test_a_render_says_which_version_it_used_and_why(site):
     ]
     assert not any(row["pinned"] for row in site.items("prompts.versions.list", other, key="note"))
     assert site.items("prompts.pins.list") == [
-        {"key": "note", "tenant": "acme", "version": 1, "active_version": 3}
+        {"key": "note", "tenant": "acme", "label": None, "version": 1, "active_version": 3}
     ]
     assert site.call("prompts.mcp.get", pinned, name="note")["messages"][0]["content"] == "one"
 

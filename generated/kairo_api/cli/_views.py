@@ -44,10 +44,21 @@ RECORDS: dict[str, Record] = {
     ),
     "Exclusion": Record({"check": "RoutingCheck"}, columns=("model", "check", "reason")),
     "Execution": Record(
-        {"at": "age", "selected_by": "SelectedBy", "outcome": "ExecutionOutcome"},
-        columns=("at", "key", "version", "actor", "tenant", "outcome", "duration_ms"),
+        {
+            "at": "age",
+            "selected_by": "SelectedBy",
+            "label": "badge",
+            "arm": "Arm",
+            "outcome": "ExecutionOutcome",
+        },
+        columns=("at", "key", "version", "arm", "actor", "tenant", "outcome", "duration_ms"),
+    ),
+    "ExecutionCount": Record(
+        {"label": "badge", "selected_by": "SelectedBy", "arm": "Arm"},
+        columns=("key", "label", "version", "selected_by", "arm", "count", "failed"),
     ),
     "ExecutionsPruneOutput": Record({"before": "datetime"}),
+    "ExecutionsSummaryOutput": Record({"items": "ExecutionCount"}),
     "FactSource": Record(),
     "Fallback": Record(
         {"status": "ModelStatus", "source": "FactSource"},
@@ -72,14 +83,16 @@ RECORDS: dict[str, Record] = {
         columns=("email", "name", "tenant", "role", "created_at"),
         key="email",
     ),
-    "Message": Record({"role": "badge", "content": "long_text"}),
-    "MessageTemplate": Record({"role": "badge", "template": "long_text"}),
+    "Message": Record({"role": "badge", "content": "long_text", "tool_calls": "*json"}),
+    "MessageTemplate": Record({"role": "badge", "template": "long_text", "parts": "*"}),
     "Model": Record(
         {"status": "ModelStatus", "source": "FactSource"},
         columns=("id", "vendor", "status", "context_window", "capabilities", "age_days"),
         key="id",
     ),
-    "ModelCall": Record({"messages": "Message", "output_schema": "*json", "model": "Routing"}),
+    "ModelCall": Record(
+        {"messages": "Message", "parameters": "*json", "tools": "*json", "output_schema": "*json"},
+    ),
     "ModelsListOutput": Record(
         {"vendors": "Vendor", "models": "Model", "diagnostics": "FileDiagnostic"},
     ),
@@ -89,7 +102,11 @@ RECORDS: dict[str, Record] = {
         key="id",
     ),
     "Permission": Record(columns=("name", "description")),
-    "Pin": Record(columns=("key", "tenant", "version", "active_version"), key="key"),
+    "Pin": Record(
+        {"label": "badge"},
+        columns=("key", "tenant", "label", "version", "active_version"),
+        key="key",
+    ),
     "Placeholder": Record(columns=("key", "type", "required", "context_kind", "description")),
     "Problem": Record({"code": "badge"}, columns=("field", "code", "message")),
     "PromptDetail": Record(
@@ -97,11 +114,15 @@ RECORDS: dict[str, Record] = {
             "status": "PromptStatus",
             "execution_mode": "ExecutionMode",
             "updated_at": "age",
+            "metadata": "*json",
             "selected_by": "SelectedBy",
+            "arm": "Arm",
             "labels": "*",
             "placeholders": "Placeholder",
             "body": "long_text",
             "messages": "MessageTemplate",
+            "parameters": "*json",
+            "tools": "*json",
             "steps": "Step",
             "input_schema": "*json",
             "output_schema": "*json",
@@ -111,7 +132,12 @@ RECORDS: dict[str, Record] = {
         key="key",
     ),
     "PromptSummary": Record(
-        {"status": "PromptStatus", "execution_mode": "ExecutionMode", "updated_at": "age"},
+        {
+            "status": "PromptStatus",
+            "execution_mode": "ExecutionMode",
+            "updated_at": "age",
+            "metadata": "*json",
+        },
         columns=("key", "name", "execution_mode", "active_version", "status", "updated_at"),
         key="key",
     ),
@@ -125,15 +151,20 @@ RECORDS: dict[str, Record] = {
     "PromptsRenderOutput": Record(
         {
             "selected_by": "SelectedBy",
+            "arm": "Arm",
             "text": "long_text",
             "messages": "Message",
+            "parameters": "*json",
+            "tools": "*json",
+            "output_schema": "*json",
+            "metadata": "*json",
             "validation": "Validation",
-            "model": "Routing",
         },
     ),
     "PromptsRunOutput": Record(
         {
             "selected_by": "SelectedBy",
+            "arm": "Arm",
             "status": "RunStatus",
             "output": "json",
             "call": "ModelCall",
@@ -148,6 +179,11 @@ RECORDS: dict[str, Record] = {
     "Release": Record(),
     "Removal": Record({"revoked_sessions": "Session"}),
     "Role": Record({"permissions": "Permission"}, columns=("name", "permissions"), key="name"),
+    "Rollout": Record(
+        {"label": "badge"},
+        columns=("key", "label", "stable_version", "version", "percent", "sticky_by"),
+        key="key",
+    ),
     "Routing": Record({"selected": "Model", "fallbacks": "Fallback", "excluded": "Exclusion"}),
     "Session": Record(
         {"status": "SessionStatus", "created_at": "age", "expires_at": "age"},
@@ -194,6 +230,7 @@ RECORDS: dict[str, Record] = {
 }
 
 TONES: dict[str, dict[str, str]] = {
+    "Arm": {"stable": "muted", "candidate": "info"},
     "AuditOutcome": {"succeeded": "good", "failed": "warning", "denied": "bad"},
     "ChangeKind": {"added": "good", "removed": "bad", "changed": "info"},
     "ConfigScope": {"global": "info", "tenant": "good"},
@@ -207,7 +244,7 @@ TONES: dict[str, dict[str, str]] = {
         "deprecated": "warning",
         "retired": "muted",
     },
-    "PortalRole": {"portal_admin": "info", "portal_user": "muted"},
+    "PortalRole": {"portal_admin": "info", "portal_backend": "info", "portal_user": "muted"},
     "PromptStatus": {"active": "good", "archived": "muted"},
     "RoutingCheck": {
         "model": "muted",

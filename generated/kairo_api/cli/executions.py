@@ -17,6 +17,20 @@ COMMANDS = {
         ),
         examples=("executions list --key example.summarize --outcome failed",),
     ),
+    "executions summary": Command(
+        "executions.summary",
+        "Count renders and runs by prompt, label, version and side of a roll-out.",
+        look="ExecutionsSummaryOutput",
+        flags=(
+            Flag("tenant", doc="Only this tenant's. A session in a tenant sees no other."),
+            Flag("actor", doc="Only those of this email address, or of `system` or `anonymous`."),
+            Flag("since", takes="datetime", doc="Only from this moment on."),
+            Flag("until", takes="datetime", doc="Only before this moment."),
+            Flag("key", doc="Only this prompt's."),
+            Flag("outcome", choices=("succeeded", "failed")),
+        ),
+        examples=("executions summary --key no.such.prompt",),
+    ),
     "executions prune": Command(
         "executions.prune", "Delete the rows of the execution log that are older than some days.",
         destroys=True, look="ExecutionsPruneOutput",

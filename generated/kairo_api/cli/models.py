@@ -43,6 +43,7 @@ COMMANDS = {
                 doc="Only models that run on your own machines.",
             ),
             Flag("model", doc="Only this model, by id or alias. It is still checked."),
+            Flag("models", many=True, doc="Only these models, in this order of preference."),
             Flag(
                 "as-of",
                 takes="date",

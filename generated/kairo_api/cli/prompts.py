@@ -6,7 +6,8 @@ COMMANDS = {
     "prompts list": Command(
         "prompts.list", "List prompts by key.", answer="page", look="PromptSummary",
         flags=(
-            Flag("search", doc="Only prompts with this text in their key or name."),
+            Flag("search", doc="Only prompts with this text in their key, name or tags."),
+            Flag("tag", doc="Only prompts with this tag."),
             Flag(
                 "status",
                 choices=("active", "archived"),
@@ -34,6 +35,14 @@ COMMANDS = {
                 doc="This version. By default the tenant's pin, or else the active one.",
             ),
             Flag("label", doc="The version that has this label."),
+            Flag(
+                "tenant",
+                doc="The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.",
+            ),
+            Flag(
+                "subject",
+                doc="Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.",
+            ),
         ),
         examples=("prompts get example.summarize",),
     ),
@@ -55,6 +64,14 @@ COMMANDS = {
             ),
             Flag("label", doc="The version that has this label."),
             Flag(
+                "tenant",
+                doc="The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.",
+            ),
+            Flag(
+                "subject",
+                doc="Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.",
+            ),
+            Flag(
                 "values",
                 "json",
                 takes="map",
@@ -66,6 +83,12 @@ COMMANDS = {
                 "boolean",
                 default="true",
                 doc="Take the tenant's and the actor's values from the caller. Turning it off needs `kairo.prompt.preview`.",
+            ),
+            Flag(
+                "explain",
+                "boolean",
+                default="false",
+                doc="Give the whole routing answer as `model`, with why each other model lost.",
             ),
         ),
         examples=(
@@ -90,6 +113,14 @@ COMMANDS = {
             ),
             Flag("label", doc="The version that has this label."),
             Flag(
+                "tenant",
+                doc="The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.",
+            ),
+            Flag(
+                "subject",
+                doc="Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.",
+            ),
+            Flag(
                 "values",
                 "json",
                 takes="map",
@@ -101,6 +132,12 @@ COMMANDS = {
                 "boolean",
                 default="true",
                 doc="Take the tenant's and the actor's values from the caller. Turning it off needs `kairo.prompt.preview`.",
+            ),
+            Flag(
+                "explain",
+                "boolean",
+                default="false",
+                doc="Give the whole routing answer as `model`, with why each other model lost.",
             ),
             Flag(
                 "answers",
@@ -131,6 +168,14 @@ COMMANDS = {
             ),
             Flag("version", "integer", doc="The version that was rendered."),
             Flag("label", doc="The version that has this label."),
+            Flag(
+                "tenant",
+                doc="The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.",
+            ),
+            Flag(
+                "subject",
+                doc="Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.",
+            ),
             Flag("step", doc="Check against this step's schema."),
         ),
         examples=(
@@ -169,7 +214,7 @@ COMMANDS = {
     ),
     "prompts activate": Command(
         "prompts.activate", "Release a version, or roll back to one.",
-        doc="It stays active until the prompt's file changes again. A tenant with a pin keeps its own version.",
+        doc="It stays active until the prompt's file changes again. A roll-out for the active version ends. A tenant with a pin keeps its own version.",
         look="Release",
         flags=(
             Flag(
@@ -183,7 +228,9 @@ COMMANDS = {
         examples=("prompts activate example.summarize --version 1",),
     ),
     "prompts labels set": Command(
-        "prompts.labels.set", "Put a label on a version, moving it from any other.", look="Release",
+        "prompts.labels.set", "Put a label on a version, moving it from any other.",
+        doc="The label's roll-out ends. A tenant with a pin for the label keeps its own version.",
+        look="Release",
         flags=(
             Flag(
                 "key",
@@ -218,6 +265,57 @@ COMMANDS = {
             ),
         ),
     ),
+    "prompts rollouts list": Command(
+        "prompts.rollouts.list", "List the roll-outs that are under way.", answer="page",
+        look="Rollout",
+        flags=(
+            Flag("key", doc="Only this prompt's."),
+            Flag("cursor", doc="The next_cursor of the page before."),
+            Flag("limit", "integer", default="50", doc="The most items in a page."),
+        ),
+    ),
+    "prompts rollouts set": Command(
+        "prompts.rollouts.set",
+        "Send a percentage of the calls for a label, or for the active version, to a candidate.",
+        doc="Raising the percentage moves nobody back. To finish, put the label on the candidate, or activate it.",
+        look="Rollout",
+        flags=(
+            Flag(
+                "key",
+                positional=True,
+                required=True,
+                doc="A prompt's key, such as `example.summarize`.",
+            ),
+            Flag("version", "integer", required=True, doc="The candidate."),
+            Flag("percent", "number", required=True),
+            Flag(
+                "label",
+                doc="For calls that name this label. By default, for those that name none.",
+            ),
+            Flag(
+                "sticky-by",
+                choices=("subject", "tenant"),
+                doc="What keeps a call on its side. By default as it was, or else `subject`.",
+            ),
+        ),
+    ),
+    "prompts rollouts remove": Command(
+        "prompts.rollouts.remove",
+        "End a roll-out, so that every call gets the stable version again.", destroys=True,
+        answer="none",
+        flags=(
+            Flag(
+                "key",
+                positional=True,
+                required=True,
+                doc="A prompt's key, such as `example.summarize`.",
+            ),
+            Flag(
+                "label",
+                doc="For calls that name this label. By default, for those that name none.",
+            ),
+        ),
+    ),
     "prompts pins list": Command(
         "prompts.pins.list", "List the versions that tenants are held on.", answer="page",
         look="Pin",
@@ -229,7 +327,8 @@ COMMANDS = {
         ),
     ),
     "prompts pins set": Command(
-        "prompts.pins.set", "Hold a tenant on one version, whichever is active.", look="Release",
+        "prompts.pins.set", "Hold a tenant on one version, whichever is active or has the label.",
+        look="Release",
         flags=(
             Flag(
                 "key",
@@ -239,11 +338,15 @@ COMMANDS = {
             ),
             Flag("version", "integer", required=True, doc="A version's number."),
             Flag("tenant", doc="The tenant to act for. By default the session's."),
+            Flag(
+                "label",
+                doc="For calls that name this label. By default, for those that name none.",
+            ),
         ),
     ),
     "prompts pins remove": Command(
-        "prompts.pins.remove", "Let a tenant follow the active version again.", destroys=True,
-        answer="none",
+        "prompts.pins.remove", "Let a tenant follow the active version, or the label, again.",
+        destroys=True, answer="none",
         flags=(
             Flag(
                 "key",
@@ -252,6 +355,10 @@ COMMANDS = {
                 doc="A prompt's key, such as `example.summarize`.",
             ),
             Flag("tenant", doc="The tenant to act for. By default the session's."),
+            Flag(
+                "label",
+                doc="For calls that name this label. By default, for those that name none.",
+            ),
         ),
     ),
 }

@@ -23,7 +23,7 @@ COMMANDS = {
             Flag("name", doc="What prompts get as `actor_name`. By default the address."),
             Flag(
                 "portal-role",
-                choices=("portal_admin", "portal_user"),
+                choices=("portal_admin", "portal_backend", "portal_user"),
                 default="portal_user",
                 doc="A user's role in Kairo as a whole.",
             ),
@@ -42,7 +42,7 @@ COMMANDS = {
             Flag("name"),
             Flag(
                 "portal-role",
-                choices=("portal_admin", "portal_user"),
+                choices=("portal_admin", "portal_backend", "portal_user"),
                 doc="A user's role in Kairo as a whole.",
             ),
         ),

@@ -40,6 +40,32 @@ class ExecutionsCalls(Group):
             key=key, outcome=outcome, cursor=cursor, limit=limit,
         )
 
+    def summary(
+        self, *,
+        tenant: models.TenantId | None = None,
+        actor: models.Word | None = None,
+        since: DateTime | None = None,
+        until: DateTime | None = None,
+        key: models.PromptKey | None = None,
+        outcome: models.ExecutionOutcome | None = None,
+    ) -> models.ExecutionsSummaryOutput:
+        """Count renders and runs by prompt, label, version and side of a roll-out.
+
+        Args:
+            tenant: Only this tenant's. A session in a tenant sees no other.
+            actor: Only those of this email address, or of `system` or `anonymous`.
+            since: Only from this moment on.
+            until: Only before this moment.
+            key: Only this prompt's.
+
+        Raises:
+            TenantNotFound: No tenant has this id.
+        """
+        return self._call(
+            OPERATIONS["executions.summary"], tenant=tenant, actor=actor, since=since, until=until,
+            key=key, outcome=outcome,
+        )
+
     def prune(
         self, *, older_than_days: int, tenant: models.TenantId | None = None,
     ) -> models.ExecutionsPruneOutput:
@@ -87,6 +113,32 @@ class ExecutionsCallsAsync(AsyncGroup):
         return self._page(
             OPERATIONS["executions.list"], tenant=tenant, actor=actor, since=since, until=until,
             key=key, outcome=outcome, cursor=cursor, limit=limit,
+        )
+
+    async def summary(
+        self, *,
+        tenant: models.TenantId | None = None,
+        actor: models.Word | None = None,
+        since: DateTime | None = None,
+        until: DateTime | None = None,
+        key: models.PromptKey | None = None,
+        outcome: models.ExecutionOutcome | None = None,
+    ) -> models.ExecutionsSummaryOutput:
+        """Count renders and runs by prompt, label, version and side of a roll-out.
+
+        Args:
+            tenant: Only this tenant's. A session in a tenant sees no other.
+            actor: Only those of this email address, or of `system` or `anonymous`.
+            since: Only from this moment on.
+            until: Only before this moment.
+            key: Only this prompt's.
+
+        Raises:
+            TenantNotFound: No tenant has this id.
+        """
+        return await self._call(
+            OPERATIONS["executions.summary"], tenant=tenant, actor=actor, since=since, until=until,
+            key=key, outcome=outcome,
         )
 
     async def prune(

@@ -45,6 +45,7 @@ class ModelsCalls(Group):
         vendor: str | None = None,
         local_only: Absent | bool = ABSENT,
         model: str | None = None,
+        models: Absent | _builtins.list[str] = ABSENT,
         as_of: Date | None = None,
     ) -> models.Routing:
         """Choose a model for a need, and say why each other one lost.
@@ -57,6 +58,7 @@ class ModelsCalls(Group):
             vendor: Only this vendor's models.
             local_only: Only models that run on your own machines. The server's default is False.
             model: Only this model, by id or alias. It is still checked.
+            models: Only these models, in this order of preference. The server's default is [].
             as_of: The day to judge retirements by. Today, in UTC, if left out.
 
         Raises:
@@ -67,7 +69,7 @@ class ModelsCalls(Group):
         """
         return self._call(
             OPERATIONS["models.route"], require=require, min_context=min_context, vendor=vendor,
-            local_only=local_only, model=model, as_of=as_of,
+            local_only=local_only, model=model, models=models, as_of=as_of,
         )
 
 
@@ -107,6 +109,7 @@ class ModelsCallsAsync(AsyncGroup):
         vendor: str | None = None,
         local_only: Absent | bool = ABSENT,
         model: str | None = None,
+        models: Absent | _builtins.list[str] = ABSENT,
         as_of: Date | None = None,
     ) -> models.Routing:
         """Choose a model for a need, and say why each other one lost.
@@ -119,6 +122,7 @@ class ModelsCallsAsync(AsyncGroup):
             vendor: Only this vendor's models.
             local_only: Only models that run on your own machines. The server's default is False.
             model: Only this model, by id or alias. It is still checked.
+            models: Only these models, in this order of preference. The server's default is [].
             as_of: The day to judge retirements by. Today, in UTC, if left out.
 
         Raises:
@@ -129,5 +133,5 @@ class ModelsCallsAsync(AsyncGroup):
         """
         return await self._call(
             OPERATIONS["models.route"], require=require, min_context=min_context, vendor=vendor,
-            local_only=local_only, model=model, as_of=as_of,
+            local_only=local_only, model=model, models=models, as_of=as_of,
         )

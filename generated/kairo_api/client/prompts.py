@@ -21,12 +21,14 @@ class PromptsCalls(Group):
 
     versions: Lazy[PromptsVersionsCalls] = Lazy("prompts.PromptsVersionsCalls")
     labels: Lazy[PromptsLabelsCalls] = Lazy("prompts.PromptsLabelsCalls")
+    rollouts: Lazy[PromptsRolloutsCalls] = Lazy("prompts.PromptsRolloutsCalls")
     pins: Lazy[PromptsPinsCalls] = Lazy("prompts.PromptsPinsCalls")
     mcp: Lazy[PromptsMcpCalls] = Lazy("prompts.PromptsMcpCalls")
 
     def list(
         self, *,
         search: models.Word | None = None,
+        tag: models.Word | None = None,
         status: Absent | models.PromptStatus = ABSENT,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
@@ -34,13 +36,15 @@ class PromptsCalls(Group):
         """List prompts by key.
 
         Args:
-            search: Only prompts with this text in their key or name.
+            search: Only prompts with this text in their key, name or tags.
+            tag: Only prompts with this tag.
             status: The server's default is "active".
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
         """
         return self._page(
-            OPERATIONS["prompts.list"], search=search, status=status, cursor=cursor, limit=limit,
+            OPERATIONS["prompts.list"], search=search, tag=tag, status=status, cursor=cursor,
+            limit=limit,
         )
 
     def get(
@@ -48,6 +52,8 @@ class PromptsCalls(Group):
         key: models.PromptKey,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
+        tenant: models.TenantId | None = None,
+        subject: models.Subject | None = None,
     ) -> models.PromptDetail:
         """Show a prompt, with the version that you would render.
 
@@ -55,21 +61,31 @@ class PromptsCalls(Group):
             key: A prompt's key, such as `example.summarize`.
             version: This version. By default the tenant's pin, or else the active one.
             label: The version that has this label.
+            tenant: The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.
+            subject: Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.
 
         Raises:
             PromptNotFound: No prompt has this key.
             VersionNotFound: The prompt has no such version.
             LabelNotFound: The prompt has no such label, or not on the version that was named.
+            TenantNotFound: No tenant has this id.
+            TenantSuspended: The tenant is suspended, so it can have no new session and no render.
         """
-        return self._call(OPERATIONS["prompts.get"], key=key, version=version, label=label)
+        return self._call(
+            OPERATIONS["prompts.get"], key=key, version=version, label=label, tenant=tenant,
+            subject=subject,
+        )
 
     def render(
         self, *,
         key: models.PromptKey,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
+        tenant: models.TenantId | None = None,
+        subject: models.Subject | None = None,
         values: Absent | dict[str, Any] = ABSENT,
         use_context: Absent | bool = ABSENT,
+        explain: Absent | bool = ABSENT,
     ) -> models.PromptsRenderOutput:
         """Fill in a prompt's placeholders.
 
@@ -79,10 +95,15 @@ class PromptsCalls(Group):
             key: A prompt's key, such as `example.summarize`.
             version: This version. By default the tenant's pin, or else the active one.
             label: The version that has this label.
+            tenant: The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.
+            subject: Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.
             values: A value for each placeholder. None is logged or stored. The server's default is {}.
             use_context: Take the tenant's and the actor's values from the caller. Turning it off needs `kairo.prompt.preview`. The server's default is True.
+            explain: Give the whole routing answer as `model`, with why each other model lost. The server's default is False.
 
         Raises:
+            TenantNotFound: No tenant has this id.
+            TenantSuspended: The tenant is suspended, so it can have no new session and no render.
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
@@ -93,8 +114,8 @@ class PromptsCalls(Group):
             CatalogueInvalid: models.yaml cannot be read. Each mistake is listed with its line.
         """
         return self._call(
-            OPERATIONS["prompts.render"], key=key, version=version, label=label, values=values,
-            use_context=use_context,
+            OPERATIONS["prompts.render"], key=key, version=version, label=label, tenant=tenant,
+            subject=subject, values=values, use_context=use_context, explain=explain,
         )
 
     def run(
@@ -102,8 +123,11 @@ class PromptsCalls(Group):
         key: models.PromptKey,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
+        tenant: models.TenantId | None = None,
+        subject: models.Subject | None = None,
         values: Absent | dict[str, Any] = ABSENT,
         use_context: Absent | bool = ABSENT,
+        explain: Absent | bool = ABSENT,
         answers: Absent | dict[str, Any] = ABSENT,
     ) -> models.PromptsRunOutput:
         """Run a pipeline or workflow up to its next model call.
@@ -114,8 +138,11 @@ class PromptsCalls(Group):
             key: A prompt's key, such as `example.summarize`.
             version: This version. By default the tenant's pin, or else the active one.
             label: The version that has this label.
+            tenant: The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.
+            subject: Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.
             values: A value for each placeholder. None is logged or stored. The server's default is {}.
             use_context: Take the tenant's and the actor's values from the caller. Turning it off needs `kairo.prompt.preview`. The server's default is True.
+            explain: Give the whole routing answer as `model`, with why each other model lost. The server's default is False.
             answers: The model's answers so far, by step. They need `version`. The server's default is {}.
 
         Raises:
@@ -126,11 +153,14 @@ class PromptsCalls(Group):
             PlaceholderValidationFailed: Values are missing, have the wrong type, or break the version's input schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
             NothingToRun: A single prompt cannot be run. Use `prompts.render`.
+            TenantNotFound: No tenant has this id.
+            TenantSuspended: The tenant is suspended, so it can have no new session and no render.
             CatalogueInvalid: models.yaml cannot be read. Each mistake is listed with its line.
         """
         return self._call(
-            OPERATIONS["prompts.run"], key=key, version=version, label=label, values=values,
-            use_context=use_context, answers=answers,
+            OPERATIONS["prompts.run"], key=key, version=version, label=label, tenant=tenant,
+            subject=subject, values=values, use_context=use_context, explain=explain,
+            answers=answers,
         )
 
     def check_output(
@@ -139,6 +169,8 @@ class PromptsCalls(Group):
         output: Any,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
+        tenant: models.TenantId | None = None,
+        subject: models.Subject | None = None,
         step: models.Word | None = None,
     ) -> models.PromptsCheckOutputOutput:
         """Check a model's answer against a prompt's output schema.
@@ -148,6 +180,8 @@ class PromptsCalls(Group):
             output: The answer. Text is read as JSON, inside a code fence too.
             version: The version that was rendered.
             label: The version that has this label.
+            tenant: The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.
+            subject: Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.
             step: Check against this step's schema.
 
         Raises:
@@ -156,10 +190,12 @@ class PromptsCalls(Group):
             LabelNotFound: The prompt has no such label, or not on the version that was named.
             NoOutputSchema: The version or step declares no output schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
+            TenantNotFound: No tenant has this id.
+            TenantSuspended: The tenant is suspended, so it can have no new session and no render.
         """
         return self._call(
             OPERATIONS["prompts.check_output"], key=key, output=output, version=version,
-            label=label, step=step,
+            label=label, tenant=tenant, subject=subject, step=step,
         )
 
     def compare(
@@ -187,7 +223,7 @@ class PromptsCalls(Group):
     def activate(self, *, key: models.PromptKey, version: models.VersionNumber) -> models.Release:
         """Release a version, or roll back to one.
 
-        It stays active until the prompt's file changes again. A tenant with a pin keeps its own version.
+        It stays active until the prompt's file changes again. A roll-out for the active version ends. A tenant with a pin keeps its own version.
 
         Args:
             key: A prompt's key, such as `example.summarize`.
@@ -224,6 +260,8 @@ class PromptsLabelsCalls(Group):
     ) -> models.Release:
         """Put a label on a version, moving it from any other.
 
+        The label's roll-out ends. A tenant with a pin for the label keeps its own version.
+
         Args:
             key: A prompt's key, such as `example.summarize`.
             label: A name for one version of a prompt, such as `staging`.
@@ -247,6 +285,64 @@ class PromptsLabelsCalls(Group):
             LabelNotFound: The prompt has no such label, or not on the version that was named.
         """
         self._call(OPERATIONS["prompts.labels.remove"], key=key, label=label)
+
+
+class PromptsRolloutsCalls(Group):
+    def list(
+        self, *,
+        key: models.PromptKey | None = None,
+        cursor: str | None = None,
+        limit: Absent | int = ABSENT,
+    ) -> Page[models.Rollout]:
+        """List the roll-outs that are under way.
+
+        Args:
+            key: Only this prompt's.
+            cursor: The next_cursor of the page before.
+            limit: The most items in a page. The server's default is 50.
+        """
+        return self._page(OPERATIONS["prompts.rollouts.list"], key=key, cursor=cursor, limit=limit)
+
+    def set(
+        self, *,
+        key: models.PromptKey,
+        version: models.VersionNumber,
+        percent: models.Percent,
+        label: models.Label | None = None,
+        sticky_by: models.StickyBy | None = None,
+    ) -> models.Rollout:
+        """Send a percentage of the calls for a label, or for the active version, to a candidate.
+
+        Raising the percentage moves nobody back. To finish, put the label on the candidate, or activate it.
+
+        Args:
+            key: A prompt's key, such as `example.summarize`.
+            version: The candidate.
+            label: For calls that name this label. By default, for those that name none.
+            sticky_by: What keeps a call on its side. By default as it was, or else `subject`.
+
+        Raises:
+            PromptNotFound: No prompt has this key.
+            PromptArchived: The prompt's file was removed.
+            VersionNotFound: The prompt has no such version.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
+        """
+        return self._call(
+            OPERATIONS["prompts.rollouts.set"], key=key, version=version, percent=percent,
+            label=label, sticky_by=sticky_by,
+        )
+
+    def remove(self, *, key: models.PromptKey, label: models.Label | None = None) -> None:
+        """End a roll-out, so that every call gets the stable version again.
+
+        Args:
+            key: A prompt's key, such as `example.summarize`.
+            label: For calls that name this label. By default, for those that name none.
+
+        Raises:
+            RolloutNotFound: The label, or the active version, has no roll-out.
+        """
+        self._call(OPERATIONS["prompts.rollouts.remove"], key=key, label=label)
 
 
 class PromptsPinsCalls(Group):
@@ -277,34 +373,45 @@ class PromptsPinsCalls(Group):
         key: models.PromptKey,
         version: models.VersionNumber,
         tenant: models.TenantId | None = None,
+        label: models.Label | None = None,
     ) -> models.Release:
-        """Hold a tenant on one version, whichever is active.
+        """Hold a tenant on one version, whichever is active or has the label.
 
         Args:
             key: A prompt's key, such as `example.summarize`.
             version: A version's number.
             tenant: The tenant to act for. By default the session's.
+            label: For calls that name this label. By default, for those that name none.
 
         Raises:
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
             TenantNotFound: No tenant has this id.
         """
-        return self._call(OPERATIONS["prompts.pins.set"], key=key, version=version, tenant=tenant)
+        return self._call(
+            OPERATIONS["prompts.pins.set"], key=key, version=version, tenant=tenant, label=label,
+        )
 
-    def remove(self, *, key: models.PromptKey, tenant: models.TenantId | None = None) -> None:
-        """Let a tenant follow the active version again.
+    def remove(
+        self, *,
+        key: models.PromptKey,
+        tenant: models.TenantId | None = None,
+        label: models.Label | None = None,
+    ) -> None:
+        """Let a tenant follow the active version, or the label, again.
 
         Args:
             key: A prompt's key, such as `example.summarize`.
             tenant: The tenant to act for. By default the session's.
+            label: For calls that name this label. By default, for those that name none.
 
         Raises:
             PinNotFound: The tenant has no pin on this prompt.
             TenantNotFound: No tenant has this id.
         """
-        self._call(OPERATIONS["prompts.pins.remove"], key=key, tenant=tenant)
+        self._call(OPERATIONS["prompts.pins.remove"], key=key, tenant=tenant, label=label)
 
 
 class PromptsMcpCalls(Group):
@@ -345,12 +452,14 @@ class PromptsCallsAsync(AsyncGroup):
 
     versions: Lazy[PromptsVersionsCallsAsync] = Lazy("prompts.PromptsVersionsCallsAsync")
     labels: Lazy[PromptsLabelsCallsAsync] = Lazy("prompts.PromptsLabelsCallsAsync")
+    rollouts: Lazy[PromptsRolloutsCallsAsync] = Lazy("prompts.PromptsRolloutsCallsAsync")
     pins: Lazy[PromptsPinsCallsAsync] = Lazy("prompts.PromptsPinsCallsAsync")
     mcp: Lazy[PromptsMcpCallsAsync] = Lazy("prompts.PromptsMcpCallsAsync")
 
     def list(
         self, *,
         search: models.Word | None = None,
+        tag: models.Word | None = None,
         status: Absent | models.PromptStatus = ABSENT,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
@@ -358,13 +467,15 @@ class PromptsCallsAsync(AsyncGroup):
         """List prompts by key.
 
         Args:
-            search: Only prompts with this text in their key or name.
+            search: Only prompts with this text in their key, name or tags.
+            tag: Only prompts with this tag.
             status: The server's default is "active".
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
         """
         return self._page(
-            OPERATIONS["prompts.list"], search=search, status=status, cursor=cursor, limit=limit,
+            OPERATIONS["prompts.list"], search=search, tag=tag, status=status, cursor=cursor,
+            limit=limit,
         )
 
     async def get(
@@ -372,6 +483,8 @@ class PromptsCallsAsync(AsyncGroup):
         key: models.PromptKey,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
+        tenant: models.TenantId | None = None,
+        subject: models.Subject | None = None,
     ) -> models.PromptDetail:
         """Show a prompt, with the version that you would render.
 
@@ -379,21 +492,31 @@ class PromptsCallsAsync(AsyncGroup):
             key: A prompt's key, such as `example.summarize`.
             version: This version. By default the tenant's pin, or else the active one.
             label: The version that has this label.
+            tenant: The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.
+            subject: Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.
 
         Raises:
             PromptNotFound: No prompt has this key.
             VersionNotFound: The prompt has no such version.
             LabelNotFound: The prompt has no such label, or not on the version that was named.
+            TenantNotFound: No tenant has this id.
+            TenantSuspended: The tenant is suspended, so it can have no new session and no render.
         """
-        return await self._call(OPERATIONS["prompts.get"], key=key, version=version, label=label)
+        return await self._call(
+            OPERATIONS["prompts.get"], key=key, version=version, label=label, tenant=tenant,
+            subject=subject,
+        )
 
     async def render(
         self, *,
         key: models.PromptKey,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
+        tenant: models.TenantId | None = None,
+        subject: models.Subject | None = None,
         values: Absent | dict[str, Any] = ABSENT,
         use_context: Absent | bool = ABSENT,
+        explain: Absent | bool = ABSENT,
     ) -> models.PromptsRenderOutput:
         """Fill in a prompt's placeholders.
 
@@ -403,10 +526,15 @@ class PromptsCallsAsync(AsyncGroup):
             key: A prompt's key, such as `example.summarize`.
             version: This version. By default the tenant's pin, or else the active one.
             label: The version that has this label.
+            tenant: The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.
+            subject: Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.
             values: A value for each placeholder. None is logged or stored. The server's default is {}.
             use_context: Take the tenant's and the actor's values from the caller. Turning it off needs `kairo.prompt.preview`. The server's default is True.
+            explain: Give the whole routing answer as `model`, with why each other model lost. The server's default is False.
 
         Raises:
+            TenantNotFound: No tenant has this id.
+            TenantSuspended: The tenant is suspended, so it can have no new session and no render.
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
@@ -417,8 +545,8 @@ class PromptsCallsAsync(AsyncGroup):
             CatalogueInvalid: models.yaml cannot be read. Each mistake is listed with its line.
         """
         return await self._call(
-            OPERATIONS["prompts.render"], key=key, version=version, label=label, values=values,
-            use_context=use_context,
+            OPERATIONS["prompts.render"], key=key, version=version, label=label, tenant=tenant,
+            subject=subject, values=values, use_context=use_context, explain=explain,
         )
 
     async def run(
@@ -426,8 +554,11 @@ class PromptsCallsAsync(AsyncGroup):
         key: models.PromptKey,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
+        tenant: models.TenantId | None = None,
+        subject: models.Subject | None = None,
         values: Absent | dict[str, Any] = ABSENT,
         use_context: Absent | bool = ABSENT,
+        explain: Absent | bool = ABSENT,
         answers: Absent | dict[str, Any] = ABSENT,
     ) -> models.PromptsRunOutput:
         """Run a pipeline or workflow up to its next model call.
@@ -438,8 +569,11 @@ class PromptsCallsAsync(AsyncGroup):
             key: A prompt's key, such as `example.summarize`.
             version: This version. By default the tenant's pin, or else the active one.
             label: The version that has this label.
+            tenant: The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.
+            subject: Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.
             values: A value for each placeholder. None is logged or stored. The server's default is {}.
             use_context: Take the tenant's and the actor's values from the caller. Turning it off needs `kairo.prompt.preview`. The server's default is True.
+            explain: Give the whole routing answer as `model`, with why each other model lost. The server's default is False.
             answers: The model's answers so far, by step. They need `version`. The server's default is {}.
 
         Raises:
@@ -450,11 +584,14 @@ class PromptsCallsAsync(AsyncGroup):
             PlaceholderValidationFailed: Values are missing, have the wrong type, or break the version's input schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
             NothingToRun: A single prompt cannot be run. Use `prompts.render`.
+            TenantNotFound: No tenant has this id.
+            TenantSuspended: The tenant is suspended, so it can have no new session and no render.
             CatalogueInvalid: models.yaml cannot be read. Each mistake is listed with its line.
         """
         return await self._call(
-            OPERATIONS["prompts.run"], key=key, version=version, label=label, values=values,
-            use_context=use_context, answers=answers,
+            OPERATIONS["prompts.run"], key=key, version=version, label=label, tenant=tenant,
+            subject=subject, values=values, use_context=use_context, explain=explain,
+            answers=answers,
         )
 
     async def check_output(
@@ -463,6 +600,8 @@ class PromptsCallsAsync(AsyncGroup):
         output: Any,
         version: models.VersionNumber | None = None,
         label: models.Label | None = None,
+        tenant: models.TenantId | None = None,
+        subject: models.Subject | None = None,
         step: models.Word | None = None,
     ) -> models.PromptsCheckOutputOutput:
         """Check a model's answer against a prompt's output schema.
@@ -472,6 +611,8 @@ class PromptsCallsAsync(AsyncGroup):
             output: The answer. Text is read as JSON, inside a code fence too.
             version: The version that was rendered.
             label: The version that has this label.
+            tenant: The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`.
+            subject: Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged.
             step: Check against this step's schema.
 
         Raises:
@@ -480,10 +621,12 @@ class PromptsCallsAsync(AsyncGroup):
             LabelNotFound: The prompt has no such label, or not on the version that was named.
             NoOutputSchema: The version or step declares no output schema.
             RenderTooLarge: These values take the prompt past a limit of size or work.
+            TenantNotFound: No tenant has this id.
+            TenantSuspended: The tenant is suspended, so it can have no new session and no render.
         """
         return await self._call(
             OPERATIONS["prompts.check_output"], key=key, output=output, version=version,
-            label=label, step=step,
+            label=label, tenant=tenant, subject=subject, step=step,
         )
 
     async def compare(
@@ -513,7 +656,7 @@ class PromptsCallsAsync(AsyncGroup):
     ) -> models.Release:
         """Release a version, or roll back to one.
 
-        It stays active until the prompt's file changes again. A tenant with a pin keeps its own version.
+        It stays active until the prompt's file changes again. A roll-out for the active version ends. A tenant with a pin keeps its own version.
 
         Args:
             key: A prompt's key, such as `example.summarize`.
@@ -550,6 +693,8 @@ class PromptsLabelsCallsAsync(AsyncGroup):
     ) -> models.Release:
         """Put a label on a version, moving it from any other.
 
+        The label's roll-out ends. A tenant with a pin for the label keeps its own version.
+
         Args:
             key: A prompt's key, such as `example.summarize`.
             label: A name for one version of a prompt, such as `staging`.
@@ -575,6 +720,64 @@ class PromptsLabelsCallsAsync(AsyncGroup):
             LabelNotFound: The prompt has no such label, or not on the version that was named.
         """
         await self._call(OPERATIONS["prompts.labels.remove"], key=key, label=label)
+
+
+class PromptsRolloutsCallsAsync(AsyncGroup):
+    def list(
+        self, *,
+        key: models.PromptKey | None = None,
+        cursor: str | None = None,
+        limit: Absent | int = ABSENT,
+    ) -> PendingPage[models.Rollout]:
+        """List the roll-outs that are under way.
+
+        Args:
+            key: Only this prompt's.
+            cursor: The next_cursor of the page before.
+            limit: The most items in a page. The server's default is 50.
+        """
+        return self._page(OPERATIONS["prompts.rollouts.list"], key=key, cursor=cursor, limit=limit)
+
+    async def set(
+        self, *,
+        key: models.PromptKey,
+        version: models.VersionNumber,
+        percent: models.Percent,
+        label: models.Label | None = None,
+        sticky_by: models.StickyBy | None = None,
+    ) -> models.Rollout:
+        """Send a percentage of the calls for a label, or for the active version, to a candidate.
+
+        Raising the percentage moves nobody back. To finish, put the label on the candidate, or activate it.
+
+        Args:
+            key: A prompt's key, such as `example.summarize`.
+            version: The candidate.
+            label: For calls that name this label. By default, for those that name none.
+            sticky_by: What keeps a call on its side. By default as it was, or else `subject`.
+
+        Raises:
+            PromptNotFound: No prompt has this key.
+            PromptArchived: The prompt's file was removed.
+            VersionNotFound: The prompt has no such version.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
+        """
+        return await self._call(
+            OPERATIONS["prompts.rollouts.set"], key=key, version=version, percent=percent,
+            label=label, sticky_by=sticky_by,
+        )
+
+    async def remove(self, *, key: models.PromptKey, label: models.Label | None = None) -> None:
+        """End a roll-out, so that every call gets the stable version again.
+
+        Args:
+            key: A prompt's key, such as `example.summarize`.
+            label: For calls that name this label. By default, for those that name none.
+
+        Raises:
+            RolloutNotFound: The label, or the active version, has no roll-out.
+        """
+        await self._call(OPERATIONS["prompts.rollouts.remove"], key=key, label=label)
 
 
 class PromptsPinsCallsAsync(AsyncGroup):
@@ -605,36 +808,45 @@ class PromptsPinsCallsAsync(AsyncGroup):
         key: models.PromptKey,
         version: models.VersionNumber,
         tenant: models.TenantId | None = None,
+        label: models.Label | None = None,
     ) -> models.Release:
-        """Hold a tenant on one version, whichever is active.
+        """Hold a tenant on one version, whichever is active or has the label.
 
         Args:
             key: A prompt's key, such as `example.summarize`.
             version: A version's number.
             tenant: The tenant to act for. By default the session's.
+            label: For calls that name this label. By default, for those that name none.
 
         Raises:
             PromptNotFound: No prompt has this key.
             PromptArchived: The prompt's file was removed.
             VersionNotFound: The prompt has no such version.
+            LabelNotFound: The prompt has no such label, or not on the version that was named.
             TenantNotFound: No tenant has this id.
         """
         return await self._call(
-            OPERATIONS["prompts.pins.set"], key=key, version=version, tenant=tenant,
+            OPERATIONS["prompts.pins.set"], key=key, version=version, tenant=tenant, label=label,
         )
 
-    async def remove(self, *, key: models.PromptKey, tenant: models.TenantId | None = None) -> None:
-        """Let a tenant follow the active version again.
+    async def remove(
+        self, *,
+        key: models.PromptKey,
+        tenant: models.TenantId | None = None,
+        label: models.Label | None = None,
+    ) -> None:
+        """Let a tenant follow the active version, or the label, again.
 
         Args:
             key: A prompt's key, such as `example.summarize`.
             tenant: The tenant to act for. By default the session's.
+            label: For calls that name this label. By default, for those that name none.
 
         Raises:
             PinNotFound: The tenant has no pin on this prompt.
             TenantNotFound: No tenant has this id.
         """
-        await self._call(OPERATIONS["prompts.pins.remove"], key=key, tenant=tenant)
+        await self._call(OPERATIONS["prompts.pins.remove"], key=key, tenant=tenant, label=label)
 
 
 class PromptsMcpCallsAsync(AsyncGroup):

@@ -55,7 +55,7 @@ class SessionsCalls(Group):
         Raises:
             UserNotFound: No user has this email address.
             MembershipNotFound: The user is not a member of the tenant.
-            TenantSuspended: The tenant is suspended, so it can have no new session.
+            TenantSuspended: The tenant is suspended, so it can have no new session and no render.
             TenantNotFound: No tenant has this id.
         """
         return self._call(
@@ -74,7 +74,7 @@ class SessionsCalls(Group):
         Raises:
             SessionNotFound: No session that you can see has this id.
             CannotAdopt: Adopting this token would free it from none of its issuers.
-            TenantSuspended: The tenant is suspended, so it can have no new session.
+            TenantSuspended: The tenant is suspended, so it can have no new session and no render.
         """
         return self._call(OPERATIONS["sessions.adopt"], id=id)
 
@@ -152,7 +152,7 @@ class SessionsCallsAsync(AsyncGroup):
         Raises:
             UserNotFound: No user has this email address.
             MembershipNotFound: The user is not a member of the tenant.
-            TenantSuspended: The tenant is suspended, so it can have no new session.
+            TenantSuspended: The tenant is suspended, so it can have no new session and no render.
             TenantNotFound: No tenant has this id.
         """
         return await self._call(
@@ -171,7 +171,7 @@ class SessionsCallsAsync(AsyncGroup):
         Raises:
             SessionNotFound: No session that you can see has this id.
             CannotAdopt: Adopting this token would free it from none of its issuers.
-            TenantSuspended: The tenant is suspended, so it can have no new session.
+            TenantSuspended: The tenant is suspended, so it can have no new session and no render.
         """
         return await self._call(OPERATIONS["sessions.adopt"], id=id)
 

@@ -105,7 +105,7 @@ SessionId: TypeAlias = UUID
 Moment: TypeAlias = DateTime
 
 
-PortalRole: TypeAlias = Literal["portal_admin", "portal_user"]
+PortalRole: TypeAlias = Literal["portal_admin", "portal_backend", "portal_user"]
 """A user's role in Kairo as a whole."""
 
 
@@ -162,11 +162,19 @@ VersionNumber: TypeAlias = Annotated[int, Field(ge=1, le=2147483647)]
 """A version's number."""
 
 
+Label: TypeAlias = Annotated[str, Field(pattern='^[a-z0-9][a-z0-9._-]{0,62}$')]
+"""A name for one version of a prompt, such as `staging`."""
+
+
 SelectedBy: TypeAlias = Literal["version", "label", "pin", "active"]
 """Why this version: asked for by number or by label, pinned for the tenant, or the active one."""
 
 
-PlaceholderType: TypeAlias = Literal["string", "number", "boolean", "object", "array", "json"]
+Arm: TypeAlias = Literal["stable", "candidate"]
+"""The side of a roll-out that a call fell on."""
+
+
+PlaceholderType: TypeAlias = Literal["string", "number", "boolean", "object", "array", "json", "messages"]
 
 
 class Placeholder(BaseModel):

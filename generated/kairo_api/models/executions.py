@@ -5,6 +5,8 @@ from pydantic import Field
 
 from .._core.types import BaseModel, DateTime, Omittable
 from ._shared import (
+    Arm,
+    Label,
     LogFilter,
     Moment,
     PromptKey,
@@ -28,6 +30,9 @@ class Execution(BaseModel):
     version: VersionNumber | None
     """Null if none was found."""
     selected_by: SelectedBy | None
+    label: Label | None
+    """The label that the call named."""
+    arm: Arm | None
     operation: ExecutionOperation
     actor: str
     tenant: TenantId | None
@@ -37,6 +42,23 @@ class Execution(BaseModel):
     """The error's code."""
     duration_ms: float
     request_id: str
+    count: int
+    """How many renders it stands for. Above 1 where an SDK could not keep a row for each."""
+
+
+class ExecutionCount(BaseModel):
+    """The renders and runs of one version that were chosen in one way."""
+    key: PromptKey
+    """A prompt's key, such as `example.summarize`."""
+    label: Label | None
+    """A name for one version of a prompt, such as `staging`."""
+    version: VersionNumber
+    """A version's number."""
+    selected_by: SelectedBy | None
+    arm: Arm | None
+    count: int
+    failed: int
+    """How many of them failed."""
 
 
 class ExecutionFilter(LogFilter):
@@ -58,6 +80,10 @@ class ExecutionsListOutput(BaseModel):
     """The cursor of the next page. Null on the last."""
 
 
+class ExecutionsSummaryOutput(BaseModel):
+    items: list[ExecutionCount]
+
+
 class ExecutionsPruneInput(BaseModel):
     older_than_days: Annotated[int, Field(ge=0, le=36500)]
     tenant: Omittable[TenantId] = None
@@ -67,3 +93,6 @@ class ExecutionsPruneInput(BaseModel):
 class ExecutionsPruneOutput(BaseModel):
     deleted: int
     before: DateTime
+
+
+ExecutionsSummaryInput = ExecutionFilter

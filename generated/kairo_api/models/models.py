@@ -49,5 +49,7 @@ class ModelsRouteInput(BaseModel):
     """Only models that run on your own machines."""
     model: Omittable[str] = None
     """Only this model, by id or alias. It is still checked."""
+    models: list[str] = Field(default_factory=list)
+    """Only these models, in this order of preference."""
     as_of: Omittable[Date] = None
     """The day to judge retirements by. Today, in UTC, if left out."""

@@ -3,8 +3,11 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Field
 
-from .._core.types import BaseModel, Omittable
+from .._core.types import BaseModel, Choice, Date, Omittable, Open
 from ._shared import (
+    Arm,
+    Label,
+    Model,
     Moment,
     Placeholder,
     Problem,
@@ -16,8 +19,23 @@ from ._shared import (
     Word,
 )
 
-Label: TypeAlias = Annotated[str, Field(pattern='^[a-z0-9][a-z0-9._-]{0,62}$')]
-"""A name for one version of a prompt, such as `staging`."""
+
+class ModelName(BaseModel):
+    id: str
+    vendor: str
+    native_id: str
+    """The name to send to the vendor."""
+
+
+class ModelChoice(BaseModel):
+    """The model to call, and those to fall back on. `explain` gives the whole routing answer in its place."""
+    selected: Model | None
+    """The first model that passes every check. Null if none does."""
+    reason: str
+    warnings: list[str]
+    fallbacks: list[ModelName]
+    """The other models that pass, in order of preference."""
+    as_of: Date
 
 
 ExecutionMode: TypeAlias = Literal["single", "pipeline", "workflow"]
@@ -25,6 +43,17 @@ ExecutionMode: TypeAlias = Literal["single", "pipeline", "workflow"]
 
 PromptStatus: TypeAlias = Literal["active", "archived"]
 """A prompt is archived when its file is removed. It keeps its versions and no longer renders."""
+
+
+Subject: TypeAlias = Annotated[str, Field(max_length=1000)]
+"""Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged."""
+
+
+StickyBy: TypeAlias = Literal["subject", "tenant"]
+"""What keeps a call on its side. `subject` takes the tenant where a call names no subject."""
+
+
+Percent: TypeAlias = Annotated[float, Field(ge=0.0, le=100.0)]
 
 
 class PromptSummary(BaseModel):
@@ -38,11 +67,16 @@ class PromptSummary(BaseModel):
     active_version: VersionNumber
     """A version's number."""
     updated_at: Moment
+    tags: list[str]
+    metadata: dict[str, Any]
 
 
 class MessageTemplate(BaseModel):
-    role: str
-    template: str
+    """A role with a template or parts, or else the place of a conversation."""
+    role: Omittable[str] = None
+    template: Omittable[str] = None
+    parts: Omittable[list[dict[str, str]]] = None
+    placeholder: Omittable[str] = None
 
 
 class Step(BaseModel):
@@ -59,12 +93,16 @@ class PromptDetail(PromptSummary):
     version: VersionNumber
     """A version's number."""
     selected_by: SelectedBy
+    arm: Omittable[Arm] = None
+    """Only while a roll-out applies."""
     content_hash: str
     labels: dict[str, VersionNumber]
     """Each label with its version."""
     placeholders: list[Placeholder]
     body: Omittable[str] = None
     messages: Omittable[list[MessageTemplate]] = None
+    parameters: dict[str, Any]
+    tools: list[dict[str, Any]]
     steps: list[Step]
     input_schema: Omittable[dict[str, Any]] = None
     output_schema: Omittable[dict[str, Any]] = None
@@ -103,10 +141,26 @@ class Pin(BaseModel):
     """A prompt's key, such as `example.summarize`."""
     tenant: TenantId
     """A tenant's id, such as `acme`."""
+    label: Label | None
+    """It holds for calls that name this label. Null for calls that name none."""
     version: VersionNumber
     """A version's number."""
     active_version: VersionNumber
     """A version's number."""
+
+
+class Rollout(BaseModel):
+    """A share of the calls for a label, or for the active version, that gets a candidate."""
+    key: PromptKey
+    """A prompt's key, such as `example.summarize`."""
+    label: Label | None
+    """Null for the active version."""
+    stable_version: VersionNumber
+    """What the other calls get."""
+    version: VersionNumber
+    """The candidate."""
+    percent: Percent
+    sticky_by: StickyBy
 
 
 ChangeKind: TypeAlias = Literal["added", "removed", "changed"]
@@ -117,7 +171,15 @@ class VersionChange(BaseModel):
     kind: ChangeKind
 
 
-class Message(BaseModel):
+class Message(Open):
+    """A message as the Chat Completions API takes it. One from a conversation is as it was sent."""
+    role: str
+    content: Annotated[str | list[dict[str, Any]], Choice()] | None = None
+    """Text, or parts of the types `text`, `image_url` and `file`."""
+    tool_calls: list[dict[str, Any]] | None = None
+
+
+class TextMessage(BaseModel):
     role: str
     content: str
 
@@ -139,6 +201,10 @@ class VersionChoice(BaseModel):
     """This version. By default the tenant's pin, or else the active one."""
     label: Omittable[Label] = None
     """The version that has this label."""
+    tenant: Omittable[TenantId] = None
+    """The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`."""
+    subject: Omittable[Subject] = None
+    """Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged."""
 
 
 class RenderRequest(VersionChoice):
@@ -146,6 +212,8 @@ class RenderRequest(VersionChoice):
     """A value for each placeholder. None is logged or stored."""
     use_context: bool = True
     """Take the tenant's and the actor's values from the caller. Turning it off needs `kairo.prompt.preview`."""
+    explain: bool = False
+    """Give the whole routing answer as `model`, with why each other model lost."""
 
 
 class RunRequest(RenderRequest):
@@ -158,9 +226,11 @@ class ModelCall(BaseModel):
     step: str
     """The key to send the answer back under."""
     messages: list[Message]
+    parameters: dict[str, Any]
+    tools: list[dict[str, Any]]
     output_schema: Omittable[dict[str, Any]] = None
-    model: Omittable[Routing] = None
-    """The routing answer for the step's model policy."""
+    model: Omittable[Annotated[Routing | ModelChoice, Choice()]] = None
+    """The model for the step's policy."""
 
 
 RunStatus: TypeAlias = Literal["completed", "needs_model", "failed"]
@@ -194,7 +264,9 @@ class McpPrompt(BaseModel):
 
 class PromptsListInput(BaseModel):
     search: Omittable[Word] = None
-    """Only prompts with this text in their key or name."""
+    """Only prompts with this text in their key, name or tags."""
+    tag: Omittable[Word] = None
+    """Only prompts with this tag."""
     status: PromptStatus = 'active'
     cursor: Omittable[str] = None
     """The next_cursor of the page before."""
@@ -214,12 +286,20 @@ class PromptsRenderOutput(BaseModel):
     version: VersionNumber
     """A version's number."""
     selected_by: SelectedBy
+    arm: Omittable[Arm] = None
+    """Only while a roll-out applies."""
     text: str
     messages: Omittable[list[Message]] = None
     """A chat prompt's messages."""
+    parameters: dict[str, Any]
+    """For the model call, such as `temperature`."""
+    tools: list[dict[str, Any]]
+    output_schema: Omittable[dict[str, Any]] = None
+    tags: list[str]
+    metadata: dict[str, Any]
     validation: Validation
-    model: Omittable[Routing] = None
-    """The routing answer for the prompt's model policy."""
+    model: Omittable[Annotated[Routing | ModelChoice, Choice()]] = None
+    """The model for the prompt's policy."""
 
 
 class PromptsRunOutput(BaseModel):
@@ -228,6 +308,8 @@ class PromptsRunOutput(BaseModel):
     version: VersionNumber
     """A version's number."""
     selected_by: SelectedBy
+    arm: Omittable[Arm] = None
+    """Only while a roll-out applies."""
     status: RunStatus
     output: Any
     """The result of the last step."""
@@ -249,6 +331,10 @@ class PromptsCheckOutputInput(BaseModel):
     """The version that was rendered."""
     label: Omittable[Label] = None
     """The version that has this label."""
+    tenant: Omittable[TenantId] = None
+    """The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`."""
+    subject: Omittable[Subject] = None
+    """Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged."""
     step: Omittable[Word] = None
     """Check against this step's schema."""
 
@@ -322,6 +408,40 @@ class PromptsLabelsRemoveInput(BaseModel):
     """A name for one version of a prompt, such as `staging`."""
 
 
+class PromptsRolloutsListInput(BaseModel):
+    key: Omittable[PromptKey] = None
+    """Only this prompt's."""
+    cursor: Omittable[str] = None
+    """The next_cursor of the page before."""
+    limit: Annotated[int, Field(ge=1, le=1000)] = 50
+    """The most items in a page."""
+
+
+class PromptsRolloutsListOutput(BaseModel):
+    items: list[Rollout]
+    next_cursor: str | None
+    """The cursor of the next page. Null on the last."""
+
+
+class PromptsRolloutsSetInput(BaseModel):
+    key: PromptKey
+    """A prompt's key, such as `example.summarize`."""
+    version: VersionNumber
+    """The candidate."""
+    percent: Percent
+    label: Omittable[Label] = None
+    """For calls that name this label. By default, for those that name none."""
+    sticky_by: Omittable[StickyBy] = None
+    """What keeps a call on its side. By default as it was, or else `subject`."""
+
+
+class PromptsRolloutsRemoveInput(BaseModel):
+    key: PromptKey
+    """A prompt's key, such as `example.summarize`."""
+    label: Omittable[Label] = None
+    """For calls that name this label. By default, for those that name none."""
+
+
 class PromptsPinsListInput(BaseModel):
     key: Omittable[PromptKey] = None
     """Only this prompt's."""
@@ -346,6 +466,8 @@ class PromptsPinsSetInput(BaseModel):
     """A version's number."""
     tenant: Omittable[TenantId] = None
     """The tenant to act for. By default the session's."""
+    label: Omittable[Label] = None
+    """For calls that name this label. By default, for those that name none."""
 
 
 class PromptsPinsRemoveInput(BaseModel):
@@ -353,6 +475,8 @@ class PromptsPinsRemoveInput(BaseModel):
     """A prompt's key, such as `example.summarize`."""
     tenant: Omittable[TenantId] = None
     """The tenant to act for. By default the session's."""
+    label: Omittable[Label] = None
+    """For calls that name this label. By default, for those that name none."""
 
 
 class PromptsMcpListInput(BaseModel):
@@ -376,7 +500,7 @@ class PromptsMcpGetInput(BaseModel):
 
 class PromptsMcpGetOutput(BaseModel):
     description: str
-    messages: list[Message]
+    messages: list[TextMessage]
 
 
 PromptsGetInput = VersionChoice

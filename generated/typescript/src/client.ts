@@ -43,7 +43,7 @@ export class Client {
       this.#transport.page(api.prompts_list, input, options),
     /**
      * Show a prompt, with the version that you would render.
-     * @throws PromptNotFound, VersionNotFound, LabelNotFound, DatabaseUnavailable, ShareInvalid
+     * @throws PromptNotFound, VersionNotFound, LabelNotFound, TenantNotFound, TenantSuspended, DatabaseUnavailable, ShareInvalid
      */
     get: (input: models.VersionChoice, options?: CallOptions): Promise<models.PromptDetail> =>
       this.#transport.call(api.prompts_get, input, options),
@@ -51,7 +51,7 @@ export class Client {
      * Fill in a prompt's placeholders.
      *
      * Renders the first active template step, or else the body or the messages. A value is never escaped and never read as a template. The answer says which version was used and why.
-     * @throws PromptNotFound, PromptArchived, VersionNotFound, LabelNotFound, PlaceholderValidationFailed, RenderTooLarge, ModeNotImplemented, CatalogueInvalid, DatabaseUnavailable, ShareInvalid
+     * @throws TenantNotFound, TenantSuspended, PromptNotFound, PromptArchived, VersionNotFound, LabelNotFound, PlaceholderValidationFailed, RenderTooLarge, ModeNotImplemented, CatalogueInvalid, DatabaseUnavailable, ShareInvalid
      */
     render: (input: models.RenderRequest, options?: CallOptions): Promise<models.PromptsRenderOutput> =>
       this.#transport.call(api.prompts_render, input, options),
@@ -59,13 +59,13 @@ export class Client {
      * Run a pipeline or workflow up to its next model call.
      *
      * Kairo keeps no state and calls no model. When `status` is `needs_model`, make the call in `call` yourself, add the answer to `answers` under `call.step`, and run again with the same values and this `version`.
-     * @throws PromptNotFound, PromptArchived, VersionNotFound, LabelNotFound, PlaceholderValidationFailed, RenderTooLarge, NothingToRun, CatalogueInvalid, DatabaseUnavailable, ShareInvalid
+     * @throws PromptNotFound, PromptArchived, VersionNotFound, LabelNotFound, PlaceholderValidationFailed, RenderTooLarge, NothingToRun, TenantNotFound, TenantSuspended, CatalogueInvalid, DatabaseUnavailable, ShareInvalid
      */
     run: (input: models.RunRequest, options?: CallOptions): Promise<models.PromptsRunOutput> =>
       this.#transport.call(api.prompts_run, input, options),
     /**
      * Check a model's answer against a prompt's output schema.
-     * @throws PromptNotFound, VersionNotFound, LabelNotFound, NoOutputSchema, RenderTooLarge, DatabaseUnavailable, ShareInvalid
+     * @throws PromptNotFound, VersionNotFound, LabelNotFound, NoOutputSchema, RenderTooLarge, TenantNotFound, TenantSuspended, DatabaseUnavailable, ShareInvalid
      */
     checkOutput: (input: models.PromptsCheckOutputInput, options?: CallOptions): Promise<models.PromptsCheckOutputOutput> =>
       this.#transport.call(api.prompts_check_output, input, options),
@@ -78,7 +78,7 @@ export class Client {
     /**
      * Release a version, or roll back to one.
      *
-     * It stays active until the prompt's file changes again. A tenant with a pin keeps its own version.
+     * It stays active until the prompt's file changes again. A roll-out for the active version ends. A tenant with a pin keeps its own version.
      * @throws PromptNotFound, PromptArchived, VersionNotFound, DatabaseUnavailable, ShareInvalid
      */
     activate: (input: models.PromptsActivateInput, options?: CallOptions): Promise<models.Release> =>
@@ -94,6 +94,8 @@ export class Client {
     labels: {
       /**
        * Put a label on a version, moving it from any other.
+       *
+       * The label's roll-out ends. A tenant with a pin for the label keeps its own version.
        * @throws PromptNotFound, PromptArchived, VersionNotFound, DatabaseUnavailable, ShareInvalid
        */
       set: (input: models.PromptsLabelsSetInput, options?: CallOptions): Promise<models.Release> =>
@@ -105,6 +107,28 @@ export class Client {
       remove: (input: models.PromptsLabelsRemoveInput, options?: CallOptions): Promise<void> =>
         this.#transport.call(api.prompts_labels_remove, input, options),
     },
+    rollouts: {
+      /**
+       * List the roll-outs that are under way.
+       * @throws DatabaseUnavailable, ShareInvalid
+       */
+      list: (input: models.PromptsRolloutsListInput = {}, options?: CallOptions): PagePromise<models.Rollout> =>
+        this.#transport.page(api.prompts_rollouts_list, input, options),
+      /**
+       * Send a percentage of the calls for a label, or for the active version, to a candidate.
+       *
+       * Raising the percentage moves nobody back. To finish, put the label on the candidate, or activate it.
+       * @throws PromptNotFound, PromptArchived, VersionNotFound, LabelNotFound, DatabaseUnavailable, ShareInvalid
+       */
+      set: (input: models.PromptsRolloutsSetInput, options?: CallOptions): Promise<models.Rollout> =>
+        this.#transport.call(api.prompts_rollouts_set, input, options),
+      /**
+       * End a roll-out, so that every call gets the stable version again.
+       * @throws RolloutNotFound, DatabaseUnavailable, ShareInvalid
+       */
+      remove: (input: models.PromptsRolloutsRemoveInput, options?: CallOptions): Promise<void> =>
+        this.#transport.call(api.prompts_rollouts_remove, input, options),
+    },
     pins: {
       /**
        * List the versions that tenants are held on.
@@ -113,13 +137,13 @@ export class Client {
       list: (input: models.PromptsPinsListInput = {}, options?: CallOptions): PagePromise<models.Pin> =>
         this.#transport.page(api.prompts_pins_list, input, options),
       /**
-       * Hold a tenant on one version, whichever is active.
-       * @throws PromptNotFound, PromptArchived, VersionNotFound, TenantNotFound, DatabaseUnavailable, ShareInvalid
+       * Hold a tenant on one version, whichever is active or has the label.
+       * @throws PromptNotFound, PromptArchived, VersionNotFound, LabelNotFound, TenantNotFound, DatabaseUnavailable, ShareInvalid
        */
       set: (input: models.PromptsPinsSetInput, options?: CallOptions): Promise<models.Release> =>
         this.#transport.call(api.prompts_pins_set, input, options),
       /**
-       * Let a tenant follow the active version again.
+       * Let a tenant follow the active version, or the label, again.
        * @throws PinNotFound, TenantNotFound, DatabaseUnavailable, ShareInvalid
        */
       remove: (input: models.PromptsPinsRemoveInput, options?: CallOptions): Promise<void> =>
@@ -371,6 +395,12 @@ export class Client {
      */
     list: (input: models.ExecutionsListInput = {}, options?: CallOptions): PagePromise<models.Execution> =>
       this.#transport.page(api.executions_list, input, options),
+    /**
+     * Count renders and runs by prompt, label, version and side of a roll-out.
+     * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
+     */
+    summary: (input: models.ExecutionFilter = {}, options?: CallOptions): Promise<models.ExecutionsSummaryOutput> =>
+      this.#transport.call(api.executions_summary, input, options),
     /**
      * Delete the rows of the execution log that are older than some days.
      * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid

@@ -110,6 +110,12 @@ export class PinNotFound extends core.ApiError {
   declare readonly code: "pin_not_found";
 }
 
+/** The label, or the active version, has no roll-out. */
+export class RolloutNotFound extends core.ApiError {
+  override name = "RolloutNotFound";
+  declare readonly code: "rollout_not_found";
+}
+
 /** Values are missing, have the wrong type, or break the version's input schema. */
 export class PlaceholderValidationFailed extends core.ApiError<models.PlaceholderValidationFailedFields> {
   override name = "PlaceholderValidationFailed";
@@ -170,7 +176,7 @@ export class TenantExists extends core.ApiError {
   declare readonly code: "tenant_exists";
 }
 
-/** The tenant is suspended, so it can have no new session. */
+/** The tenant is suspended, so it can have no new session and no render. */
 export class TenantSuspended extends core.ApiError {
   override name = "TenantSuspended";
   declare readonly code: "tenant_suspended";

@@ -89,6 +89,24 @@ export interface Routing {
   oldest_facts_days?: number;
 }
 
+export interface ModelName {
+  id: string;
+  vendor: string;
+  /** The name to send to the vendor. */
+  native_id: string;
+}
+
+/** The model to call, and those to fall back on. `explain` gives the whole routing answer in its place. */
+export interface ModelChoice {
+  /** The first model that passes every check. Null if none does. */
+  selected: Model | null;
+  reason: string;
+  warnings: string[];
+  /** The other models that pass, in order of preference. */
+  fallbacks: ModelName[];
+  as_of: string;
+}
+
 /** A tenant's id, such as `acme`. */
 export type TenantId = string;
 
@@ -105,7 +123,7 @@ export type SessionId = string;
 export type Moment = string;
 
 /** A user's role in Kairo as a whole. */
-export type PortalRole = "portal_admin" | "portal_user" | Unlisted;
+export type PortalRole = "portal_admin" | "portal_backend" | "portal_user" | Unlisted;
 
 /** A user's role in one tenant. */
 export type TenantRole = "tenant_admin" | "tenant_member" | Unlisted;
@@ -317,7 +335,18 @@ export type PromptStatus = "active" | "archived" | Unlisted;
 /** Why this version: asked for by number or by label, pinned for the tenant, or the active one. */
 export type SelectedBy = "version" | "label" | "pin" | "active" | Unlisted;
 
-export type PlaceholderType = "string" | "number" | "boolean" | "object" | "array" | "json" | Unlisted;
+/** The side of a roll-out that a call fell on. */
+export type Arm = "stable" | "candidate" | Unlisted;
+
+/** Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged. */
+export type Subject = string;
+
+/** What keeps a call on its side. `subject` takes the tenant where a call names no subject. */
+export type StickyBy = "subject" | "tenant" | Unlisted;
+
+export type Percent = number;
+
+export type PlaceholderType = "string" | "number" | "boolean" | "object" | "array" | "json" | "messages" | Unlisted;
 
 /** A value that a template takes. */
 export interface Placeholder {
@@ -340,11 +369,16 @@ export interface PromptSummary {
   /** A version's number. */
   active_version: VersionNumber;
   updated_at: Moment;
+  tags: string[];
+  metadata: { [key: string]: unknown };
 }
 
+/** A role with a template or parts, or else the place of a conversation. */
 export interface MessageTemplate {
-  role: string;
-  template: string;
+  role?: string;
+  template?: string;
+  parts?: { [key: string]: string }[];
+  placeholder?: string;
 }
 
 /** One step of a prompt. Its other keys are in the version's `source`. */
@@ -361,12 +395,16 @@ export interface PromptDetail extends PromptSummary {
   /** A version's number. */
   version: VersionNumber;
   selected_by: SelectedBy;
+  /** Only while a roll-out applies. */
+  arm?: Arm;
   content_hash: string;
   /** Each label with its version. */
   labels: { [key: string]: VersionNumber };
   placeholders: Placeholder[];
   body?: string;
   messages?: MessageTemplate[];
+  parameters: { [key: string]: unknown };
+  tools: { [key: string]: unknown }[];
   steps: Step[];
   input_schema?: { [key: string]: unknown };
   output_schema?: { [key: string]: unknown };
@@ -405,10 +443,26 @@ export interface Pin {
   key: PromptKey;
   /** A tenant's id, such as `acme`. */
   tenant: TenantId;
+  /** It holds for calls that name this label. Null for calls that name none. */
+  label: Label | null;
   /** A version's number. */
   version: VersionNumber;
   /** A version's number. */
   active_version: VersionNumber;
+}
+
+/** A share of the calls for a label, or for the active version, that gets a candidate. */
+export interface Rollout {
+  /** A prompt's key, such as `example.summarize`. */
+  key: PromptKey;
+  /** Null for the active version. */
+  label: Label | null;
+  /** What the other calls get. */
+  stable_version: VersionNumber;
+  /** The candidate. */
+  version: VersionNumber;
+  percent: Percent;
+  sticky_by: StickyBy;
 }
 
 export interface VersionChange {
@@ -418,7 +472,16 @@ export interface VersionChange {
 
 export type ChangeKind = "added" | "removed" | "changed" | Unlisted;
 
+/** A message as the Chat Completions API takes it. One from a conversation is as it was sent. */
 export interface Message {
+  role: string;
+  /** Text, or parts of the types `text`, `image_url` and `file`. */
+  content?: string | { [key: string]: unknown }[] | null;
+  tool_calls?: { [key: string]: unknown }[] | null;
+  [key: string]: unknown;
+}
+
+export interface TextMessage {
   role: string;
   content: string;
 }
@@ -447,6 +510,10 @@ export interface VersionChoice {
   version?: VersionNumber | undefined;
   /** The version that has this label. */
   label?: Label | undefined;
+  /** The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`. */
+  tenant?: TenantId | undefined;
+  /** Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged. */
+  subject?: Subject | undefined;
 }
 
 export interface RenderRequest extends VersionChoice {
@@ -454,6 +521,8 @@ export interface RenderRequest extends VersionChoice {
   values?: { [key: string]: unknown } | undefined;
   /** Take the tenant's and the actor's values from the caller. Turning it off needs `kairo.prompt.preview`. Defaults to `true`. */
   use_context?: boolean | undefined;
+  /** Give the whole routing answer as `model`, with why each other model lost. Defaults to `false`. */
+  explain?: boolean | undefined;
 }
 
 export interface RunRequest extends RenderRequest {
@@ -466,9 +535,11 @@ export interface ModelCall {
   /** The key to send the answer back under. */
   step: string;
   messages: Message[];
+  parameters: { [key: string]: unknown };
+  tools: { [key: string]: unknown }[];
   output_schema?: { [key: string]: unknown };
-  /** The routing answer for the step's model policy. */
-  model?: Routing;
+  /** The model for the step's policy. */
+  model?: Routing | ModelChoice;
 }
 
 export type RunStatus = "completed" | "needs_model" | "failed" | Unlisted;
@@ -538,6 +609,9 @@ export interface Execution {
   /** Null if none was found. */
   version: VersionNumber | null;
   selected_by: SelectedBy | null;
+  /** The label that the call named. */
+  label: Label | null;
+  arm: Arm | null;
   operation: ExecutionOperation;
   actor: string;
   /** A tenant's id, such as `acme`. */
@@ -547,9 +621,26 @@ export interface Execution {
   error: string | null;
   duration_ms: number;
   request_id: string;
+  /** How many renders it stands for. Above 1 where an SDK could not keep a row for each. */
+  count: number;
 }
 
 export type ExecutionOperation = "render" | "run" | Unlisted;
+
+/** The renders and runs of one version that were chosen in one way. */
+export interface ExecutionCount {
+  /** A prompt's key, such as `example.summarize`. */
+  key: PromptKey;
+  /** A name for one version of a prompt, such as `staging`. */
+  label: Label | null;
+  /** A version's number. */
+  version: VersionNumber;
+  selected_by: SelectedBy | null;
+  arm: Arm | null;
+  count: number;
+  /** How many of them failed. */
+  failed: number;
+}
 
 export interface LogFilter {
   /** Only this tenant's. A session in a tenant sees no other. */
@@ -637,13 +728,17 @@ export interface ModelsRouteInput {
   local_only?: boolean | undefined;
   /** Only this model, by id or alias. It is still checked. */
   model?: string | undefined;
+  /** Only these models, in this order of preference. Defaults to `[]`. */
+  models?: string[] | undefined;
   /** The day to judge retirements by. Today, in UTC, if left out. */
   as_of?: string | undefined;
 }
 
 export interface PromptsListInput {
-  /** Only prompts with this text in their key or name. */
+  /** Only prompts with this text in their key, name or tags. */
   search?: Word | undefined;
+  /** Only prompts with this tag. */
+  tag?: Word | undefined;
   /** Defaults to `"active"`. */
   status?: PromptStatus | undefined;
   /** The next_cursor of the page before. */
@@ -658,12 +753,20 @@ export interface PromptsRenderOutput {
   /** A version's number. */
   version: VersionNumber;
   selected_by: SelectedBy;
+  /** Only while a roll-out applies. */
+  arm?: Arm;
   text: string;
   /** A chat prompt's messages. */
   messages?: Message[];
+  /** For the model call, such as `temperature`. */
+  parameters: { [key: string]: unknown };
+  tools: { [key: string]: unknown }[];
+  output_schema?: { [key: string]: unknown };
+  tags: string[];
+  metadata: { [key: string]: unknown };
   validation: Validation;
-  /** The routing answer for the prompt's model policy. */
-  model?: Routing;
+  /** The model for the prompt's policy. */
+  model?: Routing | ModelChoice;
 }
 
 export interface PromptsRunOutput {
@@ -672,6 +775,8 @@ export interface PromptsRunOutput {
   /** A version's number. */
   version: VersionNumber;
   selected_by: SelectedBy;
+  /** Only while a roll-out applies. */
+  arm?: Arm;
   status: RunStatus;
   /** The result of the last step. */
   output: unknown;
@@ -693,6 +798,10 @@ export interface PromptsCheckOutputInput {
   version?: VersionNumber | undefined;
   /** The version that has this label. */
   label?: Label | undefined;
+  /** The tenant to act for. By default the session's. Naming one needs `kairo.tenant.serve`. */
+  tenant?: TenantId | undefined;
+  /** Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged. */
+  subject?: Subject | undefined;
   /** Check against this step's schema. */
   step?: Word | undefined;
 }
@@ -760,6 +869,34 @@ export interface PromptsLabelsRemoveInput {
   label: Label;
 }
 
+export interface PromptsRolloutsListInput {
+  /** Only this prompt's. */
+  key?: PromptKey | undefined;
+  /** The next_cursor of the page before. */
+  cursor?: string | undefined;
+  /** The most items in a page. Defaults to `50`. */
+  limit?: number | undefined;
+}
+
+export interface PromptsRolloutsSetInput {
+  /** A prompt's key, such as `example.summarize`. */
+  key: PromptKey;
+  /** The candidate. */
+  version: VersionNumber;
+  percent: Percent;
+  /** For calls that name this label. By default, for those that name none. */
+  label?: Label | undefined;
+  /** What keeps a call on its side. By default as it was, or else `subject`. */
+  sticky_by?: StickyBy | undefined;
+}
+
+export interface PromptsRolloutsRemoveInput {
+  /** A prompt's key, such as `example.summarize`. */
+  key: PromptKey;
+  /** For calls that name this label. By default, for those that name none. */
+  label?: Label | undefined;
+}
+
 export interface PromptsPinsListInput {
   /** Only this prompt's. */
   key?: PromptKey | undefined;
@@ -778,6 +915,8 @@ export interface PromptsPinsSetInput {
   version: VersionNumber;
   /** The tenant to act for. By default the session's. */
   tenant?: TenantId | undefined;
+  /** For calls that name this label. By default, for those that name none. */
+  label?: Label | undefined;
 }
 
 export interface PromptsPinsRemoveInput {
@@ -785,6 +924,8 @@ export interface PromptsPinsRemoveInput {
   key: PromptKey;
   /** The tenant to act for. By default the session's. */
   tenant?: TenantId | undefined;
+  /** For calls that name this label. By default, for those that name none. */
+  label?: Label | undefined;
 }
 
 export interface PromptsMcpListInput {
@@ -803,7 +944,7 @@ export interface PromptsMcpGetInput {
 
 export interface PromptsMcpGetOutput {
   description: string;
-  messages: Message[];
+  messages: TextMessage[];
 }
 
 export interface PlaceholdersListInput {
@@ -1036,6 +1177,10 @@ export interface ExecutionsListInput extends ExecutionFilter {
   cursor?: string | undefined;
   /** The most items in a page. Defaults to `50`. */
   limit?: number | undefined;
+}
+
+export interface ExecutionsSummaryOutput {
+  items: ExecutionCount[];
 }
 
 export interface ExecutionsPruneInput {

@@ -23,6 +23,7 @@ export const service: Service = {
     version_not_found: { type: errors.VersionNotFound },
     label_not_found: { type: errors.LabelNotFound },
     pin_not_found: { type: errors.PinNotFound },
+    rollout_not_found: { type: errors.RolloutNotFound },
     placeholder_validation_failed: { type: errors.PlaceholderValidationFailed, fields: "PlaceholderValidationFailedFields" },
     render_too_large: { type: errors.RenderTooLarge },
     mode_not_implemented: { type: errors.ModeNotImplemented },
@@ -48,7 +49,9 @@ export const service: Service = {
     Model: { fields: { context_window: "integer", max_input: "integer", max_output: "integer", source: "FactSource", age_days: "integer" }, required: ["id", "vendor", "native_id", "aliases", "status", "capabilities"] },
     Fallback: { fields: { context_window: "integer", max_input: "integer", max_output: "integer", source: "FactSource", age_days: "integer" }, required: ["id", "vendor", "native_id", "aliases", "status", "capabilities"] },
     Exclusion: { fields: {}, required: ["model", "check", "reason"] },
-    Routing: { fields: { selected: "Model", fallbacks: { list: "Fallback" }, excluded: { list: "Exclusion" }, oldest_facts_days: "integer" }, required: ["selected", "reason", "warnings", "fallbacks", "excluded", "as_of"] },
+    Routing: { fields: { selected: "Model", reason: "string", warnings: { list: "string" }, fallbacks: { list: "Fallback" }, excluded: { list: "Exclusion" }, as_of: "string", oldest_facts_days: "integer" }, required: ["selected", "reason", "warnings", "fallbacks", "excluded", "as_of"] },
+    ModelName: { fields: {}, required: ["id", "vendor", "native_id"] },
+    ModelChoice: { fields: { selected: "Model", reason: "string", warnings: { list: "string" }, fallbacks: { list: "ModelName" }, as_of: "string" }, required: ["selected", "reason", "warnings", "fallbacks", "as_of"] },
     Tenant: { fields: {}, required: ["id", "name", "status", "created_at"] },
     User: { fields: {}, required: ["email", "name", "portal_role", "id", "created_at"] },
     Membership: { fields: {}, required: ["email", "name", "tenant", "role", "created_at"] },
@@ -69,27 +72,31 @@ export const service: Service = {
     Revision: "integer",
     ConfigRevision: { fields: { revision: "integer", value: "json" }, required: ["key", "revision", "value", "removed", "is_secret", "scope", "tenant", "updated_at", "updated_by"] },
     VersionNumber: "integer",
+    Percent: "number",
     Placeholder: { fields: {}, required: ["key", "type", "required", "context_kind", "description"] },
-    PromptSummary: { fields: { active_version: "VersionNumber" }, required: ["key", "name", "description", "status", "execution_mode", "context_kind", "active_version", "updated_at"] },
-    MessageTemplate: { fields: {}, required: ["role", "template"] },
+    PromptSummary: { fields: { active_version: "VersionNumber", metadata: { map: "json" } }, required: ["key", "name", "description", "status", "execution_mode", "context_kind", "active_version", "updated_at", "tags", "metadata"] },
+    MessageTemplate: { fields: { parts: { list: { map: "string" } } } },
     Step: { fields: { input_mapping: { map: "json" }, output_mapping: { map: "json" } }, required: ["key", "type", "active", "input_mapping", "output_mapping"] },
-    PromptDetail: { fields: { active_version: "VersionNumber", version: "VersionNumber", labels: { map: "VersionNumber" }, placeholders: { list: "Placeholder" }, messages: { list: "MessageTemplate" }, steps: { list: "Step" }, input_schema: { map: "json" }, output_schema: { map: "json" } }, required: ["key", "name", "description", "status", "execution_mode", "context_kind", "active_version", "updated_at", "version", "selected_by", "content_hash", "labels", "placeholders", "steps", "source"] },
+    PromptDetail: { fields: { active_version: "VersionNumber", metadata: { map: "json" }, version: "VersionNumber", labels: { map: "VersionNumber" }, placeholders: { list: "Placeholder" }, messages: { list: "MessageTemplate" }, parameters: { map: "json" }, tools: { list: { map: "json" } }, steps: { list: "Step" }, input_schema: { map: "json" }, output_schema: { map: "json" } }, required: ["key", "name", "description", "status", "execution_mode", "context_kind", "active_version", "updated_at", "tags", "metadata", "version", "selected_by", "content_hash", "labels", "placeholders", "parameters", "tools", "steps", "source"] },
     PromptVersion: { fields: { version: "VersionNumber" }, required: ["version", "active", "labels", "pinned", "content_hash", "created_at"] },
     Release: { fields: { version: "VersionNumber", previous_version: "VersionNumber" }, required: ["key", "version", "previous_version"] },
-    Pin: { fields: { version: "VersionNumber", active_version: "VersionNumber" }, required: ["key", "tenant", "version", "active_version"] },
+    Pin: { fields: { version: "VersionNumber", active_version: "VersionNumber" }, required: ["key", "tenant", "label", "version", "active_version"] },
+    Rollout: { fields: { stable_version: "VersionNumber", version: "VersionNumber", percent: "Percent" }, required: ["key", "label", "stable_version", "version", "percent", "sticky_by"] },
     VersionChange: { fields: {}, required: ["part", "kind"] },
-    Message: { fields: {}, required: ["role", "content"] },
+    Message: { fields: { content: { oneOf: ["string", { list: { map: "json" } }, "null"] }, tool_calls: { list: { map: "json" } } }, required: ["role"] },
+    TextMessage: { fields: {}, required: ["role", "content"] },
     Validation: { fields: {}, required: ["unknown_placeholders", "missing_optional", "ignored_values"] },
     Problem: { fields: {}, required: ["field", "code", "message"] },
     VersionChoice: { fields: { version: "VersionNumber" } },
-    RenderRequest: { fields: { version: "VersionNumber", values: { map: "json" } }, defaults: { values: {}, use_context: true } },
-    RunRequest: { fields: { version: "VersionNumber", values: { map: "json" }, answers: { map: "json" } }, defaults: { values: {}, use_context: true, answers: {} } },
-    ModelCall: { fields: { messages: { list: "Message" }, output_schema: { map: "json" }, model: "Routing" }, required: ["step", "messages"] },
+    RenderRequest: { fields: { version: "VersionNumber", values: { map: "json" } }, defaults: { values: {}, use_context: true, explain: false } },
+    RunRequest: { fields: { version: "VersionNumber", values: { map: "json" }, answers: { map: "json" } }, defaults: { values: {}, use_context: true, explain: false, answers: {} } },
+    ModelCall: { fields: { messages: { list: "Message" }, parameters: { map: "json" }, tools: { list: { map: "json" } }, output_schema: { map: "json" }, model: { oneOf: ["Routing", "ModelChoice"] } }, required: ["step", "messages", "parameters", "tools"] },
     TraceEntry: { fields: {}, required: ["step", "type", "outcome", "detail"] },
     McpPromptArgument: { fields: {}, required: ["name", "description", "required"] },
     McpPrompt: { fields: { arguments: { list: "McpPromptArgument" } }, required: ["name", "title", "description", "arguments"] },
     AuditEvent: { fields: { id: "integer", details: { map: "json" }, count: "integer" }, required: ["id", "at", "action", "outcome", "target", "actor", "session_id", "tenant", "surface", "request_id", "details", "count", "last_at"] },
-    Execution: { fields: { id: "integer", version: "VersionNumber", duration_ms: "number" }, required: ["id", "at", "key", "version", "selected_by", "operation", "actor", "tenant", "outcome", "error", "duration_ms", "request_id"] },
+    Execution: { fields: { id: "integer", version: "VersionNumber", duration_ms: "number", count: "integer" }, required: ["id", "at", "key", "version", "selected_by", "label", "arm", "operation", "actor", "tenant", "outcome", "error", "duration_ms", "request_id", "count"] },
+    ExecutionCount: { fields: { version: "VersionNumber", count: "integer", failed: "integer" }, required: ["key", "label", "version", "selected_by", "arm", "count", "failed"] },
     CatalogueInvalidFields: { fields: { diagnostics: { list: "FileDiagnostic" } }, required: ["diagnostics"] },
     UnknownModelFields: { fields: {} },
     UnknownVendorFields: { fields: {} },
@@ -99,10 +106,10 @@ export const service: Service = {
     PlaceholderValidationFailedFields: { fields: { problems: { list: "Problem" } }, required: ["missing", "mistyped", "problems"] },
     RevisionConflictFields: { fields: { revision: "integer" }, required: ["revision"] },
     ModelsListOutput: { fields: { vendors: { list: "Vendor" }, models: { list: "Model" }, diagnostics: { list: "FileDiagnostic" } }, required: ["vendors", "models", "diagnostics"] },
-    ModelsRouteInput: { fields: { min_context: "integer" }, defaults: { require: [], local_only: false } },
+    ModelsRouteInput: { fields: { min_context: "integer" }, defaults: { require: [], local_only: false, models: [] } },
     PromptsListInput: { fields: { limit: "integer" }, defaults: { status: "active", limit: 50 } },
     PromptsListOutput: { fields: { items: { list: "PromptSummary" } } },
-    PromptsRenderOutput: { fields: { version: "VersionNumber", messages: { list: "Message" }, validation: "Validation", model: "Routing" }, required: ["key", "version", "selected_by", "text", "validation"] },
+    PromptsRenderOutput: { fields: { version: "VersionNumber", messages: { list: "Message" }, parameters: { map: "json" }, tools: { list: { map: "json" } }, output_schema: { map: "json" }, metadata: { map: "json" }, validation: "Validation", model: { oneOf: ["Routing", "ModelChoice"] } }, required: ["key", "version", "selected_by", "text", "parameters", "tools", "tags", "metadata", "validation"] },
     PromptsRunOutput: { fields: { version: "VersionNumber", output: "json", call: "ModelCall", problems: { list: "Problem" }, values: { map: "json" }, trace: { list: "TraceEntry" }, validation: "Validation" }, required: ["key", "version", "selected_by", "status", "output", "problems", "values", "trace", "validation"] },
     PromptsCheckOutputInput: { fields: { output: "json", version: "VersionNumber" } },
     PromptsCheckOutputOutput: { fields: { version: "VersionNumber", value: "json", problems: { list: "Problem" } }, required: ["key", "version", "valid", "value", "problems"] },
@@ -112,13 +119,16 @@ export const service: Service = {
     PromptsCompareOutput: { fields: { from_version: "VersionNumber", to_version: "VersionNumber", changes: { list: "VersionChange" } }, required: ["key", "from_version", "to_version", "changes", "diff"] },
     PromptsActivateInput: { fields: { version: "VersionNumber" } },
     PromptsLabelsSetInput: { fields: { version: "VersionNumber" } },
+    PromptsRolloutsListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
+    PromptsRolloutsListOutput: { fields: { items: { list: "Rollout" } } },
+    PromptsRolloutsSetInput: { fields: { version: "VersionNumber", percent: "Percent" } },
     PromptsPinsListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     PromptsPinsListOutput: { fields: { items: { list: "Pin" } } },
     PromptsPinsSetInput: { fields: { version: "VersionNumber" } },
     PromptsMcpListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     PromptsMcpListOutput: { fields: { items: { list: "McpPrompt" } } },
     PromptsMcpGetInput: { fields: { arguments: { map: "string" } }, defaults: { arguments: {} } },
-    PromptsMcpGetOutput: { fields: { messages: { list: "Message" } }, required: ["description", "messages"] },
+    PromptsMcpGetOutput: { fields: { messages: { list: "TextMessage" } }, required: ["description", "messages"] },
     PlaceholdersListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     PlaceholdersListOutput: { fields: { items: { list: "Placeholder" } } },
     ConfigListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
@@ -144,6 +154,7 @@ export const service: Service = {
     AuditListOutput: { fields: { items: { list: "AuditEvent" } } },
     ExecutionsListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     ExecutionsListOutput: { fields: { items: { list: "Execution" } } },
+    ExecutionsSummaryOutput: { fields: { items: { list: "ExecutionCount" } }, required: ["items"] },
     ExecutionsPruneInput: { fields: { older_than_days: "integer" } },
     ExecutionsPruneOutput: { fields: { deleted: "integer" }, required: ["deleted", "before"] },
     RegistryCheckOutput: { fields: { prompts: "integer", features: "integer", placeholders: "integer", settings: "integer", model_policies: "integer", diagnostics: { list: "FileDiagnostic" } }, required: ["prompts", "features", "placeholders", "settings", "model_policies", "diagnostics"] },
@@ -151,9 +162,9 @@ export const service: Service = {
 };
 
 export const models_list: Operation = { method: "GET", path: "/api/v1/models", parameters: [{ key: "vendor", location: "query" }, { key: "capability", location: "query" }, { key: "status", location: "query" }, { key: "id", location: "query" }], effect: "read", output: "ModelsListOutput" };
-export const models_route: Operation = { method: "GET", path: "/api/v1/models/route", parameters: [{ key: "require", location: "query", many: true }, { key: "min_context", location: "query", reads: "integer" }, { key: "vendor", location: "query" }, { key: "local_only", location: "query", reads: "boolean" }, { key: "model", location: "query" }, { key: "as_of", location: "query" }], effect: "read", input: "ModelsRouteInput", output: "Routing" };
-export const prompts_list: Operation = { method: "GET", path: "/api/prompts", parameters: [{ key: "search", location: "query" }, { key: "status", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "PromptsListInput", output: "PromptsListOutput" };
-export const prompts_get: Operation = { method: "GET", path: "/api/prompts/{key}", parameters: [{ key: "key", location: "path" }, { key: "version", location: "query", reads: "integer" }, { key: "label", location: "query" }], effect: "read", input: "VersionChoice", output: "PromptDetail" };
+export const models_route: Operation = { method: "GET", path: "/api/v1/models/route", parameters: [{ key: "require", location: "query", many: true }, { key: "min_context", location: "query", reads: "integer" }, { key: "vendor", location: "query" }, { key: "local_only", location: "query", reads: "boolean" }, { key: "model", location: "query" }, { key: "models", location: "query", many: true }, { key: "as_of", location: "query" }], effect: "read", input: "ModelsRouteInput", output: "Routing" };
+export const prompts_list: Operation = { method: "GET", path: "/api/prompts", parameters: [{ key: "search", location: "query" }, { key: "tag", location: "query" }, { key: "status", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "PromptsListInput", output: "PromptsListOutput" };
+export const prompts_get: Operation = { method: "GET", path: "/api/prompts/{key}", parameters: [{ key: "key", location: "path" }, { key: "version", location: "query", reads: "integer" }, { key: "label", location: "query" }, { key: "tenant", location: "query" }, { key: "subject", location: "query" }], effect: "read", input: "VersionChoice", output: "PromptDetail" };
 export const prompts_render: Operation = { method: "POST", path: "/api/prompts/{key}/render", parameters: [{ key: "key", location: "path" }], body: "json", effect: "read", input: "RenderRequest", output: "PromptsRenderOutput" };
 export const prompts_run: Operation = { method: "POST", path: "/api/prompts/{key}/run", parameters: [{ key: "key", location: "path" }], body: "json", effect: "read", input: "RunRequest", output: "PromptsRunOutput" };
 export const prompts_check_output: Operation = { method: "POST", path: "/api/prompts/{key}/check-output", parameters: [{ key: "key", location: "path" }], body: "json", effect: "read", input: "PromptsCheckOutputInput", output: "PromptsCheckOutputOutput" };
@@ -162,9 +173,12 @@ export const prompts_compare: Operation = { method: "GET", path: "/api/prompts/{
 export const prompts_activate: Operation = { method: "POST", path: "/api/prompts/{key}/activate", parameters: [{ key: "key", location: "path" }], body: "json", effect: "write", input: "PromptsActivateInput", output: "Release" };
 export const prompts_labels_set: Operation = { method: "PUT", path: "/api/prompts/{key}/labels/{label}", parameters: [{ key: "key", location: "path" }, { key: "label", location: "path" }], body: "json", effect: "write", input: "PromptsLabelsSetInput", output: "Release" };
 export const prompts_labels_remove: Operation = { method: "DELETE", path: "/api/prompts/{key}/labels/{label}", parameters: [{ key: "key", location: "path" }, { key: "label", location: "path" }], answer: "none", status: 204, effect: "destroy" };
+export const prompts_rollouts_list: Operation = { method: "GET", path: "/api/prompt-rollouts", parameters: [{ key: "key", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "PromptsRolloutsListInput", output: "PromptsRolloutsListOutput" };
+export const prompts_rollouts_set: Operation = { method: "PUT", path: "/api/prompts/{key}/rollout", parameters: [{ key: "key", location: "path" }], body: "json", effect: "write", input: "PromptsRolloutsSetInput", output: "Rollout" };
+export const prompts_rollouts_remove: Operation = { method: "DELETE", path: "/api/prompts/{key}/rollout", parameters: [{ key: "key", location: "path" }, { key: "label", location: "query" }], answer: "none", status: 204, effect: "destroy" };
 export const prompts_pins_list: Operation = { method: "GET", path: "/api/prompt-pins", parameters: [{ key: "key", location: "query" }, { key: "tenant", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "PromptsPinsListInput", output: "PromptsPinsListOutput" };
 export const prompts_pins_set: Operation = { method: "PUT", path: "/api/prompts/{key}/pin", parameters: [{ key: "key", location: "path" }], body: "json", effect: "write", input: "PromptsPinsSetInput", output: "Release" };
-export const prompts_pins_remove: Operation = { method: "DELETE", path: "/api/prompts/{key}/pin", parameters: [{ key: "key", location: "path" }, { key: "tenant", location: "query" }], answer: "none", status: 204, effect: "destroy" };
+export const prompts_pins_remove: Operation = { method: "DELETE", path: "/api/prompts/{key}/pin", parameters: [{ key: "key", location: "path" }, { key: "tenant", location: "query" }, { key: "label", location: "query" }], answer: "none", status: 204, effect: "destroy" };
 export const prompts_mcp_list: Operation = { method: "GET", path: "/api/mcp-prompts", parameters: [{ key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "PromptsMcpListInput", output: "PromptsMcpListOutput" };
 export const prompts_mcp_get: Operation = { method: "POST", path: "/api/mcp-prompts/{name}", parameters: [{ key: "name", location: "path" }], body: "json", effect: "read", input: "PromptsMcpGetInput", output: "PromptsMcpGetOutput" };
 export const placeholders_list: Operation = { method: "GET", path: "/api/placeholders", parameters: [{ key: "context_kind", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "PlaceholdersListInput", output: "PlaceholdersListOutput" };
@@ -195,5 +209,6 @@ export const roles_list: Operation = { method: "GET", path: "/api/roles", parame
 export const me_entitlements: Operation = { method: "GET", path: "/api/me/entitlements", effect: "read", output: "Entitlements" };
 export const audit_list: Operation = { method: "GET", path: "/api/audit", parameters: [{ key: "tenant", location: "query" }, { key: "actor", location: "query" }, { key: "since", location: "query" }, { key: "until", location: "query" }, { key: "action", location: "query" }, { key: "target", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "AuditListInput", output: "AuditListOutput" };
 export const executions_list: Operation = { method: "GET", path: "/api/executions", parameters: [{ key: "tenant", location: "query" }, { key: "actor", location: "query" }, { key: "since", location: "query" }, { key: "until", location: "query" }, { key: "key", location: "query" }, { key: "outcome", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "ExecutionsListInput", output: "ExecutionsListOutput" };
+export const executions_summary: Operation = { method: "GET", path: "/api/executions/summary", parameters: [{ key: "tenant", location: "query" }, { key: "actor", location: "query" }, { key: "since", location: "query" }, { key: "until", location: "query" }, { key: "key", location: "query" }, { key: "outcome", location: "query" }], effect: "read", output: "ExecutionsSummaryOutput" };
 export const executions_prune: Operation = { method: "DELETE", path: "/api/executions", parameters: [{ key: "older_than_days", location: "query", reads: "integer" }, { key: "tenant", location: "query" }], effect: "destroy", input: "ExecutionsPruneInput", output: "ExecutionsPruneOutput" };
 export const registry_check: Operation = { method: "GET", path: "/api/registry/check", effect: "read", output: "RegistryCheckOutput" };

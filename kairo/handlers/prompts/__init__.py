@@ -9,6 +9,11 @@ from kairo.handlers.prompts.releasing import (
     prompts_pins_set,
 )
 from kairo.handlers.prompts.rendering import prompts_check_output, prompts_render, prompts_run
+from kairo.handlers.prompts.rollouts import (
+    prompts_rollouts_list,
+    prompts_rollouts_remove,
+    prompts_rollouts_set,
+)
 
 __all__ = [
     "prompts_activate",
@@ -24,6 +29,9 @@ __all__ = [
     "prompts_pins_remove",
     "prompts_pins_set",
     "prompts_render",
+    "prompts_rollouts_list",
+    "prompts_rollouts_remove",
+    "prompts_rollouts_set",
     "prompts_run",
     "prompts_versions_list",
 ]

@@ -1,10 +1,11 @@
+import json
 from typing import Any
 
-from sqlalchemy import Select, and_, func, select
+from sqlalchemy import Select, Text, and_, func, select, type_coerce
 
 from capsmith.runtime import Context
 from kairo import kernel
-from kairo.identity.access import acting_tenant
+from kairo.identity.access import acting_tenant, rendering_actor
 from kairo.installation import database_of
 from kairo.registry.declared import placeholder_fields
 from kairo.registry.settings import value_of
@@ -27,7 +28,7 @@ from kairo_api.models import (
     VersionChange,
 )
 
-_DESCRIBING = ("key", "name", "description", "status", "active_version", "updated_at")
+_DESCRIBING = ("key", "name", "description", "status", "active_version", "updated_at", "tags", "metadata")
 _BY_KEY = Order("prompts", prompts.c.key)
 _NEWEST_FIRST = Order("versions", prompt_versions.c.version, descending=True)
 
@@ -47,25 +48,30 @@ def prompts_list(ctx: Context, request: PromptsListInput) -> PromptsListOutput:
     )
     if request.search:
         query = query.where(matches(prompts, request.search))
+    if request.tag:
+        # Looks for the tag with its quotation marks. Not by LIKE, which on SQLite ignores letter case.
+        tags = type_coerce(prompts.c.tags, Text)
+        query = query.where(func.replace(tags, json.dumps(request.tag), "") != tags)
     return PromptsListOutput.model_validate(_BY_KEY.page(database, query, request))
 
 
 def prompts_get(ctx: Context, request: PromptsGetInput) -> PromptDetail:
-    database = database_of(ctx)
-    choice = choose(database, request.key, acting_tenant(ctx), request.version, request.label)
+    database, tenant = database_of(ctx), rendering_actor(ctx, request.tenant).tenant
+    choice = choose(database, request.key, tenant, request.version, request.label, request.subject)
     prompt, described = choice.prompt, definition(database, request.key)
     return PromptDetail.model_validate(
         {
             **{name: described[name] for name in _DESCRIBING},
-            "version": choice.version,
-            "selected_by": choice.selected_by,
+            **choice.summary(),
             "content_hash": choice.content_hash,
             "labels": _labels(database, request.key),
             "execution_mode": prompt.execution_mode,
             "context_kind": prompt.context_kind,
             "placeholders": [placeholder_fields(placeholder) for placeholder in prompt.placeholders],
             "body": prompt.body,
-            "messages": [{"role": role, "template": text} for role, text in prompt.messages or ()] or None,
+            "messages": prompt.messages,
+            "parameters": prompt.parameters,
+            "tools": prompt.tools,
             "steps": [{name: getattr(step, name) for name in Step.model_fields} for step in prompt.steps],
             "input_schema": prompt.input_schema,
             "output_schema": prompt.output_schema,
@@ -78,7 +84,7 @@ def prompts_get(ctx: Context, request: PromptsGetInput) -> PromptDetail:
 def prompts_versions_list(ctx: Context, request: PromptsVersionsListInput) -> PromptsVersionsListOutput:
     database, key = database_of(ctx), request.key
     active, labels = definition(database, key)["active_version"], _labels(database, key)
-    pin = database.first(select(prompt_pins.c.version).filter_by(key=key, tenant=acting_tenant(ctx)))
+    pins = database.rows(select(prompt_pins.c.version).filter_by(key=key, tenant=acting_tenant(ctx)))
     query = select(*prompt_versions.c["version", "content_hash", "source_commit", "created_at"]).filter_by(
         key=key
     )
@@ -87,14 +93,15 @@ def prompts_versions_list(ctx: Context, request: PromptsVersionsListInput) -> Pr
         if commit := row.pop("source_commit"):
             row["commit"] = commit
         row["active"] = row["version"] == active
-        row["pinned"] = pin is not None and row["version"] == pin["version"]
+        row["pinned"] = any(pin["version"] == row["version"] for pin in pins)
         row["labels"] = [label for label, version in labels.items() if version == row["version"]]
     return PromptsVersionsListOutput.model_validate(page)
 
 
 def prompts_compare(ctx: Context, request: PromptsCompareInput) -> PromptsCompareOutput:
     database = database_of(ctx)
-    new = choose(database, request.key, None, request.to_version)
+    newer = request.to_version or definition(database, request.key)["active_version"]
+    new = choose(database, request.key, None, newer)
     old = choose(database, request.key, None, request.from_version or max(1, new.version - 1))
     comparison = kernel.compare(old.prompt, new.prompt, f"version {old.version}", f"version {new.version}")
     return PromptsCompareOutput(

@@ -5,21 +5,23 @@ from typing import Any
 from sqlalchemy import and_, func, select
 
 from capsmith.runtime import Context
+from kairo.evaluation.releases import ACTIVE
 from kairo.identity.access import acting_tenant
 from kairo.installation import database_of
+from kairo.kernel.messages import text_of
 from kairo.registry.execution import CONTEXT_KEYS, Execution
 from kairo.registry.settings import value_of
-from kairo.registry.versions import Choice, compiled, definition
+from kairo.registry.versions import Choice, choose, compiled, definition
 from kairo.setting_keys import DEFAULT_MODE
 from kairo.storage.database import Row
 from kairo.storage.paging import Order
-from kairo.storage.tables import prompt_pins, prompt_versions, prompts
+from kairo.storage.tables import prompt_pins, prompt_rollouts, prompt_versions, prompts
 from kairo_api.models import (
-    Message,
     PromptsMcpGetInput,
     PromptsMcpGetOutput,
     PromptsMcpListInput,
     PromptsMcpListOutput,
+    TextMessage,
 )
 
 _ORDER = Order("mcp prompts", prompts.c.key)
@@ -30,9 +32,23 @@ def prompts_mcp_list(ctx: Context, request: PromptsMcpListInput) -> PromptsMcpLi
     default_mode = value_of(database, DEFAULT_MODE, tenant)
     version = func.coalesce(prompt_pins.c.version, prompts.c.active_version)
     query = (
-        select(*prompts.c["key", "name", "description"], prompt_versions.c.content_hash)
+        select(
+            *prompts.c["key", "name", "description"],
+            prompt_versions.c.content_hash,
+            prompt_rollouts.c.percent,
+        )
         .select_from(prompts)
-        .outerjoin(prompt_pins, and_(prompt_pins.c.key == prompts.c.key, prompt_pins.c.tenant == tenant))
+        .outerjoin(
+            prompt_pins,
+            and_(
+                prompt_pins.c.key == prompts.c.key,
+                prompt_pins.c.tenant == tenant,
+                prompt_pins.c.label == ACTIVE,
+            ),
+        )
+        .outerjoin(
+            prompt_rollouts, and_(prompt_rollouts.c.key == prompts.c.key, prompt_rollouts.c.label == ACTIVE)
+        )
         .join(
             prompt_versions,
             and_(prompt_versions.c.key == prompts.c.key, prompt_versions.c.version == version),
@@ -44,7 +60,10 @@ def prompts_mcp_list(ctx: Context, request: PromptsMcpListInput) -> PromptsMcpLi
     )
 
     def described(row: Row) -> Row:
-        prompt = compiled(database, row["key"], row["content_hash"], default_mode)
+        if row["percent"]:
+            prompt = choose(database, row["key"], tenant).prompt
+        else:
+            prompt = compiled(database, row["key"], row["content_hash"], default_mode)
         return {
             "name": row["key"],
             "title": row["name"],
@@ -60,11 +79,12 @@ def prompts_mcp_list(ctx: Context, request: PromptsMcpListInput) -> PromptsMcpLi
 
 
 def prompts_mcp_get(ctx: Context, request: PromptsMcpGetInput) -> PromptsMcpGetOutput:
-    def render(choice: Choice, context: dict[str, Any]) -> list[Message]:
+    def render(choice: Choice, context: dict[str, Any]) -> list[TextMessage]:
         rendered = choice.prompt.render(choice.prompt.values_from_text(request.arguments), context)
         if rendered.messages is None:
-            return [Message(role="user", content=rendered.text)]
-        return [Message(**vars(message)) for message in rendered.messages]
+            return [TextMessage(role="user", content=rendered.text)]
+        texts = ((message["role"], text_of(message)) for message in rendered.messages)
+        return [TextMessage(role=role, content=text) for role, text in texts if text]
 
     messages = Execution(ctx, "render", request.name).perform(render)
     described = definition(database_of(ctx), request.name)

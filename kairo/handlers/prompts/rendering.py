@@ -2,8 +2,10 @@ from typing import Any
 
 from capsmith.runtime import Context
 from kairo import kernel
-from kairo.identity.access import acting_tenant
+from kairo.identity.access import rendering_actor
 from kairo.installation import database_of, installation_of
+from kairo.kernel.messages import Message
+from kairo.kernel.results import ModelCall
 from kairo.registry.execution import Execution
 from kairo.registry.versions import Choice, choose
 from kairo_api.errors import InvalidInput, NoOutputSchema, RenderTooLarge
@@ -19,14 +21,14 @@ from kairo_api.models import (
 
 def prompts_render(ctx: Context, request: PromptsRenderInput) -> PromptsRenderOutput:
     def render(choice: Choice, context: dict[str, Any]) -> PromptsRenderOutput:
-        rendered = choice.prompt.render(request.values, context)
-        answer = _answer(choice, rendered.validation, text=rendered.text)
-        if rendered.messages is not None:
-            answer["messages"] = _each(rendered.messages)
-        return PromptsRenderOutput.model_validate(answer | _model(ctx, choice.prompt.model_policy_key))
+        prompt = choice.prompt
+        rendered = prompt.render(request.values, context)
+        answer = _answer(choice, rendered.validation, text=rendered.text, tags=choice.tags)
+        answer |= {"metadata": choice.metadata, **_call(ctx, prompt, rendered.messages, request.explain)}
+        return PromptsRenderOutput.model_validate(answer)
 
-    execution = Execution(ctx, "render", request.key)
-    return execution.perform(render, request.version, request.label, request.use_context)
+    execution = Execution(ctx, "render", request.key, request.tenant)
+    return execution.perform(render, request.version, request.label, request.subject, request.use_context)
 
 
 def prompts_run(ctx: Context, request: PromptsRunInput) -> PromptsRunOutput:
@@ -38,24 +40,20 @@ def prompts_run(ctx: Context, request: PromptsRunInput) -> PromptsRunOutput:
         answer = _answer(choice, ran.validation, status=ran.status, output=ran.output, values=ran.values)
         answer |= {"problems": _each(ran.problems), "trace": _each(ran.trace)}
         if call := ran.call:
-            answer["call"] = {
-                "step": call.step,
-                "messages": _each(call.messages),
-                "output_schema": call.output_schema,
-                **_model(ctx, call.model_policy_key),
-            }
+            answer["call"] = {"step": call.step, **_call(ctx, call, call.messages, request.explain)}
         if ran.status == "failed":
             execution.failure = "step_failed"
         return PromptsRunOutput.model_validate(answer)
 
     # The label chose the version when the run began, and may have moved since.
     label = None if request.answers else request.label
-    execution = Execution(ctx, "run", request.key)
-    return execution.perform(run, request.version, label, request.use_context)
+    execution = Execution(ctx, "run", request.key, request.tenant)
+    return execution.perform(run, request.version, label, request.subject, request.use_context)
 
 
 def prompts_check_output(ctx: Context, request: PromptsCheckOutputInput) -> PromptsCheckOutputOutput:
-    choice = choose(database_of(ctx), request.key, acting_tenant(ctx), request.version, request.label)
+    tenant = rendering_actor(ctx, request.tenant).tenant
+    choice = choose(database_of(ctx), request.key, tenant, request.version, request.label, request.subject)
     try:
         checked = choice.prompt.check_output(request.output, request.step)
     except kernel.NoOutputSchema as error:
@@ -67,18 +65,26 @@ def prompts_check_output(ctx: Context, request: PromptsCheckOutputInput) -> Prom
 
 
 def _answer(choice: Choice, validation: object, **fields: Any) -> dict[str, Any]:
-    chosen = {"key": choice.key, "version": choice.version, "selected_by": choice.selected_by}
-    return {**chosen, "validation": vars(validation), **fields}
+    return {**choice.summary(), "validation": vars(validation), **fields}
 
 
 def _each(records: Any) -> list[dict[str, Any]]:
     return [vars(record) for record in records]
 
 
-def _model(ctx: Context, policy: str | None) -> dict[str, Any]:
-    if policy is None:
-        return {}
-    # Most prompts have no policy, and need not load the catalogue's readers.
-    from kairo.registry.routing import routing_for_policy
+def _call(
+    ctx: Context, source: kernel.Prompt | ModelCall, messages: list[Message] | None, explain: bool
+) -> dict[str, Any]:
+    """All that the caller needs to call a model."""
+    call: dict[str, Any] = {"parameters": source.parameters, "tools": source.tools}
+    if messages is not None:
+        call["messages"] = messages
+    if source.output_schema is not None:
+        call["output_schema"] = source.output_schema
+    if policy := source.model_policy_key:
+        # Most prompts have no policy, and need not load the catalogue's readers.
+        from kairo.registry.routing import routing_for_policy
 
-    return {"model": routing_for_policy(installation_of(ctx).model_files, database_of(ctx), policy)}
+        files = installation_of(ctx).model_files
+        call["model"] = routing_for_policy(files, database_of(ctx), policy, explain=explain)
+    return call

@@ -20,6 +20,19 @@ OPERATIONS = by_name(
         answer="page",
     ),
     Operation(
+        "GET", "/api/executions/summary", name="executions.summary", access="authenticated",
+        effect="read", errors=("tenant_not_found",), input=models.ExecutionsSummaryInput,
+        output=models.ExecutionsSummaryOutput,
+        parameters=(
+            Parameter("tenant", "query"),
+            Parameter("actor", "query"),
+            Parameter("since", "query"),
+            Parameter("until", "query"),
+            Parameter("key", "query"),
+            Parameter("outcome", "query"),
+        ),
+    ),
+    Operation(
         "DELETE", "/api/executions", name="executions.prune", access="authenticated",
         effect="destroy", errors=("tenant_not_found",), input=models.ExecutionsPruneInput,
         output=models.ExecutionsPruneOutput,

@@ -24,6 +24,7 @@ OPERATIONS = by_name(
             Parameter("vendor", "query"),
             Parameter("local_only", "query", reads="boolean"),
             Parameter("model", "query"),
+            Parameter("models", "query", many=True),
             Parameter("as_of", "query"),
         ),
     ),
