@@ -23,7 +23,9 @@ from .transport import (
     Api,
     AsyncConnection,
     BlockingConnection,
+    Token,
     Transport,
+    check_token,
 )
 from .validation import CLIENT_RULES, field_errors, invalid, sendable
 
@@ -214,12 +216,6 @@ def _no_cookies() -> CookieJar:
     return CookieJar(DefaultCookiePolicy(allowed_domains=[]))
 
 
-def _check_token(token: object) -> None:
-    """An empty one is most likely a variable that a failed command left empty, so it never counts as none."""
-    if isinstance(token, str) and not token.strip():
-        raise ValueError("the token is empty: pass None to call without one")
-
-
 _Http = TypeVar("_Http", httpx2.Client, httpx2.AsyncClient)
 
 
@@ -231,7 +227,7 @@ class _Client(Generic[_Http]):
         self,
         url: str | None = None,
         *,
-        token: str | None = None,
+        token: Token | None = None,
         timeout: float | None = DEFAULT_TIMEOUT,
         retries: int = DEFAULT_RETRIES,
         headers: Mapping[str, str] | None = None,
@@ -241,7 +237,8 @@ class _Client(Generic[_Http]):
 
         Args:
             url: Where the server is; by default, the spec's `service.url`.
-            token: Sent by the spec's `auth` scheme; `user:password` under `basic`.
+            token: Sent by the spec's `auth` scheme; `user:password` under `basic`. It may also be a
+                function, which is asked before each call, or `ClientCredentials`.
             timeout: Seconds to wait for the connection, and for each read or write.
             retries: How often a failed `read` is tried again, or a call that a busy server did not run.
             headers: Sent with every request.
@@ -250,7 +247,7 @@ class _Client(Generic[_Http]):
         url = self._api.url if url is None else url
         if url is None:
             raise ValueError("give the server's URL: the spec has no service.url")
-        _check_token(token)
+        check_token(token)
         self._owns_http = http is None
         self._http: _Http = http or http_client(self._http_class, url, cookies=_no_cookies())
         connection = (
@@ -263,13 +260,13 @@ class _Client(Generic[_Http]):
     def with_options(
         self,
         *,
-        token: str | Absent | None = ABSENT,
+        token: Token | Absent | None = ABSENT,
         timeout: float | Absent | None = ABSENT,
         retries: int | Absent = ABSENT,
         headers: Mapping[str, str] | Absent = ABSENT,
     ) -> Self:
         """A client with other settings that shares this one's connections."""
-        _check_token(token)
+        check_token(token)
         options: dict[str, Any] = {"token": token, "timeout": timeout, "retries": retries, "headers": headers}
         changes = {name: value for name, value in options.items() if value is not ABSENT}
         other = copy.copy(self)

@@ -14,6 +14,7 @@ from .._core.client import (
     Lazy,
     Page,
 )
+from .._core.oauth import ClientCredentials, ProviderError
 from .._core.transport import Api
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from . import tenants as _tenants_
     from . import users as _users_
 
-__all__ = ["ABSENT", "Absent", "AsyncClient", "AsyncPage", "Client", "Page"]
+__all__ = ["ABSENT", "Absent", "AsyncClient", "AsyncPage", "Client", "ClientCredentials", "Page", "ProviderError"]
 
 API = Api("kairo_api", None, "bearer", "authorization")
 

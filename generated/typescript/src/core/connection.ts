@@ -5,6 +5,7 @@
 import { ApiError, TransportError } from "./errors.js";
 import { Exchange } from "./exchange.js";
 import { toBase64 } from "./files.js";
+import { ClientCredentials } from "./oauth.js";
 import { buildRequest, headerValue } from "./request.js";
 import { Reply } from "./response.js";
 import type { CallOptions, ClientOptions } from "./options.js";
@@ -84,12 +85,35 @@ export class Connection {
 
   /** Gives the `reply` and the output's `value`. */
   call(route: Route, input: Fields, options: CallOptions = {}) {
-    return this.#attempts(route, input, options, async (reply) => ({ reply, value: await reply.output(route) }));
+    return this.#withToken(route, input, options, async (reply) => ({ reply, value: await reply.output(route) }));
   }
 
   /** Gives the `reply` and its `items`. It is retried only until it has begun, so that no item comes twice. */
   stream(route: Route, input: Fields, options: CallOptions = {}) {
-    return this.#attempts(route, input, options, async (reply) => ({ reply, items: reply.items(route) }));
+    return this.#withToken(route, input, options, async (reply) => ({ reply, items: reply.items(route) }));
+  }
+
+  get #url() {
+    return this.#base.origin + this.#base.pathname.replace(/\/$/, "");
+  }
+
+  async #withToken<T>(
+    route: Route,
+    input: Fields,
+    options: CallOptions,
+    read: (reply: Reply) => Promise<T>,
+  ) {
+    const { token: source, fetch: send = fetch } = this.#options;
+    const attempts = (token: string | undefined) => this.#attempts(route, input, options, read, token);
+    if (!(source instanceof ClientCredentials)) {
+      return attempts(checked(typeof source === "function" ? await source() : source));
+    }
+    const token = await source.get(send, this.#url);
+    return attempts(token).catch(async (error) => {
+      if (error?.status !== 401) throw error;
+      source.discard(token);
+      return attempts(await source.get(send, this.#url));
+    });
   }
 
   async #attempts<T>(
@@ -97,9 +121,10 @@ export class Connection {
     input: Fields,
     options: CallOptions,
     read: (reply: Reply) => Promise<T>,
+    token: string | undefined,
   ) {
-    const request = await this.#request(route, input, options);
-    const url = this.#base.origin + this.#base.pathname.replace(/\/$/, "") + request.target;
+    const request = await this.#request(route, input, options, token);
+    const url = this.#url + request.target;
     const retries = options.retries ?? this.#options.retries ?? RETRIES;
     const timeoutMs = options.timeoutMs ?? this.#options.timeoutMs ?? TIMEOUT_MS;
     for (let attempt = 0; ; attempt++) {
@@ -118,9 +143,8 @@ export class Connection {
     }
   }
 
-  async #request(route: Route, input: Fields, options: CallOptions) {
-    const { token: source, headers = {} } = this.#options;
-    const token = checked(typeof source === "function" ? await source() : source);
+  async #request(route: Route, input: Fields, options: CallOptions, token: string | undefined) {
+    const { headers = {} } = this.#options;
     const request = await buildRequest(route, input);
     const set = (name: string, value: string) => request.headers.set(name, headerValue(name, value));
     // The most specific wins: the call's headers, its input, the token, the client's headers.

@@ -5,18 +5,20 @@ runs them without an event loop.
 """
 
 import base64
+import inspect
 import random
 import re
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import aclosing, contextmanager
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, TypeAlias
 from urllib.parse import urlsplit
 
 import httpx2
 
 from .errors import TimedOut, TransportError, Unreachable
+from .oauth import RenewingToken
 from .operation import Operation
 from .requests import build_request
 from .responses import read_error, read_items
@@ -31,6 +33,14 @@ MAX_REDIRECTS = 5
 RETRIED_STATUSES = frozenset({408, 429, 502, 503, 504})
 # The code of a call that the server dropped before it ran. No spec can declare it, so no handler sends it.
 OVERLOADED = "server.overloaded"
+
+Token: TypeAlias = str | Callable[[], str | Awaitable[str | None] | None] | RenewingToken
+
+
+def check_token(token: object) -> None:
+    """An empty one is most likely a variable that a failed command left empty, so it never counts as none."""
+    if isinstance(token, str) and not token.strip():
+        raise ValueError("the token is empty: pass None to call without one")
 
 
 class Api(NamedTuple):
@@ -96,7 +106,7 @@ class Transport:
     api: Api
     connection: BlockingConnection | AsyncConnection
     url: str
-    token: str | None = field(default=None, repr=False)
+    token: Token | None = field(default=None, repr=False)
     timeout: float | None = DEFAULT_TIMEOUT
     retries: int = DEFAULT_RETRIES
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
@@ -115,6 +125,8 @@ class Transport:
 
     async def exchange(self, operation: Operation, document: dict[str, Any]) -> httpx2.Response:
         """Return a 2xx response, read to its end unless it is a stream, or raise."""
+        if not (self.token is None or isinstance(self.token, str)):
+            return await self._exchange_with(self.token, operation, document)
         request = self.request(operation, document)
         repeatable = operation.effect == "read"
         attempt = 0
@@ -137,6 +149,32 @@ class Transport:
             await self.connection.sleep(min(wait, LONGEST_WAIT))
             attempt += 1
 
+    async def _exchange_with(
+        self, source: Callable[[], Any] | RenewingToken, operation: Operation, document: dict[str, Any]
+    ) -> httpx2.Response:
+        if not isinstance(source, RenewingToken):
+            return await replace(self, token=await self._token_from(source)).exchange(operation, document)
+        token = await source.get(self)
+        try:
+            return await replace(self, token=token).exchange(operation, document)
+        except Exception as error:  # Its class is the generated package's.
+            if getattr(error, "status", None) != 401:
+                raise
+        source.discard(token)
+        return await replace(self, token=await source.get(self)).exchange(operation, document)
+
+    async def _token_from(self, function: Callable[[], Any]) -> str | None:
+        token = function()
+        if inspect.isawaitable(token) and isinstance(self.connection, AsyncConnection):
+            token = await token
+        if not (token is None or isinstance(token, str)):
+            raise TypeError(
+                f"the token function must return text or None, not {type(token).__name__}; "
+                "only AsyncClient takes an async one"
+            )
+        check_token(token)
+        return token
+
     async def items(self, response: httpx2.Response) -> AsyncGenerator[bytes]:
         """The JSON of each item of a stream. Closing this closes the connection."""
         # A stream may rightly be quiet for long; the timeout has done its work once the headers are here.
@@ -155,7 +193,7 @@ class Transport:
         request = build_request(operation, document)
         headers = {name.lower(): header_text(name, value) for name, value in self.headers.items()}
         headers |= request.headers
-        if self.token and self.api.auth_header not in request.headers:
+        if self.token and isinstance(self.token, str) and self.api.auth_header not in request.headers:
             headers[self.api.auth_header] = self.api.credential(self.token)
         with self._typed_failures():
             return self.connection.http.build_request(

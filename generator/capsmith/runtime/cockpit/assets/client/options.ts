@@ -1,3 +1,5 @@
+import type { ClientCredentials } from "./oauth.js";
+
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
 export interface CallOptions {
@@ -13,8 +15,8 @@ export interface CallOptions {
 export interface ClientOptions extends Omit<CallOptions, "signal"> {
   /** Where the service is. In a browser it may be relative to the page. */
   url?: string | undefined;
-  /** Under `auth: basic`, it is `user:password`. A function is asked before each call. */
-  token?: string | (() => string | undefined | Promise<string | undefined>) | undefined;
+  /** Under `auth: basic`, it is `user:password`. A function is asked before each call. See also `clientCredentials`. */
+  token?: string | (() => string | undefined | Promise<string | undefined>) | ClientCredentials | undefined;
   /** Replaces the global `fetch`. */
   fetch?: Fetch | undefined;
 }
