@@ -79,6 +79,10 @@ async def discover(
     return metadata
 
 
+def renewal_time(issued: float, lifetime: float) -> float:
+    return issued + max(lifetime - _RENEW_EARLY, lifetime / 2)
+
+
 class RenewingToken(ABC):
     """A token that expires. Of the threads and tasks that share it, one gets the next and the rest wait."""
 
@@ -89,7 +93,7 @@ class RenewingToken(ABC):
 
     @abstractmethod
     async def _renew(self, transport: "Transport") -> tuple[str, float]:
-        """A token, and for how many seconds it is valid."""
+        """A token, and its `renewal_time`."""
 
     async def get(self, transport: "Transport") -> str:
         # The wall clock, since the monotonic one stands still while a machine sleeps.
@@ -98,9 +102,8 @@ class RenewingToken(ABC):
                 await transport.connection.sleep(0.02)
                 continue
             try:
-                token, lifetime = await self._renew(transport)
-                self._token, self._renew_at = token, time.time() + max(lifetime - _RENEW_EARLY, lifetime / 2)
-                return token
+                self._token, self._renew_at = await self._renew(transport)
+                break
             finally:
                 self._renewing.release()
         return self._token
@@ -165,7 +168,8 @@ class ClientCredentials(RenewingToken):
         token, lifetime = answer.get("access_token"), str(answer.get("expires_in"))
         if not token or not isinstance(token, str):
             raise ProviderError(f"{self._token_url} answered without an access_token")
-        return token, float(lifetime) if lifetime.replace(".", "", 1).isdecimal() else math.inf
+        seconds = float(lifetime) if lifetime.replace(".", "", 1).isdecimal() else math.inf
+        return token, renewal_time(time.time(), seconds)
 
     def _signed(self, form: dict[str, str]) -> dict[str, Any]:
         if self._secret_in_form:

@@ -11,6 +11,7 @@ from capsmith.runtime.service import Service, SetupError
 
 if TYPE_CHECKING:
     from capsmith.runtime.limits import Limits
+    from capsmith.runtime.oidc.access_token import AccessToken
     from capsmith.runtime.portable.operation import Operation
 
 
@@ -18,6 +19,7 @@ class Peer(Protocol):
     """The far end of a call that came over the network."""
 
     arrived: float  # By `perf_counter`.
+    tenant: str | None  # The one that it asks to act for.
 
     @property
     def address(self) -> str: ...
@@ -39,6 +41,8 @@ class Call:
     peer: Peer | None = None
     # Shows a handler's progress. It is called on the loop, and never once the call has ended.
     on_progress: Callable[[Progress], None] | None = None
+    # What the executor made of a token that names the identity provider.
+    verified: "AccessToken | None" = field(default=None, repr=False, kw_only=True)
 
 
 @dataclass(slots=True)
@@ -78,11 +82,22 @@ class Backend(Protocol):
 
     async def stop(self) -> None: ...
 
-    async def identify(self, token: str | None) -> Caller:
+    async def identify(self, token: str | None, peer: Peer | None = None) -> Caller:
         """The token's holder; anonymous if there is none or it is not valid."""
 
     async def execute(self, call: Call) -> Reply:
         """Never raises for a failed call: the reply holds the problem."""
+
+
+def describe_caller(caller: Caller) -> dict[str, Any]:
+    """For `whoami` and the Cockpit."""
+    described = {
+        "subject": None if caller.anonymous else caller.subject,
+        "tenant": caller.tenant,
+        "permissions": sorted(caller.permissions),
+    }
+    more = {"tenants": list(caller.tenants), "out_of_scope": sorted(caller.out_of_scope)}
+    return described | {key: value for key, value in more.items() if value}
 
 
 def local_caller(service: Service, role: str | None = None, tenant: str | None = None) -> Caller:

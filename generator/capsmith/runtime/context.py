@@ -29,6 +29,10 @@ class Caller:
     permissions: frozenset[str] = frozenset()
     # The system user, running in process without a token.
     local: bool = field(default=False, kw_only=True)
+    # Those that the holder of an identity provider's token can choose from.
+    tenants: tuple[str, ...] = field(default=(), kw_only=True, repr=False)
+    # Permissions that the caller's roles give, and that the token's scopes leave out.
+    out_of_scope: frozenset[str] = field(default=frozenset(), kw_only=True, repr=False)
 
     @property
     def anonymous(self) -> bool:
@@ -39,6 +43,10 @@ class Caller:
         if access == "public":
             return True
         return not self.anonymous and (access == "authenticated" or access in self.permissions)
+
+    def could(self, access: str) -> bool:
+        """Whether they may, or might with more scope. A client asks only for what it is shown."""
+        return self.may(access) or access in self.out_of_scope
 
 
 ANONYMOUS = Caller("anonymous")

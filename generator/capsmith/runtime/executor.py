@@ -10,11 +10,11 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable
 from contextlib import aclosing, closing, nullcontext
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from capsmith.runtime.admission import FairSemaphore
 from capsmith.runtime.around import Around, inside
-from capsmith.runtime.backend import Call, Reply, StreamFailed
+from capsmith.runtime.backend import Call, Peer, Reply, StreamFailed
 from capsmith.runtime.checking import BrokenDeclaration, check_input, check_output
 from capsmith.runtime.context import ANONYMOUS, Caller, Context, Launch, Outcome
 from capsmith.runtime.deadlines import Deadline, in_background
@@ -32,7 +32,13 @@ from capsmith.runtime.portable.errors import (
     Unauthenticated,
 )
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.problems import NotRun, declared_problem, internal_problem, problem_of
+from capsmith.runtime.problems import (
+    InsufficientScope,
+    NotRun,
+    declared_problem,
+    internal_problem,
+    problem_of,
+)
 from capsmith.runtime.progress import ProgressRelay
 from capsmith.runtime.readiness import Readiness
 from capsmith.runtime.runs import Run, current_run
@@ -40,6 +46,9 @@ from capsmith.runtime.secrets import hide
 from capsmith.runtime.service import Service, SetupError
 from capsmith.runtime.streams import StreamThread, iterate
 from capsmith.runtime.threads import Threads, adopt, run_on_loop
+
+if TYPE_CHECKING:
+    from capsmith.runtime.oidc.verifier import Verifier
 
 # How long the answer to a late call waits for `observe`, whose thread may be held by late work.
 _REPORT_SECONDS = 1
@@ -95,6 +104,8 @@ class Executor:
         self._launch = launch
         self._handlers = handlers = handlers or Handlers.of(service)
         self._authenticate = handlers.authenticate and _Function.of(handlers.authenticate)
+        self._from_claims = handlers.caller_from_claims and _Function.of(handlers.caller_from_claims)
+        self.verifier = _verifier(service)
         self._observe = handlers.observe and _Function.of(handlers.observe)
         self._around = Around(handlers.around) if handlers.around else None
         self.readiness = Readiness(handlers.ready) if handlers.ready else None
@@ -109,6 +120,8 @@ class Executor:
     async def start(self) -> None:
         if self._launch.mode == "serve":
             ensure_logging(self.service)
+            if self.verifier:
+                self.verifier.issuer.keep_fresh()  # So that a wrong setting shows in the log at once.
         self.state = await self._lifespan.enter()
         self._loop = asyncio.get_running_loop()
 
@@ -119,12 +132,15 @@ class Executor:
         if self.readiness:
             self.readiness.close()
 
-    async def identify(self, token: str | None) -> Caller:
+    async def identify(self, token: str | None, peer: Peer | None = None) -> Caller:
         """Raises what `authenticate` raises, or `NotRun`."""
         if self._loop is None:
             await self.start()
-        call = Call("", "http", lambda _: None, token)
-        if token and self._authenticate and self._authenticate.blocks:
+        call = Call("", "http", lambda _: None, token, peer=peer)
+        if token and self.verifier:
+            call.verified = await self.verifier.verify(token)
+        hook = self._from_claims if call.verified else self._authenticate
+        if token and hook and hook.blocks:
             return await asyncio.create_task(self._identify(call, self._invoke))
         return await self._identify(call, self._invoke)
 
@@ -152,6 +168,8 @@ class Executor:
             ctx.on_progress = run.progress = ProgressRelay(call.on_progress)
         entered = current_run.set(run)
         try:
+            if self.verifier and call.token:  # Here, since it may wait for keys, which no thread should.
+                call.verified = await self.verifier.verify(call.token)
             return await (self._in_time(endpoint, run) if operation.timeout else self._place(endpoint, run))
         except NotRun as refusal:
             return dropped(call, refusal)
@@ -197,8 +215,9 @@ class Executor:
     def _load_handler(self, endpoint: _Endpoint) -> _Function:
         operation = endpoint.operation
         handler = endpoint.handler = _Function.of(self._handlers.find(operation.name))
-        # Where everything blocks, one hop to a thread does for the handler and both hooks.
-        blocking = [function.blocks for function in (handler, self._authenticate, self._observe) if function]
+        # Where everything blocks, one hop to a thread does for the handler and the hooks.
+        hooks = (self._authenticate, self.verifier and self._from_claims, self._observe)
+        blocking = [function.blocks for function in (handler, *hooks) if function]
         around = self._around
         endpoint.in_one_thread = (
             not operation.streams and all(blocking) and (not around or around.never_awaits)
@@ -248,11 +267,21 @@ class Executor:
     async def _identify(self, call: Call, invoke: _Invoke) -> Caller:
         if not (token := call.token):
             return ANONYMOUS
-        if self._tokens is not None:
-            return self._tokens.find(token) or ANONYMOUS
-        caller = await invoke(call, self._authenticate, self.state, token)
-        if caller is not None and not isinstance(caller, Caller):
-            raise BrokenDeclaration(f"authenticate must return a Caller or None, not {type(caller).__name__}")
+        tenant = call.peer.tenant if call.peer else None
+        if (verified := call.verified) is None:
+            if self._tokens is not None:
+                caller = self._tokens.find(token)
+            else:
+                caller = _checked("authenticate", await invoke(call, self._authenticate, self.state, token))
+        elif not verified.claims:
+            caller = None
+        elif self._from_claims:
+            found = await invoke(call, self._from_claims, self.state, verified.claims, tenant)
+            caller = _checked("caller_from_claims", found) and verified.narrow(found)
+        else:
+            caller = verified.caller(tenant)
+        if tenant and caller and caller.tenant != tenant:
+            raise Forbidden(f"You cannot act for the tenant {tenant[:100]!r}.")
         return caller or ANONYMOUS
 
     async def _execute(self, endpoint: _Endpoint, run: Run, invoke: _Invoke) -> Reply:
@@ -401,16 +430,34 @@ class Executor:
                 logger.error("observe failed\n%s", _describe(error), extra={"fields": fields})
 
 
+def _verifier(service: Service) -> "Verifier | None":
+    if not (service.setting("OIDC_ISSUER") or service.setting("OIDC_AUDIENCE")):
+        return None
+    from capsmith.runtime.oidc.verifier import Verifier
+
+    return Verifier(service)
+
+
+def _checked(hook: str, caller: object) -> Caller | None:
+    if caller is not None and not isinstance(caller, Caller):
+        raise BrokenDeclaration(f"{hook} must return a Caller or None, not {type(caller).__name__}")
+    return caller
+
+
 def _authorise(operation: Operation, ctx: Context, offered: bool) -> None:
     caller = ctx.caller
     if not caller.may(operation.access) or (operation.tenant_required and caller.anonymous):
         if caller.anonymous:
             raise Unauthenticated("The token is not valid." if ctx.token_presented else "A token is needed.")
+        if caller.could(operation.access) and offered and (caller.tenant or not operation.tenant_required):
+            raise InsufficientScope(operation.name, operation.access)
         raise Forbidden(f"{operation.name} needs the permission {operation.access}.")
     if not offered:
         raise Forbidden(f"{operation.name} is not offered in this session.")
     if operation.tenant_required and not caller.tenant:
         hint = " Name one with --tenant." if caller.local else ""
+        if caller.tenants:
+            hint = f" Choose one of {', '.join(caller.tenants)}, with --tenant or the header Acting-Tenant."
         raise Forbidden(f"{operation.name} needs a caller who acts for a tenant.{hint}")
 
 

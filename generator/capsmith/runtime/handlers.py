@@ -20,12 +20,13 @@ class Handlers:
     observe: Callable[..., Any] | None = None
     ready: Callable[..., Any] | None = None
     around: Callable[..., Any] | None = None
+    caller_from_claims: Callable[..., Any] | None = None
 
     @classmethod
     def of(cls, service: Service) -> "Handlers":
         package = _import(service, _package(service))
         hooks = {name: getattr(package, name, None) for name in ("lifespan", "authenticate", "observe")}
-        for name in ("ready", "around"):
+        for name in ("ready", "around", "caller_from_claims"):
             # The name may also be that of a group's module, or of a flag.
             if callable(hook := getattr(package, name, None)):
                 hooks[name] = hook

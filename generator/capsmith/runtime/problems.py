@@ -4,7 +4,7 @@ from http import HTTPStatus
 from typing import Any
 
 from capsmith.runtime.checking import check_output
-from capsmith.runtime.portable.errors import ApiError, Internal
+from capsmith.runtime.portable.errors import ApiError, Forbidden, Internal
 from capsmith.runtime.portable.validation import shape_of
 from capsmith.runtime.secrets import hide, secrets_in
 from capsmith.runtime.service import Service
@@ -40,10 +40,28 @@ class Overloaded(NotRun):
     _detail = "The server has too many calls waiting. This one did not run, and can be sent again."
 
 
+class IssuerUnavailable(NotRun):
+    code = "server.issuer_unavailable"
+    status = 503
+    _detail = "The identity provider's keys cannot be fetched now, so the token could not be checked."
+
+
 class CallerLeft(NotRun):
     code = "server.caller_left"
     status = 408
     _detail = "The request did not arrive in time."
+
+
+class InsufficientScope(Forbidden):
+    """The caller's roles allow it, so a token with more scope would."""
+
+    def __init__(self, what: str, *scopes: str) -> None:
+        scope = " ".join(sorted(scopes))
+        super().__init__(f"{what} needs a token with the scope {scope}.", scope=scope)
+
+
+def missing_scope(problem: dict[str, Any]) -> str | None:
+    return problem.get("scope") if problem["code"] == InsufficientScope.code else None
 
 
 def problem_of(error: ApiError, **fields: Any) -> dict[str, Any]:
@@ -54,7 +72,7 @@ def problem_of(error: ApiError, **fields: Any) -> dict[str, Any]:
         "status": error.status,
         "detail": str(error.detail or error.code.replace("_", " ").capitalize() + "."),
         "code": error.code,
-        **(error.fields if error.code == "invalid_input" else fields),
+        **(error.fields if error.code == "invalid_input" or isinstance(error, InsufficientScope) else fields),
     }
 
 

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 FORMAT = 2
 # Checked in once, beside the generated package, where people read them. A wheel has them inside it.
 SHARED_FILES = ("openapi.json", "mcp/tools.json")
+METADATA_PATH = "/.well-known/oauth-protected-resource"  # RFC 9728.
+CALLER_PATH = "/.well-known/caller"
+TENANT_HEADER = "acting-tenant"
 
 
 class SetupError(Exception):

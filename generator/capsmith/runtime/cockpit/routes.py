@@ -12,13 +12,10 @@ from pathlib import PurePosixPath
 from string import Template
 from urllib.parse import unquote
 
-from pydantic_core import to_json
-
 from capsmith.runtime.executor import Executor
-from capsmith.runtime.http.exchange import JSON, Exchange
+from capsmith.runtime.http import pages
+from capsmith.runtime.http.exchange import Exchange
 from capsmith.runtime.http.pages import Page
-from capsmith.runtime.portable.errors import BUILT_IN, ApiError
-from capsmith.runtime.problems import declared_problem
 from capsmith.runtime.service import Service
 
 _MEDIA_TYPES = {
@@ -71,7 +68,7 @@ class Cockpit:
             case [] | [""]:
                 return partial(_send, self._html(path), "text/html; charset=utf-8", _REVALIDATE)
             case ["caller"]:
-                return _send_caller
+                return pages.caller
             case ["assets", edition, *name]:
                 # During an upgrade, the page may have come from a replica of another edition.
                 caching = b"max-age=31536000, immutable" if edition == self._edition else b"no-store"
@@ -87,21 +84,6 @@ class Cockpit:
         preloads = "\n  ".join(f'<link rel="modulepreload" href="{assets}/{name}">' for name in modules)
         page = Template((files(__package__) / "page.html").read_text("utf-8"))
         return page.substitute(assets=assets, preloads=preloads).encode()
-
-
-async def _send_caller(exchange: Exchange, executor: Executor) -> None:
-    service = executor.service
-    exchange.added += [*_HEADERS, (b"cache-control", b"no-store")]
-    try:
-        caller = await executor.identify(service.token_from(exchange.header))
-    except (ApiError, service.module("errors").ApiError) as error:
-        # As for any call, only what the spec declares leaves the process.
-        if error.body is not None or error.code not in (*BUILT_IN, *service.errors):
-            raise
-        return await exchange.refuse(declared_problem(service, error))
-    subject = None if caller.anonymous else caller.subject
-    described = {"subject": subject, "tenant": caller.tenant, "permissions": sorted(caller.permissions)}
-    await exchange.respond(200, JSON, to_json(described))
 
 
 def _walk(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:

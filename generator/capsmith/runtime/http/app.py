@@ -3,7 +3,7 @@
 import asyncio
 import traceback
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from capsmith.runtime.backend import Call
@@ -21,7 +21,10 @@ from capsmith.runtime.log import logger
 from capsmith.runtime.portable.errors import ApiError, Forbidden, MethodNotAllowed, NotFound
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.problems import NotRun, internal_problem, problem_of
-from capsmith.runtime.service import SetupError
+from capsmith.runtime.service import CALLER_PATH, SetupError
+
+if TYPE_CHECKING:
+    from capsmith.runtime.oidc.resource import ProtectedResource
 
 _PAGE_METHODS = ("GET", "HEAD")
 
@@ -31,10 +34,12 @@ class App:
         self._executor = executor
         self._service = executor.service
         self._guard = guard
+        self._resource = _protected_resource(executor, guard)
         self._cockpit = Cockpit(self._service) if cockpit else None
         self._bodies = Bodies(executor.limits)
         self._router = Router(self._service.module("routes").ROUTES)
         self._pages: dict[bytes, pages.Page] = {b"/healthz": pages.health, b"/openapi.json": pages.openapi}
+        self._pages[CALLER_PATH.encode()] = pages.caller
         # A spec's own `/readyz` wins, and so does its `/{name}` until the service has a `ready` hook.
         spec_has_it = ("GET", b"/readyz") in self._router.fixed
         if not spec_has_it and (executor.readiness or not self._router.find("GET", b"/readyz")):
@@ -70,12 +75,14 @@ class App:
         method, path = exchange.scope["method"], _own_path(exchange.scope)
         if method == "OPTIONS" and (granted := preflight(exchange)):
             return await exchange.respond(204, granted)
+        if self._resource:
+            self._resource.attend(exchange, path)
         if capability := self._router.fixed.get((method, path)):
             return await self._call(exchange, capability, [])
         if path == b"/mcp":
             await (self._mcp or await self._start_mcp()).answer(exchange)
             return None
-        page = self._pages.get(path)
+        page = self._pages.get(path) or (self._resource and self._resource.page_at(exchange, path))
         if self._cockpit and (path + b"/").startswith(b"/cockpit/"):
             page = self._cockpit.page_at(path.decode("latin-1"))
         if page and method in _PAGE_METHODS:
@@ -143,6 +150,14 @@ class App:
         self._bodies.close()
         await self._executor.stop()
         await send({"type": "lifespan.shutdown.complete"})
+
+
+def _protected_resource(executor: Executor, guard: OriginGuard) -> "ProtectedResource | None":
+    if executor.verifier is None:
+        return None
+    from capsmith.runtime.oidc.resource import ProtectedResource
+
+    return ProtectedResource(executor.verifier, guard)
 
 
 def _own_path(scope: Message) -> bytes:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from pydantic_core import to_json
 
 from capsmith.runtime.executor import new_request_id
-from capsmith.runtime.problems import MEDIA_TYPE, Overloaded
+from capsmith.runtime.problems import MEDIA_TYPE, IssuerUnavailable, Overloaded
 
 Message: TypeAlias = MutableMapping[str, Any]
 Receive: TypeAlias = Callable[[], Awaitable[Message]]
@@ -22,13 +22,28 @@ _REQUEST_ID = re.compile(rb"[\w.:=-]{1,128}")
 
 
 class Exchange:
-    __slots__ = ("added", "arrived", "headers", "on_end", "receive", "request_id", "scope", "send", "started")
+    __slots__ = (
+        "added",
+        "arrived",
+        "challenge",
+        "headers",
+        "on_end",
+        "receive",
+        "request_id",
+        "scope",
+        "send",
+        "started",
+        "tenant",
+    )
 
     def __init__(self, scope: Message, receive: Receive, send: Send) -> None:
         self.scope = scope
         self.receive = receive
         self.send = send
         self.started = False
+        # A service with an identity provider sets these two.
+        self.tenant: str | None = None
+        self.challenge: Callable[[Exchange, dict[str, Any]], str | None] | None = None
         self.arrived = perf_counter()
         self.on_end: list[Callable[[], None]] = []
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
@@ -71,8 +86,10 @@ class Exchange:
         await self.write(body)
 
     async def refuse(self, problem: dict[str, Any], headers: Headers = ()) -> None:
-        if problem["code"] == Overloaded.code:
+        if problem["code"] in (Overloaded.code, IssuerUnavailable.code):
             headers = [*headers, RETRY_SOON]
+        if challenge := self.challenge and self.challenge(self, problem):
+            headers = [*(dict(headers) | {b"www-authenticate": challenge.encode()}).items()]
         await self.respond(problem["status"], [_PROBLEM, *headers], to_json(problem))
 
     async def forward(self, message: Message) -> None:

@@ -1,23 +1,15 @@
 """Which hosts and origins may reach the service. This stops a web page from using a visitor's network."""
 
-import ipaddress
 from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import urlsplit
 
 from capsmith.runtime.http.exchange import Exchange, Headers
 from capsmith.runtime.portable.errors import Forbidden
+from capsmith.runtime.portable.hosts import is_loopback
 from capsmith.runtime.service import Service, SetupError
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-
-
-@lru_cache(maxsize=64)
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
 
 
 @lru_cache(maxsize=64)
@@ -26,7 +18,7 @@ def _host_name(header: bytes) -> str:
     return text[1:].partition("]")[0] if text.startswith("[") else text.partition(":")[0]
 
 
-def _origin(url: str) -> str:
+def origin_of(url: str) -> str:
     """As a browser writes it."""
     try:
         parts = urlsplit(url.lower())
@@ -42,10 +34,13 @@ def _origin(url: str) -> str:
 class OriginGuard:
     def __init__(self, service: Service, origins: Iterable[str], *, check_host: bool) -> None:
         configured = (service.setting("ORIGINS") or "").replace(",", " ").split()
-        self._origins = {_origin(url).encode() for url in (*origins, *configured)}
+        self._origins = {origin_of(url).encode() for url in (*origins, *configured)}
         self._hosts = {_host_name(origin.partition(b"://")[2]) for origin in self._origins}
         self._check_host = check_host
         self._advice = f"To admit it, give its URL to --origin or {service.env_prefix}_ORIGINS."
+
+    def names(self, origin: str) -> bool:
+        return origin.encode() in self._origins
 
     def admit(self, exchange: Exchange) -> None:
         """Raise `Forbidden`, or add the CORS headers that the request has earned."""

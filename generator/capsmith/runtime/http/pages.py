@@ -5,9 +5,11 @@ from typing import TypeAlias
 
 from pydantic_core import from_json, to_json
 
+from capsmith.runtime.backend import describe_caller
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.http.exchange import JSON, Exchange
-from capsmith.runtime.problems import NotReady, problem_of
+from capsmith.runtime.portable.errors import BUILT_IN, ApiError
+from capsmith.runtime.problems import NotReady, declared_problem, problem_of
 
 Page: TypeAlias = Callable[[Exchange, Executor], Awaitable[None]]
 
@@ -28,4 +30,21 @@ async def openapi(exchange: Exchange, executor: Executor) -> None:
     document = executor.service.file("openapi.json").read_bytes()
     if root := exchange.scope.get("root_path"):
         document = to_json(from_json(document) | {"servers": [{"url": root}]})
+    if executor.verifier:
+        from capsmith.runtime.oidc.openapi import with_provider
+
+        document = to_json(with_provider(from_json(document), executor.verifier.issuer.url))
     await exchange.respond(200, JSON, document)
+
+
+async def caller(exchange: Exchange, executor: Executor) -> None:
+    service = executor.service
+    exchange.added += [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
+    try:
+        found = await executor.identify(service.token_from(exchange.header), exchange)
+    except (ApiError, service.module("errors").ApiError) as error:
+        # As for any call, only what the spec declares leaves the process.
+        if error.body is not None or error.code not in (*BUILT_IN, *service.errors):
+            raise
+        return await exchange.refuse(declared_problem(service, error))
+    await exchange.respond(200, JSON, to_json(describe_caller(found)))

@@ -37,8 +37,8 @@ def command(service: Service) -> click.Command:
 
 
 def _serve(service: Service, host: str, port: int, workers: int, **options: Any) -> None:
-    from capsmith.runtime.http.origins import is_loopback
     from capsmith.runtime.http.workers import run_server, supervise
+    from capsmith.runtime.portable.hosts import is_loopback
 
     listener = _listen(host, port)
     shown = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
