@@ -1,0 +1,44 @@
+"""The catalogue that the search reads."""
+
+import re
+from typing import Any
+
+from capsmith.emit.rendering import sparse
+from capsmith.emit.surfaces.cockpit.json_layout import reviewable
+from capsmith.runtime.search.catalogue import CATALOGUE_FILE
+from capsmith.spec.model import Capability, Enum, ListOf, Spec
+
+# A description says what a capability is for at its start, and goes on to the small print.
+_DOC_CHARACTERS = 400
+_MOST_ENUM_VALUES = 12
+_MARKUP = re.compile(r"</?[a-z][^<>]{0,200}>|\]\([^()\s]*\)")
+
+
+def emit(spec: Spec) -> dict[str, str]:
+    catalogue = {
+        "groups": {name: group.summary for name, group in spec.groups.items() if group.summary},
+        "capabilities": [_entry(spec, capability) for capability in spec.capabilities.values()],
+    }
+    return {f"{spec.service.package}/{CATALOGUE_FILE}": reviewable(catalogue)}
+
+
+def _entry(spec: Spec, capability: Capability) -> dict[str, Any]:
+    inputs = []
+    for field in spec.record(capability.input).fields:
+        inputs.append(field.name)
+        for found in spec.alternatives(field.type):
+            if isinstance(found, Enum) and len(found.values) <= _MOST_ENUM_VALUES:
+                inputs += map(str, found.values)
+    outputs = spec.alternatives(capability.output) if capability.output else []
+    return {"name": capability.name, "summary": capability.summary} | sparse(
+        effect=capability.effect,
+        access=capability.access,
+        tenant=capability.tenant_required,
+        http="http" in capability.surfaces and f"{capability.http.method} {capability.http.target}",
+        command="cli" in capability.surfaces and " ".join(capability.command),
+        tool=spec.is_tool(capability) and capability.tool,
+        many=capability.item is not None or any(isinstance(found, ListOf) for found in outputs),
+        deprecated=capability.deprecated is not None,
+        doc=" ".join(_MARKUP.sub(" ", capability.doc).split())[:_DOC_CHARACTERS],
+        inputs=" ".join(dict.fromkeys(inputs)),
+    )

@@ -1,0 +1,224 @@
+"""Ranks capabilities for a few words, by what they act on and by what they do to it.
+
+Plain BM25 cannot tell that "rename a playlist" wants `PUT /playlists/{id}`, and not one of the many routes
+below it. So the verb is matched against the method, and a capability loses by each thing in its route that
+the query does not mention.
+"""
+
+import math
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice, pairwise, takewhile
+
+from capsmith.runtime.search.catalogue import Entry
+from capsmith.runtime.search.vocabulary import ACTIONS, FILLER, MEANINGS, NAMED_ACTIONS
+from capsmith.runtime.search.words import stems, words
+
+MOST_WORDS = 32
+_MOST_CHARACTERS = 1_000
+_LONGEST_PHRASE = 3
+_PLACEHOLDER = re.compile(r"\{[^}]*\}")
+_ROUTE = re.compile(r"(?:([a-z]+)\s+)?(?:https?://[^/\s]+)?(/[^\s?#]*)\S*")
+
+# What a word counts for, by where it stands.
+_NAME, _SUMMARY, _INPUT, _DOC = 1.0, 0.8, 0.35, 0.3
+# What another word counts for in its place.
+_SYNONYM, _PREFIX, _GENERAL_VERB = 0.7, 0.5, 0.6
+# What the rest adds, where a rare word in a name gives about 1.
+_ACTION, _SUBJECT, _COVERAGE, _PAIR, _DEPRECATED = 0.6, 0.35, 0.5, 0.15, -0.15
+_EXACT = 100.0
+
+
+@dataclass(slots=True)
+class _Document:
+    entry: Entry
+    actions: dict[str, float]
+    subject: set[str]  # What the route ends in.
+    things: dict[str, float]  # Each stem of the route, with its share of the route's meaning.
+    pairs: set[tuple[str, str]]
+
+
+@dataclass(slots=True)
+class _Query:
+    terms: list[dict[str, float]] = field(default_factory=list)  # For each word, the stems that match it.
+    actions: dict[str, float] = field(default_factory=dict)
+    pairs: set[tuple[str, str]] = field(default_factory=set)
+
+
+class Index:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        texts = [_texts(entry) for entry in entries]
+        listed = chain(chain.from_iterable(MEANINGS.values()), *map(str.split, (*ACTIONS, *MEANINGS)))
+        self._stems = stems(chain(listed, (word for parts in texts for part in parts for word in part)))
+        self._actions = {self._stemmed(said.split()): meant for said, meant in ACTIONS.items()}
+        self._meanings = {self._stemmed(said.split()): self._stemmed(it) for said, it in MEANINGS.items()}
+        self._postings: dict[str, dict[int, float]] = defaultdict(dict)
+        for at, parts in enumerate(texts):
+            for weight, part in zip((_NAME, _NAME, _SUMMARY, _INPUT, _DOC), parts, strict=True):
+                for stem in set(self._stemmed(part)):
+                    known = self._postings[stem].get(at, 0.0)
+                    self._postings[stem][at] = max(known, weight) + min(known, weight) / 10
+        # Weighted, so that a word is not common for being in many a long description.
+        self._rarity = {
+            stem: math.log(1 + len(entries) / sum(min(1, weight) ** 2 for weight in found.values()) / 2)
+            / math.log(1 + len(entries) / 2)
+            for stem, found in self._postings.items()
+        }
+        self._sorted = sorted(self._postings)
+        self._documents = [self._document(entry, parts) for entry, parts in zip(entries, texts, strict=True)]
+        self._by_name: dict[str, list[int]] = defaultdict(list)
+        for at, entry in enumerate(entries):
+            for name in {"".join(words(name)) for name in (entry.name, entry.tool, entry.command) if name}:
+                self._by_name[name].append(at)
+
+    def search(self, text: str) -> list[Entry]:
+        text = text[:_MOST_CHARACTERS].strip()
+        query = self._query(words(text)[:MOST_WORDS])
+        scores: dict[int, float] = defaultdict(float)
+        said: dict[str, float] = {}
+        for term in query.terms:
+            for at, score in self._matches(term).items():
+                scores[at] += score
+            said |= {stem: weight for stem, weight in term.items() if weight > said.get(stem, 0)}
+        for at in scores:
+            scores[at] += _fit(self._documents[at], query, said)
+        for at in self._by_name.get("".join(words(text)), ()):
+            scores[at] += _EXACT
+        if route := _ROUTE.fullmatch(text.lower()):
+            for at, document in enumerate(self._documents):
+                if closeness := _route_match(document.entry, route[1], route[2]):
+                    scores[at] += _EXACT * closeness
+        return [self._documents[at].entry for at in sorted(scores, key=lambda at: (-scores[at], at))]
+
+    def _stemmed(self, known: Iterable[str]) -> tuple[str, ...]:
+        return tuple(map(self._stems.__getitem__, known))
+
+    def _document(self, entry: Entry, parts: Sequence[list[str]]) -> _Document:
+        name, route, summary = parts[:3]
+        path = entry.http.partition(" ")[2] if entry.http else entry.name.replace(".", "/")
+        steps = [[word for word in _content(step) if word not in NAMED_ACTIONS] for step in _steps(path)]
+        steps = [step for step in steps if step] or [name]
+        weights = {
+            stem: self._rarity.get(stem, 0) * (1 if step is steps[-1] else 0.6)
+            for step in steps
+            for stem in self._stemmed(step)
+        }
+        total = sum(weights.values()) or 1
+        return _Document(
+            entry,
+            _actions_of(entry, name, summary),
+            set(self._stemmed(steps[-1])),
+            {stem: weight / total for stem, weight in weights.items()},
+            {pair for part in (name, route, summary) for pair in pairwise(self._stemmed(part))},
+        )
+
+    def _query(self, said: list[str]) -> _Query:
+        joined = [first + second for first, second in pairwise(said)]
+        undone = [word[2:] for word in said if word.startswith("un")]
+        stem_of = stems([*said, *joined, *undone])
+        stemmed = tuple(stem_of[word] for word in said)
+        query = _Query(pairs=set(pairwise(stem_of[word] for word in said if word not in FILLER)))
+        for at, word in enumerate(said):
+            phrases = [stemmed[at : at + length] for length in range(_LONGEST_PHRASE, 0, -1)]
+            # "Take a role away" is "take away".
+            phrases[-1:-1] = [(stemmed[at], later) for later in stemmed[at + 2 :] if later in _PARTICLES]
+            actions = next((self._actions[one] for one in phrases if one in self._actions), [])
+            term = dict.fromkeys(chain.from_iterable(self._meanings.get(one, ()) for one in phrases), _SYNONYM)
+            if word not in FILLER:
+                term = self._completions(stemmed[at], last=at == len(said) - 1) | term | {stemmed[at]: 1.0}
+            if word in ("un" + rest for rest in undone) and stem_of[word[2:]] in self._postings:
+                term[stem_of[word[2:]]] = _SYNONYM  # To unpin is to delete a pin.
+                actions = actions or ["delete"] * (at == 0)
+            if actions and not query.actions:
+                query.actions = {action: 1 if action == actions[0] else 0.7 for action in actions}
+                if word in NAMED_ACTIONS:
+                    term[stemmed[at]] = _GENERAL_VERB
+            if at < len(joined):
+                term[stem_of[joined[at]]] = 1.5  # "config map" for `configmaps`
+            query.terms.append(term)
+        return query
+
+    def _completions(self, stem: str, *, last: bool) -> dict[str, float]:
+        """Longer forms of a word. One that is still being typed may be short."""
+        if len(stem) < (1 if last and stem not in self._postings else 4):
+            return {}
+        later = islice(self._sorted, bisect_left(self._sorted, stem), None)
+        return dict.fromkeys(takewhile(lambda known: known.startswith(stem), later), _PREFIX)
+
+    def _matches(self, term: dict[str, float]) -> dict[int, float]:
+        best: dict[int, float] = {}
+        for stem, closeness in term.items():
+            if stem in self._postings:
+                worth = closeness * min(1, self._rarity[stem])
+                for at, weight in self._postings[stem].items():
+                    if worth * weight > best.get(at, 0):
+                        best[at] = worth * weight
+        return best
+
+
+_PARTICLES = ("awai", "off", "out", "up", "down", "back")
+
+
+def _texts(entry: Entry) -> list[list[str]]:
+    route = _PLACEHOLDER.sub(" ", (entry.http or "").partition(" ")[2])
+    name = _content(entry.name)
+    name += [word for word in _content(f"{entry.tool or ''} {entry.command or ''}") if word not in name]
+    return [name, *map(_content, (route, entry.summary, entry.inputs, entry.doc))]
+
+
+def _content(text: str) -> list[str]:
+    return [word for word in words(text) if word not in FILLER]
+
+
+def _steps(path: str) -> list[str]:
+    return _PLACEHOLDER.sub("", path).split("/")
+
+
+def _actions_of(entry: Entry, name: list[str], summary: list[str]) -> dict[str, float]:
+    """How well it answers a request to list, get, create, update or delete."""
+    method, _, path = (entry.http or "").partition(" ")
+    named = next((NAMED_ACTIONS[word][0] for word in (*summary[:1], *name) if word in NAMED_ACTIONS), None)
+    of_one = path.endswith("}")
+    if entry.effect == "read":
+        if entry.many or named == "list":
+            return {"list": 1, "get": 0.5}
+        return {"get": 1, "list": 0.3 if of_one else 0.8}
+    if method == "DELETE" or entry.effect == "destroy" or named == "delete":
+        return {"delete": 1}
+    if method == "PUT":
+        return {"update": 1, "create": 1 if named == "create" else 0.7}
+    if method == "PATCH" or named == "update":
+        return {"update": 1}
+    if named == "create":
+        return {"create": 1, "update": 0.3}
+    if named in ("get", "list"):  # A POST that only reads.
+        return {"get": 0.9, "list": 0.9}
+    return {"update": 1, "create": 0.4} if of_one else {"create": 0.7, "update": 0.6, "delete": 0.3}
+
+
+def _fit(document: _Document, query: _Query, said: dict[str, float]) -> float:
+    score = _DEPRECATED * document.entry.deprecated + _PAIR * len(query.pairs & document.pairs)
+    if query.actions:
+        score += _ACTION * max(query.actions.get(name, 0) * fit for name, fit in document.actions.items())
+    for stem in document.things.keys() & said.keys():
+        closeness = min(1, said[stem])
+        score += _COVERAGE * document.things[stem] * closeness
+        if stem in document.subject:
+            score += _SUBJECT * closeness / len(document.subject)
+    return score
+
+
+def _route_match(entry: Entry, method: str | None, path: str) -> float:
+    """Above 0 if the path, with values or placeholders, is the route or its end. More for fewer guesses."""
+    own_method, _, route = (entry.http or "").lower().partition(" ")
+    given, own = path.strip("/").split("/"), route.partition("?")[0].strip("/").split("/")
+    if not route or method not in (None, own_method) or len(given) > len(own):
+        return 0
+    steps = list(zip(given, own[len(own) - len(given) :], strict=True))
+    same = sum(one == other or (one.startswith(("{", ":")) and "{" in other) for one, other in steps)
+    if not same or any(one != other and "{" not in other for one, other in steps):
+        return 0
+    return 1 + same + (len(given) == len(own))

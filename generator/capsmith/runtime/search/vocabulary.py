@@ -1,0 +1,160 @@
+"""Everyday English, and the words that APIs use for it."""
+
+
+def _table(text: str) -> dict[str, list[str]]:
+    """From lines of `said, also said: written written`."""
+    table: dict[str, list[str]] = {}
+    for line in text.strip().splitlines():
+        said, _, written = line.partition(":")
+        for phrase in said.split(","):
+            table.setdefault(phrase.strip(), []).extend(written.split())
+    return table
+
+
+FILLER = frozenset(
+    """a an the of to in on at for from with by into onto as and or that this these those it its is are was
+    be been am do does did can could should would will want need please i we you your our us their them they
+    his her there here have has had some any one about up out off so just if than then via using given
+    specific specified particular certain existing""".split()  # noqa: SIM905
+)
+
+# What a verb asks for, the likeliest first. A capability's own action comes from its name and its method.
+ACTIONS = _table("""
+list, enumerate, browse, which, who are, what are, how many, all, every, count: list
+show, see, view, display, what, who, print, review, tell me, give me, look through: list get
+get, fetch, retrieve, read, load, obtain, pull up, bring up: get list
+look up, lookup, look at, inspect, describe, check, details, info, how, how much, is, when, where: get list
+am, are, does, did, has, whether, download, export, watch, monitor, track, tail: get list
+find, search, look for, query, filter, locate, discover: list get
+create, add, new, make, register, start, open, set up, setup, post, submit, insert, generate, issue: create
+upload, send, write, save, store, record, log, publish, schedule, book, place, launch, spin up: create update
+file, raise, draft, compose, provision, enroll, sign up, invite, define, build, begin, request, buy: create
+put, give, grant, assign, attach, append, apply, join, follow, subscribe, like, star, mark: create update
+update, edit, change, modify, rename, alter, adjust, patch, amend, correct, fix, revise, tweak: update
+set, replace, overwrite, configure, move, reorder, rearrange, switch, toggle, resize, scale, reset: update
+increase, decrease, lower, extend, reschedule, reassign, promote, turn on, turn off, enable, disable: update
+pause, resume, freeze, suspend, lock, unlock, mute, unmute, hide, reopen, resolve, complete, finish: update
+delete, remove, destroy, erase, drop, discard, get rid of, throw away, wipe, purge, clear, trash: delete
+kick, take off, take away, take down, take out, tear down, uninstall, forget, lift, clean up, undo: delete
+revoke, leave, quit, withdraw, detach, disconnect, terminate, kill, dismiss, retract, unset: delete
+cancel, close, stop, end, archive, deactivate, abort, call off: delete update
+""")
+
+# The words in a capability's name that say its action outright.
+NAMED_ACTIONS = _table("""
+list, search, find, query, index: list
+get, read, retrieve, fetch, show, inspect, describe, view: get
+create, add, new, insert, register: create
+update, edit, modify, patch, replace, set, change: update
+delete, remove, destroy: delete
+""")
+
+# In one direction: the left is what people say.
+MEANINGS = _table("""
+rename, retitle: name title
+log in, sign in, log on, login, signin, authenticate: login signin auth authenticate session
+log out, sign out, logout, signout: logout signout session
+sign up, signup, enroll: register signup create
+who am i, whoami: me current self whoami user
+my, mine, myself, me, own: me current authenticated self
+turn on, switch on, activate: enable activate start
+turn off, switch off, deactivate: disable deactivate stop
+shut down, shutdown, halt: stop shutdown terminate kill
+reboot: restart
+resume, continue: resume unpause start
+pause, suspend, freeze: pause suspend status
+call off, abort, stop, void: cancel stop abort
+end, finish, close: close complete expire stop finish finalize
+clean up, cleanup, tidy: prune purge clear
+duplicate, clone: copy clone duplicate fork
+look for, find, locate: search find query
+download: download export pull content file
+upload: upload push import attachment file
+install: install pull
+run, execute, trigger, launch, kick off: run execute exec trigger start dispatch invoke
+retry, rerun, redo: retry rerun restart
+undo, roll back, revert, recover, undelete, bring back: restore rollback revert reverse undo
+check, validate, confirm, verify: verify validate check confirm
+approve, accept: approve accept confirm
+reject, decline, deny, refuse: reject decline deny dismiss
+work out, calculate, compute, estimate: calculate calculation estimate preview
+connect, link, hook up: connect connection link attach integration
+share: share permission link collaborator
+kick: member membership
+join, leave: member membership
+block, ban: block ban
+like, favorite, favourite, bookmark, star: like favorite star save bookmark
+follow, subscribe, watch: follow subscribe watch
+skip: next skip
+go back: previous
+play, listen: play playback player
+reply, respond, answer: reply comment response message
+react: reaction emoji
+rate, rating, grade, score: rating score review feedback vote
+notify, alert, remind: notification alert notify reminder
+email, mail: email mail send message
+text, sms: sms message
+dm, direct message, private message: dm direct conversation im
+chat, conversation, talk: chat conversation message
+note, comment, remark: comment note annotation
+someone, somebody, anyone, person, who, colleague, teammate, staff, employee: user member person membership
+user, member, participant: user member membership account person collaborator
+account, profile: account profile user
+client, buyer, shopper: customer client
+company, business, org, organisation, workspace: organization org company workspace team account
+team, group: team group
+server: server guild host instance node
+machine, host, computer, vm: machine host node instance server
+room: channel room
+repo, repository: repo repository
+pr: pull request
+bug, ticket, problem: issue ticket bug incident
+task, todo, job: task todo job
+song, tune, music: track song
+movie, film, clip: video movie
+photo, picture, pic, image, screenshot: image photo picture media
+avatar, icon, logo: avatar icon logo image
+document, doc, file, attachment: file document attachment
+folder, directory: folder directory
+meeting, appointment: event meeting appointment booking
+reservation, booking: booking reservation
+article, blog: post article
+label, tag: label tag
+setting, preference, option, config, configuration: setting preference config configuration
+password, credential, secret: password credential secret
+key, token: key token
+permission, access, right, privilege: permission access role privilege
+whitelist, allowlist: allow allowlist whitelist safe trusted
+blacklist, blocklist: block blocklist blacklist deny
+hook, webhook, callback: webhook hook callback
+history, activity, past: history activity log event
+output: log output
+stats, statistics, metrics, analytics, usage: stats statistics metrics analytics usage summary report
+health, healthy, alive, reachable, online: health ping status
+quota, limit: limit quota
+info, information, details: info information detail inspect
+many, multiple, several, at once, batch, bulk: bulk batch multiple several
+running, loaded, active, current, now, currently: running active current
+recent, latest, newest, last: latest recent
+popular, best, trending: top popular trending
+suggest, suggestion, similar: recommendation suggestion related similar
+buy, purchase: order purchase buy checkout
+pay, payment, charge: pay payment charge
+money back, reimburse, repay: refund
+money, funds, cash: balance funds payout transfer
+bill: invoice bill
+price, cost, spend, fee: price cost fee usage
+discount, promo, voucher: coupon discount promotion
+chargeback: dispute
+stock: inventory stock
+item, goods: item product
+basket: cart
+delivery, parcel, ship: shipment shipping delivery
+phone: phone number
+location, place, address: location address place
+app, application: app application
+env, environment: env environment
+db, database: db database
+spec, schema: schema definition
+vector: embedding vector
+""")
