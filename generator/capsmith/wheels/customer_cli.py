@@ -8,7 +8,8 @@ from capsmith.emit import emit_surfaces
 from capsmith.emit.python_package import distribution_version
 from capsmith.emit.readme import readme
 from capsmith.emit.surfaces import python
-from capsmith.runtime.mcp.table import TABLE_FILE
+from capsmith.runtime.mcp.table import TABLE_FILE, TYPES_FILE
+from capsmith.runtime.search.catalogue import CATALOGUE_FILE
 from capsmith.spec import names
 from capsmith.spec.model import Service, Spec
 from capsmith.spec.public import http_part, without_permissions
@@ -17,7 +18,7 @@ from capsmith.wheels.contents import runtime_files, runtime_requirements
 
 _PARTS = (
     *("__init__.py", "__main__.py", "_core/", "cli/", "errors.py", "models/", "operations/", "service.py"),
-    TABLE_FILE,
+    *(CATALOGUE_FILE, TABLE_FILE, TYPES_FILE),
 )
 _RUNTIME = "_runtime"
 _FIND_RUNTIME = f"""

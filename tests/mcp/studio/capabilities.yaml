@@ -93,6 +93,12 @@ capabilities:
     access: draw
     http: DELETE /sketches
 
+  sketches.erase:
+    summary: Erase a sketch.
+    access: draw
+    effect: destroy
+    input: {name: string, password: {type: optional string, secret: true}}
+
   sketches.crash:
     summary: Fail.
     access: draw

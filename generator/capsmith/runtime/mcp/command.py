@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
+from capsmith.runtime.mcp.selection import MODES, MOST_LISTED, Selection, WrongSelection
 from capsmith.runtime.service import Service
 
 if TYPE_CHECKING:
     from capsmith.runtime.cli.connection import Connect
-    from capsmith.runtime.mcp.table import Table
 
 
 def command(service: Service, connect: "Connect") -> click.Command:
@@ -27,7 +27,14 @@ def command(service: Service, connect: "Connect") -> click.Command:
     @click.option(
         "--only", multiple=True, metavar="GROUP", help="Offer only this group or capability. Repeatable."
     )
-    def mcp(role: str | None, writes: bool, read_only: bool, only: tuple[str, ...]) -> None:
+    @click.option(
+        "--tools",
+        type=click.Choice(MODES, case_sensitive=False),
+        help=f"List every tool, or four that search them. [default: search above {MOST_LISTED} tools]",
+    )
+    def mcp(
+        role: str | None, writes: bool, read_only: bool, only: tuple[str, ...], tools: str | None
+    ) -> None:
         """Serve the capabilities as MCP tools on standard input and output.
 
         An MCP client starts this command. With no token, --role or --writes, it offers only what reads.
@@ -48,19 +55,20 @@ def command(service: Service, connect: "Connect") -> click.Command:
         gc.enable()
         configure_logging(service, "warning")
         connection = connect()
-        groups = _groups(table, only)
         operator = local_caller(service, role, connection.tenant)
-        reads_only = read_only or not (connection.token or role or writes)
-        withheld = {
-            tool.name
-            for tool in table.entries
-            if (reads_only and not tool.reads)
-            or (role and connection.token and not operator.may(tool.access))
-            or (groups and not any(map(tool.within, groups)))
-        }
+        try:
+            selection = Selection.of(
+                table, tools, only, read_only or not (connection.token or role or writes)
+            )
+        except WrongSelection as wrong:
+            groups = dict.fromkeys(tool.capability.partition(".")[0] for tool in table.entries)
+            message = f"{wrong} The groups are: {', '.join(groups)}."
+            raise click.BadParameter(message, param_hint="--only") from None
+        if role and connection.token:
+            selection = selection.without(tool for tool in table.entries if not operator.may(tool.access))
         backend = connection.backend(mode="mcp")
         asyncio.run(
-            serve(backend, table, pipes, token=connection.token, operator=operator, withheld=withheld)
+            serve(backend, table, pipes, token=connection.token, operator=operator, selection=selection)
         )
 
     return mcp
@@ -75,13 +83,3 @@ def _claim_pipes() -> tuple[BinaryIO, BinaryIO]:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     return pipes
-
-
-def _groups(table: "Table", only: tuple[str, ...]) -> list[str]:
-    groups = [name.strip().lower().replace("-", "_") for names in only for name in names.split(",")]
-    for group in groups:
-        if not any(tool.within(group) for tool in table.entries):
-            known = dict.fromkeys(tool.capability.partition(".")[0] for tool in table.entries)
-            message = f"no tool is in {group!r}. The groups are: {', '.join(known)}."
-            raise click.BadParameter(message, param_hint="--only")
-    return groups

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from mcp import MCPError, types
@@ -22,6 +22,8 @@ from capsmith.runtime.lifespan import Holder
 from capsmith.runtime.limits import count_values
 from capsmith.runtime.mcp.cancelling import Cancellations, client_label
 from capsmith.runtime.mcp.results import call_tool
+from capsmith.runtime.mcp.search_tools import NAMES as SEARCH_TOOLS
+from capsmith.runtime.mcp.selection import Selection, WrongSelection
 from capsmith.runtime.mcp.server import create_server
 from capsmith.runtime.mcp.session import Session, protocol_error
 from capsmith.runtime.mcp.table import Tool, load_table
@@ -50,11 +52,11 @@ class _HttpSession(Session):
             self.refusal = problem_of(Unauthenticated("The token is not valid."))
         return caller
 
-    async def execute(self, tool: Tool, arguments: dict[str, Any]) -> Reply:
+    async def execute(self, tool: Tool, arguments: dict[str, Any], *, offered: bool = True) -> Reply:
         # The executor would run a public tool whatever the token, and a call that is refused must not run.
         if tool.access == "public" and await self.token_problem():
             return Reply(401, self.refusal)
-        reply = await Session.execute(self, tool, arguments)
+        reply = await Session.execute(self, tool, arguments, offered=offered)
         self.judged |= reply.status != 401  # A 401 may also be the handler's own.
         return reply
 
@@ -76,7 +78,8 @@ class Endpoint:
         self._executor = executor
         table = load_table(executor.service)
         self._server = create_server(executor.service, table, _session)
-        self._tools = table.tools
+        self._tools = {name: tool for name, tool in table.tools.items() if name not in SEARCH_TOOLS}
+        self._selection_in = lru_cache(maxsize=32)(partial(Selection.from_query, table))
         self._needs_token = all(tool.access != "public" for tool in table.entries)
         self._cancellations = Cancellations()
         self._running = Holder(self._run)
@@ -86,13 +89,17 @@ class Endpoint:
         try:
             body = await self._receive(exchange, token)
         except (InvalidInput, TooLarge) as refusal:
-            error = protocol_error(problem_of(refusal)).error
-            answer = types.JSONRPCError(jsonrpc="2.0", id=None, error=error)
-            return await exchange.respond(refusal.status, JSON, to_json(answer))
+            return await _refuse(exchange, refusal.status, protocol_error(problem_of(refusal)).error)
+        try:
+            selection = self._selection_in(exchange.scope["query_string"])
+        except WrongSelection as wrong:
+            message = f"The URL has a wrong {wrong.option}: {wrong}"
+            return await _refuse(exchange, 400, types.ErrorData(code=types.INVALID_REQUEST, message=message))
         self._cancellations.notice(exchange, token, body)
         session = _HttpSession(
             self._executor,
             token,
+            selection=selection,
             request_id=exchange.request_id,
             peer=exchange,
             abandoned=partial(self._cancellations.wait, exchange, token, body),
@@ -111,7 +118,10 @@ class Endpoint:
         await self._through_sdk(exchange, session, body)
 
     def _plain_call(self, exchange: Exchange, body: bytes) -> tuple[int | str, Tool, dict[str, Any]] | None:
-        """A well-formed call under a revision for which the SDK sets up a transport, at twice the cost."""
+        """A well-formed call under a revision for which the SDK sets up a transport, at twice the cost.
+
+        Those revisions cannot ask the user anything here: the answer might reach another replica.
+        """
         if (
             exchange.header("mcp-protocol-version") in ("2025-06-18", "2025-11-25")
             and (exchange.scope["method"], exchange.header("content-type")) == ("POST", "application/json")
@@ -157,6 +167,10 @@ class Endpoint:
             self._server, stateless=True, json_response=True, max_request_body_size=self._executor.limits.body
         )
         return self._manager.run()
+
+
+async def _refuse(exchange: Exchange, status: int, error: types.ErrorData) -> None:
+    await exchange.respond(status, JSON, to_json(types.JSONRPCError(jsonrpc="2.0", id=None, error=error)))
 
 
 def _session(context: ServerRequestContext[Any]) -> Session:

@@ -2,18 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from time import monotonic
 
-from mcp import MCPError
-from pydantic_core import from_json
-
+from capsmith.runtime.mcp.server_list import names_offered
 from capsmith.runtime.mcp.session import Session, protocol_error
 from capsmith.runtime.mcp.table import PromptSources, Tool
-from capsmith.runtime.portable.errors import ApiError, TransportError
-from capsmith.runtime.portable.operation import Operation
+from capsmith.runtime.portable.errors import ApiError
 from capsmith.runtime.problems import problem_of
 from capsmith.runtime.remote import Remote
 
-_ASK = Operation("POST", "/mcp", name="list", access="public", effect="write", input=None, body="json")
+# A large API's list is megabytes, which is too much to fetch for each search.
+_SEARCHES_TRUST_SECONDS = 60
 
 
 def _without_output_schema(tool: Tool) -> Tool:
@@ -22,36 +21,37 @@ def _without_output_schema(tool: Tool) -> Tool:
     return replace(tool, definition=kept)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, kw_only=True)
 class RemoteSession(Session):
     backend: Remote
+    has_mcp: bool  # Someone else's API has no /mcp of ours to ask.
+    _allowed: set[str] | None = None
+    _trusted_until: float = 0
 
     async def visible(self, tools: Collection[Tool]) -> list[Tool]:
-        offered = await Session.visible(self, tools)
-        if self.backend.service.handlers is None:  # Someone else's API may send more than it declares.
+        self._trusted_until = 0
+        offered = await self.findable(tools)
+        if self.backend.service.handlers is None:  # The API may be ahead of this package's spec.
             return list(map(_without_output_schema, offered))
-        allowed = await self._allowed("tools")
-        return [tool for tool in offered if allowed is None or tool.name in allowed]
+        return offered
+
+    async def findable(self, tools: Collection[Tool]) -> list[Tool]:
+        offered = await Session.visible(self, tools)
+        if monotonic() > self._trusted_until:
+            self._allowed = await self._ask("tools")
+            self._trusted_until = monotonic() + _SEARCHES_TRUST_SECONDS
+        return [tool for tool in offered if self._allowed is None or tool.name in self._allowed]
+
+    async def permits(self, tool: Tool) -> bool:
+        return bool(await self.visible([tool]))
 
     async def sees_prompts(self, sources: PromptSources) -> bool:
-        return bool(await Session.visible(self, [sources.list])) and await self._allowed("prompts") != set()
+        return bool(await Session.visible(self, [sources.list])) and await self._ask("prompts") != set()
 
-    async def _allowed(self, kind: str) -> set[str] | None:
-        """None if the server cannot say. It still decides each call."""
-        service = self.backend.service
-        # A spec without handlers describes someone else's API, which has no /mcp of ours.
-        if not self.token or service.handlers is None:
-            return None
-        request = {"jsonrpc": "2.0", "id": 1, "method": f"{kind}/list"}
+    async def _ask(self, kind: str) -> set[str] | None:
         try:
-            response = await replace(self.backend.transport, token=self.token).exchange(_ASK, request)
-            answer = from_json(response.content)
-            if "error" in answer:
-                raise MCPError(**answer["error"])
-            return {one["name"] for one in answer["result"][kind]}
-        except (ApiError, service.module("errors").ApiError) as error:
-            if error.status == 401:
-                raise protocol_error(problem_of(error)) from None
-            return None
-        except (TransportError, ValueError, KeyError, TypeError):
-            return None
+            return (
+                await names_offered(self.backend, self.token, kind) if self.token and self.has_mcp else None
+            )
+        except ApiError as error:
+            raise protocol_error(problem_of(error)) from None

@@ -2,9 +2,10 @@
 
 import asyncio
 import base64
+import sys
 from collections.abc import Iterable
 from contextlib import aclosing, suppress
-from typing import Any, TypeGuard
+from typing import Any, TypeAlias, TypeGuard
 
 import anyio
 from pydantic_core import from_json, to_json
@@ -12,10 +13,13 @@ from pydantic_core import from_json, to_json
 from capsmith.runtime.backend import StreamFailed
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.mcp.argument_names import with_plain_keys
+from capsmith.runtime.mcp.excerpts import LONGEST_RESULT, Excerpt
 from capsmith.runtime.mcp.session import Session
 from capsmith.runtime.mcp.table import Tool
 from capsmith.runtime.portable.errors import TooLarge
 from capsmith.runtime.problems import problem_of
+
+Result: TypeAlias = dict[str, Any]
 
 # The bytes of a message that are kept for what surrounds the result.
 _ENVELOPE = 512
@@ -26,24 +30,35 @@ _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _gathering: set[asyncio.Task[Any]] = set()
 
 
-async def call_tool(session: Session, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+async def call_tool(
+    session: Session, tool: Tool, arguments: dict[str, Any], excerpt: Excerpt | None = None
+) -> Result:
     if tool.stream:
-        return await _call_stream(session, tool, arguments)
+        return await _call_stream(session, tool, arguments, excerpt)
     # As over HTTP, a call that has begun ends and is observed, even if the client gives up on it.
     with anyio.CancelScope(shield=True):
         reply = await session.execute(tool, arguments)
     if reply.problem is not None:
-        return _failure(tool, reply.problem)
-    room = session.backend.limits.body - _ENVELOPE
+        return failure(with_plain_keys(tool, reply.problem))
+    limits = session.backend.limits
+    room = limits.body - _ENVELOPE
     files = list(filter(_is_file, [reply.document, *(reply.document or {}).values()]))
-    if sum(len(file["data"]) for file in files) > room or len(output := reply.json() or b"{}") > room:
-        return _failure(tool, problem_of(_too_large(session.backend.limits)))
+    if sum(len(file["data"]) for file in files) > room:
+        return failure(problem_of(_too_large(limits)))
+    output = reply.json() or b"{}"
     # Another API may answer with anything at all, even where no output is declared.
-    wrapped = tool.wrapped or not output.lstrip().startswith(b"{")
-    return _success(b'{"result":%b}' % output if wrapped else output, room, files)
+    if tool.wrapped or not output.lstrip().startswith(b"{"):
+        output = b'{"result":%b}' % output
+    if excerpt:
+        output = excerpt(output)
+    if len(output) > room:
+        return failure(problem_of(_too_large(limits)))
+    return _success(output, room, [_readable(file, LONGEST_RESULT if excerpt else None) for file in files])
 
 
-async def _call_stream(session: Session, tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+async def _call_stream(
+    session: Session, tool: Tool, arguments: dict[str, Any], excerpt: Excerpt | None
+) -> Result:
     items: list[bytes] = []
     # In a task, so that the answer does not wait for a handler that is slow to stop.
     task = asyncio.create_task(_gather(session, tool, arguments, items))
@@ -54,13 +69,13 @@ async def _call_stream(session: Session, tool: Tool, arguments: dict[str, Any]) 
         seconds = session.backend.limits.stream_seconds
         await asyncio.wait([task, abandoned], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
         ended = task.done() and task.result()
-    except StreamFailed as failure:
-        return _failure(tool, failure.problem)
+    except StreamFailed as failed:
+        return failure(with_plain_keys(tool, failed.problem))
     finally:
         abandoned.cancel()
         task.cancel()
     document = b'{"result":[%b]%b}' % (b",".join(items), b"" if ended else b',"truncated":true')
-    return _success(document, session.backend.limits.body - _ENVELOPE)
+    return _success(excerpt(document) if excerpt else document, session.backend.limits.body - _ENVELOPE)
 
 
 async def _gather(session: Session, tool: Tool, arguments: dict[str, Any], items: list[bytes]) -> bool:
@@ -78,7 +93,7 @@ async def _gather(session: Session, tool: Tool, arguments: dict[str, Any], items
     return True
 
 
-def _success(document: bytes, room: int, files: Iterable[dict[str, Any]] = ()) -> dict[str, Any]:
+def _success(document: bytes, room: int, copies: Iterable[dict[str, str] | None] = ()) -> Result:
     """`content` repeats the document, as far as the message has room. What a model can read goes first."""
     room -= len(document)
 
@@ -90,7 +105,7 @@ def _success(document: bytes, room: int, files: Iterable[dict[str, Any]] = ()) -
             return True
         return False
 
-    readable = [block for block in map(_readable, files) if block and fits(block)]
+    readable = [block for block in copies if block and fits(block)]
     text = {"type": "text", "text": document.decode()}
     return {
         "resultType": "complete",
@@ -100,8 +115,12 @@ def _success(document: bytes, room: int, files: Iterable[dict[str, Any]] = ()) -
     }
 
 
-def _failure(tool: Tool, problem: dict[str, Any]) -> dict[str, Any]:
-    text = to_json(with_plain_keys(tool, problem)).decode()
+def success(output: dict[str, Any]) -> Result:
+    return _success(to_json(output), sys.maxsize)
+
+
+def failure(problem: dict[str, Any]) -> Result:
+    text = to_json(problem).decode()
     return {"resultType": "complete", "content": [{"type": "text", "text": text}], "isError": True}
 
 
@@ -116,12 +135,15 @@ def _is_file(value: Any) -> TypeGuard[dict[str, Any]]:
     return isinstance(value, dict) and isinstance(value.get("data"), bytes)
 
 
-def _readable(file: dict[str, Any]) -> dict[str, str] | None:
+def _readable(file: dict[str, Any], longest: int | None) -> dict[str, str] | None:
     """A model can make nothing of base64, so an image or a text comes once more as what it is."""
     media_type = file.get("media_type", "").partition(";")[0].strip().lower()
     if media_type in _IMAGES:
         return {"type": "image", "mimeType": media_type, "data": base64.b64encode(file["data"]).decode()}
     if media_type.startswith("text/") or media_type.endswith(("json", "xml", "yaml")):
         with suppress(UnicodeDecodeError):
-            return {"type": "text", "text": file["data"].decode("utf-8-sig")}
+            text = file["data"].decode("utf-8-sig")
+            if longest and len(text) > longest:
+                text = f"{text[:longest]}\n[The file goes on for {len(text) - longest:,} characters.]"
+            return {"type": "text", "text": text}
     return None

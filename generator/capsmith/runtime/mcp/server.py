@@ -1,19 +1,21 @@
 """The SDK's server, for either transport."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
-from mcp import MCPError, types
+from mcp import types
 from mcp.server import Server, ServerRequestContext
 
+from capsmith.runtime.mcp.approval import hold_for_approval
 from capsmith.runtime.mcp.prompts import get_prompt, list_prompts
-from capsmith.runtime.mcp.results import call_tool
+from capsmith.runtime.mcp.results import Result
 from capsmith.runtime.mcp.session import Session
 from capsmith.runtime.mcp.table import PromptSources, Table
+from capsmith.runtime.mcp.toolbox import Toolbox
 from capsmith.runtime.service import Service
 
 _Request: TypeAlias = ServerRequestContext[Any]
-_Result: TypeAlias = dict[str, Any]
 
 # Results are plain data, which the SDK checks once, and trims to the client's revision.
 _COMPLETE = {"resultType": "complete"}
@@ -22,14 +24,15 @@ _LIST = _COMPLETE | {"cacheScope": "private", "ttlMs": 0}
 
 
 def create_server(service: Service, table: Table, session_of: Callable[[_Request], Session]) -> Server[Any]:
-    async def on_list(request: _Request, params: types.PaginatedRequestParams) -> _Result:
-        tools = await session_of(request).visible(table.tools.values())
-        return _LIST | {"tools": [tool.definition for tool in tools]}
+    toolbox = Toolbox(service, table)
 
-    async def on_call(request: _Request, params: types.CallToolRequestParams) -> _Result:
-        if params.name not in table.tools:
-            raise MCPError(types.INVALID_PARAMS, f"There is no tool {params.name[:100]!r}.")
-        return await call_tool(session_of(request), table.tools[params.name], params.arguments or {})
+    async def on_list(request: _Request, params: types.PaginatedRequestParams) -> Result:
+        return _LIST | {"tools": await toolbox.listed(session_of(request))}
+
+    async def on_call(request: _Request, params: types.CallToolRequestParams) -> Result:
+        session = session_of(request)
+        hold = partial(hold_for_approval, request, params.input_responses, session)
+        return await toolbox.call(session, params.name, params.arguments or {}, hold)
 
     server: Server[Any] = Server(
         service.name,
@@ -50,10 +53,10 @@ def create_server(service: Service, table: Table, session_of: Callable[[_Request
 def _add_prompts(
     server: Server[Any], sources: PromptSources, session_of: Callable[[_Request], Session]
 ) -> None:
-    async def on_list(request: _Request, params: types.PaginatedRequestParams) -> _Result:
+    async def on_list(request: _Request, params: types.PaginatedRequestParams) -> Result:
         return _LIST | await list_prompts(session_of(request), sources, params.cursor)
 
-    async def on_get(request: _Request, params: types.GetPromptRequestParams) -> _Result:
+    async def on_get(request: _Request, params: types.GetPromptRequestParams) -> Result:
         return _COMPLETE | await get_prompt(session_of(request), sources, params.name, params.arguments or {})
 
     server.add_request_handler("prompts/list", types.PaginatedRequestParams, on_list)

@@ -13,6 +13,7 @@ from capsmith.runtime.backend import Backend, Call, Peer, Reply
 from capsmith.runtime.context import Caller
 from capsmith.runtime.log import logger
 from capsmith.runtime.mcp.argument_names import as_input
+from capsmith.runtime.mcp.selection import Selection
 from capsmith.runtime.mcp.table import PromptSources, Tool
 from capsmith.runtime.portable.errors import Internal, Unauthenticated
 from capsmith.runtime.problems import NotRun, problem_of
@@ -24,13 +25,29 @@ class Session:
     backend: Backend
     token: str | None = field(default=None, repr=False)
     caller: Caller | None = None  # In place of a token.
-    withheld: Collection[str] = ()  # Tools that the command's options leave out.
+    selection: Selection = Selection()
     request_id: str = ""
     peer: Peer | None = None
 
     async def visible(self, tools: Collection[Tool]) -> list[Tool]:
+        """What `tools/list` shows."""
+        return self._offered(self.caller or await self.identify(), tools)
+
+    async def findable(self, tools: Collection[Tool]) -> list[Tool]:
+        """What a search shows: nothing that would be refused for want of a tenant, either."""
         caller = self.caller or await self.identify()
-        found = [tool for tool in tools if tool.name not in self.withheld and caller.may(tool.access)]
+        return [tool for tool in self._offered(caller, tools) if caller.tenant or not tool.tenant_required]
+
+    async def permits(self, tool: Tool) -> bool:
+        """Whether the backend would authorise a call."""
+        caller = self.caller or await self.identify()
+        allowed = tool.name not in self.selection.withheld and caller.may(tool.access)
+        return allowed and bool(caller.tenant or not tool.tenant_required)
+
+    def _offered(self, caller: Caller, tools: Collection[Tool]) -> list[Tool]:
+        found = [
+            tool for tool in tools if tool.name not in self.selection.withheld and caller.may(tool.access)
+        ]
         if self.token and caller.anonymous and not found:
             # An empty list would leave the user guessing.
             raise protocol_error(problem_of(Unauthenticated("The token is not valid.")))
@@ -40,20 +57,23 @@ class Session:
         caller = self.caller or await self.identify()
         if self.token and caller.anonymous:
             return True  # The executor refuses the token, so that the refusal is observed.
-        return sources.list.name not in self.withheld and caller.may(sources.list.access)
+        return sources.list.name not in self.selection.withheld and caller.may(sources.list.access)
 
-    async def execute(self, tool: Tool, arguments: dict[str, Any]) -> Reply:
+    async def execute(self, tool: Tool, arguments: dict[str, Any], *, offered: bool = True) -> Reply:
         """Even what is not offered goes to the backend, so that the refusal is observed."""
 
         def read(operation: object) -> Any:
-            self.backend.limits.check_parsed(arguments)
-            return as_input(tool, arguments)
+            return self.read(tool, arguments)
 
-        offered = tool.name not in self.withheld
+        offered = offered and tool.name not in self.selection.withheld
         call = Call(
             tool.capability, "mcp", read, self.token, self.caller, offered, self.request_id, self.peer
         )
         return await self.backend.execute(call)
+
+    def read(self, tool: Tool, arguments: dict[str, Any]) -> Any:
+        self.backend.limits.check_parsed(arguments)
+        return as_input(tool, arguments)
 
     async def until_abandoned(self) -> None:
         """Returns when the client gives up on the request. On stdio the SDK cancels the task instead."""

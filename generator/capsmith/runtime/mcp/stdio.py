@@ -1,7 +1,6 @@
 """Serving one client on standard input and output."""
 
 import signal
-from collections.abc import Collection
 from typing import BinaryIO
 
 from mcp import MCPError
@@ -10,6 +9,7 @@ from capsmith.runtime.backend import Backend
 from capsmith.runtime.context import Caller
 from capsmith.runtime.log import logger
 from capsmith.runtime.mcp.remote import RemoteSession
+from capsmith.runtime.mcp.selection import Selection
 from capsmith.runtime.mcp.server import create_server
 from capsmith.runtime.mcp.session import Session
 from capsmith.runtime.mcp.stdio_transport import StdioTransport
@@ -27,13 +27,15 @@ async def serve(
     *,
     token: str | None,
     operator: Caller,
-    withheld: Collection[str],
+    selection: Selection,
 ) -> None:
     if isinstance(backend, Remote):
-        unreachable = {tool.name for tool in table.entries if not tool.routed}
-        session: Session = RemoteSession(backend, token, None, {*withheld, *unreachable})
+        selection = selection.without(tool for tool in table.entries if not tool.routed)
+        session: Session = RemoteSession(
+            backend=backend, token=token, selection=selection, has_mcp=table.served
+        )
     else:
-        session = Session(backend, token, None if token else operator, withheld)
+        session = Session(backend, token, None if token else operator, selection)
     await backend.start()
     try:
         await _check(session, table)
@@ -52,10 +54,10 @@ async def _check(session: Session, table: Table) -> None:
         count = len(await session.visible(table.tools.values()))
     except MCPError as error:
         raise SetupError(error.message) from None
-    if count > MANY_TOOLS:
+    if count > MANY_TOOLS and not session.selection.searches(count):
         logger.warning(
             "%d tools are offered. Models choose worse above %d, and some clients drop the rest: "
-            "narrow them with --only, --role or --read-only.",
+            "use --tools search, or narrow them with --only, --role or --read-only.",
             count,
             MANY_TOOLS,
         )

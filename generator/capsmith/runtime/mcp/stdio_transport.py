@@ -33,12 +33,16 @@ class StdioTransport(ObjectStream[SessionMessage]):
         self._reader, self._writer, self._limits = reader, writer, limits
         self._lines: asyncio.Queue[tuple[bytes, bool] | None] = asyncio.Queue()
         self._unanswered: set[object] = set()
+        self._asked: set[types.RequestId] = set()  # Our own requests, which await the client's answer.
         self._ended = False
         self._loop = asyncio.get_running_loop()
         threading.Thread(target=self._read, daemon=True).start()
 
     async def receive(self) -> SessionMessage:
         while not self._ended or self._unanswered:
+            if self._ended and self._asked:  # No answer can come now, and the call must not wait for one.
+                gone = types.ErrorData(code=types.CONNECTION_CLOSED, message="The client has left.")
+                return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=self._asked.pop(), error=gone))
             entry = await self._lines.get()
             if entry is None:
                 self._ended = True
@@ -48,7 +52,10 @@ class StdioTransport(ObjectStream[SessionMessage]):
 
     async def send(self, item: SessionMessage) -> None:
         self._write(item.message)
-        self._unanswered.discard(getattr(item.message, "id", None))
+        if isinstance(item.message, types.JSONRPCRequest):
+            self._asked.add(item.message.id)
+        else:
+            self._unanswered.discard(getattr(item.message, "id", None))
         if self._ended:
             self._lines.put_nowait(None)  # Makes `receive` look again.
 
@@ -90,6 +97,8 @@ class StdioTransport(ObjectStream[SessionMessage]):
         elif isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
             cancelled = str((message.params or {}).get("requestId"))
             self._unanswered = {id for id in self._unanswered if str(id) != cancelled}
+        elif not isinstance(message, types.JSONRPCNotification):
+            self._asked -= {message.id}
         return message
 
     def _refuse(self, line: bytes, error: types.ErrorData) -> None:

@@ -8,12 +8,15 @@ from pydantic_core import from_json
 from capsmith.runtime.service import Service
 
 TABLE_FILE = "tool_table.json"
+TYPES_FILE = "tool_types.json"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tool:
     capability: str
     access: str
+    tenant_required: bool
+    effect: str
     routed: bool  # It is on HTTP too, so `--url` can reach it.
     stream: bool
     wrapped: bool  # The output is not an object, and goes under `result`.
@@ -28,7 +31,7 @@ class Tool:
 
     @property
     def reads(self) -> bool:
-        return bool(self.definition["annotations"]["readOnlyHint"])
+        return self.effect == "read"
 
     def within(self, group: str) -> bool:
         return f"{self.capability}.".startswith(f"{group}.")
@@ -42,6 +45,7 @@ class PromptSources(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Table:
     instructions: str
+    served: bool  # The API is the spec's own, so its server has `/mcp`.
     tools: dict[str, Tool]
     prompts: PromptSources | None
 
@@ -59,4 +63,4 @@ def load_table(service: Service) -> Table:
         for entry, definition in zip(table["tools"], definitions, strict=True)
     }
     prompts = PromptSources(*(Tool(**entry) for entry in table["prompts"])) if table["prompts"] else None
-    return Table(table["instructions"], tools, prompts)
+    return Table(table["instructions"], table["served"], tools, prompts)

@@ -126,7 +126,9 @@ class Index:
             # "Take a role away" is "take away".
             phrases[-1:-1] = [(stemmed[at], later) for later in stemmed[at + 2 :] if later in _PARTICLES]
             actions = next((self._actions[one] for one in phrases if one in self._actions), [])
-            term = dict.fromkeys(chain.from_iterable(self._meanings.get(one, ()) for one in phrases), _SYNONYM)
+            term = dict.fromkeys(
+                chain.from_iterable(self._meanings.get(one, ()) for one in phrases), _SYNONYM
+            )
             if word not in FILLER:
                 term = self._completions(stemmed[at], last=at == len(said) - 1) | term | {stemmed[at]: 1.0}
             if word in ("un" + rest for rest in undone) and stem_of[word[2:]] in self._postings:

@@ -28,6 +28,9 @@ def sketches_burn(ctx, request):
     pass
 
 
+sketches_erase = sketches_burn
+
+
 def sketches_crash(ctx, request):
     raise RuntimeError(f"the key {request.key} broke")
 

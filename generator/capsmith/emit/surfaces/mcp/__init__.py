@@ -5,8 +5,9 @@ from dataclasses import fields
 
 from capsmith.emit.rendering import json_text
 from capsmith.emit.surfaces.mcp.manifest import manifest
+from capsmith.emit.surfaces.mcp.named_types import named_types
 from capsmith.emit.surfaces.mcp.tools import Tools
-from capsmith.runtime.mcp.table import TABLE_FILE, Tool
+from capsmith.runtime.mcp.table import TABLE_FILE, TYPES_FILE, Tool
 from capsmith.spec.model import Service, Spec
 
 # What lies deeper stays on one line, or indentation would be most of the file.
@@ -14,7 +15,8 @@ _DEEP_INDENT = re.compile(r"\n {25,}")
 
 
 def emit(spec: Spec) -> dict[str, str]:
-    entry, prompts = Tools(spec).entry, spec.service.mcp_prompts
+    tools, prompts = Tools(spec), spec.service.mcp_prompts
+    entry = tools.entry
     entries = list(map(entry, filter(spec.is_tool, spec.capabilities.values())))
     sources = [entry(spec.capabilities[name]) for name in (prompts.list, prompts.get)] if prompts else []
     return {
@@ -23,6 +25,7 @@ def emit(spec: Spec) -> dict[str, str]:
         ),
         "mcp/server.json": json_text(manifest(spec.service)),
         f"{spec.service.package}/{TABLE_FILE}": _table(spec.service, sources, entries),
+        f"{spec.service.package}/{TYPES_FILE}": named_types(spec, tools),
     }
 
 
@@ -33,4 +36,5 @@ def _table(service: Service, sources: list[Tool], entries: list[Tool]) -> str:
         for entry in entries
     ]
     instructions = f"{service.summary}\n\n{service.doc}".strip()
-    return json_text({"instructions": instructions, "prompts": sources, "tools": tools})
+    served = service.handlers is not None
+    return json_text({"instructions": instructions, "served": served, "prompts": sources, "tools": tools})

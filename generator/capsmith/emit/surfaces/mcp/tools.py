@@ -57,6 +57,8 @@ class Tools:
         return Tool(
             capability=capability.name,
             access=capability.access,
+            tenant_required=capability.tenant_required,
+            effect=capability.effect,
             routed="http" in capability.surfaces,
             stream=capability.shape == "stream",
             wrapped=wrapped,

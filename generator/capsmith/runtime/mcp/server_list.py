@@ -1,0 +1,27 @@
+"""What a server's own `/mcp` offers to a token. Only the server knows, and the SDK is not needed to ask."""
+
+from dataclasses import replace
+
+from pydantic_core import from_json
+
+from capsmith.runtime.portable.errors import ApiError, TransportError, Unauthenticated
+from capsmith.runtime.portable.operation import Operation
+from capsmith.runtime.remote import Remote
+
+_ASK = Operation(
+    "POST", "/mcp?tools=all", name="list", access="public", effect="write", input=None, body="json"
+)
+
+
+async def names_offered(remote: Remote, token: str, kind: str) -> set[str] | None:
+    """Of `tools` or `prompts`. None if the server cannot say: it still decides each call."""
+    request = {"jsonrpc": "2.0", "id": 1, "method": f"{kind}/list"}
+    try:
+        response = await replace(remote.transport, token=token).exchange(_ASK, request)
+        return {one["name"] for one in from_json(response.content)["result"][kind]}
+    except (ApiError, remote.service.module("errors").ApiError) as error:
+        if error.status == 401:
+            raise Unauthenticated(error.detail) from None
+        return None
+    except (TransportError, ValueError, KeyError, TypeError):
+        return None

@@ -1,0 +1,117 @@
+"""What a client lists and calls: the capabilities' own tools, or the four that search among them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from mcp import MCPError, types
+
+from capsmith.runtime.mcp import search_tools
+from capsmith.runtime.mcp.excerpts import Excerpt
+from capsmith.runtime.mcp.results import Result, call_tool, failure, success
+from capsmith.runtime.mcp.search_tools import DESCRIBE, READ, SEARCH, WRITE, read_arguments
+from capsmith.runtime.mcp.session import Session
+from capsmith.runtime.mcp.table import Table, Tool
+from capsmith.runtime.portable.errors import ApiError, Forbidden, NotFound
+from capsmith.runtime.problems import problem_of
+from capsmith.runtime.search.catalogue import Catalogue
+from capsmith.runtime.service import Service
+
+if TYPE_CHECKING:
+    from capsmith.runtime.mcp.descriptions import Descriptions
+
+# Gives the result that takes the call's place, if it may not run yet.
+Hold: TypeAlias = Callable[[Tool, dict[str, Any]], Awaitable[Result | None]]
+
+
+class Toolbox:
+    def __init__(self, service: Service, table: Table) -> None:
+        self._service = service
+        self._tools = table.tools
+
+    @cached_property
+    def _by_any_name(self) -> dict[str, Tool]:
+        return {tool.capability: tool for tool in self._tools.values()} | self._tools
+
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        return Catalogue.load(self._service)
+
+    @cached_property
+    def _descriptions(self) -> "Descriptions":
+        from capsmith.runtime.mcp.descriptions import Descriptions
+
+        return Descriptions(self._service)
+
+    @cached_property
+    def _search_tools(self) -> list[dict[str, Any]]:
+        open_world = any(tool.definition["annotations"]["openWorldHint"] for tool in self._tools.values())
+        return search_tools.definitions(self._service, open_world=open_world)
+
+    async def listed(self, session: Session) -> list[dict[str, Any]]:
+        tools = await session.visible(self._tools.values())
+        return self._search_tools if session.selection.searches(len(tools)) else [t.definition for t in tools]
+
+    async def call(self, session: Session, name: str, arguments: dict[str, Any], hold: Hold) -> Result:
+        tool = self._tools.get(name)
+        # Where a capability has the name of one of the four, it means whichever the client was shown.
+        if tool and (name not in search_tools.NAMES or await self.listed(session) is not self._search_tools):
+            return await hold(tool, arguments) or await call_tool(session, tool, arguments)
+        try:
+            if name == SEARCH:
+                return success(await self._search(session, read_arguments(search_tools.Search, arguments)))
+            if name == DESCRIBE:
+                asked = read_arguments(search_tools.Describe, arguments)
+                return success(await self._describe(session, asked))
+            if name in (READ, WRITE):
+                return await self._invoke(session, name, read_arguments(search_tools.Invoke, arguments), hold)
+        except ApiError as error:
+            return failure(problem_of(error))
+        raise MCPError(types.INVALID_PARAMS, f"There is no tool {name[:100]!r}.")
+
+    async def _search(self, session: Session, asked: search_tools.Search) -> dict[str, Any]:
+        group = asked.group.strip().lower().replace("-", "_")
+        tools = await session.findable(self._tools.values())
+        names = {tool.name for tool in tools if not group or tool.within(group)}
+        if group and not names:
+            raise NotFound(f"There is no group {group[:100]!r}. Search with no arguments for the groups.")
+        # In a thread, since the first search builds the index.
+        found = await asyncio.to_thread(
+            lambda: self._catalogue.search(asked.query, lambda entry: entry.tool in names)
+        )
+        if not (group or asked.query.strip()):
+            return {"groups": self._catalogue.groups(found)}
+        results = [
+            {"name": entry.tool, "summary": entry.summary, "effect": entry.effect, "http": entry.http}
+            for entry in found[: asked.limit]
+        ]
+        rest = 0 if asked.query.strip() else len(found) - len(results)
+        return {"results": results} | ({"more": f"{rest} more: raise limit, or add a query."} if rest else {})
+
+    async def _describe(self, session: Session, asked: search_tools.Describe) -> dict[str, Any]:
+        tool = self._named(asked.name)
+        if not await session.findable([tool]):
+            raise _unknown(asked.name)
+        if asked.type:
+            return await asyncio.to_thread(lambda: self._descriptions.of_part(tool, asked.type))
+        head = {"name": tool.name, "effect": tool.effect, "call_with": READ if tool.reads else WRITE}
+        return head | await asyncio.to_thread(lambda: self._descriptions.of_tool(tool))
+
+    async def _invoke(self, session: Session, through: str, asked: search_tools.Invoke, hold: Hold) -> Result:
+        tool = self._named(asked.name)
+        excerpt = Excerpt(asked.fields, repeatable=tool.reads)
+        if through == READ and not tool.reads:
+            raise Forbidden(
+                f"{READ} only reads, and {tool.name} changes something. It was not run: use {WRITE}."
+            )
+        return await hold(tool, asked.arguments) or await call_tool(session, tool, asked.arguments, excerpt)
+
+    def _named(self, name: str) -> Tool:
+        if name not in self._by_any_name:
+            raise _unknown(name)
+        return self._by_any_name[name]
+
+
+def _unknown(name: str) -> NotFound:
+    return NotFound(f"You have no capability {name[:100]!r}. Find its name with {SEARCH}.")
