@@ -117,7 +117,7 @@ a file as the whole body:
   call: wire.upload
   input: {content: {name: é (1).gif, media_type: image/gif, data: aGk=}}
   sends:
-    headers: {content-type: image/gif, content-disposition: "attachment; filename*=UTF-8''%C3%A9%20%281%29.gif"}
+    headers: {content-type: image/png, content-disposition: "attachment; filename*=UTF-8''%C3%A9%20%281%29.gif"}
     body: hi
 a file of no known type goes as the declared one:
   call: wire.upload
@@ -185,3 +185,89 @@ a problem among the lines:
   call: wire.lines
   answer: {headers: *lines, body: "1\n{\"$problem\":{\"code\": \"internal\", \"status\": 500}}\n"}
   error: internal
+a named event that is no item is passed over:
+  call: wire.deltas
+  answer:
+    headers: *events
+    body: "event: ping\ndata: {}\n\nevent: part\ndata: {\"delta\": \"a\"}\n\nevent: done\ndata: bye\n\ndata: {\"delta\": \"b\"}\n\n"
+  output: [{delta: a}, {delta: b}]
+a keep-alive event is no item, even where anything could be:
+  call: wire.events
+  answer: {headers: *events, body: "event: ping\ndata: {}\n\ndata: 1\n\n"}
+  output: [1]
+
+# Media types
+
+an object is a merge patch:
+  call: wire.amend
+  input: {change: {a: null}}
+  sends: {headers: {content-type: application/merge-patch+json}, body: '{"a":null}'}
+a list is a JSON Patch:
+  call: wire.amend
+  input: {change: [{op: remove, path: /a}]}
+  sends: {headers: {content-type: application/json-patch+json}, body: '[{"op":"remove","path":"/a"}]'}
+a file goes with the declared type, whatever its own:
+  call: wire.picture
+  input: {content: {name: a.txt, media_type: text/plain, data: aGk=}}
+  sends: {headers: {content-type: application/pdf}, body: hi}
+a file keeps its type if that is declared too:
+  call: wire.picture
+  input: {content: {name: a.gif, media_type: image/gif, data: aGk=}}
+  sends: {headers: {content-type: image/gif}}
+text goes as it is:
+  call: wire.note
+  input: {text: "# \"é\"\r\n"}
+  sends: {headers: {content-type: text/markdown}, body: "# \"é\"\r\n"}
+JSON is preferred, and only what is declared is accepted:
+  call: wire.report
+  answer: {body: '{"colour": "blue"}'}
+  sends: {headers: {accept: 'application/json, text/csv;q=0.9, image/*;q=0.9'}}
+  output: {colour: blue}
+declared text is text:
+  call: wire.report
+  answer: {headers: {content-type: Text/CSV; charset=iso-8859-1}, body: "1,é\n"}
+  output: "1,Ã©\n"
+any other declared type is a file:
+  call: wire.report
+  answer: {headers: {content-type: image/png, content-disposition: 'attachment; filename="a.png"'}, body: hi}
+  output: {name: a.png, media_type: image/png, data: aGk=}
+a type that is not declared is no success:
+  call: wire.report
+  answer: {headers: {content-type: text/html}, body: <html>Sign in</html>}
+  error: unexpected_response
+text that looks like JSON stays text:
+  call: wire.log
+  answer: {headers: {content-type: text/plain, x-tag: t}, body: '"12"'}
+  sends: {headers: {accept: text/plain}}
+  output: {text: '"12"', X-Tag: t}
+empty text:
+  call: wire.log
+  answer: {headers: {content-type: text/plain}}
+  output: {text: ''}
+
+# Values that span segments, and lists in a path
+
+a value keeps the slashes of its pattern:
+  call: wire.box
+  input: {name: 'shelves/a b/boxes/?'}
+  sends: {line: 'GET /v1/shelves/a%20b/boxes/%3F:open'}
+a value that breaks its pattern would reach another route:
+  call: wire.box
+  input: {name: shelves/1}
+  refused: should have the form shelves/*/boxes/*
+any segments:
+  call: wire.blob
+  input: {key: a/b%2F/c..d/}
+  sends: {line: GET /blobs/a/b%252F/c..d/}
+no segment may lead upwards:
+  call: wire.blob
+  input: {key: a/../../admin}
+  refused: cannot be empty, '.' or '..'
+a list in a path is joined by commas:
+  call: wire.several
+  input: {ids: [a, 'b,c', d/e]}
+  sends: {line: 'GET /several/a,b%2Cc,d%2Fe'}
+an empty list in a path:
+  call: wire.several
+  input: {ids: []}
+  refused: cannot be empty

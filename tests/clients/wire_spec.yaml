@@ -8,6 +8,7 @@ types:
       size: optional integer
   Anything: {open: true, fields: {q: optional string}}
   Names: {open: true, fields: {names: {type: optional list<string>, in: body}}}
+  Delta: {fields: {delta: string}}
 errors:
   too_hot: {status: 409, fields: {degrees: integer}}
 capabilities:
@@ -90,3 +91,37 @@ capabilities:
   wire.download: {summary: Get a file., access: public, http: GET /file, output: file}
   wire.events: {summary: Send events., access: public, http: GET /events, output: stream<json>}
   wire.lines: {summary: Send lines., access: public, http: GET /lines, output: stream<json>, framing: ndjson}
+  wire.amend:
+    summary: Take either kind of patch.
+    access: public
+    http: PATCH /amend
+    media_type: [application/merge-patch+json, application/json-patch+json]
+    input: {change: {type: map<json> | list<json>, in: body}}
+  wire.picture:
+    summary: Put a file of one of several types.
+    access: public
+    http: PUT /picture
+    media_type: [application/pdf, image/*]
+    input: {content: {type: file, in: body}}
+  wire.note:
+    summary: Put text.
+    access: public
+    http: PUT /note
+    media_type: text/markdown
+    input: {text: {type: string, in: body}}
+  wire.box: {summary: Span segments., access: public, http: 'GET /v1/{name=shelves/*/boxes/*}:open', input: {name: string}}
+  wire.blob: {summary: Span any segments., access: public, http: 'GET /blobs/{+key}', input: {key: string}}
+  wire.several: {summary: Take a list in the path., access: public, http: 'GET /several/{ids}', input: {ids: list<string>}}
+  wire.report:
+    summary: Answer in several media types.
+    access: public
+    http: GET /report
+    produces: [application/json, text/csv, image/*]
+    output: Settings
+  wire.log:
+    summary: Answer with text alone.
+    access: public
+    http: GET /log
+    produces: text/plain
+    output: {fields: {text: {type: string, in: body}, tag: {type: optional string, in: header, wire: X-Tag}}}
+  wire.deltas: {summary: Send typed events., access: public, http: GET /deltas, output: stream<Delta>}

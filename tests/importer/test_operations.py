@@ -103,7 +103,14 @@ def whole(expression):
     ("method", "operation", "keys"),
     [
         ("post", takes(array(STRING)), {"input": whole("list<string>")}),
-        ("post", takes(STRING, media_type="text/csv"), {"input": whole("file"), "media_type": "text/csv"}),
+        (
+            "post",
+            takes(STRING, media_type="text/csv"),
+            {
+                "input": {"body": {"type": "string", "in": "body", "display": "long_text"}},
+                "media_type": "text/csv",
+            },
+        ),
         ("post", takes({}, media_type="image/*"), {"input": whole("file")}),
         (
             "post",
@@ -126,7 +133,12 @@ def whole(expression):
         ("get", {"responses": {"default": content(ref("Pet"))}}, {"output": "Pet"}),
         ("get", {"responses": {"202": {}, "404": content(STRING)}}, {"status": 202}),
         ("get", {"responses": {"302": {}}}, {"output": "file"}),
-        ("get", gives(STRING, media_type="application/xml"), {"output": "file"}),
+        (
+            "get",
+            gives(STRING, media_type="application/xml"),
+            {"output": "string", "produces": "application/xml"},
+        ),
+        ("get", gives(STRING, media_type="image/png"), {"output": "file", "produces": "image/png"}),
         (
             "get",
             gives(ref("Pet"), media_type="application/x-ndjson"),

@@ -11,6 +11,7 @@ from urllib.parse import quote, urlencode
 from pydantic_core import to_json
 
 from .errors import InvalidInput
+from .media import JSON_PATCH, first_match
 from .text import check_path_value, file_headers, header_text, to_text
 from .types import File
 from .wire import MEDIA_TYPES, Parameter, Wire
@@ -28,16 +29,14 @@ class Request:
 
 def build_request(wire: Wire, document: dict[str, Any]) -> Request:
     rest = dict(document)
-    accept = _ACCEPT.get(wire.answer, "application/json")
-    request = Request(wire.path, {"accept": f"{accept}, application/problem+json;q=0.9, */*;q=0.1"})
+    request = Request(wire.path, {"accept": _accept(wire)})
     query: list[tuple[str, str]] = []
     for parameter in wire.parameters:
         if parameter.location == "part" or parameter.key not in rest:
             continue
         value = rest.pop(parameter.key)
         if parameter.location == "path":
-            check_path_value(parameter.key, value)
-            request.target = request.target.replace(f"{{{parameter.name}}}", quote(to_text(value), safe=""))
+            request.target = request.target.replace(f"{{{parameter.name}}}", _path_text(parameter, value))
         elif parameter.location == "query":
             query += _pairs(parameter, value)
         else:
@@ -52,6 +51,18 @@ def build_request(wire: Wire, document: dict[str, Any]) -> Request:
     if wire.body and (wire.body_key is None or wire.body_key in rest):
         _add_body(request, wire, rest if wire.body_key is None else rest[wire.body_key])
     return request
+
+
+def _accept(wire: Wire) -> str:
+    if wire.produces:
+        return ", ".join([wire.produces[0], *(f"{other};q=0.9" for other in wire.produces[1:])])
+    return f"{_ACCEPT.get(wire.answer, 'application/json')}, application/problem+json;q=0.9, */*;q=0.1"
+
+
+def _path_text(parameter: Parameter, value: Any) -> str:
+    check_path_value(parameter, value)
+    items = value if isinstance(value, list) else [value]
+    return ",".join(quote(to_text(item), safe="/" if parameter.segments else "") for item in items)
 
 
 def _pairs(parameter: Parameter, value: Any) -> list[tuple[str, str]]:
@@ -104,11 +115,15 @@ def _values(parameter: Parameter, value: Any) -> list[Any]:
 def _add_body(request: Request, wire: Wire, body: Any) -> None:
     if wire.body == "json":
         request.content = to_json(body)
-        request.headers.setdefault("content-type", wire.media_type or MEDIA_TYPES["json"])
+        patch = isinstance(body, list) and first_match(wire.other_media_types, JSON_PATCH)
+        request.headers.setdefault("content-type", patch or wire.media_type or MEDIA_TYPES["json"])
+        return
+    if wire.body == "text" and wire.media_type:
+        request.content, request.headers["content-type"] = body.encode(), wire.media_type
         return
     if wire.body == "file":
         name, request.content, media_type = _file_part(body)
-        if wire.media_type and media_type == MEDIA_TYPES["file"]:
+        if wire.media_type and not first_match(wire.other_media_types, media_type):
             media_type = wire.media_type
         request.headers = file_headers(name, media_type) | request.headers
         return

@@ -9,6 +9,7 @@ from pydantic_core import from_json, to_json
 
 from .checks import whole_as_int
 from .errors import InvalidInput
+from .wire import Parameter
 
 _NUMBER = re.compile(r"[-+]?[0-9]{1,1000}(?P<fraction>(\.[0-9]+)?([eE][-+]?[0-9]+)?)")
 _LONGEST_DISPOSITION = 4096  # Parsing one takes quadratic time.
@@ -45,9 +46,15 @@ def from_text(text: str, reads: str, field: str) -> Any:
     return text
 
 
-def check_path_value(key: str, value: object) -> None:
-    if value in ("", ".", ".."):
-        raise InvalidInput.at(key, "A value in a path cannot be empty, '.' or '..'")
+def check_path_value(parameter: Parameter, value: Any) -> None:
+    """Refuses one that would lead to another route."""
+    text = ",".join(map(to_text, value)) if isinstance(value, list) else str(value)
+    if not text or not {".", ".."}.isdisjoint(text.split("/") if parameter.segments else [text]):
+        raise InvalidInput.at(parameter.key, "A value in a path cannot be empty, '.' or '..'")
+    if parameter.segments:
+        pattern = re.escape(parameter.segments).replace(r"\*\*", ".+").replace(r"\*", "[^/]+")
+        if not re.fullmatch(pattern, text, re.DOTALL):
+            raise InvalidInput.at(parameter.key, f"Input should have the form {parameter.segments}")
 
 
 def header_text(key: str, text: str) -> str:

@@ -11,7 +11,7 @@ from uuid import UUID
 import pydantic
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema, to_jsonable_python
 
-from .checks import MAX_DIGITS, MEETS, TEXT_FORMATS
+from .checks import LOCAL_TIME, MAX_DIGITS, MEETS, TEXT_FORMATS
 from .core_schemas import build_serializer
 
 __all__ = [
@@ -23,6 +23,8 @@ __all__ = [
     "DateTime",
     "Decimal",
     "File",
+    "LenientBytes",
+    "LenientDateTime",
     "Meets",
     "Omittable",
     "Open",
@@ -154,6 +156,17 @@ def _from_base64(value: object) -> object:
         raise PydanticCustomError("base64", "Input should be standard base64") from None
 
 
+def _from_any_base64(value: object) -> object:
+    if isinstance(value, str):
+        value = value.replace("-", "+").replace("_", "/").replace("\r", "").replace("\n", "")
+        value += "=" * (-len(value) % 4)
+    return _from_base64(value)
+
+
+def _local_or_offset(value: object) -> object:
+    return value if isinstance(value, str) and LOCAL_TIME.fullmatch(value) else _check_datetime(value)
+
+
 def to_base64(value: bytes) -> str:
     return base64.b64encode(value).decode()
 
@@ -168,11 +181,15 @@ Omittable: TypeAlias = Annotated[_T | None, _NeverNull(), pydantic.Field(exclude
 """May be absent, but is never null on the wire. In Python, None stands for absent."""
 
 Date: TypeAlias = Annotated[date, pydantic.BeforeValidator(_written("date", date))]
-DateTime: TypeAlias = Annotated[
-    pydantic.AwareDatetime, pydantic.BeforeValidator(_written("date-time", datetime))
-]
+_check_datetime = _written("date-time", datetime)
+DateTime: TypeAlias = Annotated[pydantic.AwareDatetime, pydantic.BeforeValidator(_check_datetime)]
 Bytes: TypeAlias = Annotated[
     bytes, pydantic.BeforeValidator(_from_base64), pydantic.PlainSerializer(to_base64, when_used="json")
+]
+# An imported API decides for itself what it sends and takes: perhaps no offset, or URL-safe base64.
+LenientDateTime: TypeAlias = Annotated[datetime, pydantic.BeforeValidator(_local_or_offset)]
+LenientBytes: TypeAlias = Annotated[
+    bytes, pydantic.BeforeValidator(_from_any_base64), pydantic.PlainSerializer(to_base64, when_used="json")
 ]
 Decimal: TypeAlias = Annotated[
     decimal.Decimal,

@@ -9,8 +9,8 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 Location: TypeAlias = Literal["path", "query", "header", "part"]
-Body: TypeAlias = Literal["json", "form", "multipart", "file"]
-Answer: TypeAlias = Literal["none", "json", "file", "page", "sse", "ndjson"]
+Body: TypeAlias = Literal["json", "form", "multipart", "file", "text"]
+Answer: TypeAlias = Literal["none", "json", "file", "text", "page", "sse", "ndjson"]
 
 MEDIA_TYPES = {
     "json": "application/json",
@@ -33,6 +33,7 @@ class Parameter(NamedTuple):
     style: Literal["brackets", "flat"] | None = None  # Written as `a[b][0]=c`, or as `b=c`.
     wire: str = ""  # Only where it differs from the key.
     filled: bool = False  # An empty list would be sent as nothing, and so read as a default that has items.
+    segments: str = ""  # Of a path's value that keeps its slashes: `shelves/*/boxes/*`, or `**` for any.
 
     @property
     def name(self) -> str:
@@ -46,10 +47,13 @@ class Wire:
     _: KW_ONLY
     parameters: tuple[Parameter, ...] = ()
     body: Body | None = None
-    media_type: str | None = None  # Of a JSON or file body, if it is not the usual one.
+    media_type: str | None = None  # Of a JSON, text or file body, if it is not the usual one.
+    other_media_types: tuple[str, ...] = ()  # For a file that has one of them, or a list as JSON Patch.
     body_key: str | None = None  # The field that is the whole body.
     open: bool = False  # Keys that the input does not declare travel too: in the body, or else the query.
     answer: Answer = "json"
+    produces: tuple[str, ...] = ()  # The answer's media types, the preferred one first, if not the usual one.
+    item_keys: tuple[tuple[str, ...], ...] = ()  # The required keys of each object that an event may hold.
     output_headers: tuple[Parameter, ...] = ()
     output_key: str | None = None  # The output's field that is the whole body.
     status: int = 200

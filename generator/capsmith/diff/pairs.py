@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from capsmith.spec.model import Capability, Constant, Field, NamedType, Record, Spec, dependencies, names_in
-from capsmith.spec.routes import PLACEHOLDER
+from capsmith.spec.placeholders import outline
 from capsmith.spec.typescript_names import typescript_errors
 
 T = TypeVar("T")
@@ -41,7 +41,7 @@ def match(old: Iterable[T], new: Iterable[T], *identities: Callable[[T], Hashabl
 
 def route(capability: Capability) -> str:
     """The route as a caller knows it: without the names of its parameters."""
-    return f"{capability.http.method} {PLACEHOLDER.sub('{}', capability.http.target)}"
+    return f"{capability.http.method} {outline(capability.http.route)}"
 
 
 def guarded_by(spec: Spec, permission: str) -> list[str]:

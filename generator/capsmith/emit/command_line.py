@@ -15,7 +15,8 @@ def positionals(capability: Capability) -> list[Field]:
 def example_words(spec: Spec, capability: Capability, document: Mapping[str, Any]) -> list[str]:
     """The words after the program's name. What no flag can say exactly goes into `--input`."""
     in_path = [field.key for field in positionals(capability)]
-    arguments = [_text(document[key]) for key in in_path] if document.keys() >= set(in_path) else []
+    plain = all(key in document and not isinstance(document[key], list) for key in in_path)
+    arguments = [_text(document[key]) for key in in_path] if plain else []
     rest = {key: value for key, value in document.items() if not (arguments and key in in_path)}
     options: list[str] = []
     fields = spec.record(capability.input).fields

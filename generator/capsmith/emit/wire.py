@@ -15,7 +15,7 @@ def describe(plan: Wire | Parameter) -> dict[str, Any]:
         _WIRE_DEFAULTS if isinstance(plan, Wire) else dict.fromkeys(plan._fields) | plan._field_defaults
     )
     return {
-        name: [describe(each) for each in value] if isinstance(value, tuple) else value
+        name: [describe(each) for each in value] if name in ("parameters", "output_headers") else value
         for name, default in defaults.items()
         if (value := getattr(plan, name)) != default
     }

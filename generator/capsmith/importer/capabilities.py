@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import quote
 
-from capsmith.importer.capability_names import capability_names, tool_names, upload_name
+from capsmith.importer.capability_names import capability_names, tool_names, twin_name
 from capsmith.importer.drafts import Draft, Fields
 from capsmith.importer.inputs import BodyLayout, Input, Inputs
 from capsmith.importer.nodes import EXTENSION, deprecation, own_keys, prose, text
@@ -17,11 +17,13 @@ from capsmith.importer.security import Security
 from capsmith.importer.stable_names import Earlier
 from capsmith.importer.summaries import first_sentence, summary_and_doc
 from capsmith.importer.type_writer import TypeWriter
+from capsmith.importer.watches import split_watch
 from capsmith.importer.yaml_writer import Block, Spaced
 from capsmith.spec import names
 from capsmith.spec.capabilities import EFFECTS
 from capsmith.spec.model import Capability, ListOf, Named, TypeRef
-from capsmith.spec.routes import PLACEHOLDER, SERVED
+from capsmith.spec.placeholders import outline
+from capsmith.spec.routes import SERVED
 
 # A review of two documents goes by schemas alone, without examples. For the wire, each JSON body is one
 # field too, so that the specs differ only where requests and responses do.
@@ -61,23 +63,27 @@ class Capabilities:
         self._earlier = earlier.spec.capabilities if earlier else {}
         whole_bodies = purpose == "wire review" and not self._own
         inputs = Inputs(schemas, security)
-        outputs = Outputs(schemas, whole_bodies=whole_bodies, use_examples=purpose == "spec")
+        outputs = Outputs(schemas, whole_bodies=whole_bodies, for_review=purpose != "spec")
         if self._own:
             given = [text(operation.node, "operationId") for operation in operations]
         else:
             given = capability_names(schemas.document, operations, shared, earlier)
         self._all: list[_Capability] = []
+        self.operations: dict[str, Operation] = {}
         for name, operation in zip(given, operations, strict=True):
             access = text(operation.node, f"{EXTENSION}access") or security.access(operation)
-            files = {name: True}
+            plain, watch = split_watch(schemas.document, operation)
+            variants = {name: (plain, True)}
             old = self._earlier.get(name)
             if inputs.needs_upload_twin(operation, old.http.encoding if old else None):
-                files = {name: False, upload_name(name, given): True}
-            for own, with_files in files.items():
+                variants = {name: (plain, False), twin_name(name, "with_files", given): (plain, True)}
+            if watch:
+                variants[twin_name(name, "watch", given)] = watch, True
+            for own, (variant, with_files) in variants.items():
                 layout = "whole" if whole_bodies else _layout(self._earlier.get(own))
-                read = inputs.read(operation, None if self._own else layout, files=with_files)
-                self._all.append(_Capability(own, operation, access, read, outputs.read(operation)))
-        self.operations = {capability.name: capability.operation for capability in self._all}
+                read = inputs.read(variant, None if self._own else layout, files=with_files)
+                self._all.append(_Capability(own, variant, access, read, outputs.read(variant)))
+                self.operations[own] = operation
         for capability in self._all:
             if capability.operation.method == "PATCH" and not self._own:
                 self._drop_defaults(capability.input.draft)
@@ -132,7 +138,7 @@ class Capabilities:
                 for key, value in operation.query
             )
             route = f"{operation.method} {path}" + (query and f"?{query}")
-            shape = PLACEHOLDER.sub("{}", route)
+            shape = outline(route)
             shared = shape in taken or SERVED.fullmatch(prefix if path == "/" else prefix + path)
             label = operation.label if self._own else capability.name if shared else ""
             routes[capability.name] = route + (label and f"#{label}")
@@ -157,7 +163,9 @@ class Capabilities:
         }
         if tool:
             written["mcp"] = tool
-        written |= own_keys(node, "tenant", "effect", "surfaces", "cli", "mcp")
+        written |= own_keys(
+            node, "tenant", "effect", "surfaces", "cli", "mcp", "media_type", "produces", "framing"
+        )
         if written.get("effect") == EFFECTS.get(capability.operation.method, "write"):
             del written["effect"]
         written |= self._input(writer, capability, f"{stem}Input")

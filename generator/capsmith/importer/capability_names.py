@@ -235,10 +235,10 @@ def _distinct(choices: list[list[str]], given: Mapping[int, str]) -> list[str]:
     return [f"{groups.setdefault(_folded(group), group)}.{name}" for group, _, name in split]
 
 
-def upload_name(name: str, taken: Iterable[str]) -> str:
-    """For the multipart twin of a capability."""
+def twin_name(name: str, suffix: str, taken: Iterable[str]) -> str:
+    """For a second capability of one operation."""
     folded = set(map(_folded, taken))
-    twin = f"{name}_with_files"
+    twin = f"{name}_{suffix}"
     while _folded(twin) in folded:
         twin += "_too"
     return twin

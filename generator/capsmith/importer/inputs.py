@@ -20,8 +20,11 @@ from capsmith.importer.parameters import (
 from capsmith.importer.scalars import BINARY
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import Security, is_header_name
+from capsmith.runtime.portable.media import JSON_PATCH, essence, first_match
 from capsmith.spec import names
 from capsmith.spec.model import FILE, JSON, NULL, ListOf, MapOf, Named, TypeRef
+from capsmith.spec.placeholders import read_placeholder
+from capsmith.spec.placement import is_string
 from capsmith.spec.routes import PART_NAME, PLACEHOLDER, WITHOUT_BODY
 
 _TEXT_PARTS = re.compile(r"text/plain|application/json")
@@ -91,11 +94,11 @@ class Inputs:
         members = []
 
         def placed(found: re.Match[str]) -> str:
-            node = declared.get(found[1]) or declared.get(found[1].strip("+*"), {})
+            node = declared.get(found[1], {})
             name = text(node, f"{EXTENSION}placeholder") or found[1]
             (member,) = parameter_members(self._schemas, node, name, "path")
             if not self._document.is_own:
-                member.wire, member.name = plain_name(member.name or found[1].strip("+*")), ""
+                member.wire, member.name = plain_name(member.name or read_placeholder(found[1])[0]), ""
                 while names.snake(member.wire) in taken:
                     member.wire = f"path_{names.snake(member.wire)}"
                     self._drafts.spend(len(member.wire))
@@ -103,7 +106,10 @@ class Inputs:
             member.default = None
             members.append(member)
             mark = {"label": ".", "matrix": f";{plain_name(found[1])}="}.get(text(node, "style"), "")
-            return f"{mark}{{{member.wire}}}"
+            segments = operation.patterns.get(found[1])
+            if segments and not all(map(is_string, self._drafts.alternatives(member.type))):
+                member.type = STRING
+            return f"{mark}{{{member.wire}{f'={segments}' if segments else ''}}}"
 
         return PLACEHOLDER.sub(placed, operation.path), members
 
@@ -179,12 +185,12 @@ class Inputs:
                 self._document.warn(other.node, "skipped", message)
         if chosen.kind in ("form", "multipart"):
             body = self._form(node, chosen)
+        elif patch := self._json_patch(operation, node, chosen):
+            return self._patch(operation, node, chosen, patch)
         elif chosen.kind == "json":
             body = self._json(node, chosen, layout)
         else:
-            if chosen.node.get("schema") and self._schemas.read(chosen.node["schema"], sent=True) != BINARY:
-                self._document.warn(chosen.node, "widened", f"a body of type {chosen.name} is sent as a file")
-            body = self._whole(node, Member(wire="body", type=FILE))
+            body = self._raw(node, chosen)
         if operation.method in WITHOUT_BODY and not body.record.members and not self._document.is_own:
             return _Body()
         if chosen.kind in ("form", "multipart"):
@@ -194,11 +200,69 @@ class Inputs:
             body.keys["encoding"] = "json"
         if not body.record.members and not body.record.invites and not self._document.is_own:
             body = self._whole(node, self._schemas.member("body", chosen.node.get("schema"), sent=True))
-        if chosen.name not in (
-            media_types.USUAL["json"],
-            media_types.USUAL["file"],
-        ) and media_types.is_concrete(chosen.name):
+        if (
+            chosen.kind == "json"
+            and chosen.name != media_types.USUAL["json"]
+            and media_types.is_concrete(chosen.name)
+        ):
             body.keys["media_type"] = chosen.name
+        return body
+
+    def _json_patch(
+        self, operation: Operation, node: Node, chosen: media_types.Media
+    ) -> media_types.Media | None:
+        """The offer of JSON Patch, if the body may be one but is not described as just that."""
+        offers = media_types.every_offer(self._document, node)
+        patch = next((one for one in offers if essence(one.name) == JSON_PATCH), None)
+        if patch is None or chosen.kind != "json" or self._document.is_own:
+            return None
+        if self._is_list(patch):
+            return None if self._is_list(chosen) else patch
+        # ASP.NET lists it beside plain JSON for every body.
+        return patch if operation.method == "PATCH" and chosen.name != media_types.USUAL["json"] else None
+
+    def _is_list(self, offer: media_types.Media) -> bool:
+        ref = self._schemas.read(offer.node.get("schema"), sent=True)
+        return all(isinstance(one, ListOf) for one in self._drafts.non_null(ref))
+
+    def _patch(
+        self, operation: Operation, node: Node, chosen: media_types.Media, patch: media_types.Media
+    ) -> _Body:
+        member = self._schemas.member("body", chosen.node.get("schema"), sent=True)
+        steps = (
+            self._schemas.read(patch.node.get("schema"), sent=True)
+            if self._is_list(patch)
+            else ListOf(MapOf(JSON))
+        )
+        member.type = union([member.type, steps])
+        operation.sent_as.add(patch.name)
+        body = self._whole(node, member)
+        first = chosen.name if media_types.is_concrete(chosen.name) else media_types.USUAL["json"]
+        body.keys["media_type"] = JSON_PATCH if first_match([first], JSON_PATCH) else [first, JSON_PATCH]
+        return body
+
+    def _raw(self, node: Node, chosen: media_types.Media) -> _Body:
+        """Text if every media type is, and otherwise a file."""
+        offers = [chosen, *media_types.every_offer(self._document, node)]
+        listed = media_types.spellable(offers)
+        named = bool(listed) and media_types.is_concrete(listed[0]) and not self._document.is_own
+        member = self._schemas.member("body", chosen.node.get("schema"), sent=True)
+        declares_string = member.type != BINARY and all(
+            map(is_string, self._drafts.alternatives(member.type))
+        )
+        if self._document.is_own and declares_string:
+            return self._whole(node, member)
+        is_text = named and all(media_types.holds_text(self._document, offer) for offer in offers)
+        if member.type not in (BINARY, JSON) and not (is_text and declares_string):
+            message = f"a body of type {chosen.name} is sent as {'text' if is_text else 'a file'}"
+            self._document.warn(chosen.node, "widened", message)
+        if not (is_text and declares_string):
+            member = Member(wire="body", type=STRING if is_text else FILE)
+        if is_text:
+            member.keys["display"] = "long_text"
+        body = self._whole(node, member)
+        if named:
+            body.keys["media_type"] = listed[0] if is_text or len(listed) == 1 else listed
         return body
 
     def _whole(self, node: Node, member: Member) -> _Body:

@@ -9,6 +9,8 @@ from urllib.parse import parse_qsl, quote
 from capsmith.importer import swagger
 from capsmith.importer.document import Document
 from capsmith.importer.nodes import EXTENSION, Amended, Node, location_of, mapping, mappings, sequence, text
+from capsmith.importer.path_parameters import declared_segments, name_and_segments
+from capsmith.spec.placeholders import WRITTEN_PLACEHOLDER
 from capsmith.spec.routes import METHODS, PLACEHOLDER
 
 _HOST = re.compile(r"([\w-]+\.)+[A-Za-z]{2,}(:\d+)?(/|$)")
@@ -24,6 +26,7 @@ class Operation:
     server: str
     node: Node
     parameters: list[Node]
+    patterns: dict[str, str]  # Of the placeholders that span segments.
     sent_as: set[str] = field(default_factory=set)  # The body's media types whose schemas the spec has.
 
     @property
@@ -59,6 +62,7 @@ def _operation(document: Document, key: str, item: Node, method: str, node: Node
         node, parameters = swagger.upgrade_operation(document.root, node, parameters, responses)
     if mapping(node, "callbacks"):
         document.warn(node, "skipped", "callbacks are requests that the API makes, so they are left out")
+    key, patterns = _plain_placeholders(key, parameters)
     target, _, label = key.partition("#")
     path, _, query = target.partition("?")
     return Operation(
@@ -69,7 +73,23 @@ def _operation(document: Document, key: str, item: Node, method: str, node: Node
         server=_server(node) or _server(item) or _server(document.root),
         node=node,
         parameters=[_as_query(document, parameter) for parameter in parameters],
+        patterns=patterns,
     )
+
+
+def _plain_placeholders(path: str, parameters: list[Node]) -> tuple[str, dict[str, str]]:
+    """The path with only a name in each placeholder, and the pattern of each that spans segments."""
+    declared = {text(node, "name"): node for node in parameters if location_of(node) == "path"}
+    patterns = {}
+
+    def plain(found: re.Match[str]) -> str:
+        name, segments = name_and_segments(found[1], set(declared))
+        name = found[1] if found[1] in declared and not re.search("[/?#{]", found[1]) else name
+        if segments := segments or declared_segments(declared.get(name, {}), path):
+            patterns[name] = segments
+        return f"{{{name}}}"
+
+    return WRITTEN_PLACEHOLDER.sub(plain, re.sub(r"/\*\*$", "/{**}", path)), patterns
 
 
 def _as_query(document: Document, parameter: Node) -> Node:

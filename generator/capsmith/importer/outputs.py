@@ -6,7 +6,7 @@ from typing import Any
 
 from capsmith.importer import media_types
 from capsmith.importer.composition import flatten, merged
-from capsmith.importer.drafts import Draft, Fields, Member, union
+from capsmith.importer.drafts import STRING, Draft, Fields, Member, union
 from capsmith.importer.examples import Examples, examples_of
 from capsmith.importer.nodes import EXTENSION, Node, mapping, text
 from capsmith.importer.operations import Operation
@@ -14,7 +14,9 @@ from capsmith.importer.parameters import parameter_members
 from capsmith.importer.scalars import BINARY
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import is_header_name
-from capsmith.spec.model import FILE, JSON, NULL, ListOf, Named, Primitive, TypeRef
+from capsmith.runtime.portable.media import is_json, is_text
+from capsmith.spec.model import FILE, JSON, NULL, ListOf, Named, TypeRef
+from capsmith.spec.placement import is_string
 
 # About the connection, caching or quotas, and not about the result.
 _ROUTINE_HEADER = re.compile(
@@ -22,6 +24,7 @@ _ROUTINE_HEADER = re.compile(
     r"|strict-transport-security|x-(frame|xss|content|powered|runtime|cache).*|.*rate-?limit.*"
     r"|.*(request|trace|correlation)-?id"
 )
+_PLAIN_JSON = media_types.USUAL["json"]
 _EVENT_KEYS = {"event", "data", "id", "retry"}
 
 
@@ -30,6 +33,12 @@ class Output:
     draft: Draft | None = None  # For a page or a stream, that of one item.
     shape: str = "value"
     keys: dict[str, Any] = field(default_factory=dict)
+
+
+def _raw_types(offer: media_types.Media) -> list[TypeRef]:
+    if is_text(offer.name):
+        return [STRING]
+    return [STRING, FILE] if offer.name.startswith(("*/", "application/*")) else [FILE]
 
 
 def success_keys(operation: Operation) -> list[str]:
@@ -41,8 +50,8 @@ def success_keys(operation: Operation) -> list[str]:
 
 
 class Outputs:
-    def __init__(self, schemas: Schemas, *, whole_bodies: bool = False, use_examples: bool = True) -> None:
-        self._use_examples = use_examples
+    def __init__(self, schemas: Schemas, *, whole_bodies: bool = False, for_review: bool = False) -> None:
+        self._for_review = for_review
         self._whole_bodies = whole_bodies
         self._schemas = schemas
         self._drafts = schemas.drafts
@@ -60,6 +69,7 @@ class Outputs:
             for status, response in responses.items()
             if status not in (204, 205) and operation.method != "HEAD"
         }
+        every = {one: media_types.every_offer(self._document, responses[one]) for one in offers}
         status = next((status for status in offers if offers[status]), next(iter(responses), 200))
         first, response = offers.get(status, {}), responses.get(status, {})
         output = Output()
@@ -70,6 +80,8 @@ class Outputs:
             else:
                 output.shape = "stream"
                 output.keys |= {"framing": "ndjson"} if stream.kind == "ndjson" else {}
+                if stream.name != media_types.USUAL[stream.kind]:
+                    self._produce(output, media_types.spellable([stream]))
         if own := next((shape for shape in ("page", "stream") if EXTENSION + shape in node), None):
             output.shape, ref = own, self._schemas.read(node[EXTENSION + own], sent=False)
         elif own := text(node, f"{EXTENSION}output"):
@@ -80,13 +92,8 @@ class Outputs:
                 message = "this may also answer with plain JSON, which arrives as a stream of one item"
                 self._document.warn(first["json"].node, "widened", message)
                 ref = union([ref, self._value(first["json"])])
-        elif "json" in first:
-            ref = union(
-                self._value(o["json"]) if "json" in o else NULL
-                for o in (offers.get(s, {}) for s in responses)
-            )
         elif first:
-            ref = self._file(next(iter(first.values())))
+            ref = self._answer([every.get(one, []) for one in responses], offers, output)
         elif "$ref" in response:
             ref = JSON
         elif (
@@ -122,14 +129,57 @@ class Outputs:
 
     def _value(self, offer: media_types.Media) -> TypeRef:
         ref = self._schemas.read(offer.node.get("schema"), sent=False)
-        for example in examples_of(self._document, offer.node) if self._use_examples else ():
+        for example in () if self._for_review else examples_of(self._document, offer.node):
             ref = self._examples.admit(ref, example, offer.node)
         return ref
 
-    def _file(self, offer: media_types.Media) -> TypeRef:
-        if self._schemas.read(offer.node.get("schema"), sent=False) not in (BINARY, JSON):
-            self._document.warn(offer.node, "widened", f"an answer of type {offer.name} is read as a file")
-        return FILE
+    def _answer(
+        self,
+        by_status: list[list[media_types.Media]],
+        chosen: dict[int, dict[media_types.Kind, media_types.Media]],
+        output: Output,
+    ) -> TypeRef:
+        """What any of the successes may hold, in any of its media types."""
+        in_json = [offers["json"] for offers in chosen.values() if "json" in offers]
+        others = [offer for offers in by_status for offer in offers if offer.kind != "json"]
+        listed = media_types.spellable(others)
+        empty = [] if all(by_status) else [NULL]
+        if in_json:
+            spelled = [one.name if media_types.is_concrete(one.name) else _PLAIN_JSON for one in in_json]
+            self._produce(output, list(dict.fromkeys(spelled + listed)))
+            # The same schema in XML is only another spelling, which a client that prefers JSON does not get.
+            schemas = [offer.node.get("schema") for offer in in_json]
+            distinct = [one for one in others if one.node.get("schema") not in schemas]
+            raw = (
+                []
+                if self._document.is_own or self._for_review
+                else [ref for one in distinct for ref in _raw_types(one)]
+            )
+            return union([*map(self._value, in_json), *raw, *empty])
+        read = [self._schemas.read(offer.node.get("schema"), sent=False) for offer in others]
+        texts = [
+            ref not in (BINARY, FILE) and (is_text(offer.name) or (ref != JSON and offer.name == "*/*"))
+            for offer, ref in zip(others, read, strict=True)
+        ]
+        for offer, ref in zip(others, read, strict=True):
+            if ref != JSON and not all(map(is_string, self._drafts.non_null(ref))):
+                message = (
+                    f"an answer of type {offer.name} is read as {'text' if is_text(offer.name) else 'a file'}"
+                )
+                self._document.warn(offer.node, "widened", message)
+        if not any(texts) or not listed or is_json(listed[0]):
+            self._produce(output, [] if listed == ["*/*"] else listed)
+            return FILE
+        self._produce(output, listed)
+        if self._document.is_own and all(texts):
+            return read[0]
+        return union([*(ref for offer in others for ref in _raw_types(offer)), *empty])
+
+    def _produce(self, output: Output, listed: list[str]) -> None:
+        if self._for_review:  # It compares the documents' own lists.
+            listed = listed[:1]
+        if listed and listed != [_PLAIN_JSON] and not self._document.is_own:
+            output.keys["produces"] = listed[0] if len(listed) == 1 else listed
 
     def _item(self, offer: media_types.Media) -> TypeRef:
         """Documents describe a stream by one item, by the list of them, or by the event round an item."""
@@ -150,10 +200,7 @@ class Outputs:
         if offer.kind == "sse" and all("data" in event and event.keys() <= _EVENT_KEYS for event in events):
             ref = union(event["data"] for event in events)
         # Text stands for the stream as a whole, or for JSON that the document does not describe.
-        is_text = any(
-            isinstance(one, Primitive) and one.name == "string" for one in self._drafts.non_null(ref)
-        )
-        return JSON if is_text else ref
+        return JSON if any(map(is_string, self._drafts.non_null(ref))) else ref
 
     def _with_headers(self, response: Node, ref: TypeRef | None, headers: list[Member]) -> Fields:
         if ref is None:

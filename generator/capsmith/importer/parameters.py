@@ -69,8 +69,13 @@ def parameter_members(
             message = f"'{name}' takes any keys, each sent as a key of the query"
             schemas.document.widen(node, message, *_VALUE_KEYWORDS)
             member.type = MapOf(JSON)
-    elif nested or (lists and location == "path"):
-        as_text(schemas, node, member, "values joined by commas" if not nested else "text")
+    elif nested and location == "path":
+        as_text(schemas, node, member, "a list of its keys and values")
+        member.type = ListOf(STRING)
+    elif nested:
+        as_text(schemas, node, member, "text")
+    elif lists and location == "path" and style in ("label", "matrix") and node.get("explode") is True:
+        as_text(schemas, node, member, "one value")
     elif lists and style in SEPARATORS and not explode:
         as_text(schemas, node, member, f"values joined by {SEPARATORS[style]}")
     elif lists:

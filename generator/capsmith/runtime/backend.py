@@ -52,6 +52,7 @@ class Reply:
     status: int
     problem: dict[str, Any] | None = None
     body: bytes | None = None  # The output as JSON.
+    text: str | None = None  # Beside `body`, where a server answered with plain text.
     # The output of a capability that answers with a file, whose `data` is left as bytes.
     document: dict[str, Any] | None = None
     # The JSON of each item of a stream. It raises `StreamFailed`, and must be closed.

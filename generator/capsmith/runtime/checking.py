@@ -112,7 +112,7 @@ def check_input(operation: Operation, document: Any) -> Any:
             raise invalid(error, operation.input_shape) from None
     for parameter in operation.parameters:
         if parameter.location == "path":
-            check_path_value(parameter.key, document[parameter.key])
+            check_path_value(parameter, document[parameter.key])
     return request
 
 

@@ -15,7 +15,13 @@ from capsmith.runtime.limits import Limits
 from capsmith.runtime.portable.errors import ApiError, Forbidden, NotFound, TimedOut, TransportError
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.proxies import http_client
-from capsmith.runtime.portable.responses import parse_body, read_output, unexpected
+from capsmith.runtime.portable.responses import (
+    parse_body,
+    read_headers,
+    read_output,
+    read_text_or_file,
+    unexpected,
+)
 from capsmith.runtime.portable.transport import DEFAULT_TIMEOUT, Api, AsyncConnection, Transport
 from capsmith.runtime.problems import problem_of
 from capsmith.runtime.service import Service, SetupError
@@ -64,15 +70,15 @@ class Remote:
         document = operation.input_shape.to_document(check_input(operation, call.read(operation)))
         response = await replace(self.transport, token=call.token).exchange(operation, document)
         if operation.streams:
-            items = self._items(response)
+            items = self._items(operation, response)
             await anext(items)
             return Reply(response.status_code, items=items)
         return _reply(operation, response)
 
-    async def _items(self, response: httpx2.Response) -> AsyncGenerator[bytes, None]:
+    async def _items(self, operation: Operation, response: httpx2.Response) -> AsyncGenerator[bytes, None]:
         try:
             yield b""  # Started at once, so that closing it always closes the connection.
-            async with aclosing(self.transport.items(response)) as items:
+            async with aclosing(self.transport.items(operation, response)) as items:
                 async for item in items:
                     yield item
         except self._failures as error:
@@ -87,6 +93,14 @@ def _reply(operation: Operation, response: httpx2.Response) -> Reply:
     if operation.answer == "none":
         undeclared = parse_body(response.content)
         return Reply(status, body=to_json(undeclared) if response.content.strip() else None)
+    if (raw := read_text_or_file(operation, response)) is not None:
+        headers = read_headers(operation.output_headers, response.headers)
+        whole: Any = raw if operation.output_key is None else headers | {operation.output_key: raw}
+        return (
+            Reply(status, body=to_json(whole), text=raw)
+            if isinstance(raw, str)
+            else Reply(status, document=whole)
+        )
     try:
         output = read_output(operation, response.headers, response.content)
         if isinstance(output, dict):

@@ -3,10 +3,13 @@
 from collections.abc import Iterable
 
 from capsmith.runtime.portable import wire
+from capsmith.runtime.portable.media import is_json
 from capsmith.source.yaml import YamlMap
+from capsmith.spec import grammar
 from capsmith.spec.definitions import Definitions
 from capsmith.spec.model import (
     FILE,
+    NULL,
     Alias,
     Alternative,
     Field,
@@ -15,9 +18,10 @@ from capsmith.spec.model import (
     OneOf,
     Parameter,
     Record,
+    TaggedUnion,
     TypeRef,
 )
-from capsmith.spec.placement import Placement
+from capsmith.spec.placement import Placement, is_string
 from capsmith.spec.reader import Reader
 from capsmith.spec.routes import Route
 from capsmith.spec.scope import UNKNOWN
@@ -28,7 +32,7 @@ def plan_parameter(types: Types, field: Field, location: wire.Location, name: st
     kinds, many = reads(types, field.type)
     name = name or field.wire
     # JSON holds commas of its own, so such items always repeat their name.
-    joined = many and kinds not in ("json", "file") and (location == "header" or not field.explode)
+    joined = many and kinds not in ("json", "file") and (location in ("path", "header") or not field.explode)
     return wire.Parameter(
         field.key,
         location,
@@ -90,17 +94,31 @@ class Binder:
             self._reader.error(node.at_key("framing"), "bad-binding", "only a stream has a framing", hint)
         encoding, framing = node.get("encoding", "json"), node.get("framing", "sse")
         planned = [plan_parameter(self, bound.field, bound.location, bound.name) for bound in parameters]
+        for index, name in enumerate(bound.name for bound in parameters if bound.location == "path"):
+            planned[index] = planned[index]._replace(segments=route.segments.get(name, ""))
+        media_types, produces = self._media_types(node, "media_type"), self._media_types(node, "produces")
+        if media_types and "*" in media_types[0]:
+            message = "a body is sent as the first media type, so that cannot be a range"
+            self._reader.error(node.at("media_type"), "bad-value", message)
+        answer = self._answer(shape, framing, whole_output.type if whole_output else output)
+        if produces and answer in ("json", "page", "none") and not is_json(produces[0]):
+            answer = self._text_answer(node, whole_output.type if whole_output else output)
         if encoding != "json":
             planned += [plan_parameter(self, field, "part") for field in body]
         plan = wire.Wire(
             route.method,
             f"{route.path}?{route.query}" if route.query else route.path,
             parameters=tuple(planned),
-            body=self._body(encoding, whole, has_members=bool(body) or (request.open and route.has_body)),
-            media_type=node.get("media_type"),
+            body=self._body(
+                encoding, whole, media_types, has_members=bool(body) or (request.open and route.has_body)
+            ),
+            media_type=media_types[0] if media_types else None,
+            other_media_types=media_types[1:],
             body_key=whole.key if whole else None,
             open=request.open,
-            answer=self._answer(shape, framing, whole_output.type if whole_output else output),
+            answer=answer,
+            produces=produces,
+            item_keys=self._item_keys(output) if output and answer == "sse" else (),
             output_headers=tuple(plan_parameter(self, field, "header") for field in headers),
             output_key=whole_output.key if whole_output else None,
             status=status,
@@ -130,9 +148,45 @@ class Binder:
             hint = "use GET, or give each field of the output 'in: header'"
             self._reader.error(node.at("output"), "bad-binding", "an answer to HEAD has no body", hint)
 
-    def _body(self, encoding: wire.Body, whole: Field | None, *, has_members: bool) -> wire.Body | None:
+    def _media_types(self, node: YamlMap, key: str) -> tuple[str, ...]:
+        if isinstance(given := node.get(key), str):
+            return (
+                (given,) if self._reader.value(given, grammar.MEDIA_RANGE, node.at(key), f"'{key}'") else ()
+            )
+        return tuple(self._reader.items(given, grammar.MEDIA_RANGE, f"'{key}'")) if given else ()
+
+    def _text_answer(self, node: YamlMap, body: TypeRef | None) -> wire.Answer:
+        if body is None or not all(
+            is_string(one) or one in (FILE, NULL, UNKNOWN) for one in self._members(body)
+        ):
+            message = "only an output of string or file can prefer a media type other than JSON"
+            self._reader.error(node.at("produces"), "bad-binding", message, "list application/json first")
+        return "text"
+
+    def _item_keys(self, item: TypeRef) -> tuple[tuple[str, ...], ...]:
+        """Nothing, unless each item is a record."""
+        found: list[tuple[str, ...]] = []
+        for one in self.alternatives(item):
+            if isinstance(one, Record):
+                found.append(tuple(field.key for field in one.fields if field.required))
+            elif isinstance(one, TaggedUnion):
+                found.append((one.tag,))
+            elif one != NULL:
+                return ()
+        return tuple(dict.fromkeys(found))
+
+    def _body(
+        self, encoding: wire.Body, whole: Field | None, media_types: tuple[str, ...], *, has_members: bool
+    ) -> wire.Body | None:
         if whole and self._members(whole.type) == [FILE]:
             return "file"
+        if (
+            whole
+            and media_types
+            and not is_json(media_types[0])
+            and all(map(is_string, self._members(whole.type)))
+        ):
+            return "text"
         return encoding if whole or has_members else None
 
     def _answer(self, shape: str, framing: wire.Answer, body: TypeRef | None) -> wire.Answer:

@@ -101,6 +101,11 @@ MEDIA_TYPE = _matching(
     "a media type, such as application/merge-patch+json",
     "[A-Za-z0-9.+_-]+/[A-Za-z0-9.+_-]+(?: ?;[ -~]*[!-~])?",
 )
+MEDIA_RANGE = _matching(
+    "a media type or a range, such as text/csv or image/*",
+    "[A-Za-z0-9.+_*-]+/[A-Za-z0-9.+_*-]+(?: ?;[ -~]*[!-~])?",
+)
+_MEDIA_TYPES = _either("a media type, or a list of them", MEDIA_RANGE, _list(MEDIA_RANGE.schema))
 NAMES = _list(NAME.schema)
 FIELDS = _entries(reference("any_field"))
 
@@ -233,7 +238,10 @@ CAPABILITY = Form(
         "http": Key(NAME, "The method and route, such as GET /books/{isbn}. By default POST /group/name."),
         "status": Key(_between(200, 299), "The status on success. By default 200, or 204 without output."),
         "encoding": Key(_choice("json", "form", "multipart"), "How the request's body is encoded."),
-        "media_type": Key(MEDIA_TYPE, "The Content-Type of a JSON or file body, if it is not the usual one."),
+        "media_type": Key(
+            _MEDIA_TYPES, "The Content-Type of a JSON, text or file body, or those it may have."
+        ),
+        "produces": Key(_MEDIA_TYPES, "The answer's media types, the preferred one first."),
         "framing": Key(_choice("sse", "ndjson"), "How a stream's items are framed."),
         "effect": Key(
             _choice(*get_args(Effect)), "By default GET reads, DELETE destroys and the rest write."

@@ -233,6 +233,15 @@ class Http:
         return self.wire.path
 
     @property
+    def route(self) -> str:
+        """The target, with the pattern of each parameter that spans segments: `/files/{path=**}`."""
+        route = self.target
+        for one in self.wire.parameters:
+            if one.segments:
+                route = route.replace(f"{{{one.name}}}", f"{{{one.name}={one.segments}}}")
+        return route
+
+    @property
     def labelled_target(self) -> str:
         return f"{self.target}#{self.label}" if self.label else self.target
 

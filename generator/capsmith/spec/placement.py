@@ -26,6 +26,10 @@ from capsmith.spec.routes import FRAMING_HEADERS, PART_NAME, Route
 from capsmith.spec.scope import UNKNOWN
 
 
+def is_string(ref: object) -> bool:
+    return type(ref) is Primitive and ref.name == "string"
+
+
 class Placement:
     def __init__(self, reader: Reader, definitions: Definitions, auth: Auth) -> None:
         self._reader = reader
@@ -47,10 +51,13 @@ class Placement:
             return isinstance(self._definitions.types.get(ref.name), Enum)
         return type(ref) is Primitive and ref.name not in ("null", "json", "file")
 
+    def _is_string(self, field: Field) -> bool:
+        return all(one is UNKNOWN or is_string(one) for one in self._members(field.type))
+
     def _check_text(
         self, field: Field, location: Literal["path", "query", "header"], context: str = ""
     ) -> None:
-        if self._is_text(field.type, many=location != "path"):
+        if self._is_text(field.type, many=True):
             return
         if NULL in self._members(field.type):
             hint = "remove '| null'; an optional field can still be left out"
@@ -77,6 +84,12 @@ class Placement:
                 self.refuse(field, f"the route already fixes '{parameter.name}'", "remove one of them")
             elif parameter.location != "header" and not field.style:
                 self._check_text(field, parameter.location, f" ({route.method} {route.path})")
+            if (
+                parameter.location == "path"
+                and parameter.name in route.segments
+                and not self._is_string(field)
+            ):
+                self.refuse(field, f"'{field.name}' spans segments of the path, so it must be a string")
             if parameter.location == "query":
                 keys.claim(parameter.name, field.name, field.position)
             elif (
@@ -113,7 +126,7 @@ class Placement:
             hint = "use POST, with 'effect: read'; 'encoding: json' insists on it"
             self.refuse(whole, f"GET {route.path} cannot have a body", hint)
         if "media_type" in node and (encoding != "json" or not (whole or route.has_body)):
-            message = "only a JSON or file body has a media type to choose"
+            message = "only a JSON, text or file body has a media type to choose"
             self._reader.error(node.at_key("media_type"), "bad-binding", message, "remove 'media_type'")
         for field in body if whole else ():
             message = f"'{field.name}' has no place, since another field is the whole body"

@@ -1,10 +1,12 @@
 """Routes: what `http` may say, and which of them the server can offer together."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from capsmith.source.diagnostics import Position
 from capsmith.source.yaml import YamlMap
+from capsmith.spec.placeholders import ANY_SEGMENTS, without_patterns
 from capsmith.spec.reader import Namespace, Reader, describe
 
 OPENAPI_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
@@ -31,6 +33,7 @@ class Route(NamedTuple):
     has_body: bool = True
     query: str = ""
     label: str = ""
+    segments: Mapping[str, str] = {}  # The pattern of each placeholder that spans segments.
 
 
 def path_fault(path: str) -> tuple[str, str | None] | None:
@@ -65,6 +68,7 @@ class Routes:
         method, _, path = node["http"].strip().replace("\t", " ").partition(" ")
         target, _, label = path.strip().partition("#")
         method, (path, _, query) = method.upper(), target.partition("?")
+        path, segments = without_patterns(path)
         placeholders = tuple(PLACEHOLDER.findall(path))
         if not path:
             fault = "'http' is a method and a path", "write GET /books/{isbn}"
@@ -72,6 +76,8 @@ class Routes:
             fault = f"{describe(method)} is not a method", self._reader.suggest(method, METHODS) or ""
         elif len(set(placeholders)) < len(placeholders):
             fault = "the path names one parameter twice", ""
+        elif any(pattern.count(ANY_SEGMENTS) > 1 for pattern in segments.values()):
+            fault = "a parameter's pattern has ** once at most", ""
         elif _NOT_IN_PATH.search(query) or query.endswith("="):
             fault = (
                 "a route's query holds only fixed values",
@@ -82,7 +88,9 @@ class Routes:
         else:
             path = self._prefix + path if path != "/" else self._prefix or "/"
             has_body = method not in WITHOUT_BODY or "encoding" in node
-            return Route(method, path, placeholders, has_body=has_body, query=query, label=label)
+            return Route(
+                method, path, placeholders, has_body=has_body, query=query, label=label, segments=segments
+            )
         self._reader.error(node.at("http"), "bad-route", *fault)
         return default
 
@@ -93,4 +101,5 @@ class Routes:
             self._reader.error(position, "reserved-name", f"the server itself answers at {route.path}", hint)
         if route.valid:
             ending = (route.query and f"?{route.query}") + (route.label and f"#{route.label}")
-            self._routes.claim(f"{route.method} {PLACEHOLDER.sub('{}', route.path)}{ending}", name, position)
+            path = PLACEHOLDER.sub(lambda found: f"{{{route.segments.get(found[1], '')}}}", route.path)
+            self._routes.claim(f"{route.method} {path}{ending}", name, position)

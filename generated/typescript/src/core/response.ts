@@ -3,6 +3,7 @@ import { ApiError, UnexpectedResponse } from "./errors.js";
 import { BINARY } from "./files.js";
 import { ndjson, sse } from "./framing.js";
 import { isObject } from "./json.js";
+import { firstMatch, isJson, isText } from "./media.js";
 import type { Exchange } from "./exchange.js";
 import type { Fields, Parameter, Wire } from "./wire.js";
 
@@ -10,6 +11,7 @@ export type Parse = (text: string) => unknown;
 
 const MAX_ERROR_LENGTH = 2 ** 20;
 const EXCERPT_LENGTH = 300;
+const KEEP_ALIVE_EVENT = /^(ping|keep[-_]?alive|heartbeat)$/i;
 const PROBLEM_MEMBERS = ["type", "title", "status", "detail", "instance", "code"];
 
 const isProblem = (value: unknown): value is Fields => isObject(value) && typeof value["code"] === "string";
@@ -49,6 +51,13 @@ function attachmentName(headers: Headers) {
   return name.replace(/^.*[/\\]/s, "").replace(/^\.+$/, "") || "file";
 }
 
+/** An event with a name of its own may be one that the spec does not declare. */
+function isItem({ item_keys = [] }: Wire, event: string | undefined, value: unknown) {
+  if (!event || event === "message") return true;
+  const fitting = item_keys.filter((keys) => isObject(value) && keys.every((key) => Object.hasOwn(value, key)));
+  return KEEP_ALIVE_EVENT.test(event) ? fitting.some((keys) => keys.length) : fitting.length > 0 || !item_keys.length;
+}
+
 /** A response whose headers have come. Read its body by one of `failure`, `output` and `items`. */
 export class Reply {
   readonly response;
@@ -78,19 +87,27 @@ export class Reply {
     return fromProblem(body, this.response.status, this.response.headers);
   }
 
-  async output({ answer, output_headers, output_key }: Wire) {
-    const body = answer === "file" ? await this.#file() : await this.#json(answer === "none");
+  /** Whether the answer is in a declared media type other than JSON. No type of the spec applies to it. */
+  isTextOrFile({ answer = "json", produces = [] }: Wire) {
+    if (answer !== "json" || !this.#mediaType) return answer === "text";
+    return !isJson(this.#mediaType) && firstMatch(produces, this.#mediaType) !== undefined;
+  }
+
+  async output(wire: Wire) {
+    const { answer, output_headers, output_key } = wire;
+    const raw = this.isTextOrFile(wire);
+    const body = await (raw ? this.#textOrFile(wire) : answer === "file" ? this.#file() : this.#json(answer === "none"));
     this.#exchange.close();
     const fromHeaders = readHeaders(output_headers ?? [], this.response.headers, this.#parse);
     if (output_key !== undefined) return { ...(body === undefined ? {} : { [output_key]: body }), ...fromHeaders };
-    if (output_headers && isObject(body ?? {})) return { ...(body as Fields), ...fromHeaders };
+    if (output_headers && !raw && isObject(body ?? {})) return { ...(body as Fields), ...fromHeaders };
     return answer === "none" ? undefined : (body ?? null);
   }
 
   /** Each `{value}`. Other APIs send events of plain text, which also come as `text`. */
-  async *items({ answer }: Wire): AsyncGenerator<{ value: unknown; text?: string }> {
+  async *items(wire: Wire): AsyncGenerator<{ value: unknown; text?: string }> {
     try {
-      const events = this.#mediaType ? /^text\/event-stream/i.test(this.#mediaType) : answer === "sse";
+      const events = this.#mediaType ? /^text\/event-stream/i.test(this.#mediaType) : wire.answer === "sse";
       for await (const { event, data } of (events ? sse : ndjson)(this.#exchange.chunks(this.response, Infinity))) {
         this.#exchange.throwIfAborted();
         if (event && data === "[DONE]") return;
@@ -102,6 +119,7 @@ export class Reply {
           throw fromProblem(problem, problem["status"]);
         }
         if (failed) throw this.unexpected(data);
+        if (!isItem(wire, event, value)) continue;
         if (value === undefined && !event) throw this.unexpected(data, "An item of the stream is not JSON");
         yield value === undefined ? { value: data, text: data } : { value };
       }
@@ -116,6 +134,18 @@ export class Reply {
     const body = parseOr(this.#parse, text, undefined);
     if (body === undefined) throw this.unexpected(text, "The answer is not JSON");
     return body;
+  }
+
+  async #textOrFile({ produces = [] }: Wire) {
+    const file = await this.#file();
+    if (!this.#mediaType && !file.size) return undefined;
+    if (!isText(this.#mediaType || (produces[0] ?? ""))) return file;
+    const bytes = await file.arrayBuffer();
+    try {
+      return new TextDecoder(/charset="?([\w-]+)/i.exec(this.#mediaType)?.[1], { ignoreBOM: true }).decode(bytes);
+    } catch {
+      return file.text(); // The charset is unknown.
+    }
   }
 
   async #file() {

@@ -42,7 +42,7 @@ export class Transport {
   async call<T>(operation: Operation, input: object, options?: CallOptions): Promise<T> {
     try {
       const { reply, value } = await this.#connection.call(operation, this.#encode(operation, input), options);
-      return this.#decode(reply, value, operation) as T;
+      return (reply.isTextOrFile(operation) ? value : this.#decode(reply, value, operation)) as T;
     } catch (error) {
       throw this.#typed(error);
     }

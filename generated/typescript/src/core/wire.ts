@@ -9,17 +9,21 @@ export interface Parameter {
   style?: "brackets" | "flat";
   wire?: string;
   filled?: true;
+  segments?: string;
 }
 
 export interface Wire {
   method: string;
   path: string;
   parameters?: readonly Parameter[];
-  body?: "json" | "form" | "multipart" | "file";
+  body?: "json" | "form" | "multipart" | "file" | "text";
   media_type?: string;
+  other_media_types?: readonly string[];
   body_key?: string;
   open?: true;
-  answer?: "none" | "file" | "page" | "sse" | "ndjson";
+  answer?: "none" | "json" | "file" | "text" | "page" | "sse" | "ndjson";
+  produces?: readonly string[];
+  item_keys?: readonly (readonly string[])[];
   output_headers?: readonly Parameter[];
   output_key?: string;
   status?: number;

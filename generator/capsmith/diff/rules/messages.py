@@ -32,6 +32,34 @@ def encoding_changed(pair: CapabilityPair) -> Notes:
         yield f"{pair.subject} takes its body as {new} in place of {old}."
 
 
+def _media_types(capability: Capability) -> dict[str, set[str]]:
+    """Those beside the one that is usually sent, which has rules of its own."""
+    wire = capability.http.wire
+    usual = ["application/json"] if wire.answer in ("json", "page") else []
+    return {"take": set(wire.other_media_types), "answer with": set(wire.produces or usual)}
+
+
+def _media_types_missing(has: Capability, lacks: Capability) -> Iterator[tuple[str, str]]:
+    if _answer_format(has) == _answer_format(lacks) and has.shape == lacks.shape:
+        for (verb, own), others in zip(_media_types(has).items(), _media_types(lacks).values(), strict=True):
+            if own - others:
+                yield verb, ", ".join(sorted(own - others))
+
+
+@rule("breaking", "capability.media_type capability.produces", WIRE)
+def media_type_removed(pair: CapabilityPair) -> Notes:
+    """A body or an answer can no longer have one of its media types."""
+    for verb, names in _media_types_missing(pair.old, pair.new):
+        yield f"{pair.subject} can no longer {verb} {names}."
+
+
+@rule("safe", "capability.media_type capability.produces", WIRE)
+def media_type_added(pair: CapabilityPair) -> Notes:
+    """A body or an answer can have a further media type. Callers get it only if they accept it."""
+    for verb, names in _media_types_missing(pair.new, pair.old):
+        yield f"{pair.subject} can now {verb} {names}."
+
+
 def is_list(spec: Spec, field: Field) -> bool:
     return all(isinstance(found, ListOf) or found == NULL for found in spec.alternatives(field.type))
 
@@ -40,12 +68,12 @@ def _answer_format(capability: Capability) -> str:
     wire = capability.http.wire
     if wire.answer == "file":
         return "a raw file"
-    return wire.answer if wire.streams else "json"
+    return wire.answer if wire.streams or wire.answer == "text" else "json"
 
 
 @rule("breaking", "capability.framing capability.output", WIRE)
 def framing_changed(pair: CapabilityPair) -> Notes:
-    """A stream is framed in another way, or an answer changes between JSON and a raw file."""
+    """A stream is framed in another way, or an answer changes between JSON, text and a raw file."""
     old, new = _answer_format(pair.old), _answer_format(pair.new)
     if old != new and pair.old.shape == pair.new.shape:
         yield f"{pair.subject} answers with {new} in place of {old}."

@@ -13,7 +13,7 @@ table_rule = Rules("Routes together")
 
 
 def _shown(capability: Capability) -> str:
-    return f"{capability.http.method} {capability.http.target}"
+    return f"{capability.http.method} {capability.http.route}"
 
 
 def _only_prefix_differs(specs: Specs, old: Capability, new: Capability) -> bool:

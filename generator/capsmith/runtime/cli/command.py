@@ -73,7 +73,7 @@ class CapabilityCommand(click.Command):
             if flag.switch:
                 value = ("true",) if value else ()
             elif flag.positional:
-                value = () if value is None else (value,)
+                value = () if value is None else tuple(value.split(",")) if flag.many else (value,)
             path, negated = ctx.params.get(f"path_{number}"), ctx.params.get(f"no_{number}", False)
             given.append(FlagValue(flag, value, path, negated))
         return run_command(ctx.obj, self.words, self.table, given)
@@ -166,7 +166,7 @@ def _describe(flag: Flag) -> str:
         sentences.append("JSON or @FILE.")
     notes = {
         "required": flag.required and not flag.positional,
-        "repeatable": flag.many or flag.takes == "map",
+        "joined by commas" if flag.positional else "repeatable": flag.many or flag.takes == "map",
         f"default: {flag.default}": flag.default,
     }
     if stated := [note for note, applies in notes.items() if applies]:

@@ -53,18 +53,21 @@ class RequestDecoder:
                 return 0
             # Its fields are still encoded, so any escape may be a bracket.
             return min(CONTAINER_WEIGHT * sum(map(content.count, b",[{%")), self._limits.values)
-        return 0 if self._operation.body == "file" else count_values(content)
+        return 0 if self._operation.body in ("file", "text") else count_values(content)
 
     def decode(
         self, exchange: Exchange, path_values: list[bytes], content: bytes | ApiError
     ) -> dict[str, Any]:
         if isinstance(content, ApiError):
             raise content
-        document = self._body(exchange, content) if content or self._operation.body == "file" else {}
+        document = (
+            self._body(exchange, content) if content or self._operation.body in ("file", "text") else {}
+        )
         for parameter, value in zip(self._path.values(), path_values, strict=True):
-            document[parameter.key] = from_text(
-                percent_decoded(value, parameter.key), parameter.reads, parameter.key
-            )
+            if parameter.many:  # Split first, since a comma within an item is escaped.
+                document[parameter.key] = [_path_item(parameter, item) for item in value.split(b",")]
+            else:
+                document[parameter.key] = _path_item(parameter, value)
         if query := exchange.scope["query_string"]:
             takes_unknown = self._operation.open and self._operation.body is None
             pairs = (pair for pair in urlencoded_fields(query) if pair not in self._fixed)
@@ -92,6 +95,10 @@ class RequestDecoder:
             if not content and media_type is None:
                 return {}
             body = file_document(content, media_type, exchange.header("content-disposition"))
+        elif operation.body == "text":
+            if not content and exchange.header("content-type") is None:
+                return {}
+            body = utf8(content, operation.body_key or "")
         elif operation.body in ("form", "multipart"):
             fields = form_fields(exchange.headers.get(b"content-type", b""), content)
             body = self._gather(fields, self._parts, "part", takes_unknown=True)
@@ -153,6 +160,10 @@ class RequestDecoder:
             else:
                 found[key] = _value(parameter, value)
         return found
+
+
+def _path_item(parameter: Parameter, encoded: bytes) -> Any:
+    return from_text(percent_decoded(encoded, parameter.key), parameter.reads, parameter.key)
 
 
 def _has_structure(parameter: Parameter) -> bool:

@@ -1,5 +1,6 @@
 """The executor's reply as an HTTP response."""
 
+from base64 import b64decode
 from collections.abc import Awaitable, Iterable
 from typing import Any
 
@@ -7,9 +8,11 @@ from pydantic_core import from_json, to_json
 
 from capsmith.runtime.backend import Reply
 from capsmith.runtime.http.exchange import JSON, Exchange
+from capsmith.runtime.portable.media import essence, is_text
 from capsmith.runtime.portable.operation import Operation, Parameter
 from capsmith.runtime.portable.requests import texts
 from capsmith.runtime.portable.text import file_headers, header_text
+from capsmith.runtime.portable.types import File
 from capsmith.runtime.service import Service
 
 # A file is somebody's upload as often as not, and must not run as a page of this origin.
@@ -21,17 +24,32 @@ def write_reply(exchange: Exchange, service: Service, operation: Operation, repl
         return write_problem(exchange, service, reply.problem)
     if operation.answer == "none":
         return exchange.respond(reply.status)
-    if reply.body is not None and not operation.output_headers and operation.output_key is None:
+    plain = not (operation.output_headers or operation.produces) and operation.output_key is None
+    if reply.body is not None and plain:
         return exchange.respond(reply.status, JSON, reply.body)
     document = reply.document or from_json(reply.body or b"")
     headers = _take_headers(operation.output_headers, document)
     if operation.output_key is not None and operation.output_key not in document:
         return exchange.respond(reply.status, _encoded(headers))
     body = document if operation.output_key is None else document[operation.output_key]
-    if operation.answer != "file":
-        return exchange.respond(reply.status, [*JSON, *_encoded(headers)], to_json(body))
-    headers = file_headers(body["name"], body["media_type"]) | _INERT | headers
-    return exchange.respond(reply.status, _encoded(headers), body["data"])
+    described, content = _content(operation, body)
+    return exchange.respond(reply.status, _encoded(described | headers), content)
+
+
+def _content(operation: Operation, body: Any) -> tuple[dict[str, str], bytes]:
+    """The headers that describe the body, and its bytes."""
+    if operation.answer not in ("file", "text"):
+        return {"content-type": next(iter(operation.produces), "application/json")}, to_json(body)
+    if body is None:
+        return {}, b""
+    if isinstance(body, str):
+        media_type = next(
+            (one for one in operation.produces if is_text(one) and "*" not in one), "text/plain"
+        )
+        return {"content-type": f"{essence(media_type)}; charset=utf-8"} | _INERT, body.encode()
+    file = File.model_construct(None, **body)
+    data = file.data if operation.answer == "file" else b64decode(file.data)
+    return file_headers(file.name, file.media_type) | _INERT, data
 
 
 def write_problem(exchange: Exchange, service: Service, problem: dict[str, Any]) -> Awaitable[None]:

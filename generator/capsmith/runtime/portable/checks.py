@@ -18,6 +18,7 @@ EXACT_FLOATS = 2**53
 MAX_DIGITS = 100  # Of a decimal, on each side of its point.
 _DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _HOURS, _SIXTY = "(?:[01][0-9]|2[0-3])", "[0-5][0-9]"
+LOCAL_TIME = re.compile(rf"{_DAY}[Tt ]{_HOURS}:{_SIXTY}(?::{_SIXTY}(?:[.,][0-9]+)?)?")
 
 
 class TextFormat(NamedTuple):
@@ -40,9 +41,7 @@ TEXT_FORMATS: Mapping[str, TextFormat] = {
     "date": TextFormat("a date, such as 2027-01-31", re.compile(_DAY), date.fromisoformat, "{year}-01-31"),
     "date-time": TextFormat(
         "a date and time with a timezone offset, such as 2027-01-31T09:30:00Z",
-        re.compile(
-            rf"{_DAY}[Tt ]{_HOURS}:{_SIXTY}(?::{_SIXTY}(?:[.,][0-9]+)?)?(?:[Zz]|[-+]{_HOURS}:?{_SIXTY})"
-        ),
+        re.compile(rf"{LOCAL_TIME.pattern}(?:[Zz]|[-+]{_HOURS}:?{_SIXTY})"),
         lambda text: datetime.fromisoformat(text.upper()),
         "{year}-01-31T09:30:00Z",
     ),

@@ -15,7 +15,7 @@ from pydantic_core import ValidationError
 from .blocking import finish
 from .operation import Operation
 from .proxies import http_client
-from .responses import read_output, unexpected
+from .responses import read_headers, read_output, read_text_or_file, unexpected
 from .transport import (
     DEFAULT_RETRIES,
     DEFAULT_TIMEOUT,
@@ -26,6 +26,7 @@ from .transport import (
     Transport,
     check_token,
 )
+from .types import File
 from .validation import CLIENT_RULES, field_errors, invalid, sendable
 
 _T = TypeVar("_T")
@@ -118,6 +119,12 @@ def _turned(arguments: dict[str, Any], cursor: str) -> dict[str, Any]:
 
 
 def _read(operation: Operation, response: httpx2.Response, content: bytes) -> Any:
+    if (raw := read_text_or_file(operation, response)) is not None:
+        body = raw if isinstance(raw, str) else File(**raw)
+        if operation.output_key is None:
+            return body
+        headers = read_headers(operation.output_headers, response.headers)
+        return operation.output.model_construct(**headers, **{operation.output_key: body})
     try:
         output = read_output(operation, response.headers, content)
         return operation.output_shape.read(output, CLIENT_RULES, json=isinstance(output, bytes))
@@ -141,7 +148,7 @@ async def _stream(
     transport: Transport, operation: Operation, arguments: dict[str, Any]
 ) -> AsyncGenerator[Any]:
     response = await transport.exchange(operation, _document(operation, arguments))
-    async with aclosing(transport.items(response)) as items:
+    async with aclosing(transport.items(operation, response)) as items:
         async for item in items:
             yield _read(operation, response, item)
 

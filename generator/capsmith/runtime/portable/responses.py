@@ -4,17 +4,22 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Iterable, Mapping
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic_core import ValidationError, from_json, to_json
 
 from .errors import ApiError, InvalidInput, UnexpectedResponse
+from .media import first_match, is_json, is_text
 from .operation import Operation, Parameter
 from .text import file_document, from_text
 from .validation import CLIENT_RULES, shape_of
 
+if TYPE_CHECKING:
+    from httpx2 import Response
+
 NDJSON_PROBLEM = b'{"$problem":'
 _EXCERPT_LENGTH = 300
+_KEEP_ALIVE_EVENTS = (b"ping", b"keepalive", b"keep-alive", b"keep_alive", b"heartbeat")
 _PROBLEM_MEMBERS = {"type", "title", "status", "detail", "instance", "code"}
 
 
@@ -24,6 +29,21 @@ def parse_body(content: bytes) -> Any:
         return from_json(content.removeprefix(BOM_UTF8))
     except ValueError:
         return content.decode(errors="replace")
+
+
+def read_text_or_file(operation: Operation, response: "Response") -> str | dict[str, Any] | None:
+    """The answer, if it is in a declared media type other than JSON. No type of the spec applies to it."""
+    if not operation.produces or operation.answer not in ("json", "text"):
+        return None
+    media_type = response.headers.get("content-type") or (operation.produces[0] if response.content else "")
+    if not media_type or (
+        operation.answer == "json"
+        and (is_json(media_type) or not first_match(operation.produces, media_type))
+    ):
+        return None
+    if is_text(media_type):
+        return response.text
+    return file_document(response.content, media_type, response.headers.get("content-disposition"))
 
 
 def read_output(operation: Operation, headers: Mapping[str, str], content: bytes) -> bytes | dict[str, Any]:
@@ -129,25 +149,33 @@ async def _documents(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
         yield line
 
 
-async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[tuple[bool, bytes]]:
-    failed, data = False, []
+async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[tuple[bytes, bytes]]:
+    event, data = b"", []
     async for line in _lines(chunks):
         name, _, value = line.removeprefix(BOM_UTF8).partition(b":")
         if name == b"data":
             data.append(value.removeprefix(b" "))
         elif name == b"event":
-            failed = value.strip() == b"error"
+            event = value.strip()
         elif not line:
             if any(data):
-                yield failed, b"\n".join(data)
-            failed, data = False, []
+                yield event, b"\n".join(data)
+            event, data = b"", []
     # The standard drops an event that the stream ends in. Losing an item silently would be worse.
     if any(data):
-        yield failed, b"\n".join(data)
+        yield event, b"\n".join(data)
+
+
+def _is_item(operation: Operation, event: bytes, value: Any) -> bool:
+    """An event with a name of its own may be one that the spec does not declare."""
+    if event in (b"", b"message"):
+        return True
+    fitting = [keys for keys in operation.item_keys if isinstance(value, dict) and value.keys() >= set(keys)]
+    return any(fitting) if event.lower() in _KEEP_ALIVE_EVENTS else bool(fitting) or not operation.item_keys
 
 
 async def read_items(
-    package: str, status: int, headers: Mapping[str, str], chunks: AsyncIterator[bytes]
+    package: str, operation: Operation, status: int, headers: Mapping[str, str], chunks: AsyncIterator[bytes]
 ) -> AsyncIterator[bytes]:
     """Each item's JSON. The response's own media type decides the framing."""
     media_type = headers.get("content-type", "")
@@ -158,12 +186,13 @@ async def read_items(
             if line.strip():
                 yield line
         return
-    async for failed, data in _events(chunks):
-        if failed:
+    async for event, data in _events(chunks):
+        if event == b"error":
             raise _failure(package, status, headers, data)
         if data == b"[DONE]":  # How many other APIs end a stream.
             return
-        yield to_json(parse_body(data))
+        if _is_item(operation, event, value := parse_body(data)):
+            yield to_json(value)
 
 
 def _failure(package: str, status: int, headers: Mapping[str, str], data: bytes) -> ApiError:

@@ -175,12 +175,12 @@ class Transport:
         check_token(token)
         return token
 
-    async def items(self, response: httpx2.Response) -> AsyncGenerator[bytes]:
+    async def items(self, operation: Operation, response: httpx2.Response) -> AsyncGenerator[bytes]:
         """The JSON of each item of a stream. Closing this closes the connection."""
         # A stream may rightly be quiet for long; the timeout has done its work once the headers are here.
         response.request.extensions["timeout"]["read"] = None
         chunks = self.connection.chunks(response)
-        items: Any = read_items(self.api.package, response.status_code, response.headers, chunks)
+        items: Any = read_items(self.api.package, operation, response.status_code, response.headers, chunks)
         try:
             with self._typed_failures():
                 async with aclosing(items):

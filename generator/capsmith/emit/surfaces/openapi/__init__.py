@@ -30,9 +30,13 @@ def document(spec: Spec) -> dict[str, Any]:
     paths: dict[str, dict[str, Any]] = {}
     # OpenAPI allows no two paths that differ only in the names of their parameters, so the first one's stay.
     spellings: dict[str, str] = {}
+    taken: set[tuple[str, str]] = set()
     for capability in capabilities:
         http = capability.http
         path = spellings.setdefault(PLACEHOLDER.sub("{}", http.labelled_target), http.labelled_target)
+        if (http.method, path) in taken:  # Only the patterns of their parameters tell the two apart.
+            path = f"{path.partition('#')[0]}#{capability.name}"
+        taken.add((http.method, path))
         item, described = paths.setdefault(path, {}), operation(schemas, problems, capability, path)
         if http.method in OPENAPI_METHODS:
             item[http.method.lower()] = described

@@ -5,8 +5,9 @@ from typing import Any
 from capsmith.emit.json_schema import Schemas, described, extensions
 from capsmith.emit.surfaces.openapi import content, examples
 from capsmith.emit.surfaces.openapi.problems import Problems
+from capsmith.runtime.portable.media import is_json, is_text
 from capsmith.runtime.portable.wire import MEDIA_TYPES, Parameter
-from capsmith.spec.model import Capability, Field, Named, Record
+from capsmith.spec.model import FILE, Capability, Field, Named, Record
 from capsmith.spec.routes import PLACEHOLDER
 
 SECURITY_SCHEME = "token"
@@ -51,20 +52,20 @@ def _parameter(
         found["explode"] = False
     if parameter.style == "brackets":
         found |= content.BRACKETS
-    return found | examples.of_field(capability, field)
+    return found | extensions(segments=parameter.segments) | examples.of_field(capability, field)
 
 
 def _request_body(schemas: Schemas, capability: Capability) -> dict[str, Any] | None:
     spec, http, wire = schemas.spec, capability.http, capability.http.wire
     if wire.body is None:
         return None
-    media_type = wire.media_type or MEDIA_TYPES[wire.body]
+    media_types = (wire.media_type or MEDIA_TYPES[wire.body], *wire.other_media_types)
     if whole := http.whole_body:
         body: dict[str, Any] = {"schema": content.BINARY}
         if wire.body != "file":
             body = {"schema": schemas.of_field(whole), **examples.of_field(capability, whole)}
         about = {**described(whole.doc, None), "required": whole.required, **extensions(name=whole.name)}
-        return about | {"content": {media_type: body}}
+        return about | {"content": dict.fromkeys(media_types, body)}
     record, fields = spec.record(capability.input), http.body_fields
     required = any(field.required for field in fields)
     if wire.body != "json":
@@ -76,7 +77,7 @@ def _request_body(schemas: Schemas, capability: Capability) -> dict[str, Any] | 
         body = {"schema": schemas.of(Named(record.name))}
     if wire.body != "multipart":
         body |= examples.of_body(capability)
-    return {"required": required, "content": {media_type: body}}
+    return {"required": required, "content": dict.fromkeys(media_types, body)}
 
 
 def _response(schemas: Schemas, capability: Capability) -> dict[str, Any]:
@@ -85,8 +86,24 @@ def _response(schemas: Schemas, capability: Capability) -> dict[str, Any]:
     if http.whole_output:
         found |= extensions(name=http.whole_output.name)
     if body := _response_content(schemas, capability):
-        found["content"] = body
+        found["content"] = _as_produced(schemas, capability, body) if http.wire.produces else body
     return found
+
+
+def _as_produced(schemas: Schemas, capability: Capability, usual: dict[str, Any]) -> dict[str, Any]:
+    wire, whole = capability.http.wire, capability.http.whole_output
+    ((name, described),) = usual.items()
+    if wire.streams:
+        return usual | dict.fromkeys(wire.produces, described)
+    body = whole.type if whole else capability.output
+    is_plain = wire.answer == "text" and body and FILE not in schemas.spec.alternatives(body)
+
+    def offer(media_type: str) -> Any:
+        if name != content.JSON or (wire.answer != "text" and is_json(media_type)) or is_plain:
+            return described
+        return {"schema": {"type": "string"} if is_text(media_type) else content.BINARY}
+
+    return {media_type: offer(media_type) for media_type in wire.produces}
 
 
 def _response_content(schemas: Schemas, capability: Capability) -> dict[str, Any] | None:
@@ -118,6 +135,8 @@ def _declaration(schemas: Schemas, capability: Capability) -> dict[str, Any]:
     split = isinstance(output, Named) and (http.output_headers or http.whole_output)
     found = extensions(
         open=http.wire.open and (http.wire.body is None or http.whole_body is not None),
+        media_type=http.wire.media_type and [http.wire.media_type, *http.wire.other_media_types],
+        produces=list(http.wire.produces),
         access=capability.access,
         effect=capability.effect,
         tenant=capability.tenant_required and "required",

@@ -35,6 +35,7 @@ PYTHON_TYPES = {
     "json": "Any",
     "null": "None",
 }
+_IN_IMPORTED_APIS = {"datetime": "LenientDateTime", "bytes": "LenientBytes"}
 _BUILT_INS = {"str", "int", "float", "bool", "list", "dict"}
 _ABSTRACT = {"AsyncGenerator", "AsyncIterable", "Awaitable", "Generator", "Iterable"}
 _TYPING = {"TYPE_CHECKING", "Annotated", "Any", "Literal", "Protocol", "TypeAlias"}
@@ -46,6 +47,8 @@ PLAIN_TYPES = {
     "Date": ("datetime", "date"),
     "DateTime": ("datetime", "datetime"),
     "Decimal": ("decimal", "Decimal"),
+    "LenientBytes": ("", "bytes"),
+    "LenientDateTime": ("datetime", "datetime"),
     "UUID": ("uuid", "UUID"),
 }
 
@@ -85,7 +88,8 @@ class Annotations:
     def of(self, ref: TypeRef) -> str:
         match ref:
             case Primitive(name):
-                return self.use(PYTHON_TYPES[name])
+                lenient = self.spec.service.imported and _IN_IMPORTED_APIS.get(name)
+                return self.use(lenient or PYTHON_TYPES[name])
             case Named(name):
                 return self.named(name)
             case ListOf(item):

@@ -59,6 +59,8 @@ def _operation(annotations: CheckedAnnotations, capability: Capability) -> str:
         if isinstance(value, list):
             annotations.use("Parameter")
             arguments.append(wrapped_tuple([parameter(each) for each in value], 8, f"{name}="))
+        elif isinstance(value, tuple):
+            arguments.append(wrapped_tuple(list(map(literal, value)), 8, f"{name}="))
         else:
             arguments.append(f"{name}={literal(value)}")
     return packed("Operation(", arguments, ")", 4)

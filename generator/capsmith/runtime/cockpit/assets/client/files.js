@@ -17,7 +17,7 @@ export function toBase64(bytes /*: Uint8Array */) {
 export function fromBase64(text /*: string */, field /*: string */) {
   let binary;
   try {
-    binary = atob(text);
+    binary = atob(text.replaceAll("-", "+").replaceAll("_", "/")); // Other APIs send the URL-safe alphabet too.
   } catch {
     throw new BadValue(field, "Input should be standard base64");
   }

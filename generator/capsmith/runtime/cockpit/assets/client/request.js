@@ -2,6 +2,7 @@
 import { BadValue } from "./errors.js";
 import { BINARY, toFile, withFilesAsJson } from "./files.js";
 import { isObject, printJson, toText } from "./json.js";
+import { firstMatch, JSON_PATCH } from "./media.js";
 /*:: import type { Fields, Parameter, Wire } from "./wire.js";
 
 type Pair = [name: string, text: string];
@@ -30,14 +31,18 @@ export async function buildRequest(wire /*: Wire */, input /*: Fields */) /*: Pr
     travelsRaw(wire, key) ? value : await withFilesAsJson(value),
   ]);
   const { target, headers, body = null, parts } = layOut(wire, Object.fromEntries(await Promise.all(prepared)));
-  const accept = `${ACCEPT[wire.answer ?? "json"] ?? JSON_TYPE}, application/problem+json;q=0.9, */*;q=0.1`;
   const request /*: Outgoing */ = { method: wire.method, target, headers: new Headers(headers), body };
-  if (!request.headers.has("accept")) request.headers.set("accept", accept);
+  if (!request.headers.has("accept")) request.headers.set("accept", accept(wire));
   if (parts) {
     request.body = multipart(parts);
     request.headers.set("content-type", request.body.type);
   }
   return request;
+}
+
+function accept({ answer = "json", produces } /*: Wire */) {
+  if (produces) return produces.map((name, place) => (place ? `${name};q=0.9` : name)).join(", ");
+  return `${ACCEPT[answer] ?? JSON_TYPE}, application/problem+json;q=0.9, */*;q=0.1`;
 }
 
 /** Whether an input's files are a body or parts of their own. Any other file is a record in JSON. */
@@ -52,7 +57,7 @@ export function layOut(wire /*: Wire */, input /*: Fields */) /*: Layout */ {
   for (const parameter of wire.parameters ?? []) {
     const { key, location, wire: name = key } = parameter;
     const value = rest.get(key);
-    if (location === "path") layout.target = layout.target.replace(`{${name}}`, () => pathValue(key, value));
+    if (location === "path") layout.target = layout.target.replace(`{${name}}`, () => pathValue(parameter, value));
     if (location === "part" || !rest.delete(key) || value === null) continue;
     if (location === "query") query.push(pairs(parameter, value));
     if (location === "header") layout.headers.push([name, headerValue(key, texts(parameter, value).join())]);
@@ -71,14 +76,16 @@ export function layOut(wire /*: Wire */, input /*: Fields */) /*: Layout */ {
 }
 
 function addBody(layout /*: Layout */, wire /*: Wire */, body /*: unknown */) {
-  if (wire.body === "json") {
-    layout.body = printJson(body);
-    layout.headers.push(["Content-Type", wire.media_type ?? JSON_TYPE]);
+  const others = wire.other_media_types ?? [];
+  if (wire.body === "json" || wire.body === "text") {
+    layout.body = wire.body === "json" ? printJson(body) : toText(body);
+    const patch = Array.isArray(body) && firstMatch(others, JSON_PATCH);
+    layout.headers.push(["Content-Type", patch || (wire.media_type ?? JSON_TYPE)]);
   } else if (wire.body === "file") {
     const { name, type } = (layout.body = toFile(body, wire.body_key));
     const plain = /^[\w.~ -]*$/.test(name);
     layout.headers.push(
-      ["Content-Type", type && type !== BINARY ? type : (wire.media_type ?? BINARY)],
+      ["Content-Type", wire.media_type && !firstMatch(others, type || BINARY) ? wire.media_type : type || BINARY],
       ["Content-Disposition", `attachment; ${plain ? `filename="${name}"` : `filename*=UTF-8''${escape("name", name)}`}`],
     );
   } else {
@@ -164,10 +171,14 @@ function escape(field /*: string */, text /*: string */) {
 const urlEncode = (listed /*: Pair[] */) =>
   listed.map(([name, text]) => `${escape(name, name)}=${escape(name, text)}`).join("&");
 
-function pathValue(field /*: string */, value /*: unknown */) {
-  if (value === undefined || value === null) throw new BadValue(field, "Field required");
-  if (/^\.{0,2}$/.test(toText(value))) throw new BadValue(field, "A value in a path cannot be empty, '.' or '..'");
-  return escape(field, toText(value));
+function pathValue({ key, segments } /*: Parameter */, value /*: unknown */) {
+  if (value === undefined || value === null) throw new BadValue(key, "Field required");
+  const escaped = [value].flat().map((item) => escape(key, toText(item))).join();
+  const text = segments ? escaped.replaceAll("%2F", "/") : escaped;
+  if (/^$|(^|\/)\.\.?(\/|$)/.test(text)) throw new BadValue(key, "A value in a path cannot be empty, '.' or '..'");
+  const pattern = segments?.replaceAll(".", "\\.").replaceAll("**", ".+").replaceAll("*", "[^/]+");
+  if (pattern && !new RegExp(`^${pattern}$`).test(text)) throw new BadValue(key, `Input should have the form ${segments}`);
+  return text;
 }
 
 /** `Headers` would refuse the value too, but quote it, and it may be a secret. */
