@@ -44,9 +44,9 @@ permissions:
   kairo.execution.prune: Delete old rows of the execution log.
   kairo.membership.manage: See a tenant's members, change their roles and remove them.
   kairo.session.manage: Issue, see and revoke the sessions of a tenant's members.
-  kairo.tenant.manage: Create and change tenants and, when acting for none, reach into any of them.
+  kairo.tenant.manage: Create, change and erase tenants and, when acting for none, reach into any of them.
   kairo.tenant.serve: When acting for no tenant, render prompts and read features and settings for any that is named.
-  kairo.user.manage: See, create, change and remove users, and add them to tenants.
+  kairo.user.manage: See, create, change, remove and erase users, and add them to tenants.
   kairo.registry.check: Check the files that the server reads.
   kairo.operate: Migrate and sync the database. No role has it, only the local operator.
 
@@ -283,6 +283,19 @@ types:
   ChangedMembership:
     extends: Membership
     fields: {revoked_sessions: *revoked_sessions}
+  Erasure:
+    fields:
+      alias: {type: string, doc: What the logs now say in place of the name. Nothing leads back from it.}
+      rewritten: {type: integer, doc: How many rows held the name.}
+      still_named_in: {type: list<string>, doc: 'What holds the name, and is yours to change. Then erase again.'}
+  UserErasure:
+    extends: Erasure
+    fields: {revoked_sessions: *revoked_sessions}
+  TenantErasure:
+    extends: Erasure
+    fields:
+      erased_users: {type: integer, doc: How many of its members were erased with it.}
+      remaining_users: {type: list<Email>, doc: Its members who still exist.}
   NewSession:
     doc: A session with its token.
     extends: Session
@@ -307,9 +320,10 @@ types:
     enum: [default, global, tenant]
     tones: {default: muted, global: info, tenant: good}
   FeatureState:
-    columns: [name, module, enabled, origin]
+    columns: [name, module, enabled, percent, origin]
     fields:
       enabled: boolean
+      percent: &share {type: optional number, doc: 'The share of subjects that it is on for, during a roll-out.'}
       origin: FeatureOrigin
       module: {type: string, display: badge}
       name: string
@@ -317,7 +331,7 @@ types:
     doc: A feature, and whether it is on for the caller.
     extends: FeatureState
     key: key
-    columns: [key, name, module, enabled, origin, tenants]
+    columns: [key, name, module, enabled, percent, origin, tenants]
     fields:
       key: string
       description: string
@@ -325,10 +339,11 @@ types:
       tenant_choice: {type: boolean, doc: A tenant admin's switch wins over a portal admin's.}
       tenants: {type: optional list<TenantSwitch>, doc: 'The tenants'' own switches, for a caller who sees every tenant.'}
   TenantSwitch:
-    columns: [tenant, enabled, overruled]
+    columns: [tenant, enabled, percent, overruled]
     fields:
       tenant: TenantId
       enabled: boolean
+      percent: *share
       overruled: &overruled {type: boolean, doc: 'A tenant admin''s switch has no effect, since a portal admin''s wins.'}
   Entitlement:
     fields:
@@ -1199,7 +1214,7 @@ capabilities:
     summary: Set a value, for one tenant or for everyone.
     doc: >-
       The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a
-      feature.
+      feature: true, false, or `{"percent": 10}`.
     access: kairo.config.registry.manage
     http: POST /config
     input:
@@ -1268,7 +1283,9 @@ capabilities:
     summary: List features, and whether each is on.
     access: kairo.feature.registry.read
     http: GET /features
-    input: {tenant: *for_tenant}
+    input:
+      tenant: *for_tenant
+      subject: {type: optional Word, doc: 'Whom a percentage places, such as a user''s id. By default the tenant.'}
     output: page<Feature>
     errors: [tenant_not_found]
     examples:
@@ -1299,7 +1316,6 @@ capabilities:
 
   tenants.update:
     summary: Rename, suspend or resume a tenant.
-    doc: A tenant is never deleted, so that its id and its logs cannot pass to another.
     access: kairo.tenant.manage
     http: PATCH /tenants/{id}
     input:
@@ -1311,6 +1327,24 @@ capabilities:
     examples:
       - input: {id: acme, name: Acme Ltd}
         output: {name: Acme Ltd}
+
+  tenants.erase:
+    summary: Delete a tenant with its data, and take its id and name out of the logs.
+    doc: Its memberships, sessions, pins and settings go. Its records stay, in their order, under an alias.
+    access: kairo.tenant.manage
+    http: POST /tenants/{id}/erase
+    effect: destroy
+    input:
+      id: TenantId
+      with_users:
+        type: boolean
+        default: false
+        doc: Also erase each member who has no other tenant, and no role beyond `portal_user`.
+    output: TenantErasure
+    errors: [tenant_not_found]
+    examples:
+      - input: {id: nobody}
+        error: tenant_not_found
 
   users.list:
     summary: List users by email address.
@@ -1360,6 +1394,19 @@ capabilities:
     errors: [user_not_found, last_admin]
     examples:
       - input: {email: nobody@example.com}
+        error: user_not_found
+
+  users.erase:
+    summary: Remove a user, and take their address and name out of the logs.
+    doc: The records stay, in their order, under an alias. It also works for a user who was removed earlier.
+    access: kairo.user.manage
+    http: POST /users/{email}/erase
+    effect: destroy
+    input: {email: Email}
+    output: UserErasure
+    errors: [user_not_found, last_admin]
+    examples:
+      - input: {email: never.seen@example.com}
         error: user_not_found
 
   memberships.list:

@@ -19,9 +19,9 @@ PERMISSIONS: dict[str, str] = {
     "kairo.execution.prune": "Delete old rows of the execution log.",
     "kairo.membership.manage": "See a tenant's members, change their roles and remove them.",
     "kairo.session.manage": "Issue, see and revoke the sessions of a tenant's members.",
-    "kairo.tenant.manage": "Create and change tenants and, when acting for none, reach into any of them.",
+    "kairo.tenant.manage": "Create, change and erase tenants and, when acting for none, reach into any of them.",
     "kairo.tenant.serve": "When acting for no tenant, render prompts and read features and settings for any that is named.",
-    "kairo.user.manage": "See, create, change and remove users, and add them to tenants.",
+    "kairo.user.manage": "See, create, change, remove and erase users, and add them to tenants.",
     "kairo.registry.check": "Check the files that the server reads.",
     "kairo.operate": "Migrate and sync the database. No role has it, only the local operator.",
 }

@@ -121,6 +121,9 @@ class Handlers_tenants(Protocol):
     def tenants_update(
         self, ctx: Context, request: models.TenantsUpdateInput, /,
     ) -> Awaitable[models.Tenant] | models.Tenant: ...
+    def tenants_erase(
+        self, ctx: Context, request: models.TenantsEraseInput, /,
+    ) -> Awaitable[models.TenantErasure] | models.TenantErasure: ...
 
 
 class Handlers_users(Protocol):
@@ -136,6 +139,9 @@ class Handlers_users(Protocol):
     def users_remove(
         self, ctx: Context, request: models.UsersRemoveInput, /,
     ) -> Awaitable[models.Removal] | models.Removal: ...
+    def users_erase(
+        self, ctx: Context, request: models.UsersEraseInput, /,
+    ) -> Awaitable[models.UserErasure] | models.UserErasure: ...
 
 
 class Handlers_memberships(Protocol):

@@ -28,7 +28,9 @@ def value_problem(key: str, value: Any, is_secret: bool) -> str | None:
     """Why a value cannot be set. The answer never repeats it."""
     if is_secret and not is_reference(value):
         return 'a secret must be a reference: {"ref": "env"}, or {"ref": "env", "name": "UPPER_CASE_NAME"}'
-    if _is_switch(key) and not isinstance(value, bool):
+    if switched_by(key) is not None and not is_switch(value):
+        return 'this setting must be true or false, or a percentage from 0 to 100: {"percent": 10}'
+    if key in (RENDER_LOGGING, REGISTRY_SYNC) and not isinstance(value, bool):
         return "this setting must be true or false"
     if key == DEFAULT_MODE and value not in get_args(ExecutionMode):
         return f"this setting must be one of: {', '.join(get_args(ExecutionMode))}"
@@ -43,7 +45,8 @@ def read_settings(source: Source) -> list[Setting]:
         key = entry.claim(lines[tenant], "key")
         if tenant and key == REGISTRY_SYNC:
             entry.error("scope", "contradiction", f"{key} applies to the whole registry", "make it global")
-        value = entry.flag("value") if _is_switch(key) and "value" in entry else entry.json("value")
+        is_flag = _is_switch_key(key) and "value" in entry and not isinstance(entry.map["value"], dict)
+        value = entry.flag("value") if is_flag else entry.json("value")
         description = entry.text("description").strip()
         read.append((entry, Setting(key, tenant, value, entry.flag("is_secret"), description)))
     # As with `config.set`, forgetting the flag on a second value must not store a password.
@@ -68,8 +71,15 @@ def _tenant(entry: Entry) -> str:
     return tenant
 
 
-def _is_switch(key: str) -> bool:
+def _is_switch_key(key: str) -> bool:
     return key in (RENDER_LOGGING, REGISTRY_SYNC) or switched_by(key) is not None
+
+
+def is_switch(value: Any) -> bool:
+    match value:
+        case {"percent": int() | float() as percent, **others}:
+            return not others and not isinstance(percent, bool) and 0 <= percent <= 100
+    return isinstance(value, bool)
 
 
 def is_reference(value: Any) -> bool:

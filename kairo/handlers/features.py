@@ -13,10 +13,10 @@ def features_list(ctx: Context, request: FeaturesListInput) -> FeaturesListOutpu
         binding = binding_switches(database)
 
         def with_tenants(feature: Row) -> Row:
-            return feature | {"tenants": tenant_switches(database, feature, binding)}
+            return feature | {"tenants": tenant_switches(database, feature, binding, request.subject)}
 
         page = page_of(database, "feature", request, expand=with_tenants)
     else:
         page = page_of(database, "feature", request)
-    page["items"] = with_state(database, page["items"], tenant)
+    page["items"] = with_state(database, page["items"], tenant, request.subject)
     return FeaturesListOutput.model_validate(page)

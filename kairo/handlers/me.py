@@ -18,7 +18,8 @@ def me_entitlements(ctx: Context, request: MeEntitlementsInput) -> Entitlements:
         return {
             "capabilities": sorted(ROLES[role] if role else actor.permissions),
             "features": {
-                state["key"]: {name: state[name] for name in FeatureState.model_fields} for state in states
+                state["key"]: {name: state[name] for name in FeatureState.model_fields if name in state}
+                for state in states
             },
         }
 

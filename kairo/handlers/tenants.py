@@ -1,17 +1,22 @@
 from sqlalchemy import insert, select, update
 
 from capsmith.runtime import Context
-from kairo.identity.access import confined_to, require_unconfined, tenant_filter
+from kairo.erasure.sweep import erase
+from kairo.erasure.tenants import ErasedTenant, delete_tenant, members_of
+from kairo.erasure.users import ErasedUser, remove_user
+from kairo.identity.access import confined_to, require, require_unconfined, tenant_filter
 from kairo.identity.changes import change_by
 from kairo.installation import database_of
-from kairo.logs.audit import changed_fields
+from kairo.logs.audit import Origin, changed_fields
 from kairo.storage.columns import now
 from kairo.storage.paging import Order
 from kairo.storage.tables import tenants
 from kairo_api.errors import TenantExists, TenantNotFound
 from kairo_api.models import (
     Tenant,
+    TenantErasure,
     TenantsCreateInput,
+    TenantsEraseInput,
     TenantsListInput,
     TenantsListOutput,
     TenantsUpdateInput,
@@ -48,3 +53,29 @@ def tenants_update(ctx: Context, request: TenantsUpdateInput) -> Tenant:
             previous = {name: tenant[name] for name in changes}
             change.record("tenant.changed", request.id, request.id, previous=previous, **changes)
     return Tenant.model_validate(tenant | changes)
+
+
+def tenants_erase(ctx: Context, request: TenantsEraseInput) -> TenantErasure:
+    require_unconfined(ctx, "Erasing a tenant")
+    if request.with_users:
+        require(ctx, "kairo.user.manage", "Erasing its users")
+    with change_by(ctx) as change:
+        members = members_of(change, request.id)
+        leaving = [email for email, only_here in members.items() if only_here and request.with_users]
+        for email in leaving:
+            remove_user(change, email)
+        if delete_tenant(change, request.id):
+            change.record("tenant.removed", request.id, request.id)
+    answer, *_ = answers = erase(
+        database_of(ctx), Origin.of(ctx), ErasedTenant(request.id), *map(ErasedUser, leaving)
+    )
+    named_in = list(dict.fromkeys(place for one in answers for place in one["still_named_in"]))
+    if not answer["rewritten"] and not named_in:
+        raise TenantNotFound(f"No tenant has the id {request.id}, and no record names it.")
+    return TenantErasure(
+        alias=answer["alias"],
+        rewritten=sum(one["rewritten"] for one in answers),
+        still_named_in=named_in,
+        erased_users=len(leaving),
+        remaining_users=sorted(members.keys() - leaving),
+    )

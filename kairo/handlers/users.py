@@ -1,23 +1,27 @@
-from sqlalchemy import delete, select, update
+from sqlalchemy import select, update
 
 from capsmith.runtime import Context
+from kairo.erasure.sweep import erase
+from kairo.erasure.users import ErasedUser, remove_user
 from kairo.identity.access import confined_to, require_grantable, require_unconfined
 from kairo.identity.changes import change_by
 from kairo.identity.issuers import revoke_beyond_rights
 from kairo.identity.users import USERS, add_user, existing_user, find_user, normalize_email
 from kairo.installation import database_of
-from kairo.logs.audit import changed_fields
+from kairo.logs.audit import Origin, changed_fields
 from kairo.storage.database import Reader, Row
 from kairo.storage.paging import Order
 from kairo.storage.search import matches, search_text
 from kairo.storage.tables import memberships, users
 from kairo_api import ROLES
-from kairo_api.errors import LastAdmin, UserExists
+from kairo_api.errors import LastAdmin, UserExists, UserNotFound
 from kairo_api.models import (
     ChangedUser,
     Removal,
     User,
+    UserErasure,
     UsersCreateInput,
+    UsersEraseInput,
     UsersListInput,
     UsersListOutput,
     UsersRemoveInput,
@@ -63,12 +67,20 @@ def users_remove(ctx: Context, request: UsersRemoveInput) -> Removal:
     email = normalize_email(request.email)
     with change_by(ctx) as change:
         _keep_last_admin(ctx, change, _user_within_reach(ctx, change, email))
-        # Each tenant learns in its own log that it lost a member.
-        for membership in change.rows(select(memberships).where(memberships.c.email == email)):
-            change.record("membership.removed", email, membership["tenant"], role=membership["role"])
-        change.execute(delete(users).where(users.c.email == email))
-        change.record("user.removed", email)
-        return Removal.model_validate({"revoked_sessions": revoke_beyond_rights(change, email)})
+        return Removal.model_validate({"revoked_sessions": remove_user(change, email)})
+
+
+def users_erase(ctx: Context, request: UsersEraseInput) -> UserErasure:
+    require_unconfined(ctx, "Erasing a user")  # Their records may lie in any tenant's log.
+    database, erased = database_of(ctx), ErasedUser(normalize_email(request.email))
+    with change_by(ctx) as change:
+        if user := find_user(change, erased.name):
+            _keep_last_admin(ctx, change, user)
+        revoked = remove_user(change, erased.name) if user else []
+    [answer] = erase(database, Origin.of(ctx), erased)
+    if not answer["rewritten"] and not answer["still_named_in"]:
+        raise UserNotFound(f"No user has the address {erased.name}, and no record names it.")
+    return UserErasure.model_validate(answer | {"revoked_sessions": erased.replaced(revoked)})
 
 
 def _require_granting(ctx: Context, portal_role: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import delete, func, insert, select, update
 
+from kairo.declarations.settings import is_switch
 from kairo.logs.audit import Change
 from kairo.registry.settings import EVERYONE, Layer
 from kairo.storage.columns import now
@@ -49,8 +50,8 @@ class Slot:
 def store(
     change: Change, slot: Slot, value: Any, *, is_secret: bool, by_portal_admin: bool, **details: Any
 ) -> None:
-    # The audit log is for ever, so it keeps no value that could be a secret pasted by mistake.
-    switch = {"value": value} if isinstance(value, bool) else {}
+    # The audit log cannot be edited, so it keeps no value that could be a secret pasted by mistake.
+    switch = {"value": value} if is_switch(value) else {}
     kept = None if is_secret else value
     stamp = _add_revision(change, slot, kept, details | switch | {"is_secret": is_secret})
     entry = {"value": value, "is_secret": is_secret, "by_portal_admin": by_portal_admin, "description": ""}

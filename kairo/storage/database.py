@@ -85,6 +85,10 @@ class Database(Reader):
         """This database or, if using it would create it, an empty one that leaves no trace."""
         return nullcontext(self)
 
+    def scrub(self) -> None:
+        """For a database that is a file: leave no copy of a deleted or rewritten row in it."""
+        return
+
     def close(self) -> None:
         self.engine.dispose()
 

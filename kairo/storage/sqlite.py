@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Table, create_engine
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.pool import QueuePool
 
-from kairo.storage.database import Database
+from kairo.storage.database import Database, logger
 from kairo_api.errors import DatabaseUnavailable
 
 TIMEOUT = 60  # Seconds to wait for another process's write.
@@ -64,6 +64,12 @@ class Sqlite(Database):
         with tempfile.TemporaryDirectory() as folder, closing(Sqlite(Path(folder, "kairo.db"))) as empty:
             empty.require_file(create=True)
             yield empty
+
+    def scrub(self) -> None:
+        with self._translating_errors(), self._writing, self.engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM")
+            if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                logger.warning("Another program reads %s, so its WAL still holds the old rows.", self.path)
 
     def close(self) -> None:
         if self._reader is not None:

@@ -264,3 +264,29 @@ def test_with_sync_off_only_the_command_loads_files(site):
     site.start("serve")
     assert site.items("prompts.list", search="late") == []
     assert site.sync() == [("late", "added")]
+
+
+def test_a_feature_is_rolled_out_by_a_sticky_percentage(site):
+    feature = "kairo.config.registry"
+    key = f"features.{feature}.enabled"
+
+    def state(**who):
+        return next(one for one in site.items("features.list", **who) if one["key"] == feature)
+
+    def reached(percent):
+        site.call("config.set", key=key, value={"percent": percent})
+        return {number for number in range(30) if state(subject=f"user {number}")["enabled"]}
+
+    assert set() == reached(0) < reached(30) < reached(70) < set(range(30))
+    assert (state()["enabled"], state()["percent"]) == (False, 70)
+    token = site.member("ada", "acme")
+    entitled = site.call("me.entitlements", token)["features"][feature]
+    assert (entitled["enabled"], entitled["percent"]) == (state(subject="acme")["enabled"], 70)
+    assert site.items("audit.list", target=key)[0]["details"]["value"] == {"percent": 70}
+    for wrong in ({"percent": 101}, {"percent": True}, {"percent": "5"}, {"percent": 5, "by": "x"}, 5):
+        with refused("invalid_input"):
+            site.call("config.set", key=key, value=wrong)
+    site.call("config.remove", key=key)
+    site.write("config.yaml", f"settings: [{{key: {key}, value: {{percent: 12.5}}}}]")
+    site.sync()
+    assert state()["percent"] == 12.5

@@ -67,12 +67,12 @@ RECORDS: dict[str, Record] = {
     ),
     "Feature": Record(
         {"origin": "FeatureOrigin", "module": "badge", "tenants": "TenantSwitch"},
-        columns=("key", "name", "module", "enabled", "origin", "tenants"),
+        columns=("key", "name", "module", "enabled", "percent", "origin", "tenants"),
         key="key",
     ),
     "FeatureState": Record(
         {"origin": "FeatureOrigin", "module": "badge"},
-        columns=("name", "module", "enabled", "origin"),
+        columns=("name", "module", "enabled", "percent", "origin"),
     ),
     "FileDiagnostic": Record(
         {"severity": "Severity"},
@@ -202,7 +202,8 @@ RECORDS: dict[str, Record] = {
         key="id",
     ),
     "TenantEntitlement": Record({"features": "*FeatureState", "role": "TenantRole"}),
-    "TenantSwitch": Record(columns=("tenant", "enabled", "overruled")),
+    "TenantErasure": Record(),
+    "TenantSwitch": Record(columns=("tenant", "enabled", "percent", "overruled")),
     "TraceEntry": Record(
         {"type": "badge", "outcome": "StepOutcome"},
         columns=("step", "type", "outcome", "detail", "next"),
@@ -212,6 +213,7 @@ RECORDS: dict[str, Record] = {
         columns=("email", "name", "portal_role", "created_at"),
         key="email",
     ),
+    "UserErasure": Record({"revoked_sessions": "Session"}),
     "Validation": Record(),
     "Vendor": Record(
         {"inference": "Inference"},

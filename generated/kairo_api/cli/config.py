@@ -31,7 +31,7 @@ COMMANDS = {
     ),
     "config set": Command(
         "config.set", "Set a value, for one tenant or for everyone.",
-        doc="The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature.",
+        doc='The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature: true, false, or `{"percent": 10}`.',
         look="ConfigEntry",
         flags=(
             Flag(

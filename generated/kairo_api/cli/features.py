@@ -7,6 +7,10 @@ COMMANDS = {
         "features.list", "List features, and whether each is on.", answer="page", look="Feature",
         flags=(
             Flag("tenant", doc="The tenant to act for. By default the session's."),
+            Flag(
+                "subject",
+                doc="Whom a percentage places, such as a user's id. By default the tenant.",
+            ),
             Flag("cursor", doc="The next_cursor of the page before."),
             Flag("limit", "integer", default="50", doc="The most items in a page."),
         ),

@@ -19,9 +19,7 @@ COMMANDS = {
         examples=("tenants create acme --name Acme",),
     ),
     "tenants update": Command(
-        "tenants.update", "Rename, suspend or resume a tenant.",
-        doc="A tenant is never deleted, so that its id and its logs cannot pass to another.",
-        look="Tenant",
+        "tenants.update", "Rename, suspend or resume a tenant.", look="Tenant",
         flags=(
             Flag("id", positional=True, required=True, doc="A tenant's id, such as `acme`."),
             Flag("name"),
@@ -32,5 +30,19 @@ COMMANDS = {
             ),
         ),
         examples=("tenants update acme --name 'Acme Ltd'",),
+    ),
+    "tenants erase": Command(
+        "tenants.erase", "Delete a tenant with its data, and take its id and name out of the logs.",
+        doc="Its memberships, sessions, pins and settings go. Its records stay, in their order, under an alias.",
+        destroys=True, look="TenantErasure",
+        flags=(
+            Flag("id", positional=True, required=True, doc="A tenant's id, such as `acme`."),
+            Flag(
+                "with-users",
+                "boolean",
+                default="false",
+                doc="Also erase each member who has no other tenant, and no role beyond `portal_user`.",
+            ),
+        ),
     ),
 }

@@ -60,4 +60,17 @@ COMMANDS = {
             ),
         ),
     ),
+    "users erase": Command(
+        "users.erase", "Remove a user, and take their address and name out of the logs.",
+        doc="The records stay, in their order, under an alias. It also works for a user who was removed earlier.",
+        destroys=True, look="UserErasure",
+        flags=(
+            Flag(
+                "email",
+                positional=True,
+                required=True,
+                doc="A user's email address. Letter case does not matter.",
+            ),
+        ),
+    ),
 }

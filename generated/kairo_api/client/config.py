@@ -64,7 +64,7 @@ class ConfigCalls(Group):
     ) -> models.ConfigEntry:
         """Set a value, for one tenant or for everyone.
 
-        The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature.
+        The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature: true, false, or `{"percent": 10}`.
 
         Args:
             key: A setting's key, such as `prompt.render_logging_enabled`.
@@ -215,7 +215,7 @@ class ConfigCallsAsync(AsyncGroup):
     ) -> models.ConfigEntry:
         """Set a value, for one tenant or for everyone.
 
-        The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature.
+        The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature: true, false, or `{"percent": 10}`.
 
         Args:
             key: A setting's key, such as `prompt.render_logging_enabled`.

@@ -12,6 +12,7 @@ class FeaturesCalls(Group):
     def list(
         self, *,
         tenant: models.TenantId | None = None,
+        subject: models.Word | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
     ) -> Page[models.Feature]:
@@ -19,13 +20,16 @@ class FeaturesCalls(Group):
 
         Args:
             tenant: The tenant to act for. By default the session's.
+            subject: Whom a percentage places, such as a user's id. By default the tenant.
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
 
         Raises:
             TenantNotFound: No tenant has this id.
         """
-        return self._page(OPERATIONS["features.list"], tenant=tenant, cursor=cursor, limit=limit)
+        return self._page(
+            OPERATIONS["features.list"], tenant=tenant, subject=subject, cursor=cursor, limit=limit,
+        )
 
 
 class FeaturesCallsAsync(AsyncGroup):
@@ -34,6 +38,7 @@ class FeaturesCallsAsync(AsyncGroup):
     def list(
         self, *,
         tenant: models.TenantId | None = None,
+        subject: models.Word | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
     ) -> PendingPage[models.Feature]:
@@ -41,10 +46,13 @@ class FeaturesCallsAsync(AsyncGroup):
 
         Args:
             tenant: The tenant to act for. By default the session's.
+            subject: Whom a percentage places, such as a user's id. By default the tenant.
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
 
         Raises:
             TenantNotFound: No tenant has this id.
         """
-        return self._page(OPERATIONS["features.list"], tenant=tenant, cursor=cursor, limit=limit)
+        return self._page(
+            OPERATIONS["features.list"], tenant=tenant, subject=subject, cursor=cursor, limit=limit,
+        )

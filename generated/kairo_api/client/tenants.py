@@ -42,8 +42,6 @@ class TenantsCalls(Group):
     ) -> models.Tenant:
         """Rename, suspend or resume a tenant.
 
-        A tenant is never deleted, so that its id and its logs cannot pass to another.
-
         Args:
             id: A tenant's id, such as `acme`.
 
@@ -51,6 +49,22 @@ class TenantsCalls(Group):
             TenantNotFound: No tenant has this id.
         """
         return self._call(OPERATIONS["tenants.update"], id=id, name=name, status=status)
+
+    def erase(
+        self, *, id: models.TenantId, with_users: Absent | bool = ABSENT,
+    ) -> models.TenantErasure:
+        """Delete a tenant with its data, and take its id and name out of the logs.
+
+        Its memberships, sessions, pins and settings go. Its records stay, in their order, under an alias.
+
+        Args:
+            id: A tenant's id, such as `acme`.
+            with_users: Also erase each member who has no other tenant, and no role beyond `portal_user`. The server's default is False.
+
+        Raises:
+            TenantNotFound: No tenant has this id.
+        """
+        return self._call(OPERATIONS["tenants.erase"], id=id, with_users=with_users)
 
 
 class TenantsCallsAsync(AsyncGroup):
@@ -89,8 +103,6 @@ class TenantsCallsAsync(AsyncGroup):
     ) -> models.Tenant:
         """Rename, suspend or resume a tenant.
 
-        A tenant is never deleted, so that its id and its logs cannot pass to another.
-
         Args:
             id: A tenant's id, such as `acme`.
 
@@ -98,3 +110,19 @@ class TenantsCallsAsync(AsyncGroup):
             TenantNotFound: No tenant has this id.
         """
         return await self._call(OPERATIONS["tenants.update"], id=id, name=name, status=status)
+
+    async def erase(
+        self, *, id: models.TenantId, with_users: Absent | bool = ABSENT,
+    ) -> models.TenantErasure:
+        """Delete a tenant with its data, and take its id and name out of the logs.
+
+        Its memberships, sessions, pins and settings go. Its records stay, in their order, under an alias.
+
+        Args:
+            id: A tenant's id, such as `acme`.
+            with_users: Also erase each member who has no other tenant, and no role beyond `portal_user`. The server's default is False.
+
+        Raises:
+            TenantNotFound: No tenant has this id.
+        """
+        return await self._call(OPERATIONS["tenants.erase"], id=id, with_users=with_users)

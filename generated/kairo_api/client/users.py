@@ -75,6 +75,20 @@ class UsersCalls(Group):
         """
         return self._call(OPERATIONS["users.remove"], email=email)
 
+    def erase(self, *, email: models.Email) -> models.UserErasure:
+        """Remove a user, and take their address and name out of the logs.
+
+        The records stay, in their order, under an alias. It also works for a user who was removed earlier.
+
+        Args:
+            email: A user's email address. Letter case does not matter.
+
+        Raises:
+            UserNotFound: No user has this email address.
+            LastAdmin: Only the local operator can demote or remove the last portal admin.
+        """
+        return self._call(OPERATIONS["users.erase"], email=email)
+
 
 class UsersCallsAsync(AsyncGroup):
     """Manage the people and services that can hold a session."""
@@ -144,3 +158,17 @@ class UsersCallsAsync(AsyncGroup):
             LastAdmin: Only the local operator can demote or remove the last portal admin.
         """
         return await self._call(OPERATIONS["users.remove"], email=email)
+
+    async def erase(self, *, email: models.Email) -> models.UserErasure:
+        """Remove a user, and take their address and name out of the logs.
+
+        The records stay, in their order, under an alias. It also works for a user who was removed earlier.
+
+        Args:
+            email: A user's email address. Letter case does not matter.
+
+        Raises:
+            UserNotFound: No user has this email address.
+            LastAdmin: Only the local operator can demote or remove the last portal admin.
+        """
+        return await self._call(OPERATIONS["users.erase"], email=email)

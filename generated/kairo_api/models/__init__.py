@@ -32,6 +32,7 @@ else:
             "ConfigKey",
             "DisplayName",
             "Email",
+            "Erasure",
             "Exclusion",
             "FactSource",
             "Fallback",
@@ -212,8 +213,10 @@ else:
         ],
         "tenants": [
             "Tenant",
+            "TenantErasure",
             "TenantStatus",
             "TenantsCreateInput",
+            "TenantsEraseInput",
             "TenantsListInput",
             "TenantsListOutput",
             "TenantsUpdateInput",
@@ -221,7 +224,9 @@ else:
         "users": [
             "ChangedUser",
             "User",
+            "UserErasure",
             "UsersCreateInput",
+            "UsersEraseInput",
             "UsersListInput",
             "UsersListOutput",
             "UsersRemoveInput",

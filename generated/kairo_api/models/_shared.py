@@ -139,12 +139,23 @@ class Removal(BaseModel):
     """The tokens that this user had issued for others, directly or not, and that ended with their right."""
 
 
+class Erasure(BaseModel):
+    alias: str
+    """What the logs now say in place of the name. Nothing leads back from it."""
+    rewritten: int
+    """How many rows held the name."""
+    still_named_in: list[str]
+    """What holds the name, and is yours to change. Then erase again."""
+
+
 FeatureOrigin: TypeAlias = Literal["default", "global", "tenant"]
 """What switched a feature on or off. A default comes from features.yaml or config.yaml."""
 
 
 class FeatureState(BaseModel):
     enabled: bool
+    percent: Omittable[float] = None
+    """The share of subjects that it is on for, during a roll-out."""
     origin: FeatureOrigin
     module: str
     name: str

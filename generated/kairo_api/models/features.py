@@ -4,13 +4,15 @@ from typing import Annotated
 from pydantic import Field
 
 from .._core.types import BaseModel, Omittable
-from ._shared import ConfigKey, FeatureState, TenantId
+from ._shared import ConfigKey, FeatureState, TenantId, Word
 
 
 class TenantSwitch(BaseModel):
     tenant: TenantId
     """A tenant's id, such as `acme`."""
     enabled: bool
+    percent: Omittable[float] = None
+    """The share of subjects that it is on for, during a roll-out."""
     overruled: bool
     """A tenant admin's switch has no effect, since a portal admin's wins."""
 
@@ -30,6 +32,8 @@ class Feature(FeatureState):
 class FeaturesListInput(BaseModel):
     tenant: Omittable[TenantId] = None
     """The tenant to act for. By default the session's."""
+    subject: Omittable[Word] = None
+    """Whom a percentage places, such as a user's id. By default the tenant."""
     cursor: Omittable[str] = None
     """The next_cursor of the page before."""
     limit: Annotated[int, Field(ge=1, le=1000)] = 50

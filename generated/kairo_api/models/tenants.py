@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import Field
 
 from .._core.types import BaseModel, Omittable
-from ._shared import DisplayName, Moment, TenantId
+from ._shared import DisplayName, Email, Erasure, Moment, TenantId
 
 TenantStatus: TypeAlias = Literal["active", "suspended"]
 """No session of a suspended tenant is accepted. Its data stays."""
@@ -17,6 +17,13 @@ class Tenant(BaseModel):
     name: str
     status: TenantStatus
     created_at: Moment
+
+
+class TenantErasure(Erasure):
+    erased_users: int
+    """How many of its members were erased with it."""
+    remaining_users: list[Email]
+    """Its members who still exist."""
 
 
 class TenantsListInput(BaseModel):
@@ -44,3 +51,10 @@ class TenantsUpdateInput(BaseModel):
     """A tenant's id, such as `acme`."""
     name: Omittable[DisplayName] = None
     status: Omittable[TenantStatus] = None
+
+
+class TenantsEraseInput(BaseModel):
+    id: TenantId
+    """A tenant's id, such as `acme`."""
+    with_users: bool = False
+    """Also erase each member who has no other tenant, and no role beyond `portal_user`."""

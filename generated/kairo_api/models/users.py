@@ -4,7 +4,15 @@ from typing import Annotated
 from pydantic import Field
 
 from .._core.types import UUID, BaseModel, Omittable
-from ._shared import DisplayName, Email, Moment, PortalRole, Session, Word
+from ._shared import (
+    DisplayName,
+    Email,
+    Erasure,
+    Moment,
+    PortalRole,
+    Session,
+    Word,
+)
 
 
 class User(BaseModel):
@@ -18,6 +26,11 @@ class User(BaseModel):
 
 
 class ChangedUser(User):
+    revoked_sessions: list[Session]
+    """The tokens that this user had issued for others, directly or not, and that ended with their right."""
+
+
+class UserErasure(Erasure):
     revoked_sessions: list[Session]
     """The tokens that this user had issued for others, directly or not, and that ended with their right."""
 
@@ -53,5 +66,10 @@ class UsersUpdateInput(BaseModel):
 
 
 class UsersRemoveInput(BaseModel):
+    email: Email
+    """A user's email address. Letter case does not matter."""
+
+
+class UsersEraseInput(BaseModel):
     email: Email
     """A user's email address. Letter case does not matter."""

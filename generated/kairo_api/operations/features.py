@@ -9,6 +9,7 @@ OPERATIONS = by_name(
         output=models.FeaturesListOutput,
         parameters=(
             Parameter("tenant", "query"),
+            Parameter("subject", "query"),
             Parameter("cursor", "query"),
             Parameter("limit", "query", reads="integer"),
         ),

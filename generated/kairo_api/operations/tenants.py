@@ -19,4 +19,9 @@ OPERATIONS = by_name(
         effect="write", errors=("tenant_not_found",), input=models.TenantsUpdateInput,
         output=models.Tenant, parameters=(Parameter("id", "path"),), body="json",
     ),
+    Operation(
+        "POST", "/api/tenants/{id}/erase", name="tenants.erase", access="kairo.tenant.manage",
+        effect="destroy", errors=("tenant_not_found",), input=models.TenantsEraseInput,
+        output=models.TenantErasure, parameters=(Parameter("id", "path"),), body="json",
+    ),
 )

@@ -196,7 +196,7 @@ export class Client {
     /**
      * Set a value, for one tenant or for everyone.
      *
-     * The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature.
+     * The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature: true, false, or `{"percent": 10}`.
      * @throws TenantNotFound, RevisionConflict, DatabaseUnavailable, ShareInvalid
      */
     set: (input: models.ConfigSetInput, options?: CallOptions): Promise<models.ConfigEntry> =>
@@ -247,12 +247,18 @@ export class Client {
       this.#transport.call(api.tenants_create, input, options),
     /**
      * Rename, suspend or resume a tenant.
-     *
-     * A tenant is never deleted, so that its id and its logs cannot pass to another.
      * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
      */
     update: (input: models.TenantsUpdateInput, options?: CallOptions): Promise<models.Tenant> =>
       this.#transport.call(api.tenants_update, input, options),
+    /**
+     * Delete a tenant with its data, and take its id and name out of the logs.
+     *
+     * Its memberships, sessions, pins and settings go. Its records stay, in their order, under an alias.
+     * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid
+     */
+    erase: (input: models.TenantsEraseInput, options?: CallOptions): Promise<models.TenantErasure> =>
+      this.#transport.call(api.tenants_erase, input, options),
   };
 
   /** Manage the people and services that can hold a session. */
@@ -281,6 +287,14 @@ export class Client {
      */
     remove: (input: models.UsersRemoveInput, options?: CallOptions): Promise<models.Removal> =>
       this.#transport.call(api.users_remove, input, options),
+    /**
+     * Remove a user, and take their address and name out of the logs.
+     *
+     * The records stay, in their order, under an alias. It also works for a user who was removed earlier.
+     * @throws UserNotFound, LastAdmin, DatabaseUnavailable, ShareInvalid
+     */
+    erase: (input: models.UsersEraseInput, options?: CallOptions): Promise<models.UserErasure> =>
+      this.#transport.call(api.users_erase, input, options),
   };
 
   /** Give users a role in a tenant. */

@@ -196,6 +196,27 @@ export interface ChangedMembership extends Membership {
   revoked_sessions: Session[];
 }
 
+export interface Erasure {
+  /** What the logs now say in place of the name. Nothing leads back from it. */
+  alias: string;
+  /** How many rows held the name. */
+  rewritten: number;
+  /** What holds the name, and is yours to change. Then erase again. */
+  still_named_in: string[];
+}
+
+export interface UserErasure extends Erasure {
+  /** The tokens that this user had issued for others, directly or not, and that ended with their right. */
+  revoked_sessions: Session[];
+}
+
+export interface TenantErasure extends Erasure {
+  /** How many of its members were erased with it. */
+  erased_users: number;
+  /** Its members who still exist. */
+  remaining_users: Email[];
+}
+
 /** A session with its token. */
 export interface NewSession extends Session {
   /** Send it as a bearer token. It is never shown again. */
@@ -217,6 +238,8 @@ export type FeatureOrigin = "default" | "global" | "tenant" | Unlisted;
 
 export interface FeatureState {
   enabled: boolean;
+  /** The share of subjects that it is on for, during a roll-out. */
+  percent?: number;
   origin: FeatureOrigin;
   module: string;
   name: string;
@@ -238,6 +261,8 @@ export interface TenantSwitch {
   /** A tenant's id, such as `acme`. */
   tenant: TenantId;
   enabled: boolean;
+  /** The share of subjects that it is on for, during a roll-out. */
+  percent?: number;
   /** A tenant admin's switch has no effect, since a portal admin's wins. */
   overruled: boolean;
 }
@@ -1030,6 +1055,8 @@ export interface ConfigRestoreInput {
 export interface FeaturesListInput {
   /** The tenant to act for. By default the session's. */
   tenant?: TenantId | undefined;
+  /** Whom a percentage places, such as a user's id. By default the tenant. */
+  subject?: Word | undefined;
   /** The next_cursor of the page before. */
   cursor?: string | undefined;
   /** The most items in a page. Defaults to `50`. */
@@ -1055,6 +1082,13 @@ export interface TenantsUpdateInput {
   id: TenantId;
   name?: DisplayName | undefined;
   status?: TenantStatus | undefined;
+}
+
+export interface TenantsEraseInput {
+  /** A tenant's id, such as `acme`. */
+  id: TenantId;
+  /** Also erase each member who has no other tenant, and no role beyond `portal_user`. Defaults to `false`. */
+  with_users?: boolean | undefined;
 }
 
 export interface UsersListInput {
@@ -1083,6 +1117,11 @@ export interface UsersUpdateInput {
 }
 
 export interface UsersRemoveInput {
+  /** A user's email address. Letter case does not matter. */
+  email: Email;
+}
+
+export interface UsersEraseInput {
   /** A user's email address. Letter case does not matter. */
   email: Email;
 }

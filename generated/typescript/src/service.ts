@@ -59,12 +59,14 @@ export const service: Service = {
     Removal: { fields: { revoked_sessions: { list: "Session" } }, required: ["revoked_sessions"] },
     ChangedUser: { fields: { revoked_sessions: { list: "Session" } }, required: ["email", "name", "portal_role", "id", "created_at", "revoked_sessions"] },
     ChangedMembership: { fields: { revoked_sessions: { list: "Session" } }, required: ["email", "name", "tenant", "role", "created_at", "revoked_sessions"] },
+    UserErasure: { fields: { rewritten: "integer", revoked_sessions: { list: "Session" } }, required: ["alias", "rewritten", "still_named_in", "revoked_sessions"] },
+    TenantErasure: { fields: { rewritten: "integer", erased_users: "integer" }, required: ["alias", "rewritten", "still_named_in", "erased_users", "remaining_users"] },
     NewSession: { fields: {}, required: ["id", "email", "tenant", "name", "status", "issued_by", "issuers", "created_at", "expires_at", "token"] },
     Role: { fields: { permissions: { list: "Permission" } }, required: ["name", "permissions"] },
     Permission: { fields: {}, required: ["name", "description"] },
-    FeatureState: { fields: {}, required: ["enabled", "origin", "module", "name"] },
-    Feature: { fields: { tenants: { list: "TenantSwitch" } }, required: ["enabled", "origin", "module", "name", "key", "description", "setting", "tenant_choice"] },
-    TenantSwitch: { fields: {}, required: ["tenant", "enabled", "overruled"] },
+    FeatureState: { fields: { percent: "number" }, required: ["enabled", "origin", "module", "name"] },
+    Feature: { fields: { percent: "number", tenants: { list: "TenantSwitch" } }, required: ["enabled", "origin", "module", "name", "key", "description", "setting", "tenant_choice"] },
+    TenantSwitch: { fields: { percent: "number" }, required: ["tenant", "enabled", "overruled"] },
     AccountEntitlement: { fields: { features: { map: "FeatureState" } }, required: ["capabilities", "features", "id", "email", "name", "role"] },
     TenantEntitlement: { fields: { features: { map: "FeatureState" } }, required: ["capabilities", "features", "id", "name", "role"] },
     Entitlements: { fields: { features: { map: "FeatureState" }, account: "AccountEntitlement", tenant: "TenantEntitlement" }, required: ["capabilities", "features", "enforcement", "account", "tenant"] },
@@ -188,14 +190,16 @@ export const config_set: Operation = { method: "POST", path: "/api/config", body
 export const config_remove: Operation = { method: "DELETE", path: "/api/config/{key}", parameters: [{ key: "key", location: "path" }, { key: "scope", location: "query" }, { key: "tenant", location: "query" }, { key: "revision", location: "query", reads: "integer" }], answer: "none", status: 204, effect: "destroy", input: "ConfigRemoveInput" };
 export const config_history: Operation = { method: "GET", path: "/api/config/{key}/history", parameters: [{ key: "key", location: "path" }, { key: "scope", location: "query" }, { key: "tenant", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "ConfigHistoryInput", output: "ConfigHistoryOutput" };
 export const config_restore: Operation = { method: "POST", path: "/api/config/{key}/restore", parameters: [{ key: "key", location: "path" }], body: "json", effect: "write", input: "ConfigRestoreInput", output: "ConfigEntry" };
-export const features_list: Operation = { method: "GET", path: "/api/features", parameters: [{ key: "tenant", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "FeaturesListInput", output: "FeaturesListOutput" };
+export const features_list: Operation = { method: "GET", path: "/api/features", parameters: [{ key: "tenant", location: "query" }, { key: "subject", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "FeaturesListInput", output: "FeaturesListOutput" };
 export const tenants_list: Operation = { method: "GET", path: "/api/tenants", parameters: [{ key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "TenantsListInput", output: "TenantsListOutput" };
 export const tenants_create: Operation = { method: "POST", path: "/api/tenants/{id}", parameters: [{ key: "id", location: "path" }], body: "json", status: 201, effect: "write", output: "Tenant" };
 export const tenants_update: Operation = { method: "PATCH", path: "/api/tenants/{id}", parameters: [{ key: "id", location: "path" }], body: "json", effect: "write", output: "Tenant" };
+export const tenants_erase: Operation = { method: "POST", path: "/api/tenants/{id}/erase", parameters: [{ key: "id", location: "path" }], body: "json", effect: "destroy", output: "TenantErasure" };
 export const users_list: Operation = { method: "GET", path: "/api/users", parameters: [{ key: "search", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "UsersListInput", output: "UsersListOutput" };
 export const users_create: Operation = { method: "POST", path: "/api/users/{email}", parameters: [{ key: "email", location: "path" }], body: "json", status: 201, effect: "write", output: "User" };
 export const users_update: Operation = { method: "PATCH", path: "/api/users/{email}", parameters: [{ key: "email", location: "path" }], body: "json", effect: "write", output: "ChangedUser" };
 export const users_remove: Operation = { method: "DELETE", path: "/api/users/{email}", parameters: [{ key: "email", location: "path" }], effect: "destroy", output: "Removal" };
+export const users_erase: Operation = { method: "POST", path: "/api/users/{email}/erase", parameters: [{ key: "email", location: "path" }], effect: "destroy", output: "UserErasure" };
 export const memberships_list: Operation = { method: "GET", path: "/api/memberships", parameters: [{ key: "email", location: "query" }, { key: "tenant", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "MembershipsListInput", output: "MembershipsListOutput" };
 export const memberships_set: Operation = { method: "PUT", path: "/api/memberships/{email}", parameters: [{ key: "email", location: "path" }], body: "json", effect: "write", output: "ChangedMembership" };
 export const memberships_remove: Operation = { method: "DELETE", path: "/api/memberships/{email}", parameters: [{ key: "email", location: "path" }, { key: "tenant", location: "query" }], effect: "destroy", output: "Removal" };

@@ -31,6 +31,7 @@ else:
             "ConfigKey",
             "DisplayName",
             "Email",
+            "Erasure",
             "Exclusion",
             "FactSource",
             "Fallback",
@@ -200,8 +201,10 @@ else:
         ],
         "tenants": [
             "Tenant",
+            "TenantErasure",
             "TenantStatus",
             "TenantsCreateInput",
+            "TenantsEraseInput",
             "TenantsListInput",
             "TenantsListOutput",
             "TenantsUpdateInput",
@@ -209,7 +212,9 @@ else:
         "users": [
             "ChangedUser",
             "User",
+            "UserErasure",
             "UsersCreateInput",
+            "UsersEraseInput",
             "UsersListInput",
             "UsersListOutput",
             "UsersRemoveInput",

@@ -28,4 +28,9 @@ OPERATIONS = by_name(
         effect="destroy", errors=("user_not_found", "last_admin"), input=models.UsersRemoveInput,
         output=models.Removal, parameters=(Parameter("email", "path"),),
     ),
+    Operation(
+        "POST", "/api/users/{email}/erase", name="users.erase", access="authenticated",
+        effect="destroy", errors=("user_not_found", "last_admin"), input=models.UsersEraseInput,
+        output=models.UserErasure, parameters=(Parameter("email", "path"),),
+    ),
 )
