@@ -113,8 +113,13 @@ def configure_logging(service: Service, default_level: str, *, structured: bool 
     handler = _StandardError()
     handler.addFilter(add_request_id)
     handler.setFormatter(JsonLines() if structured else PlainLines())
+    root = logging.getLogger()
+    # Handlers that send elsewhere, such as OpenTelemetry's, stay.
+    for earlier in [one for one in root.handlers if type(one) in (logging.StreamHandler, _StandardError)]:
+        root.removeHandler(earlier)
+    root.addHandler(handler)
     # `debug` is for the service's own code: what libraries log there may hold secrets.
-    logging.basicConfig(level=max(logging.INFO, level), handlers=[handler], force=True)
+    root.setLevel(max(logging.INFO, level))
     if level == logging.DEBUG:
         _set_own_level(service, level)
     # At INFO these log URLs and messages, which may hold secrets.

@@ -23,7 +23,9 @@ class ProgressRelay:
         self._due = self._closed = False
 
     def __call__(self, progress: Progress) -> None:
-        self._waiting.append(progress)
+        # Here, where a wrong type is still the handler's error.
+        done, total, message = progress
+        self._waiting.append(Progress(float(done), total and float(total), message and str(message)))
         if not self._due and not self._closed:
             self._due = True
             delay = 0 if self._shown < _BURST else _INTERVAL_SECONDS

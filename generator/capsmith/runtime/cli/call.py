@@ -18,10 +18,12 @@ from capsmith.runtime.cli.descriptors import Command, FlagValue
 from capsmith.runtime.cli.inputs import build_input
 from capsmith.runtime.cli.options import Invocation
 from capsmith.runtime.cli.output import Output, json_text
+from capsmith.runtime.cli.work_bar import WorkBar
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.log import configure_logging
 from capsmith.runtime.portable.errors import ApiError, Internal
 from capsmith.runtime.problems import declared_problem, problem_of
+from capsmith.runtime.telemetry import find_telemetry
 from capsmith.source.diagnostics import printable
 
 DECLINED = 1
@@ -62,7 +64,7 @@ def run_command(invocation: Invocation, words: str, command: Command, given: Seq
             with redirect_stdout(sys.stderr):
                 backend = connection.backend("cli")
                 problem = asyncio.run(
-                    _run_then_stop(backend, _exchange(backend, call, output, invocation.all))
+                    _run_then_stop(backend, _traced(backend, words, call, output, invocation.all))
                 )
     except Exception as error:
         if not isinstance(error, ApiError | service.module("errors").ApiError):
@@ -105,8 +107,23 @@ async def _run_then_stop(backend: Backend, exchange: Coroutine[Any, Any, _T]) ->
         await backend.stop()
 
 
+async def _traced(
+    backend: Backend, words: str, call: Call, output: Output, every_page: bool
+) -> dict[str, Any] | None:
+    await backend.start()  # Its lifespan may configure the SDK.
+    telemetry = find_telemetry(backend.service)
+    with telemetry.cli(words, call.capability) if telemetry else nullcontext({}) as attributes:
+        problem = await _exchange(backend, call, output, every_page)
+        if problem:
+            attributes["error.type"] = problem["code"]
+        return problem
+
+
 async def _exchange(backend: Backend, call: Call, output: Output, every_page: bool) -> dict[str, Any] | None:
     """Returns the problem, if there is one."""
+    bar = WorkBar()
+    if output.shows_work:
+        call.on_progress = bar.show
     watched: Any = nullcontext()
     if hasattr(backend, "http") and output.shows_progress:
         from capsmith.runtime.cli.progress import showing_progress
@@ -120,10 +137,13 @@ async def _exchange(backend: Backend, call: Call, output: Output, every_page: bo
                 async for item in reply.items:
                     output.show_item(item)
         elif reply.problem is None:
+            bar.close()
             output.show(reply)
         return reply.problem
     except StreamFailed as failure:
         return failure.problem
+    finally:
+        bar.close()
 
 
 async def _all_pages(backend: Backend, call: Call) -> Reply:

@@ -47,6 +47,8 @@ class Output:
         self._file: BinaryIO | None = None
         self._created = self._written = False
         self.shows_progress = sys.stderr.isatty() and command.answer != "stream"
+        # A stream's items would be drawn over, unless they go elsewhere.
+        self.shows_work = self.shows_progress or (sys.stderr.isatty() and not self._on_screen)
         self._filter = None
         if invocation.jq:
             from capsmith.runtime.cli.jq_filter import compile_filter

@@ -27,6 +27,7 @@ class WorkBar:
     def close(self) -> None:
         if self._bar is not None:
             self._bar.stop()
+            self._bar = None
 
 
 def _new_bar() -> Any:

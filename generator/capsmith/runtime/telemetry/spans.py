@@ -67,7 +67,10 @@ class Telemetry:
         if trace.get_current_span().is_recording():
             measured = self._measured(name, SpanKind.INTERNAL, {}, attributes, None)
         else:
-            measured = self._measured(name, SpanKind.SERVER, _headers(exchange), attributes, self._http)
+            headers = {
+                key.decode("latin-1"): text.decode("latin-1") for key, text in exchange.headers.items()
+            }
+            measured = self._measured(name, SpanKind.SERVER, headers, attributes, self._http)
         with measured:
             yield
 
@@ -79,19 +82,19 @@ class Telemetry:
         request_id: object,
         revision: str | None,
         meta: Mapping[str, Any] | None,
-        exchange: "Exchange | None",
+        headers: Mapping[str, str] | None,
     ) -> Iterator[Attributes]:
         attributes: Attributes = {
             "mcp.method.name": method,
-            "network.transport": "tcp" if exchange else "pipe",
+            "network.transport": "tcp" if headers else "pipe",
         }
         if tool:
             attributes |= {"gen_ai.tool.name": tool, "gen_ai.operation.name": "execute_tool"}
         if revision:
             attributes["mcp.protocol.version"] = revision
         carrier = {key: value for key, value in (meta or {}).items() if isinstance(value, str)}
-        if exchange and "traceparent" not in carrier and not trace.get_current_span().is_recording():
-            carrier = _headers(exchange)
+        if headers and "traceparent" not in carrier and not trace.get_current_span().is_recording():
+            carrier = dict(headers)
         name = f"{method} {tool}" if tool else method
         with self._measured(name, SpanKind.SERVER, carrier, attributes, self._mcp) as span:
             span.set_attribute("jsonrpc.request.id", str(request_id)[:128])
@@ -146,10 +149,6 @@ class Telemetry:
                 durations.record(perf_counter() - started, attributes)
             context.detach(attached)
             span.end()
-
-
-def _headers(exchange: "Exchange") -> dict[str, str]:
-    return {name.decode("latin-1"): value.decode("latin-1") for name, value in exchange.headers.items()}
 
 
 def _add_trace_id(record: logging.LogRecord) -> bool:
