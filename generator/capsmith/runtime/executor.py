@@ -45,10 +45,12 @@ from capsmith.runtime.runs import Run, current_run
 from capsmith.runtime.secrets import hide
 from capsmith.runtime.service import Service, SetupError
 from capsmith.runtime.streams import StreamThread, iterate
+from capsmith.runtime.telemetry import find_telemetry
 from capsmith.runtime.threads import Threads, adopt, run_on_loop
 
 if TYPE_CHECKING:
     from capsmith.runtime.oidc.verifier import Verifier
+    from capsmith.runtime.telemetry.spans import Telemetry
 
 # How long the answer to a late call waits for `observe`, whose thread may be held by late work.
 _REPORT_SECONDS = 1
@@ -116,17 +118,23 @@ class Executor:
         self._endpoints: dict[str, _Endpoint] = {}
         self._loop: asyncio.AbstractEventLoop | None = None
         self.state: Any = None
+        self.telemetry: Telemetry | None = None
 
     async def start(self) -> None:
+        if self._loop is not None:
+            return
         if self._launch.mode == "serve":
             ensure_logging(self.service)
             if self.verifier:
                 self.verifier.issuer.keep_fresh()  # So that a wrong setting shows in the log at once.
         self.state = await self._lifespan.enter()
+        self.telemetry = find_telemetry(self.service)  # Only now, since the lifespan may configure it.
         self._loop = asyncio.get_running_loop()
 
     async def stop(self) -> None:
         self._loop = None
+        if self.telemetry and self._launch.mode == "serve":
+            await asyncio.to_thread(self.telemetry.flush)
         await self._lifespan.leave()
         self._threads.close()
         if self.readiness:
@@ -422,6 +430,8 @@ class Executor:
         status = run.operation.status if problem is None else problem["status"]
         outcome = Outcome(status, perf_counter() - run.started, problem)
         log_call(run.ctx, outcome, cause)
+        if self.telemetry:
+            self.telemetry.describe(run.ctx, outcome)
         if self._observe:
             try:
                 await invoke(None, self._observe, run.ctx, outcome)

@@ -8,6 +8,7 @@ import { toBase64 } from "./files.js";
 import { ClientCredentials } from "./oauth.js";
 import { buildRequest, headerValue } from "./request.js";
 import { Reply } from "./response.js";
+import { addTraceHeaders } from "./tracing.js";
 import type { CallOptions, ClientOptions } from "./options.js";
 import type { Parse } from "./response.js";
 import type { Auth, Fields, Route } from "./wire.js";
@@ -20,6 +21,8 @@ const LONGEST_WAIT_MS = 60_000;
 const RETRIED_STATUSES = [408, 429, 502, 503, 504];
 // The code of a call that the server dropped before it ran. No spec can declare it, so no handler sends it.
 const OVERLOADED = "server.overloaded";
+// A call that used up its `timeout` would most likely do so again.
+const DEADLINE_EXCEEDED = "server.deadline_exceeded";
 
 function baseUrl(url: string | undefined) {
   if (url === undefined) throw new TypeError("Give the server's url: the spec has no service.url");
@@ -37,7 +40,7 @@ function baseUrl(url: string | undefined) {
 function delayMs(attempt: number, error: unknown, repeatable: boolean) {
   const backOff = Math.min(FIRST_BACK_OFF_MS * 2 ** attempt * (0.75 + Math.random() / 2), LONGEST_WAIT_MS);
   if (error instanceof TransportError) return repeatable ? backOff : undefined;
-  if (!(error instanceof ApiError)) return undefined;
+  if (!(error instanceof ApiError) || error.code === DEADLINE_EXCEEDED) return undefined;
   if (error.code !== OVERLOADED && !(repeatable && RETRIED_STATUSES.includes(error.status))) return undefined;
   const asked = 1000 * (error.retryAfter ?? 0);
   return asked > LONGEST_WAIT_MS ? undefined : Math.max(asked, backOff);
@@ -126,7 +129,7 @@ export class Connection {
     const request = await this.#request(route, input, options, token);
     const url = this.#url + request.target;
     const retries = options.retries ?? this.#options.retries ?? RETRIES;
-    const timeoutMs = options.timeoutMs ?? this.#options.timeoutMs ?? TIMEOUT_MS;
+    const timeoutMs = options.timeoutMs ?? this.#options.timeoutMs ?? TIMEOUT_MS + 1000 * (route.timeout ?? 0);
     for (let attempt = 0; ; attempt++) {
       const exchange = new Exchange(this.#base.origin, timeoutMs, options.signal);
       try {
@@ -151,6 +154,7 @@ export class Connection {
     if (token && !request.headers.has(this.#auth.header)) set(this.#auth.header, credential(this.#auth, token));
     for (const [name, value] of Object.entries(headers)) if (!request.headers.has(name)) set(name, value);
     for (const [name, value] of Object.entries(options.headers ?? {})) set(name, value);
+    addTraceHeaders(request.headers, this.#base.origin);
     return request;
   }
 }

@@ -102,7 +102,9 @@ class App:
                 return await exchange.refuse(
                     problem_of(NotFound("This path's routes each need another query."))
                 )
-        operation, decoder = self._loaded.get(capability) or await asyncio.to_thread(self._load, capability)
+        operation, decoder = self._loaded.get(capability) or await self._prepare(capability)
+        if self._executor.telemetry:
+            self._executor.telemetry.http(exchange, operation)
         token = self._service.token_from(exchange.header)
         call = Call(
             capability,
@@ -123,6 +125,10 @@ class App:
             return await Stream(exchange, self._executor, operation).serve(call)
         await write_reply(exchange, self._service, operation, await self._executor.execute(call))
 
+    async def _prepare(self, capability: str) -> tuple[Operation, RequestDecoder]:
+        await self._executor.start()  # A mounted app is not told to start.
+        return await asyncio.to_thread(self._load, capability)
+
     def _load(self, capability: str) -> tuple[Operation, RequestDecoder]:
         operation = self._service.operation(capability)
         return self._loaded.setdefault(
@@ -130,6 +136,7 @@ class App:
         )
 
     async def _start_mcp(self) -> Any:
+        await self._executor.start()
         # The SDK takes most of a second to import, and other requests must not wait for it.
         adapter = await asyncio.to_thread(import_module, "capsmith.runtime.mcp.http")
         self._mcp = self._mcp or adapter.Endpoint(self._executor, self._bodies)

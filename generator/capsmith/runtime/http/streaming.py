@@ -15,6 +15,7 @@ from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.responses import NDJSON_PROBLEM
 
 HEARTBEAT_SECONDS = 5
+UNBUFFERED = ((b"cache-control", b"no-store"), (b"x-accel-buffering", b"no"))
 
 # The media type, an item, a failure, and what keeps a quiet connection open.
 _FRAMINGS = {
@@ -79,6 +80,5 @@ class Stream:
 
     async def _write(self, data: bytes, *, more: bool = True) -> None:
         if not self._exchange.started:
-            unbuffered = [(b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
-            await self._exchange.start(self._status, [(b"content-type", self._media_type), *unbuffered])
+            await self._exchange.start(self._status, [(b"content-type", self._media_type), *UNBUFFERED])
         await self._exchange.write(data, more=more)

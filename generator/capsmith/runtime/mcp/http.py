@@ -21,6 +21,7 @@ from capsmith.runtime.http.response_encoder import write_problem
 from capsmith.runtime.lifespan import Holder
 from capsmith.runtime.limits import count_values
 from capsmith.runtime.mcp.cancelling import Cancellations, client_label
+from capsmith.runtime.mcp.progress import ProgressStream
 from capsmith.runtime.mcp.results import call_tool
 from capsmith.runtime.mcp.search_tools import NAMES as SEARCH_TOOLS
 from capsmith.runtime.mcp.selection import Selection, WrongSelection
@@ -106,7 +107,10 @@ class Endpoint:
         )
         if self._needs_token and not session.token:
             session.refusal = problem_of(Unauthenticated("A token is needed."))
-        if call := self._plain_call(exchange, body):
+        if progress := ProgressStream.if_wanted(exchange, body):
+            session.on_progress = progress.notifier.show
+        # Spans are made on the way through the SDK.
+        if not self._executor.telemetry and (call := self._plain_call(exchange, body)):
             request_id, tool, arguments = call
             result = await call_tool(session, tool, arguments)
             if problem := await session.token_problem():

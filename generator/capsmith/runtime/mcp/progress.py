@@ -66,7 +66,7 @@ class ProgressStream:
         return None
 
     async def _notify(self, done: float, total: float | None, message: str | None) -> None:
-        from capsmith.runtime.http.streaming import UNBUFFERED
+        from capsmith.runtime.http.streaming import UNBUFFERED  # Not for stdio.
 
         if not self._begun:
             self._begun = True

@@ -1,6 +1,7 @@
 """The SDK's server, for either transport."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -8,12 +9,15 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from capsmith.runtime.mcp.approval import hold_for_approval
+from capsmith.runtime.mcp.progress import Notifier
 from capsmith.runtime.mcp.prompts import get_prompt, list_prompts
 from capsmith.runtime.mcp.results import Result
+from capsmith.runtime.mcp.search_tools import NAMES as SEARCH_TOOLS
 from capsmith.runtime.mcp.session import Session
 from capsmith.runtime.mcp.table import PromptSources, Table
 from capsmith.runtime.mcp.toolbox import Toolbox
 from capsmith.runtime.service import Service
+from capsmith.runtime.telemetry import find_telemetry
 
 _Request: TypeAlias = ServerRequestContext[Any]
 
@@ -32,7 +36,15 @@ def create_server(service: Service, table: Table, session_of: Callable[[_Request
     async def on_call(request: _Request, params: types.CallToolRequestParams) -> Result:
         session = session_of(request)
         hold = partial(hold_for_approval, request, params.input_responses, session)
-        return await toolbox.call(session, params.name, params.arguments or {}, hold)
+        # Over HTTP the endpoint sends progress itself.
+        if request.request is not None or (request.meta or {}).get("progress_token") is None:
+            return await toolbox.call(session, params.name, params.arguments or {}, hold)
+        notifier = Notifier(request.session.report_progress)
+        watched = replace(session, on_progress=notifier.show)
+        try:
+            return await toolbox.call(watched, params.name, params.arguments or {}, hold)
+        finally:
+            await notifier.finish()
 
     server: Server[Any] = Server(
         service.name,
@@ -42,7 +54,11 @@ def create_server(service: Service, table: Table, session_of: Callable[[_Request
         # No argument travels in a header. Without this, the SDK would list the tools on every call to see.
         get_tool_input_schema=lambda name: None,
     )
-    server.middleware.clear()  # Its tracing. The executor logs and observes each call.
+    server.middleware.clear()  # Its own tracing.
+    if telemetry := find_telemetry(service):
+        from capsmith.runtime.mcp.tracing import Tracing
+
+        server.middleware.append(Tracing(telemetry, {*table.tools, *SEARCH_TOOLS}))
     server.add_request_handler("tools/list", types.PaginatedRequestParams, on_list)
     server.add_request_handler("tools/call", types.CallToolRequestParams, on_call)
     if table.prompts:

@@ -2,7 +2,7 @@
 
 import asyncio
 import traceback
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +10,7 @@ from mcp import MCPError
 from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST
 
 from capsmith.runtime.backend import Backend, Call, Peer, Reply
-from capsmith.runtime.context import Caller
+from capsmith.runtime.context import Caller, Progress
 from capsmith.runtime.log import logger
 from capsmith.runtime.mcp.argument_names import as_input
 from capsmith.runtime.mcp.selection import Selection
@@ -28,6 +28,7 @@ class Session:
     selection: Selection = Selection()
     request_id: str = ""
     peer: Peer | None = None
+    on_progress: Callable[[Progress], None] | None = None
 
     async def visible(self, tools: Collection[Tool]) -> list[Tool]:
         """What `tools/list` shows."""
@@ -69,6 +70,7 @@ class Session:
         call = Call(
             tool.capability, "mcp", read, self.token, self.caller, offered, self.request_id, self.peer
         )
+        call.on_progress = self.on_progress
         return await self.backend.execute(call)
 
     def read(self, tool: Tool, arguments: dict[str, Any]) -> Any:

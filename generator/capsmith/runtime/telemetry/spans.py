@@ -5,7 +5,7 @@ Only names from the spec and codes are recorded. A path, a query or an exception
 
 import logging
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -43,8 +43,8 @@ class Telemetry:
         for handler in logging.getLogger().handlers:
             handler.addFilter(_add_trace_id)
 
-    @contextmanager
-    def http(self, exchange: "Exchange", operation: "Operation") -> Iterator[None]:
+    def http(self, exchange: "Exchange", operation: "Operation") -> None:
+        """The span lasts until the exchange ends."""
         scope, send = exchange.scope, exchange.send
         route = scope.get("root_path", "").rstrip("/") + operation.path.partition("?")[0]
         attributes: Attributes = {
@@ -71,8 +71,9 @@ class Telemetry:
                 key.decode("latin-1"): text.decode("latin-1") for key, text in exchange.headers.items()
             }
             measured = self._measured(name, SpanKind.SERVER, headers, attributes, self._http)
-        with measured:
-            yield
+        stack = ExitStack()
+        stack.enter_context(measured)
+        exchange.on_end.append(stack.close)
 
     @contextmanager
     def mcp(
