@@ -13,7 +13,7 @@ from pathlib import Path
 from capsmith.runtime import Caller, Context, Launch, Outcome, SetupError
 from kairo.folder import own_folder
 from kairo.installation import Installation, installation_of
-from kairo_api.errors import ApiError
+from kairo_api.errors import ApiError, Unauthenticated
 
 logger = logging.getLogger("kairo")
 
@@ -26,7 +26,7 @@ def lifespan(launch: Launch, scratch: Path | None = None) -> Iterator[Installati
             try:
                 installation.prepare(serving=True)
                 installation.model_files.preload()
-                if launch.url and not installation.configured:
+                if launch.url:
                     _welcome(installation, launch.url)
             except ApiError as error:
                 raise SetupError(str(error.__cause__ or error.detail)) from None
@@ -43,9 +43,10 @@ def scratch_lifespan(launch: Launch) -> Iterator[Installation]:
 
 
 def _welcome(installation: Installation, url: str) -> None:
-    from kairo.identity.links import first_link
+    from kairo.identity.links import first_link, note_server
 
-    if link := first_link(installation.database, url):
+    note_server(installation.database, url)
+    if not installation.configured and (link := first_link(installation.database, url)):
         # Printed, not logged: a log is kept and shipped, and this is for the person at the terminal.
         print(
             f"Sign in to the Cockpit with this link. It works once, within an hour:\n  {link}",
@@ -54,9 +55,14 @@ def _welcome(installation: Installation, url: str) -> None:
 
 
 def authenticate(installation: Installation, token: str) -> Caller | None:
-    from kairo.identity.tokens import holder_of
+    from kairo.identity.tokens import holder_of, suspended_tenant_of
 
-    return holder_of(installation.database, token)
+    holder = holder_of(installation.database, token)
+    if holder is None and (tenant := suspended_tenant_of(installation.database, token)):
+        raise Unauthenticated(
+            f"The tenant {tenant} is suspended. This token works again once a portal admin resumes it."
+        )
+    return holder
 
 
 def ready(installation: Installation) -> bool:

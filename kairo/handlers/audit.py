@@ -1,10 +1,14 @@
+import json
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, Text, func, literal, select, type_coerce, union_all
 
 from capsmith.runtime import Context
+from kairo.identity.access import tenant_filter
+from kairo.identity.users import normalize_email
 from kairo.installation import database_of
 from kairo.logs.filters import log_filters
+from kairo.storage.database import Reader
 from kairo.storage.paging import Order
 from kairo.storage.tables import audit_events, audit_tallies
 from kairo_api.models import AuditListInput, AuditListOutput
@@ -20,11 +24,44 @@ _ORDER = Order("audit", audit_events.c.at, audit_events.c.id, descending=True)
 
 
 def audit_list(ctx: Context, request: AuditListInput) -> AuditListOutput:
-    query = _EVENTS.where(
-        *log_filters(ctx, audit_events, request, action=request.action, target=request.target)
-    )
+    database = database_of(ctx)
+    query = _EVENTS.where(*log_filters(ctx, audit_events, request))
+    if request.action:
+        query = query.where(audit_events.c.action.in_(_actions_from(database, request.action.lower())))
+    if request.target:
+        query = query.where(
+            _concerns(request.target, tenant_filter(ctx, audit_events.c.tenant, request.tenant))
+        )
     if since := request.since:
         # A record that began up to a day earlier may have counted repeats since then.
         earliest = max(since, _EPOCH) - timedelta(days=1)
         query = query.where(audit_events.c.at >= earliest, since <= _LAST_AT)
-    return AuditListOutput.model_validate(_ORDER.page(database_of(ctx), query, request))
+    return AuditListOutput.model_validate(_ORDER.page(database, query, request))
+
+
+def _actions_from(reader: Reader, prefix: str) -> list[str]:
+    """Steps through the index from one action to the next. With a range, all their rows would be sorted."""
+    action = audit_events.c.action
+    found: list[str] = []
+    while True:
+        beyond = action > found[-1] if found else action >= prefix
+        row = reader.first(select(action).where(beyond).order_by(action).limit(1))
+        if row is None or not row["action"].startswith(prefix):
+            return found
+        found.append(row["action"])
+
+
+def _concerns(target: str, visible: ColumnElement[bool]) -> ColumnElement[bool]:
+    """An email address also stands for that user's tokens, which the log knows even once the user is gone."""
+    if "@" not in target:
+        return audit_events.c.target == target
+    email = normalize_email(target)
+    names_user = type_coerce(audit_events.c.details, Text).contains(
+        f'"email":{json.dumps(email)}', autoescape=True
+    )
+    tokens = select(audit_events.c.target).where(
+        audit_events.c.action == "session.created", names_user, visible
+    )
+    return audit_events.c.target.in_(
+        union_all(select(literal(target)), select(literal(email)), tokens.correlate(None))
+    )

@@ -20,10 +20,14 @@ LINK_LIFETIME = timedelta(hours=1)
 SESSION_LIFETIME = timedelta(days=7)
 
 _FIRST_LINK_MARK = "first_link_made"
+_SERVER_MARK = "served_at"
+_USUAL_SERVER = "http://127.0.0.1:8000"
 _REFUSAL = "This link was used already, or has expired. `kairo sessions link` makes another."
 
 
-def make_link(change: Change, server: str, email: str | None, tenant: str | None) -> tuple[str, datetime]:
+def make_link(
+    change: Change, server: str | None, email: str | None, tenant: str | None
+) -> tuple[str, datetime]:
     """Return the link and when it expires."""
     if email is None:
         email = OPERATOR
@@ -42,8 +46,16 @@ def make_link(change: Change, server: str, email: str | None, tenant: str | None
         )
     )
     change.record("session.link.created", email, tenant)
+    server = server or read_mark(change, _SERVER_MARK) or _USUAL_SERVER
     # A browser never sends the fragment, so the code reaches no access log.
     return f"{server.rstrip('/')}/cockpit#code={code}", expires_at
+
+
+def note_server(database: Database, server: str) -> None:
+    """Links are made by another process, which has only the database to tell it where Kairo listens."""
+    if read_mark(database, _SERVER_MARK) != server:
+        with database.transaction() as transaction:
+            write_mark(transaction, _SERVER_MARK, server)
 
 
 def first_link(database: Database, server: str) -> str | None:
@@ -68,7 +80,9 @@ def redeem(ctx: Context, code: str) -> Row:
             raise Unauthenticated(_REFUSAL)
         try:
             session_permissions(change, link["email"], link["tenant"])
-        except (MembershipNotFound, TenantSuspended):
+        except TenantSuspended:
+            raise Unauthenticated(f"The tenant {link['tenant']} is suspended.") from None
+        except MembershipNotFound:
             raise Unauthenticated("The link's user can no longer act for its tenant.") from None
         return issue(
             change,

@@ -66,6 +66,16 @@ def holder_of(reader: Reader, token: str) -> Actor | None:
     return _actor(reader.first(_BY_TOKEN, token_hash=digest(token), now=now()))
 
 
+def suspended_tenant_of(reader: Reader, token: str) -> str | None:
+    """The tenant whose suspension is all that stands in this token's way."""
+    row = reader.first(
+        select(sessions.c.tenant)
+        .join(tenants, tenants.c.id == sessions.c.tenant)
+        .where(sessions.c.token_hash == digest(token), is_active(), tenants.c.status == "suspended")
+    )
+    return row["tenant"] if row else None
+
+
 def holder_of_session(reader: Reader, session_id: str) -> Actor | None:
     return _actor(reader.first(_BY_SESSION, session_id=session_id, now=now()))
 

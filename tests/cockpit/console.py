@@ -22,12 +22,16 @@ class Console:
     def open(self, url, token=None, at=""):
         self.page.goto(f"{url}/cockpit#/{'sign-in' if token else at}")
         if token:
-            self.page.locator(".sign-in input").fill(token)
-            self.press("Sign in")
-            expect(self.page.locator(".sign-in")).to_have_count(0)
+            self.sign_in(token)
             if at:
                 self.go(at)
         return self
+
+    def sign_in(self, token):
+        entry = self.page.locator(":is(.sign-in, [data-sign-in]) input")
+        entry.fill(token)
+        self.press("Sign in")
+        expect(entry).to_have_count(0)
 
     def go(self, at):
         self.page.evaluate(
@@ -84,6 +88,17 @@ class Console:
     def act(self, row, entry):
         self.press(f"Actions for {row}")
         self.choose(entry)
+
+    def entries(self, row):
+        self.press(f"Actions for {row}")
+        captions = self.page.locator(".menu:popover-open > *").all_text_contents()
+        self.page.keyboard.press("Escape")
+        return captions
+
+    def escape(self):
+        self.page.keyboard.press("Escape")
+        expect(self.page.locator("dialog")).to_have_count(0)
+        self.settle()
 
     def json(self):
         self.press("JSON", self.answer)

@@ -87,7 +87,7 @@ def test_a_book_is_added_changed_and_removed(console, url):
     expect(console.field("price_cents")).to_contain_text("This is required.")
     console.fill(price_cents="700", subtitle="Below")
     console.submit()
-    expect(console.field("isbn").locator(".field-error")).to_contain_text("pattern")
+    expect(console.field("isbn").locator(".field-error")).to_contain_text("Thirteen digits")
     expect(console.control("isbn")).to_be_focused()
     assert console.violations() == []
     console.fill(isbn=isbn)

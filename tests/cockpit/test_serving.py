@@ -35,7 +35,7 @@ HANDLERS = {
         def authenticate(state, token):
             if token.endswith("late"):
                 raise Closed
-            return None if token in revoked else Caller(token)
+            return None if token in revoked else Caller(token.partition("#")[0])
     """,
     "hello": """
         from greeter import revoked
@@ -96,7 +96,7 @@ def test_basic_credentials_and_signing_in_again_without_losing_the_form(console,
         httpx2.post(f"{url}/hello/revoke", auth=("zoë", "p:1 ")).raise_for_status()
         console.submit()
         expect(console.front).to_contain_text("Your session has ended")
-        sign_in("p:2")
+        sign_in("p:1 #2")
         expect(console.page.locator("dialog")).to_have_count(0)
         expect(console.control("note")).to_have_value("half written")
 

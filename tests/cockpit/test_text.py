@@ -132,12 +132,14 @@ def test_a_secret_in_an_answer_shows_only_when_asked_for(console, url, name):
     expect(console.answer).to_contain_text("pin-1234")
 
 
-def test_a_read_leaves_its_secrets_out_of_its_address(console, url):
+def test_a_read_leaves_its_secrets_out_of_its_link(console, url):
     console.open(url, at="notes.unlock").press("Add item")
     console.fill(word="sesame", name="front", code="tumbler")
     console.submit()
     assert console.json() == 1
-    assert console.page.url == f"{url}/cockpit#/notes.unlock/form?locks:=%5B%7B%22name%22%3A%22front%22%7D%5D"
+    console.press("Copy link")
+    link = console.page.evaluate("navigator.clipboard.readText()")
+    assert link == f"{url}/cockpit#/notes.unlock/form?locks:=%5B%7B%22name%22%3A%22front%22%7D%5D"
 
 
 def test_what_a_browser_cannot_send_is_refused_and_its_curl_works(console, url):

@@ -12,7 +12,11 @@ from capsmith.spec.model import Capability, Spec, names_in
 from capsmith.spec.python_names import SHARED_MODULE, python_module, python_name
 from capsmith.spec.reachability import reachable
 
-FORMAT = 2
+FORMAT = 3
+_LINK_MEMBERS = (
+    *("carry", "narrows", "opens", "scopes", "place", "current", "fixed"),
+    *("title", "ask", "when", "switch"),
+)
 
 
 def emit(spec: Spec) -> dict[str, str]:
@@ -44,9 +48,7 @@ def emit(spec: Spec) -> dict[str, str]:
     for name, capabilities in groups.items():
         documents[f"groups/{name}.json"] = {
             "opens_on": [capability.name for capability in opening_order(spec, capabilities)],
-            "capabilities": {
-                each.name: describe_capability(spec, each, linker.sources[each.name]) for each in capabilities
-            },
+            "capabilities": {each.name: describe_capability(spec, each, linker) for each in capabilities},
             "links": {
                 record: [_link(link) for link in links] for record, links in linker.links[name].items()
             },
@@ -65,11 +67,15 @@ def _index(spec: Spec, groups: dict[str, list[Capability]], own: list[Capability
             "summary": service.summary,
             "package": service.package,
             "npm_package": service.packages.typescript,
+            # Only a project of one's own has a script of the service's name.
+            "command": service.name
+            if service.handlers and not service.imported
+            else f"python -m {service.package}",
             "env_prefix": service.env_prefix,
             "auth": {"scheme": service.auth.scheme, "header": service.auth.header},
         },
         "session": {
-            "sign_in" if each.name == service.sign_in else "sign_out": describe_capability(spec, each, {})
+            "sign_in" if each.name == service.sign_in else "sign_out": describe_capability(spec, each)
             for each in own
         },
         "groups": [
@@ -90,7 +96,10 @@ def _link(link: Link) -> dict[str, Any]:
         "effect": target.effect,
         "method": target.http.method,
         **gate(target),
-    } | sparse(fill=link.fill, carry=link.carry, narrows=link.narrows, opens=link.opens)
+    } | sparse(
+        fill={key: path[0] if len(path) == 1 else path for key, path in link.fill.items()},
+        **{name: getattr(link, name) for name in _LINK_MEMBERS},
+    )
 
 
 def _reached(spec: Spec, capabilities: list[Capability]) -> list[str]:

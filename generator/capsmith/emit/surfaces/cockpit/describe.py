@@ -1,11 +1,10 @@
 """Types and capabilities as the browser reads them. Whatever has its usual value is left out."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from capsmith.emit.rendering import sparse
 from capsmith.emit.surfaces.cockpit import nouns
-from capsmith.emit.surfaces.cockpit.links import Source
+from capsmith.emit.surfaces.cockpit.links import Linker, path_of
 from capsmith.emit.wire import describe
 from capsmith.spec.model import (
     Alias,
@@ -68,10 +67,14 @@ def describe_type(definition: NamedType, key: Field | None) -> dict[str, Any]:
             variants = [[variant.value, variant.tagged] for variant in definition.variants]
             return {"kind": "union", "tag": definition.tag, "variants": variants}
         case Alias():
-            return {"kind": "alias", "type": describe_ref(definition.type)}
+            described = describe_ref(definition.type)
+            # A form words its complaint about a pattern with this.
+            doc = definition.doc if isinstance(described, dict) and "pattern" in described else ""
+            return {"kind": "alias", "type": described, **sparse(doc=doc)}
 
 
-def describe_capability(spec: Spec, capability: Capability, sources: Mapping[str, Source]) -> dict[str, Any]:
+def describe_capability(spec: Spec, capability: Capability, linker: Linker | None = None) -> dict[str, Any]:
+    """Without `linker` for a capability that has no page."""
     words = tuple(capability.name.split("."))
     return {
         "summary": capability.summary,
@@ -82,7 +85,8 @@ def describe_capability(spec: Spec, capability: Capability, sources: Mapping[str
         "shape": capability.shape,
         **sparse(
             creates=capability.effect == "write" and nouns.creates(capability),
-            input=_inputs(spec, capability, sources),
+            edits=linker and linker.edits.describe(capability),
+            input=_inputs(spec, capability, linker),
             output=capability.output and describe_ref(capability.output),
             secret_output=capability.secret_output,
             no_cli="cli" not in capability.surfaces,
@@ -98,9 +102,9 @@ def describe_capability(spec: Spec, capability: Capability, sources: Mapping[str
     }
 
 
-def _inputs(spec: Spec, capability: Capability, sources: Mapping[str, Source]) -> list[dict[str, Any]]:
+def _inputs(spec: Spec, capability: Capability, linker: Linker | None) -> list[dict[str, Any]]:
     def described(field: Field) -> dict[str, Any]:
-        source = sources.get(field.key)
+        source = linker and linker.sources[capability.name].get(field.key)
         return {
             **_field(field),
             **sparse(
@@ -108,10 +112,28 @@ def _inputs(spec: Spec, capability: Capability, sources: Mapping[str, Source]) -
                 python=python_name(field) != field.name and python_name(field),
                 suggest=source
                 and {"from": source.lister.name, **gate(source.lister), "at": source.at, "key": source.key},
+                scope=linker and linker.scopes.of(capability).get(field.key),
+                locates=linker and linker.scopes.locates(capability, field),
+                guard=nouns.guards(field, capability),
+                blank=field.blank,
+                schema_from=_schema_source(spec, capability, field),
             ),
         }
 
     return [described(field) for field in spec.record(capability.input).fields]
+
+
+def _schema_source(spec: Spec, capability: Capability, field: Field) -> dict[str, Any] | None:
+    if field.schema_from is None:
+        return None
+    giver = spec.capabilities[field.schema_from.call]
+    own = {each.name: each.key for each in spec.record(capability.input).fields if each is not field}
+    answer, name = giver.output and spec.sole(giver.output), field.schema_from.field
+    return {
+        "call": giver.name,
+        "takes": {each.key: own[each.name] for each in spec.record(giver.input).fields if each.name in own},
+        "at": path_of(spec, answer, name) if name and isinstance(answer, Record) else (),
+    }
 
 
 def _field(field: Field) -> dict[str, Any]:

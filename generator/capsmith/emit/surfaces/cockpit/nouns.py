@@ -3,12 +3,14 @@
 import re
 from functools import lru_cache
 
-from capsmith.spec.model import Capability
+from capsmith.spec.model import Capability, Field
 from capsmith.spec.names import snake, words
 
 _CREATING = frozenset({"add", "create", "invite", "new", "place", "register"})
 LISTING = frozenset({"all", "find", "index", "list", "search"})
 SHOWING = frozenset({"describe", "fetch", "get", "retrieve", "show"})
+_EDITING = frozenset({"edit", "modify", "patch", "replace", "update"})
+_GUARDS = frozenset({"etag", "if_match", "lock_version", "resource_version", "revision", "row_version"})
 _PLAIN_VERBS = (
     _CREATING | LISTING | SHOWING | {"delete", "patch", "put", "remove", "replace", "set", "update"}
 )
@@ -30,6 +32,27 @@ def verb(capability: Capability) -> str:
 
 def creates(capability: Capability) -> bool:
     return capability.http.status == 201 or verb(capability) in _CREATING
+
+
+def shows(capability: Capability) -> bool:
+    """Whether a read is that of one thing."""
+    return verb(capability) in SHOWING or capability.http.path.rstrip("/").endswith("}")
+
+
+def edits(capability: Capability) -> bool:
+    changing = capability.http.method in ("PATCH", "PUT") or verb(capability) in _EDITING
+    return changing and capability.effect == "write" and not creates(capability)
+
+
+def guards(taken: Field, capability: Capability) -> bool:
+    """Whether an input states what the caller last saw, so that the change cannot overwrite another's."""
+    name = snake(taken.name)
+    counts = name == "version" and capability.http.method == "PATCH" and name not in routed(capability)
+    return capability.effect != "read" and (name in _GUARDS or counts)
+
+
+def routed(capability: Capability) -> set[str]:
+    return {each.field.name for each in capability.http.parameters if each.location == "path"}
 
 
 def outline(route: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from capsmith.emit.surfaces.cockpit import nouns
-from capsmith.spec.model import NULL, Capability, Field, ListOf, Record, Spec, TypeRef
+from capsmith.spec.model import Capability, Field, ListOf, Record, Spec, TypeRef
 
 # Keeps the work in step with the spec where one record answers everything.
 _MOST_NOUNS = 40
@@ -113,11 +113,6 @@ def opening_order(spec: Spec, capabilities: list[Capability]) -> list[Capability
 
 def _record_in(spec: Spec, ref: TypeRef | None) -> tuple[Record | None, bool]:
     """The record that a type holds, and whether it holds a list of them."""
-
-    def sole(ref: TypeRef) -> object:
-        found = [each for each in spec.alternatives(ref) if each != NULL]
-        return found[0] if len(found) == 1 else None
-
-    outer = sole(ref) if ref else None
-    inner = sole(outer.item) if isinstance(outer, ListOf) else outer
+    outer = spec.sole(ref) if ref else None
+    inner = spec.sole(outer.item) if isinstance(outer, ListOf) else outer
     return inner if isinstance(inner, Record) else None, isinstance(outer, ListOf)

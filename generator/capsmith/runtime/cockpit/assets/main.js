@@ -1,15 +1,17 @@
 // Starts the Cockpit, and draws the page that the address names.
 
-import { currentAddress, takeCode } from "./core/address.js";
+import { claimAddress, currentAddress, replaceAddress, takeCode } from "./core/address.js";
 import { description, groupOf, loadGroup, loadIndex } from "./core/description.js";
+import { forgetDrafts, visit } from "./core/drafts.js";
 import { Problem } from "./core/problem.js";
-import { may, resume, session, signedIn, visibleGroups } from "./core/session.js";
+import { may, owner, resume, session, signedIn, visibleGroups } from "./core/session.js";
 import { groupPage, openerOf } from "./pages/group.js";
 import { searchOnShortcut } from "./pages/search.js";
 import { SIGN_IN, markGroup, sidebar } from "./pages/sidebar.js";
 import { signInAgain, signInPage, signInWithCode, signOut } from "./pages/sign-in.js";
 import { problemView } from "./results/problem.js";
 import { button, fill, h } from "./ui/dom.js";
+import { ignoreSecondClicks } from "./ui/focus.js";
 import { closeDialogs } from "./ui/overlays.js";
 import { emptyState, loading } from "./ui/parts.js";
 import { restoreTheme } from "./ui/theme.js";
@@ -67,6 +69,7 @@ async function show(problem) {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   const moved = main.hasChildNodes();
+  if (signedIn()) claimAddress(owner());
   fill(main, loading());
   const content = problem
     ? signInPage(problem)
@@ -85,19 +88,32 @@ function drawShell() {
   document.body.prepend(...(signedIn() || visibleGroups().length ? [skip, sidebar(onsignout)] : []), main);
 }
 
-async function arrive(code = takeCode()) {
-  // The answer of a change may hold what is shown only once, so its dialog outlives the page.
-  if (!document.querySelector("dialog.drawer form[hidden]")) closeDialogs();
-  if (code === undefined) return show();
+/** Nothing that one person typed or saw is left for the next. */
+function handOver() {
+  if (visit.owner && visit.owner !== owner()) {
+    closeDialogs();
+    forgetDrafts();
+    if (!signedIn()) replaceAddress("#/");
+  }
+  visit.owner = owner();
+}
+
+async function arrive(code) {
+  if (code === undefined) {
+    // The answer of a change may hold what is shown only once, so its dialog outlives the page.
+    if (!document.querySelector("dialog.drawer form[hidden]")) closeDialogs();
+    return show();
+  }
+  leaving.abort();
   fill(main, loading());
   await signInWithCode(code).then(
     () => show(),
-    (error) => show(Problem.of(error)),
+    (error) => (closeDialogs(), show(Problem.of(error))),
   );
 }
 
 async function start() {
-  const code = takeCode();
+  const code = takeCode(visit);
   restoreTheme();
   try {
     await loadIndex();
@@ -111,13 +127,17 @@ async function start() {
     );
   }
   const failure = await resume().catch(Problem.of);
+  if (signedIn()) handOver();
   session.addEventListener("change", () => {
-    if (!signedIn()) closeDialogs();
+    handOver();
     drawShell();
     show();
   });
   session.addEventListener("expired", signInAgain);
-  addEventListener("hashchange", () => arrive());
+  addEventListener("hashchange", ({ oldURL }) =>
+    arrive(takeCode({ owner: visit.owner, address: new URL(oldURL).hash || "#/" })),
+  );
+  addEventListener("click", ignoreSecondClicks, { capture: true });
   addEventListener("keydown", searchOnShortcut);
   drawShell();
   if (failure && code === undefined)

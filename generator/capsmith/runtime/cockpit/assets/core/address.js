@@ -27,7 +27,7 @@ export function address(name, input = {}, { run = true } = {}) {
   return `#/${name}${run ? "" : "/form"}${query && "?"}${query}`;
 }
 
-/** The address of a call. One that loses a secret or a file is not the same call, so it does not run. */
+/** The address of a whole call, for a link that someone copies. One that loses a secret or a file is not the same call, so it does not run. */
 export function addressOfCall(capability, input) {
   const open = withoutSecrets(inputType(capability), input, () => undefined);
   const shared = mapValues(open, (value) => (holdsFile(value) ? undefined : value));
@@ -46,10 +46,18 @@ export function currentAddress() {
   return { name: decode(name), input: Object.fromEntries(input), run: !form };
 }
 
-/** A sign-in link's code, which leaves the address bar and the history at once. */
-export function takeCode() {
+export const replaceAddress = (hash) => history.replaceState(history.state, "", hash);
+
+/** An entry of the history is for whoever saw it. Anyone else who goes back to it gets the first page. */
+export function claimAddress(owner) {
+  const foreign = history.state?.owner && history.state.owner !== owner;
+  history.replaceState({ owner }, "", foreign ? "#/" : location.href);
+}
+
+/** A sign-in link's code. At once, the `address` that `owner` last saw takes its place in the history. */
+export function takeCode({ owner, address: last = "#/" }) {
   const code = /^#code=([^&]*)/.exec(location.hash)?.[1];
   if (code === undefined) return undefined;
-  history.replaceState(null, "", "#/");
+  history.replaceState({ owner }, "", last);
   return decode(code);
 }

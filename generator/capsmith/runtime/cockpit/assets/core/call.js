@@ -1,27 +1,48 @@
 // Calls a capability over its ordinary HTTP route.
 
-import { BadValue } from "../client/errors.js";
-import { root } from "./connect.js";
-import { own } from "./json.js";
+import { BadValue, TransportError, UnexpectedResponse } from "../client/errors.js";
+import { connect, root } from "./connect.js";
+import { description, loadCapability } from "./description.js";
+import { mapValues, own } from "./json.js";
 import { Problem } from "./problem.js";
-import { checkToken, connection } from "./session.js";
+import { checkToken, held, may } from "./session.js";
+import { watchedFetch } from "./transfer.js";
 import { inputType, withWholeNumbers } from "./types.js";
 
 /** Gives `{status, milliseconds}` with the `value`, or a stream's `items`. */
-export async function call(capability, input, signal) {
+export async function call(capability, input, { signal, onprogress, anonymous } = {}) {
   refuseWhatBrowsersCannotSend(capability, input);
   const started = performance.now();
   try {
     const send = capability.shape === "stream" ? "stream" : "call";
     const sent = withWholeNumbers(inputType(capability), input);
-    const { reply, ...answer } = await connection()[send](capability, sent, { signal });
+    const token = anonymous ? undefined : held()?.token;
+    const connection = connect(description.service.auth, token, onprogress && watchedFetch(onprogress));
+    const { reply, ...answer } = await connection[send](capability, sent, { signal });
     return { ...answer, status: reply.response.status, milliseconds: performance.now() - started };
   } catch (error) {
     if (error.status === 401) checkToken();
+    if (capability.effect !== "read" && isCutOff(error)) throw Problem.unsure(error);
     if (capability.method !== "HEAD" || !error.status) throw error;
     const { status, statusText } = error;
     throw new Problem({ title: statusText || "Failed", status, detail: "An answer to HEAD has no details." });
   }
+}
+
+/** No answer, half of one, or a proxy's word that it got none. */
+const isCutOff = (error) =>
+  error instanceof TransportError ||
+  (error instanceof UnexpectedResponse && (error.status < 300 || [502, 504].includes(error.status)));
+
+/** The value of the read that a hint names, given a form's values. Undefined while they do not suffice. */
+export async function callWith({ call: name, takes = {} }, values) {
+  const capability = await loadCapability(name);
+  const input = mapValues(takes, (key) => own(values, key));
+  const usable = ({ key, optional }) =>
+    own(input, key) === undefined ? optional : !own(input[key], "$typed");
+  return may(capability) && capability.input.every(usable)
+    ? (await call(capability, input)).value
+    : undefined;
 }
 
 function refuseWhatBrowsersCannotSend({ method, body, body_key, parameters = [] }, input) {

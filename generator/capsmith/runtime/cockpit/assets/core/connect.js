@@ -7,7 +7,7 @@ import { parse } from "./json.js";
 export const root = new URL("../../../../", import.meta.url).href;
 
 /** The person decides how long to wait, and whether to try again. Without `auth`, answers may be cached. */
-export function connect(auth, token) {
+export function connect(auth, token, transport = fetch) {
   const settings = {
     // The page's Content-Security-Policy keeps a redirect within the origin.
     redirect: "follow",
@@ -15,7 +15,7 @@ export function connect(auth, token) {
     credentials: auth?.scheme === "basic" ? "omit" : "same-origin",
     cache: auth ? "no-store" : "default",
   };
-  const send = (url, init) => fetch(url, { ...init, ...settings });
+  const send = (url, init) => transport(url, { ...init, ...settings });
   return new Connection(auth, parse, { url: root, token, retries: 0, timeoutMs: Infinity, fetch: send });
 }
 

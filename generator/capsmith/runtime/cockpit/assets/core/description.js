@@ -4,7 +4,7 @@ import { getJson } from "./connect.js";
 import { Problem } from "./problem.js";
 import { addTypes, withKeys } from "./types.js";
 
-const FORMAT = 2;
+const FORMAT = 3;
 
 export const description = { service: null, groups: [], session: {} };
 

@@ -11,6 +11,13 @@ export const parse = (text) =>
 
 export const pretty = (value) => JSON.stringify(value, null, 2);
 
+const comparable = (value) =>
+  JSON.stringify(value, (_, each) =>
+    each instanceof File ? [each.name, each.size, each.lastModified] : each,
+  );
+
+export const same = (one, other) => comparable(one) === comparable(other);
+
 export const isNumber = (value) => typeof value === "number" || JSON.isRawJSON(value);
 
 export const toNumber = (value) => Number(toText(value));
@@ -30,4 +37,5 @@ export function parseOr(text, fallback) {
 }
 
 export const holdsFile = (value) =>
-  value instanceof File || ((Array.isArray(value) || isObject(value)) && Object.values(value).some(holdsFile));
+  value instanceof File ||
+  ((Array.isArray(value) || isObject(value)) && Object.values(value).some(holdsFile));

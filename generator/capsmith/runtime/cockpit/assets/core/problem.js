@@ -1,14 +1,32 @@
 import { ApiError, BadValue, TransportError, UnexpectedResponse } from "../client/errors.js";
 
+const UNSURE = "The change may have happened. Check before you send it again.";
+
 /** A failure to show, as an RFC 9457 document. One without a status never reached the service. */
 export class Problem extends Error {
-  constructor(document) {
+  constructor(document, unsure = false) {
     super(document.detail);
     this.document = document;
+    this.unsure = unsure;
   }
 
   static of(error) {
     return error instanceof Problem ? error : new Problem(documentOf(error));
+  }
+
+  /** For a change whose answer was cut off. */
+  static unsure({ status, detail, message }) {
+    return new Problem(
+      { title: "No complete answer", status, detail: `${UNSURE}\n${detail ?? message}` },
+      true,
+    );
+  }
+
+  static cancelled(ofChange) {
+    return new Problem(
+      { title: "Cancelled", detail: ofChange ? UNSURE : "The transfer was stopped." },
+      ofChange,
+    );
   }
 }
 

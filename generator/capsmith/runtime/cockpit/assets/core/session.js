@@ -4,14 +4,22 @@ import { connect, getJson, root } from "./connect.js";
 import { description } from "./description.js";
 import { Problem } from "./problem.js";
 
-const KEY = `cockpit token ${root}`;
+// A token that the Cockpit got for itself is its own to revoke. A pasted one may be in use elsewhere.
+const KEYS = { pasted: `cockpit token ${root}`, own: `cockpit own token ${root}` };
 const NOBODY = { subject: null, tenant: null, permissions: [] };
-const otherTabs = new BroadcastChannel(KEY);
+const otherTabs = new BroadcastChannel(KEYS.pasted);
 
-/** Fires `change` when the caller becomes another, and `expired` when the service drops the token. */
-export const session = Object.assign(new EventTarget(), { caller: NOBODY });
+/**
+ * Fires `change` when the caller becomes another, `expired` when the service drops the token, and `renewed`
+ * when a token is accepted. `refusal` is the service's reason for the last one that it dropped, if it gave any.
+ */
+export const session = Object.assign(new EventTarget(), { caller: NOBODY, refusal: undefined });
 
 export const signedIn = () => session.caller.subject !== null;
+
+/** The same for each token of one person in one tenant. */
+export const owner = () =>
+  signedIn() ? JSON.stringify([session.caller.subject, session.caller.tenant]) : undefined;
 
 export function may({ access, tenant }) {
   if (tenant && !session.caller.tenant) return false;
@@ -21,55 +29,73 @@ export function may({ access, tenant }) {
 
 export const visibleGroups = () => description.groups.filter((group) => group.gates.some(may));
 
-export const connection = (token = sessionStorage.getItem(KEY) ?? undefined) =>
-  connect(description.service.auth, token);
+/** Gives `{token, origin}`, or undefined. */
+export const held = () =>
+  Object.entries(KEYS)
+    .map(([origin, key]) => ({ origin, token: sessionStorage.getItem(key) }))
+    .find(({ token }) => token !== null);
 
 async function identify(token) {
   try {
-    return await getJson("/cockpit/caller", connection(token));
+    return await getJson("/cockpit/caller", connect(description.service.auth, token));
   } catch (error) {
-    if (error.status === 401) return NOBODY;
+    if (error.status === 401) return { ...NOBODY, refusal: error.body?.detail };
     throw error;
   }
 }
 
-function become(caller, token) {
-  if (caller.subject === null) sessionStorage.removeItem(KEY);
-  else sessionStorage.setItem(KEY, token);
+function become({ refusal, ...caller }, credential) {
+  Object.values(KEYS).forEach((key) => sessionStorage.removeItem(key));
   const changed = JSON.stringify(caller) !== JSON.stringify(session.caller);
-  session.caller = caller;
+  Object.assign(session, { caller, refusal });
+  if (signedIn()) sessionStorage.setItem(KEYS[credential.origin], credential.token);
   if (changed) session.dispatchEvent(new Event("change"));
+  if (signedIn()) session.dispatchEvent(new Event("renewed"));
+}
+
+/** Takes another tab's token, unless this tab has one that works. */
+async function consider(offer) {
+  const mine = held()?.token;
+  if (mine === offer.token || (mine && (await identify(mine)).subject !== null)) return;
+  const caller = await identify(offer.token);
+  if (caller.subject !== null && held()?.token === mine) become(caller, offer);
 }
 
 export async function resume() {
-  const token = sessionStorage.getItem(KEY);
-  if (token) become(await identify(token), token);
-  otherTabs.onmessage = async ({ data }) => {
-    const mine = sessionStorage.getItem(KEY);
-    if (data.wanted && mine) otherTabs.postMessage({ offered: mine });
-    if (data.offered && !mine) become(await identify(data.offered), data.offered);
-    if (data.ended && data.ended === mine) become(NOBODY);
+  otherTabs.onmessage = ({ data }) => {
+    if (data.wanted && held()) otherTabs.postMessage({ offer: held() });
+    // If the service cannot be asked, the tab stays as it is.
+    if (data.offer) consider(data.offer).catch(() => {});
+    if (data.ended && data.ended === held()?.token) become(NOBODY);
   };
+  const mine = held();
+  if (mine) become(await identify(mine.token), mine);
   if (!signedIn()) otherTabs.postMessage({ wanted: true });
 }
 
-export async function signIn(token) {
+/** `origin` is "own" for a token that was issued to the Cockpit itself. */
+export async function signIn(token, origin = "pasted") {
   const sendable = description.service.auth.scheme === "basic" || /^[ -~]+$/.test(token);
   const caller = sendable ? await identify(token) : NOBODY;
   if (caller.subject === null) {
-    throw new Problem({ title: "Not signed in", detail: "The service does not accept these credentials." });
+    const detail = caller.refusal ?? "The service does not accept these credentials.";
+    throw new Problem({ title: "Not signed in", detail });
   }
-  become(caller, token);
+  become(caller, { token, origin });
+  otherTabs.postMessage({ offer: held() });
 }
 
 export function forgetToken() {
-  otherTabs.postMessage({ ended: sessionStorage.getItem(KEY) });
+  otherTabs.postMessage({ ended: held()?.token });
   become(NOBODY);
 }
 
 /** After a 401, which a handler may also raise for reasons of its own. */
 export async function checkToken() {
-  if (signedIn() && (await identify().catch(() => session.caller)).subject === null) {
-    session.dispatchEvent(new Event("expired"));
-  }
+  const token = held()?.token;
+  if (!signedIn()) return;
+  const { subject, refusal } = await identify(token).catch(() => session.caller);
+  if (subject !== null || held()?.token !== token) return;
+  session.refusal = refusal;
+  session.dispatchEvent(new Event("expired"));
 }

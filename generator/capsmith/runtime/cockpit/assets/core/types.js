@@ -20,7 +20,8 @@ export const inputType = ({ input, open }) => ({ kind: "record", fields: input, 
 /** What a value may be, with aliases and untagged unions opened up. */
 function alternatives(ref) {
   const type = typeof ref === "string" ? { kind: ref } : ref.ref ? definitions.get(ref.ref) : ref;
-  if (type.kind === "alias") return alternatives(type.type);
+  if (type.kind === "alias")
+    return alternatives(type.type).map((each) => (type.doc ? { ...each, doc: type.doc } : each));
   return type.kind === "one_of" ? type.members.flatMap(alternatives) : [type];
 }
 
@@ -81,16 +82,20 @@ export function typeOf(ref, value) {
   return type?.kind === "union" ? variantOf(type, value[type.tag]) : (type ?? { kind: "json" });
 }
 
-/** A copy in which a whole `number` has no fraction, however it was typed: many servers refuse `42.0` as an id. */
-export function withWholeNumbers(ref, value) {
+/** A copy in which `change(kind, value)` stands for each value that holds no others. */
+export function mapScalars(ref, value, change) {
   const { kind, item, fields } = typeOf(ref, value);
-  if (kind === "list") return value.map((each) => withWholeNumbers(item, each));
-  if (kind === "map" || kind === "record") {
-    const typeAt = (key) => item ?? fields.find((field) => field.key === key)?.type ?? "json";
-    return mapValues(value, (member, key) => withWholeNumbers(typeAt(key), member));
-  }
-  return ["number", "integer"].includes(kind) && Number.isSafeInteger(toNumber(value)) ? toNumber(value) : value;
+  if (kind === "list") return value.map((each) => mapScalars(item, each, change));
+  if (kind !== "map" && kind !== "record") return change(kind, value);
+  const typeAt = (key) => item ?? fields.find((field) => field.key === key)?.type ?? "json";
+  return mapValues(value, (member, key) => mapScalars(typeAt(key), member, change));
 }
+
+/** A copy in which a whole `number` has no fraction, however it was typed: many servers refuse `42.0` as an id. */
+export const withWholeNumbers = (ref, whole) =>
+  mapScalars(ref, whole, (kind, value) =>
+    ["number", "integer"].includes(kind) && Number.isSafeInteger(toNumber(value)) ? toNumber(value) : value,
+  );
 
 /** A copy in which `replace(field)` stands for each secret. Giving undefined leaves it out. */
 export function withoutSecrets(ref, value, replace) {

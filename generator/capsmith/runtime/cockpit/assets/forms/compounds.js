@@ -1,4 +1,5 @@
 // Controls that hold other fields. Beyond a scalar's members they have `report`, and may have `blank`.
+// Their `read` hands on `asTyped`: see `fieldView`.
 
 import { isObject, objectOf, own, toText } from "../core/json.js";
 import { choices, fits, isScalar, nullable, sole, variantOf } from "../core/types.js";
@@ -6,7 +7,8 @@ import { button, fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { label } from "../ui/words.js";
 import { fieldView, reportAmong } from "./field.js";
-import { Invalid, scalars } from "./scalars.js";
+import { scalars } from "./scalars.js";
+import { Invalid } from "./text.js";
 
 const MOST_CHIPS = 16;
 
@@ -18,13 +20,13 @@ export function controlFor(field, initial) {
   if (possible.length > 1) return untagged(possible, initial, field);
   const [type] = possible;
   // Built only when asked for, which also ends a record that holds itself.
-  if (type.kind === "record" && (field.optional || nullable(field.type)))
+  if (type.kind === "record" && !field.described && (field.optional || nullable(field.type)))
     return addable(type, initial, field);
   return controlOf(type, initial, field);
 }
 
 const controlOf = (type, initial, field) =>
-  ({ ...scalars, record, list, map, union }[type.kind] ?? scalars.string)(type, initial, field);
+  (({ ...scalars, record, list, map, union })[type.kind] ?? scalars.string)(type, initial, field);
 
 /** What the parts of a list or a map take from the field that holds it. */
 const part = (type, { secret, display, in: location }) => ({
@@ -42,7 +44,7 @@ export function record(type, initial, outer = {}) {
   const views = fields.map((field) => [
     field.key,
     fieldView(
-      { ...field, secret: field.secret || outer.secret, brief: outer.brief },
+      { ...field, secret: field.secret || outer.secret, brief: outer.brief, ...outer.changes?.(field) },
       own(initial, field.key),
     ),
   ]);
@@ -62,14 +64,15 @@ export function record(type, initial, outer = {}) {
       views.map(([, view]) => view.element),
       others?.element,
     ),
-    read: () =>
+    read: (asTyped) =>
       objectOf([
         ...constants.map((field) => [field.key, sole(field.type).value]),
-        ...views.map(([key, view]) => [key, view.read()]),
-        ...Object.entries(others?.read() ?? {}),
+        ...views.map(([key, view]) => [key, view.read(asTyped)]),
+        ...Object.entries(others?.read(asTyped) ?? {}),
       ]),
     report: (path, message) => reportAmong(views, path, message),
     views,
+    blank: outer.described && ((value) => !Object.keys(value).length),
   };
 }
 
@@ -94,7 +97,11 @@ function addable(type, initial, field) {
     );
   }
   show(initial === undefined ? undefined : record(type, initial, field));
-  return { element, read: () => inner?.read(), report: (path, message) => inner?.report(path, message) };
+  return {
+    element,
+    read: (asTyped) => inner?.read(asTyped),
+    report: (path, message) => inner?.report(path, message),
+  };
 }
 
 /** Rows that can be added and removed. `build` gives an object with an `element`. */
@@ -137,7 +144,7 @@ function list(type, initial, field) {
   items.forEach((value) => add(value));
   return {
     ...control,
-    read: () => all.map((view) => view.read()),
+    read: (asTyped) => all.map((view) => view.read(asTyped)),
     report: (path, message) =>
       reportAmong(
         all.map((view, index) => [String(index), view]),
@@ -178,8 +185,12 @@ function map(type, initial, field) {
   });
   Object.entries(isObject(initial) ? initial : {}).forEach((entry) => add(...entry));
   const entries = () => all.map(({ name, view }) => [name.value, view]);
-  function read() {
-    const values = entries().map(([key, view]) => [key, view.read()]);
+  function read(asTyped) {
+    const values = entries().map(([key, view]) => [key, view.read(asTyped)]);
+    if (asTyped)
+      return Object.fromEntries(
+        values.map(([key, value]) => [key, value ?? (value === null ? null : { $typed: "" })]),
+      );
     const keys = new Set();
     for (const [key] of values) {
       if (!key) throw new Invalid("Each entry needs a key.");
@@ -191,7 +202,7 @@ function map(type, initial, field) {
   // The service may ask for a key that is not there yet.
   const report = (path, message) =>
     reportAmong(entries(), path, message) || add(path).view.report("", message);
-  return { ...control, read, report };
+  return { ...control, read, report, holds: (key) => entries().some(([each]) => each === key) };
 }
 
 /** One of several controls, chosen from a list. What was typed into each is kept. */
@@ -217,7 +228,7 @@ function chooser(captions, first, field, build) {
   return {
     element: h("div.choice", input, holder),
     input,
-    read: () => current()?.read(),
+    read: (asTyped) => current()?.read(asTyped),
     report: (path, message) => current()?.report?.(path, message),
   };
 }

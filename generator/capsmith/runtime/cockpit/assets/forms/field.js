@@ -1,13 +1,15 @@
 // A control with its label, its docs and its error, and the choice between absent, null and empty.
 
-import { isObject, toNumber, toText } from "../core/json.js";
+import { namesTenant } from "../core/context.js";
+import { isObject, own, toNumber, toText } from "../core/json.js";
+import { session } from "../core/session.js";
 import { choices, nullable, sole } from "../core/types.js";
 import { button, fill, h, newId } from "../ui/dom.js";
 import { folded, inline } from "../ui/markdown.js";
 import { badge } from "../ui/parts.js";
 import { label } from "../ui/words.js";
 import { controlFor } from "./compounds.js";
-import { Invalid } from "./scalars.js";
+import { Invalid } from "./text.js";
 
 const MISSING = "This is required.";
 // A bound this far out comes from a column's width, and tells nobody anything.
@@ -24,9 +26,27 @@ const LIMITS = {
   maxItems: "Up to % items",
 };
 
+const KINDS = { string: "text", enum: "choice", record: "object", json: "JSON", boolean: "yes or no" };
+
+/** What leaving a field out means, if that is known. Whoever acts for a tenant reaches no other. */
+export function blankWords(field) {
+  const { tenant } = session.caller;
+  if (tenant && field.scope && namesTenant(field.key)) return `${tenant}, your tenant`;
+  return field.blank ?? (field.default === undefined ? undefined : toText(field.default));
+}
+
+/** A regular expression tells most people nothing, and a type's description usually says the same. */
+function reworded(field, message) {
+  const words = sole(field.type).doc ?? field.doc;
+  return words && /should match pattern/.test(message)
+    ? `This is not in the expected form. ${words.replaceAll("`", "")}`
+    : message;
+}
+
 /** The values that a blank control cannot stand for, by the caption of their switch. */
 function specialValues(field) {
   const specials = new Map();
+  if (field.fixed || field.described) return specials;
   const type = sole(field.type);
   const text = choices(field.type).find((each) => each.kind === "string");
   if (text && !text.minLength && !text.pattern && field.in !== "path") specials.set("empty", "");
@@ -51,13 +71,27 @@ function notes(field) {
   ];
 }
 
-/** Gives `{element, read, report}`. `caption` is for an item or a value, whose label is not shown. */
+/**
+ * Gives `{element, read, report}`. `caption` is for an item or a value, whose label is not shown.
+ * `read(true)` never complains, and gives `{$typed}` for text that is no value yet. That can be an `initial`.
+ */
 export function fieldView(field, initial, caption) {
+  const unfinished = own(initial, "$typed");
   const specials = specialValues(field);
   const alike = (value) => JSON.stringify(value) === JSON.stringify(initial);
   let special = [...specials.keys()].find((name) => alike(specials.get(name)));
-  const unusable = special || (initial === null && sole(field.type).kind !== "json");
-  const control = controlFor(field, unusable ? undefined : initial);
+  const unusable =
+    special || unfinished !== undefined || (initial === null && sole(field.type).kind !== "json");
+  const control = controlFor(
+    field.optional ? { ...field, blank: field.default === undefined ? blankWords(field) : undefined } : field,
+    unusable ? undefined : initial,
+  );
+  if (unfinished && control.input?.matches("input, textarea")) {
+    control.input.value = unfinished;
+    control.input.dispatchEvent(new Event("input"));
+  }
+  if (field.fixed && control.input)
+    control.input[control.input.matches("select") ? "disabled" : "readOnly"] = true;
 
   const [id, labelId, notesId, errorId] = [newId(), newId(), newId(), newId()];
   const name = caption ?? label(field.name);
@@ -78,7 +112,13 @@ export function fieldView(field, initial, caption) {
         { id: labelId, for: control.input && id, class: "field-name" },
         name,
       ),
-      !field.optional && h("span.required", { "aria-hidden": "true" }, "required"),
+      field.showsType &&
+        h(
+          "span.required",
+          sole(field.type).holds ?? KINDS[sole(field.type).kind] ?? sole(field.type).kind,
+          !field.optional && ",",
+        ),
+      !field.optional && !field.fixed && h("span.required", { "aria-hidden": "true" }, "required"),
     ),
     body,
     standIn,
@@ -114,16 +154,17 @@ export function fieldView(field, initial, caption) {
     if (control.input) control.input.ariaInvalid = String(Boolean(message));
   }
 
-  function read() {
-    complain("");
+  function read(asTyped) {
+    if (!asTyped) complain("");
     if (special) return specials.get(special);
     try {
-      const value = control.read();
+      const value = control.read(asTyped);
       if (value === undefined && !field.optional) throw new Invalid(MISSING);
-      const blank = (Array.isArray(value) || isObject(value)) && control.blank?.();
+      const blank = (Array.isArray(value) || isObject(value)) && control.blank?.(value);
       return blank && field.optional ? undefined : value;
     } catch (failure) {
       if (!(failure instanceof Invalid)) throw failure;
+      if (asTyped) return failure.typed === undefined ? undefined : { $typed: failure.typed };
       return void complain(failure.message);
     }
   }
@@ -131,11 +172,16 @@ export function fieldView(field, initial, caption) {
   /** Shows a message at the deepest field on a dotted path. */
   function report(path, message) {
     if (path && !special && control.report?.(path, message)) return true;
-    complain([error.textContent, path ? `At ${path}: ${message}` : message].filter(Boolean).join(" "));
+    complain(
+      [error.textContent, path ? `At ${path}: ${message}` : reworded(field, message)]
+        .filter(Boolean)
+        .join(" "),
+    );
     return true;
   }
 
-  return { element, read, report };
+  const holds = (key) => Boolean(control.holds?.(key) ?? control.views?.some(([each]) => each === key));
+  return { element, read, report, holds };
 }
 
 /** Hands a message to the view whose key begins the path. A key may itself hold dots. */

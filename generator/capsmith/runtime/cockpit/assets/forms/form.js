@@ -1,8 +1,9 @@
 // A capability's whole input: as fields, or as one JSON document.
 
-import { holdsFile, isObject, own } from "../core/json.js";
+import { holdsFile, isObject, own, same } from "../core/json.js";
 import { inputType, sole } from "../core/types.js";
 import { button, fill, h } from "../ui/dom.js";
+import { firstControl } from "../ui/focus.js";
 import { icon } from "../ui/icons.js";
 import { counted } from "../ui/words.js";
 import { record } from "./compounds.js";
@@ -26,13 +27,21 @@ function substance(value) {
     .join("");
 }
 
-export function inputForm(capability, initial, { brief }) {
+/** `fixed` are the keys that cannot be edited. */
+export function inputForm(capability, initial, { brief, fixed = [] }) {
   const type = { ...inputType(capability), fields: askedFields(capability) };
   const element = h("div.input");
+  const schemas = new Map();
   let control;
 
+  const changes = ({ key }) => ({
+    brief,
+    fixed: fixed.includes(key) && own(initial, key) !== undefined,
+    ...(schemas.get(key) && { type: schemas.get(key), described: true }),
+  });
+
   function showFields(values) {
-    control = record(type, values, { brief });
+    control = record(type, values, { changes });
     fill(element, control.element, brief && type.fields.length > MOST_FILTERS && foldSpare(values));
   }
 
@@ -56,6 +65,31 @@ export function inputForm(capability, initial, { brief }) {
   function showJson(values) {
     control = fieldView({ name: "input_as_JSON", type: "json" }, values);
     fill(element, control.element);
+  }
+
+  /** What has been entered so far, whether or not it can be sent. */
+  function typed() {
+    const values = control.read(true);
+    return isObject(values) ? values : {};
+  }
+
+  /** Draws one field anew, and leaves the others and the focus where they are. */
+  function replace(key, value) {
+    const entry = control.views?.find(([each]) => each === key);
+    if (!entry) return;
+    const field = type.fields.find((each) => each.key === key);
+    const [old, focused] = [entry[1].element, entry[1].element.contains(document.activeElement)];
+    entry[1] = fieldView({ ...field, ...changes(field) }, value);
+    old.replaceWith(entry[1].element);
+    if (focused) firstControl(entry[1].element)?.focus();
+  }
+
+  /** Gives a map the fields of a record, or without one its usual control. */
+  function describe(key, described) {
+    if (same(described, schemas.get(key))) return;
+    const value = own(typed(), key);
+    schemas.set(key, described);
+    replace(key, value);
   }
 
   const complaints = () => [...element.querySelectorAll(".invalid")];
@@ -92,19 +126,45 @@ export function inputForm(capability, initial, { brief }) {
   /** Changes between fields and JSON, unless that would lose what was entered. */
   const switchEditor = () => (control.views ? toJson() : toFields());
 
+  /** A declared error may name a key of a map without naming the map, though the input has that name too. */
+  function mapFor(path) {
+    const [name] = path.split(".");
+    const maps = type.fields.filter((field) => sole(field.type).kind === "map" || field.schema_from);
+    if (maps.some((field) => field.key === name) && name !== path) return undefined;
+    const holder = maps.find((field) => new Map(control.views).get(field.key).holds(name));
+    // Nothing can be wrong with an input that was left out, and could be.
+    const rival = type.fields.find(
+      (field) =>
+        field.key === name && (maps.includes(field) || !field.optional || own(typed(), name) !== undefined),
+    );
+    const open = maps.length === 1 ? maps : maps.filter((field) => field.schema_from);
+    return (holder ?? (rival ? undefined : open[0]))?.key;
+  }
+
   /** Puts each `{field, message}` at its field. Gives back those that have none. */
   function report(errors) {
-    // An error may name a key of the input's only map without naming the map.
-    const maps = type.fields.filter((field) => sole(field.type).kind === "map");
-    const inMap = ({ field, message }) =>
-      field && maps.length === 1 && control.views && control.report(`${maps[0].key}.${field}`, message);
-    const unplaced = errors.filter(
-      (error) => !control.report(error.field, error.message) && !(error.declared && inMap(error)),
-    );
+    const unplaced = errors.filter(({ field, message, declared }) => {
+      const map = declared && field && control.views && mapFor(field);
+      return !control.report(map ? `${map}.${field}` : field, message);
+    });
     focusComplaint();
     return unplaced;
   }
 
-  showFields(initial);
-  return { element, read, report, switchEditor, isJson: () => !control.views, reset: showFields };
+  /** The values as the fields would give them back. */
+  const asHeld = (values) => record(type, values).read(true);
+
+  (Object.hasOwn(initial, "$typed") ? showJson : showFields)(initial);
+  return {
+    element,
+    read,
+    typed,
+    asHeld,
+    replace,
+    describe,
+    report,
+    switchEditor,
+    isJson: () => !control.views,
+    reset: showFields,
+  };
 }

@@ -5,47 +5,23 @@ import { readBase64, toFile } from "../client/files.js";
 import { isNumber, isObject, parse, parseOr, pretty, toNumber, toText } from "../core/json.js";
 import { button, h, newId } from "../ui/dom.js";
 import { suggest } from "./suggestions.js";
-
-export class Invalid extends Error {}
+import { Invalid, area, fallback, growingLine, line, textual } from "./text.js";
 
 const NUMBER = /^([-+]?)0*(\d+)(\.\d+)?([eE][-+]?\d+)?$/;
-const PLAIN = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
 
-const fallback = (field) =>
-  field.default === undefined || field.default === "" ? undefined : toText(field.default);
-
-/** Text that nobody has edited gives back the very value it was made from, which an input might alter. */
-function textual(input, initial, { show = toText, convert = (text) => text } = {}) {
-  if (initial !== undefined) input.value = show(initial);
-  const shown = input.value;
-  let edited = false;
-  input.addEventListener("input", () => (edited = true));
-  function read() {
-    if (input.validity.badInput) throw new Invalid("Complete this, or clear it.");
-    if (!edited && typeof initial === "string" && initial && input.value === shown) return initial;
-    return input.value === "" ? undefined : convert(input.value);
-  }
-  return { element: input, input, read };
-}
-
-const line = (field, attributes) =>
-  h("input", {
-    ...PLAIN,
-    type: field.secret ? "password" : "text",
-    placeholder: fallback(field),
-    ...attributes,
-  });
-
-const area = (classes, field, rows) =>
-  h(`textarea.${classes}${field.secret ? ".masked" : ""}`, { ...PLAIN, rows, placeholder: fallback(field) });
+// What a mistake in JSON looks like, unlike `[URGENT] Down`, `{{name}}` or `"Well," she said`.
+const MEANT_AS_JSON = /^\s*(\{(?!\{)|\[\s*($|["[{]|[-\d.]+\s*(,|$))|\[[^\]]*,[^\]]*\]\s*$|"[^"]*"?\s*$)/;
 
 function string(type, initial, field) {
   const long =
     ["long_text", "diff"].includes(field.display) ||
     toNumber(type.maxLength) > 1000 ||
     (typeof initial === "string" && /[\r\n]/.test(initial));
-  const input = long ? area("long", field, 5) : line(field);
-  return suggest(textual(input, initial), field);
+  const token = Boolean(field.secret || field.suggest || field.scope || field.in === "path" || type.pattern);
+  return suggest(
+    long ? textual(area("long", field, 5), initial) : growingLine(field, initial, { token }),
+    field,
+  );
 }
 
 function number(type, initial, field) {
@@ -55,6 +31,7 @@ function number(type, initial, field) {
     if (whole === undefined || (type.kind === "integer" && (fraction || exponent))) {
       throw new Invalid(
         type.kind === "integer" ? "Enter a whole number, in digits only." : "Enter a number, such as 12.5.",
+        text,
       );
     }
     return parse(sign.replace("+", "") + whole + fraction + exponent);
@@ -70,7 +47,11 @@ function number(type, initial, field) {
 }
 
 function decimal(_, initial, field) {
-  const convert = (text) => text.trim().replace(/^\+/, "").replace(/^(-?)\./, "$10.");
+  const convert = (text) =>
+    text
+      .trim()
+      .replace(/^\+/, "")
+      .replace(/^(-?)\./, "$10.");
   return textual(line(field), initial, { convert });
 }
 
@@ -98,7 +79,11 @@ function enumeration(type, initial, field) {
   // A value from an old link stays, for the service to judge: dropping it would widen a filter.
   const known = initial === undefined || type.values.some((value) => toText(value) === toText(initial));
   const values = known ? type.values : [...type.values, initial];
-  const blank = fallback(field) ? `${fallback(field)} (default)` : field.optional ? "Not set" : "Choose…";
+  const blank = fallback(field)
+    ? `${fallback(field)} (default)`
+    : field.optional
+      ? (field.blank ?? "Not set")
+      : "Choose…";
   const input = h(
     "select",
     h("option", { value: "" }, blank),
@@ -131,13 +116,16 @@ function json(_, initial, field) {
     try {
       return parse(text);
     } catch (error) {
-      if (!/^\s*["[{]/.test(text)) return text;
+      if (!MEANT_AS_JSON.test(text)) return text;
       const reason = field.secret ? "" : ` (${error.message})`;
-      throw new Invalid(`This is not valid JSON${reason}. To send it as text, put it in double quotes.`);
+      throw new Invalid(
+        `This is not valid JSON${reason}. To send it as text, put it in double quotes.`,
+        text,
+      );
     }
   }
   const bare = (value) =>
-    typeof value === "string" && value && !/^\s*["[{]/.test(value) && parseOr(value) === undefined;
+    typeof value === "string" && value && !MEANT_AS_JSON.test(value) && parseOr(value) === undefined;
   const control = textual(area("mono", field, 1), initial, {
     show: (value) => (bare(value) ? value : pretty(value)),
     convert,

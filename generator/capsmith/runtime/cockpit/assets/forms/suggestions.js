@@ -23,5 +23,5 @@ export function suggest(control, { suggest: source }) {
   control.input.setAttribute("list", options.id);
   // Without suggestions the input works as before, so a failure is not worth a message.
   control.input.addEventListener("focus", () => load().catch(() => {}), { once: true });
-  return { ...control, element: h("div", control.element, options) };
+  return Object.assign(control, { element: h("div", control.element, options) });
 }

@@ -1,62 +1,91 @@
-// Where a row leads. A read is a page of its own; a change opens in a dialog over the data that it changes.
+// The buttons of a row. A read is a page of its own; a change opens in a dialog over the data that it changes.
 
 import { address } from "../core/address.js";
-import { groupOf, loadCapability } from "../core/description.js";
-import { objectOf, own } from "../core/json.js";
+import { call } from "../core/call.js";
+import { formName } from "../core/context.js";
+import { groupOf, loadCapability, loadGroup } from "../core/description.js";
+import { mapValues, own } from "../core/json.js";
 import { Problem } from "../core/problem.js";
-import { may } from "../core/session.js";
-import { inputType, withoutSecrets } from "../core/types.js";
+import { owner } from "../core/session.js";
+import { currentIn, readCurrent } from "../forms/updates.js";
 import { problemView } from "../results/problem.js";
 import { button, fill, h } from "../ui/dom.js";
+import { firstControl, markFocus } from "../ui/focus.js";
 import { openDialog, reopen } from "../ui/overlays.js";
 import { loading } from "../ui/parts.js";
-import { fullTitle, label, phrase, title } from "../ui/words.js";
+import { fullTitle, label, title } from "../ui/words.js";
+import { consent, openScopes, subjectView } from "./consent.js";
+import { linksOf } from "./links.js";
 import { callPanel } from "./panel.js";
 
-/** Fires `change`, with the capability as its `detail`, after a dialog has changed something. */
+/** Fires `change` when the data may be out of date. Its `detail` is the capability, if that succeeded. */
 export const changes = new EventTarget();
 
-/** Closing the dialog does not stop a change under way, so it comes back to say how that ended. */
-export async function openChange(name, input) {
-  const content = h("div.stack.stretched", loading());
-  const origin = document.activeElement.closest(".menu")?.previousElementSibling.ariaLabel;
-  const dialog = openDialog("drawer", fullTitle(name), content);
+const announce = (capability) => changes.dispatchEvent(new CustomEvent("change", { detail: capability }));
+
+/**
+ * `origin` is a link, or as much of one as a page knows: `{input, fixed, filters}`.
+ * Closing the dialog does not stop a change under way, so it comes back to say how that ended.
+ */
+export async function openChange(name, origin) {
+  const content = h(
+    "div.stack.stretched",
+    { onclick: ({ target }) => target.closest("a[href^='#']") && dialog.close() },
+    loading(),
+  );
+  const [refocus, opener] = [markFocus(), owner()];
+  const dialog = openDialog("drawer", origin.title ?? fullTitle(name), content);
   const closed = new AbortController();
   dialog.addEventListener("close", () => {
     closed.abort();
     // The row may have been drawn anew, and then the browser cannot hand the focus back.
-    if (origin) document.querySelector(`main [aria-label="${CSS.escape(origin)}"]`)?.focus();
+    if (!document.querySelector("dialog[open]") && document.activeElement.tagName !== "H1") refocus();
   });
+  // Nobody who signs in afterwards is to see the answer.
+  const comeBack = () => owner() === opener && reopen(dialog);
   try {
-    const capability = await loadCapability(name);
+    const group = await loadGroup(groupOf(name));
+    const capability = group.capabilities.get(name);
+    const { input, subject, fixed } = origin;
+    const about = subject && capability.effect === "destroy" && subjectView(subject, input);
     function ondone() {
-      reopen(dialog);
-      changes.dispatchEvent(new CustomEvent("change", { detail: capability }));
+      comeBack();
+      if (capability.effect === "read") return;
+      announce(capability);
       const { form, outcome } = panel;
       form.hidden = true;
-      const edit = () => (
-        (form.hidden = false),
-        after.remove(),
-        form.querySelector("input, select, textarea, button").focus()
-      );
+      const edit = () => ((form.hidden = false), after.remove(), firstControl(form).focus());
       const after = h(
         "div.buttons",
         button("button.primary", { onclick: () => dialog.close() }, "Close"),
         button("button", { onclick: edit }, "Back to the form"),
       );
+      if (about) about.remove();
       outcome.after(after);
-      after.firstChild.focus();
+      after.firstChild.focus({ preventScroll: true });
     }
-    const panel = callPanel(capability, input, {
+    function onfail(problem) {
+      comeBack();
+      if (problem.unsure || [404, 409, 412].includes(problem.document.status)) announce();
+    }
+    const panel = callPanel(capability, {
+      given: input,
+      current: subject && currentIn(capability, origin.current ?? {}, subject.row),
+      fixed,
+      nameOf: (given) =>
+        formName(capability, given, (field) => field.locates || field.scope || fixed?.includes(field.key)) +
+        (origin.title ?? ""),
+      origin,
       signal: closed.signal,
-      links: () => () => ({}),
+      links: actionsIn(group, capability),
       level: 3,
       ondone,
-      onfail: () => reopen(dialog),
+      onfail,
     });
+    await panel.ready();
+    if (about) panel.form.before(about);
     fill(content, panel.element);
-    const fields = [...content.querySelectorAll("form :is(input, select, textarea, [type=submit])")];
-    (fields.find((each) => each.ariaRequired === "true" && !each.value) ?? fields[0]).focus();
+    panel.focus();
   } catch (error) {
     fill(content, problemView(Problem.of(error)));
   }
@@ -66,34 +95,74 @@ export async function openChange(name, input) {
 export const addressFor = (name, { method }, input) => address(name, input, { run: method === "GET" });
 
 /** A menu's entry for a capability, of which `effect` and `method` must be known. */
-export function entry(name, target, input, caption = title(name)) {
-  if (target.effect === "read") return h("a.menu-item", { href: addressFor(name, target, input) }, caption);
+export function entry(name, target, origin, caption = title(name)) {
+  if (target.effect === "read")
+    return h("a.menu-item", { href: addressFor(name, target, origin.input) }, caption);
   return button(
     target.effect === "destroy" ? "menu-item.destroys" : "menu-item",
-    { onclick: () => openChange(name, input) },
+    { onclick: () => openChange(name, origin) },
     caption,
   );
 }
 
-/** Gives, for the input of a call, the `links(type, row)` of its answer. */
-export const linksIn = (group, capability) => (input) => (type, row) => {
-  const links = (group.links.get(type.name) ?? []).filter(may);
-  function inputFor(link) {
-    const open = withoutSecrets(type, row, () => undefined);
-    const given = withoutSecrets(inputType(capability), input, () => undefined);
-    const filled = Object.entries(link.fill).map(([key, member]) => [key, own(open, member)]);
-    return objectOf([...(link.carry ?? []).map((key) => [key, own(given, key)]), ...filled]);
+/** Sends the opposite value at once. It asks first only where that reaches, say, every tenant. */
+function switchFor(link, name) {
+  const on = link.subject.row[link.switch];
+  const flipped = mapValues(link.fill, (path) => (path === link.switch ? !on : undefined));
+  const action = `Switch ${on ? "off" : "on"}`;
+  async function flip() {
+    const capability = await loadCapability(link.to);
+    const { edits } = capability;
+    const rest =
+      edits &&
+      !edits.partial &&
+      ((await readCurrent(capability, link.input)) ??
+        currentIn(capability, link.current ?? {}, link.subject.row));
+    const input = { ...rest, ...link.input, ...flipped };
+    if (openScopes(capability, input).length && !(await consent(capability, input, link, action))) return;
+    await call(capability, input);
+    element.ariaChecked = String(!on);
+    announce(capability);
   }
-  const opener = links.find((link) => link.opens && link.to !== capability.name);
-  function caption({ to, narrows }) {
-    if (groupOf(to) !== group.name) return to === `${groupOf(to)}.list` ? label(groupOf(to)) : fullTitle(to);
-    return narrows ? `${title(to)} with this ${phrase(narrows.replace(/^(from|to)_/, ""))}` : title(to);
+  async function onclick() {
+    if (element.ariaBusy || element.ariaChecked !== String(on)) return;
+    element.ariaBusy = "true";
+    await flip().catch((error) => {
+      openDialog("small", action, problemView(Problem.of(error)));
+      announce();
+    });
+    element.ariaBusy = null;
   }
-  const others = links.filter((link) => !(link.opens && link.to === capability.name));
+  const attributes = {
+    role: "switch",
+    "aria-checked": String(on),
+    "aria-label": `${label(link.switch)}: ${name}`,
+  };
+  const element = button("toggle", { ...attributes, onclick });
+  return element;
+}
+
+/** Gives, for the input of a call, the `links(type, row)` of its answer. `refill(input)` fills its own form. */
+export const actionsIn = (group, capability) => (input, refill) => (type, row) => {
+  const all = linksOf(group, capability, input, type, row).filter((link) => link.allows);
+  const links = all.filter((link) => !link.switch && !(link.opens && link.to === capability.name));
+  const opener = links.find((link) => link.opens);
+  // An action's input may hold any text, which must not get into an address.
+  const start = (link) => () => (link.again ? refill(link.input) : openChange(link.to, link));
+  const item = (link) =>
+    link.title
+      ? button("menu-item", { onclick: start(link) }, link.caption)
+      : entry(link.to, link, link, link.caption);
   return {
-    open: opener && addressFor(opener.to, opener, inputFor(opener)),
-    entries: others.length
-      ? () => others.map((link) => entry(link.to, link, inputFor(link), caption(link)))
-      : undefined,
+    open: opener && addressFor(opener.to, opener, opener.input),
+    entries: links.length ? () => links.map(item) : undefined,
+    buttons: () =>
+      links
+        .filter((link) => link.title)
+        .map((link) => button("button.primary", { onclick: start(link) }, link.caption)),
+    toggle(key, name) {
+      const link = all.find((each) => each.switch === key && typeof own(row, key) === "boolean");
+      return link && switchFor(link, name);
+    },
   };
 };

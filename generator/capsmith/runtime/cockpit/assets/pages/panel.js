@@ -1,21 +1,25 @@
 // One capability's form with its answer. A page holds one, and so does the dialog of a change.
 
-import { addressOfCall } from "../core/address.js";
 import { call } from "../core/call.js";
-import { isObject, own } from "../core/json.js";
+import { holdsFile, objectOf, own, same } from "../core/json.js";
 import { Problem } from "../core/problem.js";
-import { MASK, inputType, isFlat, withoutSecrets } from "../core/types.js";
-import { askedFields, inputForm } from "../forms/form.js";
+import { isFlat } from "../core/types.js";
+import { filledForm } from "../forms/filling.js";
+import { askedFields } from "../forms/form.js";
 import { answerView } from "../results/answer.js";
 import { complaintsIn, problemView } from "../results/problem.js";
-import { valueView } from "../results/values.js";
-import { showSnippets } from "../snippets/dialog.js";
+import { progressView } from "../results/progress.js";
 import { button, fill, h } from "../ui/dom.js";
+import { firstControl, keepingFocus } from "../ui/focus.js";
 import { icon } from "../ui/icons.js";
 import { folded, inline, markdown } from "../ui/markdown.js";
-import { confirmed, withMenu } from "../ui/overlays.js";
-import { copyButton, loading, notice } from "../ui/parts.js";
-import { label, title } from "../ui/words.js";
+import { loading, notice } from "../ui/parts.js";
+import { title } from "../ui/words.js";
+import { consent, consentToRepeat } from "./consent.js";
+import { formTools } from "./form-tools.js";
+
+// An answer that begins nearer than this to the window's lower edge is as good as unseen.
+const GLIMPSE = 160;
 
 /** Whether the inputs are small enough to stand in a row above the answer. */
 const fitsInRow = (capability) =>
@@ -30,156 +34,151 @@ const about = ({ name, summary, method, path, deprecated, doc }) =>
     deprecated !== undefined && notice("warning", h("p", h("strong", "Deprecated. "), inline(deprecated))),
   );
 
-function consent(capability, input) {
-  const fields = capability.input.filter((field) => own(input, field.key) !== undefined);
-  const open = withoutSecrets(inputType(capability), input, () => MASK);
-  const facts = fields.map((field) => {
-    const value = open[field.key];
-    return h(
-      "div.wide",
-      h("dt", label(field.name)),
-      h(
-        "dd",
-        valueView(
-          isObject(value) || !isFlat(field.type) ? { type: "json" } : { ...field, secret: false },
-          value,
-        ),
-      ),
-    );
-  });
-  return confirmed(
-    `${title(capability.name)}?`,
-    title(capability.name),
-    h("p", inline(capability.summary), " The Cockpit cannot undo this."),
-    facts.length > 0 && h("dl.card.facts", facts),
-  );
+function submitButton({ name, effect, shape }, asks) {
+  const verb = effect !== "read" ? title(name) : shape === "stream" ? "Start" : asks ? "Run" : "Refresh";
+  const look = effect === "destroy" ? ".danger" : effect === "read" && !asks ? "" : ".primary";
+  return h(`button.button${look}`, { type: "submit" }, verb);
+}
+
+function reveal(element) {
+  const { top, height } = element.getBoundingClientRect();
+  const tall = height > innerHeight - GLIMPSE;
+  if (height && (top < 0 || top > innerHeight - Math.min(height, GLIMPSE)))
+    element.scrollIntoView({ block: tall ? "start" : "nearest" });
 }
 
 /**
- * Gives `{element, form, outcome, run, refresh}`, of which the last reads again as many pages as are shown.
- * `signal` ends whatever is under way, and `links(input)` gives the answer's links.
- * `onsend(input)`, `ondone()` and `onfail()` are optional.
+ * Gives `{element, form, outcome, run, refresh, focus}`. `refresh` reads again what is shown, all its pages.
+ * `signal` ends a read under way, `links(input, refill)` gives the answer's links, and `origin` is what led here.
+ * `onsend(input)`, `ondone(input, value)` and `onfail(problem)` are optional. The rest is for `filledForm`.
  */
-export function callPanel(capability, initial, { signal, links, level, onsend, ondone, onfail }) {
+export function callPanel(capability, { signal, links, level, origin, onsend, ondone, onfail, ...filling }) {
   const reads = capability.effect === "read";
+  const gets = reads && capability.method === "GET";
   const inRow = fitsInRow(capability);
-  const form = inputForm(capability, initial, { brief: inRow });
+  const form = filledForm(capability, { ...filling, brief: inRow });
+  const { opening } = form;
   // A page's size alone is not worth a form: there is "Load more".
   const onlySize =
     reads &&
     capability.shape === "page" &&
     askedFields(capability).length === 1 &&
-    !Object.keys(initial).length;
+    !Object.keys(opening).length;
   const asks = !onlySize && (askedFields(capability).length > 0 || capability.open);
   const outcome = h("div.outcome");
-  const verb = reads
-    ? capability.shape === "stream"
-      ? "Start"
-      : asks
-        ? "Run"
-        : "Refresh"
-    : title(capability.name);
-  const submit = h(
-    `button.button${capability.effect === "destroy" ? ".danger" : reads && !asks ? "" : ".primary"}`,
-    { type: "submit" },
-    verb,
-  );
+  const submit = submitButton(capability, asks);
   let underWay;
-  let pagesShown = 1;
+  let shown; // The `input` of the last read, and how many `pages` of it there are.
+  let made; // What was `typed` for the last change, and whether it is `unsure`.
+  let running = false;
 
-  async function run(pages = 1) {
-    // A second click must not make a change twice.
-    if (!reads && submit.ariaBusy === "true") return;
-    const input = form.read();
-    if (!input || (capability.effect === "destroy" && !(await consent(capability, input)))) return;
+  async function run() {
+    if (running && !gets) return;
+    running = true;
+    try {
+      await form.ready();
+      const input = form.read();
+      // What is shown is not the answer to this input.
+      if (!input) return void (underWay?.abort(), fill(outcome), (shown = undefined));
+      if (made && same(made.typed, form.typed()) && capability.effect !== "destroy") {
+        if (!(await consentToRepeat(capability, made.unsure))) return;
+      } else if (capability.effect === "destroy" && !(await consent(capability, input, origin))) return;
+      onsend?.(input);
+      await send(input, 1);
+    } finally {
+      running = false;
+    }
+  }
+
+  async function send(input, pages) {
     underWay?.abort();
     const mine = (underWay = new AbortController());
     // A change goes on when its page is left: breaking off would not undo it.
     const ending =
-      reads || capability.shape === "stream" ? AbortSignal.any([signal, mine.signal]) : undefined;
-    onsend?.(input);
+      reads || capability.shape === "stream" ? AbortSignal.any([signal, mine.signal]) : mine.signal;
+    const cancel = () => (mine.abort(Problem.cancelled(!reads)), submit.focus());
+    const progress = progressView(capability.answer === "file" || holdsFile(input), cancel);
     outcome.ariaBusy = submit.ariaBusy = "true";
-    if (!outcome.firstChild || !reads) fill(outcome, reads && loading());
+    if (!outcome.firstChild || !reads || !progress.element.hidden)
+      fill(outcome, reads && progress.element.hidden && loading());
+    outcome.prepend(progress.element);
+    reveal(progress.element);
+    if (reads) shown = { input, pages };
     try {
-      const answer = await call(capability, input, ending);
-      const fetchPage = async (cursor) => (await call(capability, { ...input, cursor }, ending)).value;
+      const onprogress = capability.shape === "stream" ? undefined : progress.update;
+      const answer = await call(capability, input, { signal: ending, onprogress });
+      const fetchPage = async (cursor) =>
+        (await call(capability, { ...input, cursor }, { signal: ending })).value;
       const later = [];
       for (let last = answer.value; later.length + 1 < pages && last.next_cursor; later.push(last))
         last = await fetchPage(last.next_cursor);
-      pagesShown = later.length + 1;
       const scope = {
         level,
-        links: links(input),
-        filtered: Object.keys(input).some(
-          (key) => capability.input.find((field) => field.key === key)?.optional,
-        ),
-        fetchPage: (cursor) => fetchPage(cursor).then((page) => (pagesShown++, page)),
+        links: links(input, follow),
+        filtered: capability.input.some((field) => field.optional && own(input, field.key) !== undefined),
+        fetchPage: (cursor) => fetchPage(cursor).then((page) => (shown && shown.pages++, page)),
         stop: () => mine.abort(),
       };
-      fill(outcome, answerView(capability, { ...answer, later }, scope));
-      ondone?.();
+      keepingFocus(outcome, () => fill(outcome, answerView(capability, { ...answer, later }, scope)));
+      if (!reads) (form.stored(answer.value), (made = { typed: form.typed() }));
+      ondone?.(input, answer.value);
     } catch (error) {
-      if (ending?.aborted) return;
+      if (ending.aborted && !(ending.reason instanceof Problem)) return;
       const problem = Problem.of(error);
-      fill(outcome, problemView(problem, form.report(complaintsIn(problem))));
-      onfail?.();
+      if (problem.unsure) made = { typed: form.typed(), unsure: true };
+      onfail?.(problem);
+      keepingFocus(outcome, () => fill(outcome, problemView(problem, form.report(complaintsIn(problem)))));
+    } finally {
+      progress.element.remove();
+      if (underWay === mine) outcome.ariaBusy = submit.ariaBusy = null;
     }
-    outcome.ariaBusy = submit.ariaBusy = null;
   }
 
-  function withInput(use) {
-    const input = form.read();
-    return input && use(input);
+  function focus() {
+    const missing = formElement.querySelectorAll(":is(input, select, textarea)[aria-required=true]");
+    const editable = (field) => !field.locates && !field.guard && own(opening, field.key) !== undefined;
+    const first = capability.effect === "write" && capability.input.find(editable);
+    const field = first && formElement.querySelector(`[data-field="${CSS.escape(first.key)}"]`);
+    const start = capability.effect === "destroy" ? submit : firstControl(field || formElement);
+    ([...missing].find((each) => !each.value && each.checkVisibility()) ?? start ?? submit).focus();
   }
 
   function refill(input) {
     form.reset(input);
     if (
-      reads &&
-      capability.method === "GET" &&
-      !askedFields(capability).some((field) => !field.optional && own(input, field.key) === undefined)
+      gets &&
+      askedFields(capability).every((field) => field.optional || own(input, field.key) !== undefined)
     )
       run();
   }
 
-  const kept = () =>
-    Object.fromEntries(
-      capability.input
-        .filter((field) => field.in === "path")
-        .map((field) => [field.key, own(initial, field.key)]),
-    );
-  const entry = (caption, onclick) => button("menu-item", { onclick }, caption);
-  const entries = () => [
-    entry("Reset", () => refill(kept())),
-    entry(form.isJson() ? "Edit as fields" : "Edit as JSON", form.switchEditor),
-    (capability.examples ?? []).map(({ name, input }, index) =>
-      entry(`Example: ${name ?? index + 1}`, () => refill(input)),
-    ),
-  ];
-  const link = () => withInput((input) => new URL(addressOfCall(capability, input), location.href).href);
-  const tools = h(
-    "div.buttons.tools",
-    reads && copyButton("Copy link", () => link() ?? location.href, "link"),
-    button(
-      "button.quiet",
-      { onclick: () => withInput((input) => showSnippets(capability, input)) },
-      icon("code"),
-      "Copy as code",
-    ),
-    asks && withMenu(button("icon-button", { "aria-label": "More for this form" }, icon("more")), entries),
-  );
+  /** Fills in the call that an answer offers as its next. The answer stays, to be read meanwhile. */
+  async function follow(input) {
+    refill(input);
+    formElement.hidden = false;
+    await form.ready();
+    focus();
+  }
+
+  // A change stays within what it was opened for, while Reset clears a read's filters.
+  const stays = (field) =>
+    field.in === "path" ||
+    filling.fixed?.includes(field.key) ||
+    (!reads && (field.scope || field.locates || field.guard));
+  const kept = objectOf(capability.input.filter(stays).map(({ key }) => [key, own(filling.given, key)]));
+  const tools = formTools(capability, form, { asks, kept, refill });
+
   async function onsubmit(event) {
     event.preventDefault();
     if (unfold) unfold.remove();
     await run();
-    const unseen = outcome.getBoundingClientRect().top > innerHeight - 100;
-    if (unseen && !form.element.querySelector(".invalid")) outcome.scrollIntoView({ block: "nearest" });
+    if (!form.element.querySelector(".invalid")) reveal(outcome);
   }
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onsubmit(event);
   // Choosing from a filter's list is as good as pressing Run, once there is an answer to narrow.
   const onchange = ({ target }) =>
     inRow &&
-    capability.method === "GET" &&
+    gets &&
     capability.shape !== "stream" &&
     outcome.firstChild &&
     target.matches("select, [type=radio], [type=checkbox]") &&
@@ -191,7 +190,7 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
     h("div.buttons.form-buttons", submit, !inRow && tools),
   );
   // On a phone, a form that holds no more than the page's title stays out of the data's way.
-  const idle = (field) => (own(initial, field.key) === undefined ? field.optional : field.in === "path");
+  const idle = (field) => (own(opening, field.key) === undefined ? field.optional : field.in === "path");
   const unfold =
     inRow &&
     asks &&
@@ -199,7 +198,7 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
     askedFields(capability).every(idle) &&
     button(
       "button.unfold",
-      { onclick: () => (unfold.remove(), form.element.querySelector("input, select, button").focus()) },
+      { onclick: () => (unfold.remove(), firstControl(formElement).focus()) },
       "Show the inputs",
       icon("down"),
     );
@@ -211,5 +210,7 @@ export function callPanel(capability, initial, { signal, links, level, onsend, o
     !bare && formElement,
     outcome,
   );
-  return { element, form: formElement, outcome, run, refresh: () => run(pagesShown) };
+  const refresh = () => shown && send(shown.input, shown.pages);
+  const { ready, reopensWith } = form;
+  return { element, form: formElement, outcome, opening, run, refresh, focus, ready, reopensWith };
 }

@@ -57,6 +57,7 @@ export function sidebar(onsignout) {
 }
 
 export function markGroup(name) {
+  document.querySelector(".sidebar.open [aria-expanded]")?.click();
   for (const link of document.querySelectorAll(".sidebar [data-group]")) {
     link.ariaCurrent = link.dataset.group === name ? "page" : null;
     if (link.ariaCurrent) link.scrollIntoView({ block: "nearest" });

@@ -1,11 +1,12 @@
 import { call } from "../core/call.js";
 import { description } from "../core/description.js";
 import { Problem } from "../core/problem.js";
-import { forgetToken, signIn } from "../core/session.js";
+import { forgetToken, held, session, signIn } from "../core/session.js";
 import { problemView } from "../results/problem.js";
 import { fill, h, newId } from "../ui/dom.js";
 import { inline, markdown } from "../ui/markdown.js";
 import { openDialog } from "../ui/overlays.js";
+import { notice } from "../ui/parts.js";
 import { label } from "../ui/words.js";
 
 export const brand = () => h("span.logo", { "aria-hidden": "true" }, label(description.service.name)[0]);
@@ -24,7 +25,7 @@ function entry(caption, attributes) {
   ];
 }
 
-function signInForm(problem, ondone) {
+function signInForm(problem) {
   const { scheme, header } = description.service.auth;
   const signInLink = description.session.sign_in;
   const entries =
@@ -34,7 +35,10 @@ function signInForm(problem, ondone) {
           entry("Password", { type: "password", autocomplete: "current-password", required: false }),
         ]
       : [entry(scheme === "header" ? header : "Token", { type: "password", autocomplete: "off" })];
-  const failure = h("div", problem && problemView(problem));
+  const failure = h(
+    "div",
+    problem ? problemView(problem) : session.refusal && notice("warning", h("p", inline(session.refusal))),
+  );
   const submit = h("button.button.primary", { type: "submit" }, "Sign in");
   async function onsubmit(event) {
     event.preventDefault();
@@ -44,7 +48,6 @@ function signInForm(problem, ondone) {
       await signIn(
         scheme === "basic" ? typed : typed.trim().replace(scheme === "bearer" ? /^bearer +/i : /^/, ""),
       );
-      ondone?.();
     } catch (error) {
       fill(failure, problemView(Problem.of(error)));
       entries.at(-1)[0].select();
@@ -70,14 +73,18 @@ export function signInPage(problem) {
     h("h1", { tabindex: -1 }, `Sign in to ${label(service.name)}`),
     h("p.lead", inline(service.summary)),
     h("div.card.padded", signInForm(problem)),
-    h("p.field-notes", "You stay signed in until you close the last tab."),
+    h(
+      "p.field-notes",
+      "You stay signed in until you close the last tab.",
+      service.auth.scheme !== "basic" && " Signing out forgets a pasted token, and does not revoke it.",
+    ),
   );
 }
 
 /** Over the page, so that what was typed there is still there afterwards. */
 export function signInAgain() {
   if (document.querySelector("dialog[data-sign-in]")) return;
-  const form = signInForm(undefined, () => dialog.close("again"));
+  const form = signInForm();
   const dialog = openDialog(
     "small",
     "Your session has ended",
@@ -86,20 +93,21 @@ export function signInAgain() {
   );
   dialog.dataset.signIn = "";
   form.querySelector("input").focus();
-  dialog.addEventListener("close", () => dialog.returnValue || forgetToken());
+  // Closing it loses nothing: the next call that is refused opens it again.
+  session.addEventListener("renewed", () => dialog.close(), { once: true });
 }
 
 export async function signInWithCode(code) {
   const capability = description.session.sign_in;
   if (!capability)
     throw new Problem({ title: "Not signed in", detail: "This service has no sign-in links." });
-  const { value } = await call(capability, { code });
-  await signIn(value.token);
+  const { value } = await call(capability, { code }, { anonymous: true });
+  await signIn(value.token, "own");
 }
 
-/** The token is forgotten even if the service cannot be told; then this throws. */
+/** Revokes only the Cockpit's own token. It is forgotten even if the service cannot be told; then this throws. */
 export async function signOut() {
-  const capability = description.session.sign_out;
+  const capability = held()?.origin === "own" && description.session.sign_out;
   try {
     if (capability) await call(capability, {});
   } catch (error) {

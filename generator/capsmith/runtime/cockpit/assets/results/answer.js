@@ -4,6 +4,7 @@ import { holdsFile, mapValues, pretty } from "../core/json.js";
 import { Problem } from "../core/problem.js";
 import { MASK, sole, withoutSecrets } from "../core/types.js";
 import { button, fill, h } from "../ui/dom.js";
+import { focusOn } from "../ui/focus.js";
 import { icon } from "../ui/icons.js";
 import { emptyState, notice, switcher } from "../ui/parts.js";
 import { counted } from "../ui/words.js";
@@ -81,7 +82,12 @@ function single({ name, output, effect, secret_output: secret }, { value }, scop
 
 function page({ name, output }, { value, later }, scope, tally) {
   const { type, secret } = sole(output).fields.find((each) => each.key === "items");
-  const list = listView({ name, type: sole(type).item, secret }, value.items, scope, Boolean(value.next_cursor));
+  const list = listView(
+    { name, type: sole(type).item, secret },
+    value.items,
+    scope,
+    Boolean(value.next_cursor),
+  );
   const view = h("div");
   const failure = h("div");
   const more = button("button", { onclick: loadMore }, "Load more");
@@ -100,10 +106,17 @@ function page({ name, output }, { value, later }, scope, tally) {
     if (busy) return;
     more.ariaBusy = busy = true;
     try {
-      append(await scope.fetchPage(value.next_cursor));
+      const next = await scope.fetchPage(value.next_cursor);
+      const [first, focused] = [value.items.length, document.activeElement === more];
+      append(next);
       fill(failure);
       update();
       grown(view);
+      const item = view.querySelectorAll(":scope > * > li, :scope > .table > .scroller > * > * > .summary")[
+        first
+      ];
+      if (focused && item && !view.hidden) focusOn(item.querySelector("button") ?? item);
+      else if (focused && more.hidden) focusOn(tally);
     } catch (error) {
       fill(failure, problemView(Problem.of(error)));
     }
@@ -116,7 +129,7 @@ function page({ name, output }, { value, later }, scope, tally) {
 
 function stream({ name, output, secret_output: secret }, answer, scope, tally) {
   const list = listView({ name, type: output, secret }, [], scope, true);
-  const view = h("div", list.element);
+  const view = h("div.feed", { tabindex: 0, role: "group", "aria-label": "Items" }, list.element);
   const ending = h("div.buttons", button("button", { onclick: scope.stop }, "Stop"));
   let [kept, fresh, count, state] = [[], [], 0, "Receiving"];
   function update() {
@@ -146,6 +159,7 @@ function stream({ name, output, secret_output: secret }, answer, scope, tally) {
       if (state === "Failed") fill(failure, problemView(Problem.of(error)));
     }
     clearInterval(timer);
+    if (ending.contains(document.activeElement)) focusOn(tally);
     ending.remove();
     tally.ariaLive = null;
     update();

@@ -22,16 +22,27 @@ const sentence = (value) =>
   Array.isArray(value)
     ? value.map(sentence).join(", ")
     : isObject(value)
-      ? Object.values(value).map(sentence).join(" · ")
+      ? Object.entries(value)
+          .map(([key, member]) => `${label(key)}: ${sentence(member)}`)
+          .join(" · ")
       : typeof value === "string"
         ? value
         : JSON.stringify(value);
+
+const labelled = (record) =>
+  h(
+    "dl.labelled",
+    Object.entries(record)
+      .filter(([, value]) => value !== null)
+      .map(([key, value]) => h("div", h("dt", `${label(key)}:`), " ", h("dd", sentence(value)))),
+  );
 
 /** `unplaced` are the complaints that no field of the form shows. */
 export function problemView(problem, unplaced = complaintsIn(problem), ...actions) {
   const { title, status, detail, code } = problem.document;
   const members = Object.entries(problem.document).filter(
-    ([key, value]) => !STANDARD.includes(key) && !areComplaints(value) && value !== null,
+    ([key, value]) =>
+      !STANDARD.includes(key) && !areComplaints(value) && value !== null && value?.length !== 0,
   );
   const lines = [
     ...unplaced
@@ -39,7 +50,7 @@ export function problemView(problem, unplaced = complaintsIn(problem), ...action
       .map(({ field, message }) => [field && [h("code", field), " "], message]),
     ...members.flatMap(([key, value]) =>
       Array.isArray(value) && value.every(isObject)
-        ? value.map(sentence)
+        ? value.map(labelled)
         : [[h("strong", `${label(key)}: `), sentence(value)]],
     ),
   ];

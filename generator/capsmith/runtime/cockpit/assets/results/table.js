@@ -21,7 +21,7 @@ export function recordsOf(ref) {
   return types.every((type) => type.kind === "record" && type.fields.length) ? types : [];
 }
 
-function columnsOf(ref) {
+export function columnsOf(ref) {
   const records = recordsOf(ref);
   const [{ columns, key }] = records;
   const fields = [
@@ -62,7 +62,7 @@ function compare({ key, type }, ...rows) {
 }
 
 /**
- * `details(row)` draws a row in full, and `links(type, row)` gives `{open, entries}`.
+ * `details(row)` draws a row in full, and `links(type, row)` gives `{open, entries, toggle}`.
  * `names` gives each row of a map its key. `add` takes more rows, and keeps the last `most`.
  */
 export function table(ref, rows, { caption, details, links, names, partial }) {
@@ -75,10 +75,11 @@ export function table(ref, rows, { caption, details, links, names, partial }) {
   const drawn = new WeakMap();
   let [order, wanted, limit] = [undefined, "", ROWS_AT_ONCE];
 
-  const numeric = (field) => field !== columns[0] && ["integer", "number", "decimal"].includes(sole(field.type).kind);
+  const numeric = (field) =>
+    field !== columns[0] && ["integer", "number", "decimal"].includes(sole(field.type).kind);
 
   function draw(row) {
-    const { open, entries } = links(typeOf(ref, row), row);
+    const { open, entries, toggle: switchOf } = links(typeOf(ref, row), row);
     const full = h("tr.details", { hidden: true });
     function toggle() {
       if (!full.firstChild) fill(full, h("td", { colspan: columns.length + (names ? 3 : 2) }, details(row)));
@@ -93,8 +94,8 @@ export function table(ref, rows, { caption, details, links, names, partial }) {
       icon("right"),
     );
     const cells = columns.map((field, index) => {
-      const view = valueView(field, own(row, field.key), true);
-      const leads = index === 0 && open && !field.secret && view.tagName !== "A";
+      const view = switchOf(field.key, name) ?? valueView(field, own(row, field.key), true);
+      const leads = index === 0 && open && !field.secret && !view.matches?.("a, button");
       return h(
         numeric(field) ? "td.numeric" : "td",
         { "data-label": label(field.name) },
@@ -140,7 +141,12 @@ export function table(ref, rows, { caption, details, links, names, partial }) {
       if (row === next) next = row.nextSibling;
       else body.insertBefore(row, next);
     }
-    const more = () => ((limit += 5 * ROWS_AT_ONCE), update());
+    function more() {
+      const first = body.childElementCount;
+      limit += 5 * ROWS_AT_ONCE;
+      update();
+      body.children[first].querySelector("button").focus();
+    }
     fill(
       foot,
       wanted && `${found.length} of ${counted(rows.length, "row")} match.`,

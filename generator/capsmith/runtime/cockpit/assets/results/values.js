@@ -24,8 +24,7 @@ const clipped = (text, brief) =>
 
 /** `field` has at least a `type`. `brief` cuts what would not fit a cell. */
 export function valueView(field, value, brief = false) {
-  if (value === undefined) return nothing("–");
-  if (value === null) return nothing("null");
+  if (value === undefined || value === null) return nothing("–");
   const type = typeOf(field.type, value);
   if (type.kind === "file") return download(toFile(value), brief || field.secret);
   if (field.secret) return secret(toText(value));

@@ -1,6 +1,6 @@
 // A value in full. A record's short fields make a card, and each larger one a section below it.
 
-import { isObject, own, pretty } from "../core/json.js";
+import { isObject, own, pretty, toText } from "../core/json.js";
 import { isFlat, nullable, sole, typeOf } from "../core/types.js";
 import { button, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -18,6 +18,14 @@ const isLongText = (field, value) =>
   typeof value === "string" &&
   sole(field.type).kind !== "bytes" &&
   (["long_text", "diff"].includes(field.display) || value.length > LONG || value.includes("\n"));
+
+const isPassage = ({ columns, fields }) =>
+  !columns && fields.length <= 3 && fields.some((each) => each.display === "long_text");
+
+const isProse = (field, value) =>
+  Array.isArray(value)
+    ? recordsOf(typeOf(field.type, value).item ?? "json").some(isPassage)
+    : field.display === "long_text";
 
 function isShort(field, value) {
   if (field.secret) return true;
@@ -53,12 +61,7 @@ const tableOf = (field, rows, scope, options) =>
 /** Gives `{element, add}`. A `partial` list is one that pages or a stream will add to. */
 export function listView(field, items, scope, partial = false) {
   const records = field.secret ? [] : recordsOf(field.type);
-  const prose = records.some(
-    (record) =>
-      !record.columns &&
-      record.fields.length <= 3 &&
-      record.fields.some((each) => each.display === "long_text"),
-  );
+  const prose = records.some(isPassage);
   if (records.length && !prose && items.every(isObject) && !(partial && nullable(field.type)))
     return tableOf(field, items, scope, { partial });
   const lines = field.secret || (isFlat(field.type) && !items.some((item) => isLongText(field, item)));
@@ -123,18 +126,20 @@ function recordView(type, value, scope) {
   );
   const name = (field) => field.caption ?? label(field.name);
   const key = scope.row !== value && short.find((field) => field.key === type.key);
-  const { entries } = scope.row === value ? {} : scope.links(type, value);
+  const { entries, buttons, toggle } = scope.row === value ? {} : scope.links(type, value);
   const head =
     (key || entries) &&
     h(
       "div.card-head",
       h("strong", key && valueView(key, value[key.key])),
-      entries && withMenu(button("button", {}, "Actions", icon("down")), entries),
+      entries &&
+        h("div.buttons", buttons(), withMenu(button("button", {}, "Actions", icon("down")), entries)),
     );
   const facts = short
     .filter((field) => field !== key)
     .map((field) => {
-      const view = valueView(field, value[field.key]);
+      const view =
+        toggle?.(field.key, key ? toText(value[key.key]) : name(field)) ?? valueView(field, value[field.key]);
       const { length } = view.textContent;
       return h(
         field.secret || length > 2 * COLUMN ? "div.wide" : length > COLUMN ? "div.double" : "div",
@@ -152,8 +157,11 @@ function recordView(type, value, scope) {
       fullView(field, member, { ...scope, level: scope.level + 1 }),
     );
   });
-  const card = (head || facts.length > 0) && h("div.card", head, facts.length > 0 && h("dl.facts", facts));
-  // What the spec puts before every short field is the main thing.
-  const leading = head ? 0 : Math.max(0, fields.indexOf(short[0]));
-  return h("div.record", sections.slice(0, leading), card, sections.slice(leading));
+  // What the spec puts before every short field is the main thing. Otherwise the first text is.
+  const leading = sections.splice(0, head ? 0 : Math.max(0, fields.indexOf(short[0])));
+  const first = leading.length ? -1 : large.findIndex((field) => isProse(field, value[field.key]));
+  const [text] = first < 0 ? [] : sections.splice(first, 1);
+  const card =
+    (head || facts.length > 0) && h("div.card", head, text, facts.length > 0 && h("dl.facts", facts));
+  return h("div.record", leading, card || text, sections);
 }

@@ -3,9 +3,20 @@
 import { BINARY } from "../client/files.js";
 import { description } from "../core/description.js";
 import { holdsFile, isNumber, isObject, own, toNumber, toText } from "../core/json.js";
+import { inputType, mapScalars } from "../core/types.js";
 
 const WIDTH = 60;
 const text = (value) => JSON.stringify(value);
+
+class Bytes {
+  constructor(base64) {
+    this.base64 = base64;
+  }
+}
+
+/** The clients take bytes where JSON has base64. */
+const withBytes = (capability, input) =>
+  mapScalars(inputType(capability), input, (kind, value) => (kind === "bytes" ? new Bytes(value) : value));
 
 /** Items between brackets: on one line if they fit, else one to a line. */
 function bracketed(open, items, close, step, pad = "") {
@@ -16,6 +27,7 @@ function bracketed(open, items, close, step, pad = "") {
 }
 
 function pythonValue(value) {
+  if (value instanceof Bytes) return `b64decode(${text(value.base64)})`;
   if (value instanceof File) {
     return `File(name=${text(value.name)}, media_type=${text(value.type || BINARY)}, data=Path(${text(value.name)}).read_bytes())`;
   }
@@ -30,7 +42,8 @@ function pythonValue(value) {
   return value === null ? "None" : value === true ? "True" : value === false ? "False" : text(value);
 }
 
-export function python(capability, input, { url, token }) {
+export function python(capability, entered, { url, token }) {
+  const input = withBytes(capability, entered);
   const { package: name } = description.service;
   const given = capability.input.filter((field) => own(input, field.key) !== undefined);
   const others = Object.entries(input).filter(([key]) => !given.some((field) => field.key === key));
@@ -44,7 +57,11 @@ export function python(capability, input, { url, token }) {
       : call;
   const files = holdsFile(input);
   return paragraphs(
-    [token && "import os", files && "from pathlib import Path"],
+    [
+      token && "import os",
+      call.includes("b64decode(") && "from base64 import b64decode",
+      files && "from pathlib import Path",
+    ],
     [`from ${name}.client import Client`, files && `from ${name}.models import File`],
     [
       `with Client(${text(url)}${token ? `, token=os.environ["${token}"]` : ""}) as client:`,
@@ -54,6 +71,8 @@ export function python(capability, input, { url, token }) {
 }
 
 function typescriptValue(value) {
+  if (value instanceof Bytes)
+    return `Uint8Array.from(atob(${text(value.base64)}), (char) => char.charCodeAt(0))`;
   if (value instanceof File) {
     return `new File([await readFile(${text(value.name)})], ${text(value.name)}, { type: ${text(value.type || BINARY)} })`;
   }
@@ -73,7 +92,7 @@ function typescriptValue(value) {
 }
 
 export function typescript(capability, input, { url, token }) {
-  const argument = Object.keys(input).length ? typescriptValue(input) : "";
+  const argument = Object.keys(input).length ? typescriptValue(withBytes(capability, input)) : "";
   const call = `client.${(capability.typescript ?? capability.name.split(".")).join(".")}(${argument})`;
   const use = ["page", "stream"].includes(capability.shape)
     ? `for await (const item of ${call}) {\n  console.log(item);\n}`

@@ -16,7 +16,11 @@ const WRITERS = { CLI: cli, curl, Python: python, TypeScript: typescript };
 export function showSnippets(capability, given) {
   let hidden = false;
   const type = inputType(capability);
-  const input = withoutSecrets(type, withWholeNumbers(type, given), (field) => ((hidden = true), `<${field.name}>`));
+  const input = withoutSecrets(
+    type,
+    withWholeNumbers(type, given),
+    (field) => ((hidden = true), `<${field.name}>`),
+  );
   const token = (signedIn() || capability.access !== "public") && `${description.service.env_prefix}_TOKEN`;
   const code = h("div");
   const languages = Object.keys(WRITERS).filter((name) => name !== "CLI" || !capability.no_cli);

@@ -3,19 +3,33 @@
 import { BINARY, fileRecord, mapFiles } from "../client/files.js";
 import { layOut, travelsRaw } from "../client/request.js";
 import { description } from "../core/description.js";
-import { isObject, mapValues, objectOf, own, toText } from "../core/json.js";
+import { holdsFile, isObject, mapValues, objectOf, own, toText } from "../core/json.js";
+import { Problem } from "../core/problem.js";
 import { choices, isScalar, sole } from "../core/types.js";
 
 const WIDTH = 90;
+const LONGEST_ARGUMENT = 100000;
 
 const quote = (text) => (/^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 const command = (parts) => (parts.join(" ").length > WIDTH ? parts.join(" \\\n  ") : parts.join(" "));
 
-/** A file inside JSON is too large to write out. */
-const abridged = (value) => mapFiles(value, (file) => fileRecord(file, `<base64 of ${file.name}>`));
-
-const json = (value) => JSON.stringify(abridged(value));
+/**
+ * A file inside JSON is read where the command runs. `write(abridge)` gives the text with a mark for each file's
+ * content, and this gives the commands that print it whole. There are none if the text can be an argument.
+ */
+function piped(write) {
+  const [mark, files] = [`file${Math.random().toString(36).slice(2)}`, []];
+  const text = write((value) => mapFiles(value, (file) => (files.push(file), fileRecord(file, mark))));
+  if (typeof text !== "string" || (!files.length && text.length < LONGEST_ARGUMENT)) return { text, files };
+  const steps = text
+    .split(mark)
+    .flatMap((piece, index) => [
+      ...(index ? [`base64 < ${quote(files[index - 1].name)} | tr -d '\\n'`] : []),
+      `printf %s ${quote(piece)}`,
+    ]);
+  return { text, files, pipe: `{\n  ${steps.join("\n  ")}\n} | ` };
+}
 
 /** The texts that say this value on a command line, if any do so beyond doubt. */
 function words(field, value) {
@@ -28,7 +42,7 @@ function words(field, value) {
     );
     return each.every(Boolean) ? each.flat() : undefined;
   }
-  if (isObject(value)) return [json(value)];
+  if (isObject(value)) return holdsFile(value) ? undefined : [JSON.stringify(value)];
   const plain = isScalar(field.type) && type.kind !== "bytes" && value !== null && typeof value !== "boolean";
   return plain && !/^[@[]/.test(toText(value)) ? [toText(value)] : undefined;
 }
@@ -53,22 +67,31 @@ export function cli(capability, input, { url, token }) {
     rest.delete(field.key);
   }
   // Before the group, a global option cannot be taken for a field of the same name.
-  const globals = [`--url ${quote(url)}`, rest.size && `--input ${quote(json(objectOf([...rest])))}`].filter(
-    Boolean,
-  );
+  const { text, pipe = "" } = piped((abridge) => JSON.stringify(abridge(objectOf([...rest]))));
+  const globals = [`--url ${quote(url)}`, rest.size && `--input ${pipe ? "-" : quote(text)}`].filter(Boolean);
   const call = [...(capability.command ?? capability.name.split(".")), ...(inPlace ? positional : [])]
     .map(quote)
     .join(" ");
-  const lines = command([`${service.name} ${globals.join(" ")} ${call}`, ...flags]);
+  const lines = pipe + command([`${service.command} ${globals.join(" ")} ${call}`, ...flags]);
   return token ? `# Reads the token from $${token}.\n${lines}` : lines;
 }
 
 export function curl(capability, input, { url, token }) {
   const { method } = capability;
-  const request = layOut(
-    capability,
-    mapValues(input, (value, key) => (travelsRaw(capability, key) ? value : abridged(value))),
-  );
+  let request;
+  const { pipe = "", files } = piped((abridge) => {
+    request = layOut(
+      capability,
+      mapValues(input, (value, key) => (travelsRaw(capability, key) ? value : abridge(value))),
+    );
+    return request.body;
+  });
+  if (files.length && !(pipe && capability.body === "json")) {
+    throw new Problem({
+      title: "Not for curl",
+      detail: "A file inside a form's field is more than curl can send. Use the CLI.",
+    });
+  }
   const { scheme, header } = description.service.auth;
   const verb = method === "HEAD" ? "--head " : method === "GET" && !capability.body ? "" : `-X ${method} `;
   const parts = [`curl ${capability.shape === "stream" ? "-N " : ""}${verb}${quote(url + request.target)}`];
@@ -79,10 +102,12 @@ export function curl(capability, input, { url, token }) {
         : `-H "${header}: ${scheme === "bearer" ? "Bearer " : ""}$${token}"`,
     );
   // To curl, "Name:" means "leave this header out".
-  for (const [name, text] of request.headers) parts.push(`-H ${quote(text ? `${name}: ${text}` : `${name};`)}`);
+  for (const [name, text] of request.headers)
+    parts.push(`-H ${quote(text ? `${name}: ${text}` : `${name};`)}`);
   if (request.body instanceof File) parts.push(`--data-binary ${quote(`@${request.body.name}`)}`);
+  else if (pipe) parts.push("--data-binary @-");
   else if (request.body !== undefined) parts.push(`--data-raw ${quote(request.body)}`);
-  return command([...parts, ...(request.parts ?? []).map(formOption)]);
+  return pipe + command([...parts, ...(request.parts ?? []).map(formOption)]);
 }
 
 function formOption([name, content, type]) {

@@ -33,6 +33,11 @@ export function title(capabilityName) {
 export const fullTitle = (capabilityName) =>
   `${label(capabilityName.split(".")[0])}: ${title(capabilityName)}`;
 
+export const plural = (noun) =>
+  /[^s]s$/.test(noun) && !/us$/.test(noun)
+    ? noun
+    : `${noun.replace(/([^aeiou])y$/, "$1ie").replace(/(s|x|ch|sh)$/, "$1e")}s`;
+
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 export function size(bytes) {

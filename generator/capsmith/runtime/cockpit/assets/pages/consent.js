@@ -1,0 +1,122 @@
+// Says in words what a change will hit, and asks.
+
+import { call } from "../core/call.js";
+import { namesTenant } from "../core/context.js";
+import { loadCapability } from "../core/description.js";
+import { isObject, own, same, toText } from "../core/json.js";
+import { may, session } from "../core/session.js";
+import { MASK, inputType, isFlat, sole, typeOf, withoutSecrets } from "../core/types.js";
+import { blankWords } from "../forms/field.js";
+import { columnsOf } from "../results/table.js";
+import { valueView } from "../results/values.js";
+import { h } from "../ui/dom.js";
+import { inline } from "../ui/markdown.js";
+import { confirmed } from "../ui/overlays.js";
+import { notice } from "../ui/parts.js";
+import { label, phrase, plural, title } from "../ui/words.js";
+
+const LOOK_UP_FOR = 3000;
+
+const fact = (field, ...content) => h("div", h("dt", label(field.name)), h("dd", content));
+
+/** Without a key, a removal takes whatever its filters leave. */
+const sweeps = ({ effect, method, input }) =>
+  effect === "destroy" &&
+  method === "DELETE" &&
+  !input.some((field) => field.in === "path" || (!field.optional && field.suggest));
+
+/** The scopes that an input leaves open, so that it reaches beyond any one of their kind. */
+export const openScopes = (capability, input) =>
+  capability.input.filter(
+    (field) =>
+      field.scope &&
+      field.default === undefined &&
+      own(input, field.key) === undefined &&
+      !["enum", "boolean"].includes(sole(field.type).kind) &&
+      !(namesTenant(field.key) && session.caller.tenant),
+  );
+
+function blankFact(capability, field) {
+  const all = field.scope && sweeps(capability) && !/date/.test(sole(field.type).kind);
+  const words =
+    blankWords(field) ?? (all ? `all ${plural(phrase(field.name).replace(/ ID$/, ""))}` : undefined);
+  if (words) return fact(field, h("strong", words), h("span.nothing", " (left blank)"));
+  return field.scope && !field.guard && fact(field, "Left blank", h("p.field-notes", inline(field.doc)));
+}
+
+function givenFact(field, value) {
+  if (value === null) return fact(field, h("code", "null"));
+  const plain = isFlat(field.type) && !isObject(value);
+  return fact(field, valueView(plain ? { ...field, secret: false } : { type: "json" }, value));
+}
+
+/** The row that a typed key names, from the list that suggests such keys. The change goes on without one. */
+async function lookUp(capability, input) {
+  const field = capability.input.findLast((each) => each.suggest && !each.optional && may(each.suggest));
+  if (!field) return undefined;
+  const { from, at, key } = field.suggest;
+  const lister = await loadCapability(from);
+  const { value } = await call(lister, {}, { signal: AbortSignal.timeout(LOOK_UP_FOR) });
+  const rows = at.reduce(own, value).filter((row) => toText(own(row, key)) === toText(input[field.key]));
+  const list = at.reduce(
+    (type, step) => sole(type).fields.find((each) => each.key === step).type,
+    lister.output,
+  );
+  // A row may be one of several with this key, such as one tenant's. Then only its own page can name it.
+  const whole = !capability.input.some((each) => each.locates && each.optional);
+  return whole && rows.length === 1 ? { type: typeOf(sole(list).item, rows[0]), row: rows[0] } : undefined;
+}
+
+/** A row by its columns, so that it is known by more than its id. */
+export function subjectView({ type, row }, except = {}) {
+  const tells = (field) =>
+    !field.secret && (own(row, field.key) ?? "") !== "" && !Object.hasOwn(except, field.key);
+  const facts = columnsOf(type)
+    .filter(tells)
+    .map((field) => fact(field, valueView(field, row[field.key], true)));
+  return facts.length > 0 && h("dl.card.facts", facts);
+}
+
+/** `origin` is the link or the page that led here, with its `input`, and its `subject` or `filters`. */
+export async function consent(capability, input, origin = {}, action = title(capability.name)) {
+  const open = withoutSecrets(inputType(capability), input, () => MASK);
+  const unmoved = capability.input.every(
+    (field) => !field.locates || same(own(input, field.key), own(origin.input, field.key)),
+  );
+  const subject = (unmoved && origin.subject) || (await lookUp(capability, input).catch(() => undefined));
+  const facts = capability.input
+    .filter((field) => !field.guard)
+    .map((field) =>
+      own(open, field.key) === undefined ? blankFact(capability, field) : givenFact(field, open[field.key]),
+    )
+    .filter(Boolean);
+  const ignored = sweeps(capability)
+    ? (origin.filters ?? []).filter((filter) => !capability.input.some((field) => field.name === filter.name))
+    : [];
+  const about = subject && subjectView(subject, open);
+  return confirmed(
+    `${action}?`,
+    action,
+    h("p", inline(capability.summary), capability.effect === "destroy" && " The Cockpit cannot undo this."),
+    facts.length > 0 && h("dl.card.facts.terms", facts),
+    about && [h("p.field-name", "As it is now"), about],
+    ignored.length > 0 &&
+      notice(
+        "warning",
+        h(
+          "p",
+          `Not limited by the page's filter on ${ignored.map(({ name }) => phrase(name)).join(" and ")}.`,
+        ),
+      ),
+  );
+}
+
+export const consentToRepeat = (capability, unsure) =>
+  confirmed(
+    "Send it again?",
+    "Send again",
+    h(
+      "p",
+      `${title(capability.name)} ${unsure ? "may already have happened" : "was just done"} with the same input.`,
+    ),
+  );
