@@ -24,8 +24,14 @@ from .operation import Operation
 from .requests import build_request
 from .responses import read_error, read_items
 from .text import header_text
+from .tracing import trace_headers
 
-DEFAULT_TIMEOUT = 30.0
+
+class _Default(float):
+    """Tells a timeout that nobody set from the same number, set."""
+
+
+DEFAULT_TIMEOUT: float = _Default(30)
 DEFAULT_RETRIES = 2
 FIRST_BACK_OFF = 0.25
 # A longer Retry-After is not slept through: the error is raised, with `retry_after` set.
@@ -34,6 +40,8 @@ MAX_REDIRECTS = 5
 RETRIED_STATUSES = frozenset({408, 429, 502, 503, 504})
 # The code of a call that the server dropped before it ran. No spec can declare it, so no handler sends it.
 OVERLOADED = "server.overloaded"
+# A call that used up its `timeout` would most likely do so again.
+DEADLINE_EXCEEDED = "server.deadline_exceeded"
 
 Token: TypeAlias = str | Callable[[], str | Awaitable[str | None] | None] | RenewingToken
 
@@ -144,7 +152,8 @@ class Transport:
                 error = read_error(self.api.package, response.status_code, response.headers, response.content)
                 error.retry_after = _retry_after(response.headers.get("retry-after", ""))
                 wait = max(wait, error.retry_after or 0)
-                may_pass = error.code == OVERLOADED or (repeatable and error.status in RETRIED_STATUSES)
+                passing = error.status in RETRIED_STATUSES and error.code != DEADLINE_EXCEEDED
+                may_pass = error.code == OVERLOADED or (repeatable and passing)
                 if attempt >= self.retries or not may_pass or wait > LONGEST_WAIT:
                     raise error
             await self.connection.sleep(min(wait, LONGEST_WAIT))
@@ -192,7 +201,8 @@ class Transport:
 
     def request(self, operation: Operation, document: dict[str, Any]) -> httpx2.Request:
         request = build_request(operation, document)
-        headers = {name.lower(): header_text(name, value) for name, value in self.headers.items()}
+        headers = trace_headers()
+        headers |= {name.lower(): header_text(name, value) for name, value in self.headers.items()}
         headers |= request.headers
         if self.token and isinstance(self.token, str) and self.api.auth_header not in request.headers:
             headers[self.api.auth_header] = self.api.credential(self.token)
@@ -203,7 +213,9 @@ class Transport:
                 headers=headers,
                 content=request.content,
                 files=request.parts or None,
-                timeout=self.timeout,
+                timeout=self.timeout + (operation.timeout or 0)
+                if isinstance(self.timeout, _Default)
+                else self.timeout,
             )
 
     async def _send(self, request: httpx2.Request, *, streams: bool) -> httpx2.Response:
@@ -239,7 +251,8 @@ class Transport:
         except httpx2.RequestError as error:
             server = httpx2.URL(self.url).netloc.decode()
             if isinstance(error, httpx2.TimeoutException):
-                raise TimedOut(f"{server} did not answer within {self.timeout} seconds") from error
+                waited = error.request.extensions.get("timeout", {}).get("connect", self.timeout)
+                raise TimedOut(f"{server} did not answer within {waited} seconds") from error
             if isinstance(error, httpx2.ConnectError):
                 raise Unreachable(f"Cannot connect to {server}: {error}") from error
             raise TransportError(

@@ -166,6 +166,7 @@ class Capabilities:
         written |= own_keys(
             node, "tenant", "effect", "surfaces", "cli", "mcp", "media_type", "produces", "framing"
         )
+        written |= own_keys(node, "timeout")
         if written.get("effect") == EFFECTS.get(capability.operation.method, "write"):
             del written["effect"]
         written |= self._input(writer, capability, f"{stem}Input")

@@ -25,6 +25,7 @@ from capsmith.runtime.portable.responses import (
 from capsmith.runtime.portable.transport import DEFAULT_TIMEOUT, Api, AsyncConnection, Transport
 from capsmith.runtime.problems import problem_of
 from capsmith.runtime.service import Service, SetupError
+from capsmith.runtime.telemetry import find_telemetry, inherited_context
 
 
 class Remote:
@@ -33,12 +34,16 @@ class Remote:
         self.limits = Limits.of(service)
         api = Api(service.package, auth=service.auth, auth_header=service.auth_header)
         try:
-            timeout = float(service.setting("TIMEOUT") or DEFAULT_TIMEOUT)
+            timeout = float(given) if (given := service.setting("TIMEOUT")) else DEFAULT_TIMEOUT
         except ValueError:
             raise SetupError(f"{service.env_prefix}_TIMEOUT must be a number of seconds") from None
+        # With an SDK, the trace goes on from this process's own span.
+        passed_on = {} if find_telemetry(service) else inherited_context()
         try:
             self.http = http_client(httpx2.AsyncClient, url)
-            self.transport = Transport(api, AsyncConnection(self.http), url, timeout=timeout)
+            self.transport = Transport(
+                api, AsyncConnection(self.http), url, timeout=timeout, headers=passed_on
+            )
         except ValueError as error:
             raise SetupError(str(error)) from None
         self._failures = (TransportError, ApiError, service.module("errors").ApiError)

@@ -7,6 +7,7 @@ from capsmith.runtime.portable.media import is_json
 from capsmith.source.yaml import YamlMap
 from capsmith.spec import grammar
 from capsmith.spec.definitions import Definitions
+from capsmith.spec.durations import read_seconds
 from capsmith.spec.model import (
     FILE,
     NULL,
@@ -122,6 +123,7 @@ class Binder:
             output_headers=tuple(plan_parameter(self, field, "header") for field in headers),
             output_key=whole_output.key if whole_output else None,
             status=status,
+            timeout=read_seconds(self._reader, node, "timeout"),
         )
         return Http(
             method=route.method,

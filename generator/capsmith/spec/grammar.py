@@ -118,6 +118,7 @@ PERMISSION_NAME = _matching("letters, digits and . : / _ -", "[A-Za-z0-9][A-Za-z
 FINDING_ID = _matching("an id that 'capsmith diff' printed", "[A-Z_]+-[0-9a-f]{10}")
 ROLE_NAME = _matching("letters, digits and . : _ -", "[A-Za-z0-9][A-Za-z0-9.:_-]*")
 
+_DURATION = Kind("a time, such as 30s", (str, int, float), {"type": ["string", "number"]})
 _TENANT = _choice("optional", "required")
 _DOC = {"doc": Key(TEXT, "A description, in Markdown.")}
 _DESCRIBED = _DOC | {
@@ -246,6 +247,7 @@ CAPABILITY = Form(
         "effect": Key(
             _choice(*get_args(Effect)), "By default GET reads, DELETE destroys and the rest write."
         ),
+        "timeout": Key(_DURATION, "How long a call may take, such as 30s. It then fails with status 504."),
         "open": Key(BOOLEAN, "The input keeps unknown keys, which are otherwise refused."),
         "input": Key(_either("fields, or a record's name", FIELDS, NAME), "Fields, or a record's name."),
         "output": Key(

@@ -1,5 +1,7 @@
 """Rules for a capability's names, output and description."""
 
+import math
+
 from capsmith.diff.pairs import CapabilityPair
 from capsmith.diff.rule import CLI, CLIENTS, MCP, NOWHERE, Note, Notes, Rules
 from capsmith.diff.rules.messages import is_list
@@ -130,6 +132,25 @@ def raised_errors_changed(pair: CapabilityPair) -> Notes:
             )
         else:
             yield f"{pair.subject} {verb} {code}."
+
+
+def _timeout_change(pair: CapabilityPair, *, shortened: bool) -> Notes:
+    old, new = pair.old.http.wire.timeout, pair.new.http.wire.timeout
+    if old != new and ((new or math.inf) < (old or math.inf)) == shortened:
+        before, after = (f"{seconds} s" if seconds else "none" for seconds in (old, new))
+        yield f"The timeout of {pair.subject} changes from {before} to {after}."
+
+
+@rule("breaking", "capability.timeout")
+def timeout_shortened(pair: CapabilityPair) -> Notes:
+    """A capability gains a timeout, or has a shorter one, so a slow call that succeeded now fails."""
+    yield from _timeout_change(pair, shortened=True)
+
+
+@rule("safe", "capability.timeout")
+def timeout_lengthened(pair: CapabilityPair) -> Notes:
+    """A capability has a longer timeout, or no longer has one."""
+    yield from _timeout_change(pair, shortened=False)
 
 
 @rule("safe", "capability.deprecated")

@@ -139,6 +139,7 @@ def _declaration(schemas: Schemas, capability: Capability) -> dict[str, Any]:
         produces=list(http.wire.produces),
         access=capability.access,
         effect=capability.effect,
+        timeout=http.wire.timeout,
         tenant=capability.tenant_required and "required",
         errors=[code for code in capability.errors if code not in spec.service.errors],
         surfaces=len(capability.surfaces) < 3 and sorted(capability.surfaces),

@@ -4,6 +4,7 @@ from typing import Any
 
 from capsmith.emit.json_schema import Schema, Schemas, described, extensions
 from capsmith.emit.surfaces.openapi.content import PROBLEM_MEMBERS, SCHEMAS, headers
+from capsmith.runtime.problems import MEDIA_TYPE, DeadlineExceeded
 from capsmith.spec.model import Capability, Error, Field, Spec
 
 _FIELD_ERROR = {
@@ -52,12 +53,14 @@ class Problems:
         for error in raisable_anywhere(self._schemas.spec):
             if error not in by_status.get(error.status, [error]):
                 by_status[error.status].append(error)
-        listed = {
+        listed: dict[str, Any] = {
             str(status): self.response(errors)
             if errors[1:]
             else {"$ref": f"#/components/responses/{errors[0].code}"}
             for status, errors in sorted(by_status.items())
         }
+        if capability.http.wire.timeout:
+            listed[str(DeadlineExceeded.status)] = self._late(by_status.get(DeadlineExceeded.status, []))
         return listed | {"4XX": {"$ref": f"#/components/responses/{BUILT_IN_RESPONSE}"}}
 
     def response(self, errors: list[Error]) -> dict[str, Any]:
@@ -73,8 +76,23 @@ class Problems:
         return {
             "description": "\n\n".join(f"`{e.code}`: {e.doc}" if e.doc else f"`{e.code}`" for e in errors),
             **sent,
-            "content": {"application/problem+json": {"schema": schema}},
+            "content": {MEDIA_TYPE: {"schema": schema}},
         }
+
+    def _late(self, declared: list[Error]) -> dict[str, Any]:
+        """The response of a call that passes its timeout, with the spec's errors of the same status."""
+        code = {"code": {"type": "string", "const": DeadlineExceeded.code}}
+        schema: Schema = {
+            "type": "object",
+            "properties": PROBLEM_MEMBERS | code,
+            "required": [*PROBLEM_MEMBERS],
+        }
+        about = f"`{DeadlineExceeded.code}`: The call did not finish in time."
+        if declared:
+            others = self.response(declared)
+            schema = {"anyOf": [others["content"][MEDIA_TYPE]["schema"], schema]}
+            about = f"{others['description']}\n\n{about}"
+        return {"description": about, "content": {MEDIA_TYPE: {"schema": schema}}}
 
     def definitions(self, errors: list[Error]) -> dict[str, Schema]:
         # The dot keeps them apart from the spec's own types.
