@@ -204,14 +204,14 @@ types:
   TenantId:
     type: string
     pattern: '^[a-z0-9][a-z0-9_-]{0,62}$'
-    doc: A tenant's id, such as `acme`.
+    doc: 'A tenant''s id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`.'
   Email:
     type: string
     pattern: '^[^@\x00-\x20\x7f]+@[^@\x00-\x20\x7f]+$'
     maxLength: 254
     doc: A user's email address. Letter case does not matter.
-  DisplayName: {type: string, pattern: '^[^\x00-\x1f\x7f]+$', maxLength: 200}
-  Word: {type: string, pattern: '^[^\x00-\x1f\x7f]+$', maxLength: 254}
+  DisplayName: {type: string, pattern: '^[^\x00-\x1f\x7f]+$', maxLength: 200, doc: One line of text.}
+  Word: {type: string, pattern: '^[^\x00-\x1f\x7f]+$', maxLength: 254, doc: One line of text.}
   SessionId: {type: uuid, doc: A session's id. It is not the token.}
   Moment: {type: datetime, display: age}
   PortalRole:
@@ -338,6 +338,9 @@ types:
       setting: {type: ConfigKey, doc: The setting that switches it.}
       tenant_choice: {type: boolean, doc: A tenant admin's switch wins over a portal admin's.}
       tenants: {type: optional list<TenantSwitch>, doc: 'The tenants'' own switches, for a caller who sees every tenant.'}
+      can_switch: {type: boolean, doc: You may set its switch here.}
+    actions:
+      - {call: config.set, input: {key: setting, value: enabled}, switch: enabled, when: {can_switch: true, percent: null}}
   TenantSwitch:
     columns: [tenant, enabled, percent, overruled]
     fields:
@@ -374,7 +377,7 @@ types:
     type: string
     pattern: '^[^\x00-\x20\x7f]+$'
     maxLength: 255
-    doc: A setting's key, such as `prompt.render_logging_enabled`.
+    doc: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
   ConfigScope:
     doc: Whom a value applies to. A tenant's value wins over the global one.
     enum: [global, tenant]
@@ -395,6 +398,12 @@ types:
       description: string
       updated_at: Moment
       updated_by: string | null
+      can_set: {type: boolean, doc: 'You may set a value here: the tenant''s own, where it inherits this one.'}
+      can_remove: {type: boolean, doc: 'Someone set this value here, and you may remove it.'}
+    actions:
+      - {call: config.set, when: {can_set: true}}
+      - {call: config.restore, when: {can_set: true}}
+      - {call: config.remove, when: {can_remove: true}}
   Revision: {type: integer, minimum: 0, maximum: 2147483647}
   ConfigRevision:
     doc: One change of a setting in one scope.
@@ -409,6 +418,8 @@ types:
       tenant: TenantId | null
       updated_at: Moment
       updated_by: string | null
+    actions:
+      - {call: config.restore, input: {key: key, to_revision: revision}, when: {removed: false, is_secret: false}}
 
   # Prompts
 
@@ -422,7 +433,7 @@ types:
     type: string
     pattern: '^[a-z0-9][a-z0-9._-]{0,62}$'
     display: badge
-    doc: A name for one version of a prompt, such as `staging`.
+    doc: 'A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`.'
   ExecutionMode:
     enum: [single, pipeline, workflow]
     tones: {single: muted, pipeline: info, workflow: info}
@@ -497,11 +508,13 @@ types:
       content_hash: string
       labels: {type: map<VersionNumber>, doc: Each label with its version.}
       placeholders: list<Placeholder>
+      pins: {type: list<Pin>, doc: The first 100 of those that you can see.}
       body: {type: optional string, display: long_text}
       messages: optional list<MessageTemplate>
       parameters: map<json>
       tools: list<map<json>>
       steps: list<Step>
+      values_schema: {type: map<json>, doc: 'The placeholders as a JSON Schema, from which a form can be drawn.'}
       input_schema: optional map<json>
       output_schema: optional map<json>
       model_policy_key: optional string
@@ -594,7 +607,11 @@ types:
   RenderRequest:
     extends: VersionChoice
     fields:
-      values: {type: map<json>, default: {}, doc: A value for each placeholder. None is logged or stored.}
+      values:
+        type: map<json>
+        default: {}
+        doc: A value for each placeholder. None is logged or stored.
+        schema_from: {call: prompts.get, field: values_schema}
       use_context:
         type: boolean
         default: true
@@ -708,8 +725,8 @@ types:
   AuditFilter:
     extends: LogFilter
     fields:
-      action: {type: optional Word, doc: 'Only this action, such as `capability.denied`.'}
-      target: {type: optional Word, doc: 'Only what happened to this key, email address, id or capability.'}
+      action: {type: optional Word, doc: 'Only the actions that begin with this, such as `session` or `capability.denied`.'}
+      target: {type: optional Word, doc: 'Only what happened to this key, id or capability, or to this email address''s user and tokens.'}
   ExecutionFilter:
     extends: LogFilter
     fields:
@@ -943,6 +960,12 @@ capabilities:
         values: {type: map<json>, doc: What the steps' output mappings have set.}
         trace: list<TraceEntry>
         validation: Validation
+      actions:
+        - title: Answer this step
+          call: prompts.run
+          when: {status: needs_model}
+          input: {version: version}
+          ask: {answers: call.step}
     errors:
       - prompt_not_found
       - prompt_archived
@@ -1009,7 +1032,7 @@ capabilities:
     http: GET /prompts/{key}/compare
     input:
       key: PromptKey
-      from_version: {type: optional VersionNumber, doc: By default the one before `to_version`.}
+      from_version: {type: optional VersionNumber, doc: 'By default the one before `to_version`; for version 1, the newest.'}
       to_version: {type: optional VersionNumber, doc: By default the active one.}
     output:
       fields:
@@ -1082,7 +1105,10 @@ capabilities:
       key: PromptKey
       version: {type: VersionNumber, doc: The candidate.}
       percent: Percent
-      label: &rolled_label {type: optional Label, doc: 'For calls that name this label. By default, for those that name none.'}
+      label: &rolled_label
+        type: optional Label
+        doc: For calls that name this label. By default, for those that name none.
+        blank: calls that name no label
       sticky_by: {type: optional StickyBy, doc: 'What keeps a call on its side. By default as it was, or else `subject`.'}
     output: Rollout
     errors: [prompt_not_found, prompt_archived, version_not_found, label_not_found]
@@ -1107,7 +1133,10 @@ capabilities:
     http: GET /prompt-pins
     input:
       key: {type: optional PromptKey, doc: Only this prompt's.}
-      tenant: &only_tenant {type: optional TenantId, doc: Only this tenant's. A session in a tenant sees no other.}
+      tenant: &only_tenant
+        type: optional TenantId
+        doc: Only this tenant's. A session in a tenant sees no other.
+        blank: all tenants
     output: page<Pin>
     errors: [tenant_not_found]
     examples:
@@ -1225,7 +1254,10 @@ capabilities:
         type: boolean
         default: false
         doc: 'Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`.'
-      tenant: *for_tenant
+      tenant: &whose_value
+        type: optional TenantId
+        doc: The tenant to act for. By default the session's.
+        blank: all tenants (the global value)
       revision: &replaced
         type: optional Revision
         doc: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
@@ -1242,7 +1274,7 @@ capabilities:
     summary: Remove a value, so that the global one or the default applies again.
     access: kairo.config.registry.manage
     http: DELETE /config/{key}
-    input: {key: ConfigKey, scope: *scope, tenant: *for_tenant, revision: *replaced}
+    input: {key: ConfigKey, scope: *scope, tenant: *whose_value, revision: *replaced}
     errors: [config_not_found, tenant_not_found, revision_conflict]
     examples:
       - name: a default is not a value to remove
@@ -1253,7 +1285,7 @@ capabilities:
     summary: List the values that a setting has had in one scope, newest first.
     access: kairo.config.registry.manage
     http: GET /config/{key}/history
-    input: {key: ConfigKey, scope: *scope, tenant: *for_tenant}
+    input: {key: ConfigKey, scope: *scope, tenant: *whose_value}
     output: page<ConfigRevision>
     errors: [tenant_not_found]
     examples:
@@ -1268,7 +1300,7 @@ capabilities:
       key: ConfigKey
       to_revision: {type: Revision, doc: The revision whose value to take.}
       scope: *scope
-      tenant: *for_tenant
+      tenant: *whose_value
       revision: *replaced
     output: ConfigEntry
     errors: [revision_not_found, revision_conflict, tenant_not_found]
@@ -1515,7 +1547,7 @@ capabilities:
     input:
       email: {type: optional Email, doc: 'By default operator@localhost, a portal admin made for the purpose.'}
       tenant: {type: optional TenantId, doc: The tenant to sign in to.}
-      server: {type: Word, default: 'http://127.0.0.1:8000', doc: Where the browser reaches Kairo.}
+      server: {type: optional Word, doc: 'Where the browser reaches Kairo. By default where `kairo serve` last listened.'}
     output:
       fields:
         link: {type: string, secret: true}

@@ -19,8 +19,9 @@ from kairo.installation import database_of
 from kairo.logs.audit import Change
 from kairo.registry import setting_changes
 from kairo.registry.declared import declared
-from kairo.registry.features import binding_switches, portal_decides
+from kairo.registry.features import binding_switches
 from kairo.registry.setting_changes import Slot
+from kairo.registry.setting_rights import GLOBAL, Rights
 from kairo.registry.settings import Layer, applying, in_every_scope, is_secret_key
 from kairo.setting_keys import REGISTRY_SYNC, switch_of, switched_by
 from kairo.storage.database import Reader, Row
@@ -43,7 +44,6 @@ from kairo_api.models import (
 
 MAX_VALUE_LENGTH = 2**20
 
-_GLOBAL = "kairo.config.global.manage"
 _BY_KEY = Order("config", *config_entries.c["key", "tenant"])
 _NEWEST_FIRST = Order("config history", history.c.revision, descending=True)
 
@@ -59,14 +59,14 @@ def config_list(ctx: Context, request: ConfigListInput) -> ConfigListOutput:
     if request.scope:
         layers = [layer.value for layer in Layer if layer.scope == request.scope]
         query = query.where(config_entries.c.layer.in_(layers))
-    page = _BY_KEY.page(database, query, request)
+    page, rights = _BY_KEY.page(database, query, request), Rights(ctx, database, tenant)
     return ConfigListOutput(
-        items=[_to_entry(row, tenant) for row in page["items"]], next_cursor=page["next_cursor"]
+        items=[_to_entry(row, rights) for row in page["items"]], next_cursor=page["next_cursor"]
     )
 
 
 def config_get(ctx: Context, request: ConfigGetInput) -> ConfigEntry:
-    return _applying(database_of(ctx), request.key, served_tenant(ctx, request.tenant))
+    return _applying(ctx, database_of(ctx), request.key, served_tenant(ctx, request.tenant))
 
 
 def config_set(ctx: Context, request: ConfigSetInput) -> ConfigEntry:
@@ -119,7 +119,7 @@ def _slot(
     tenant = acting_tenant(ctx, request.tenant)
     if tenant and request.scope is None:
         return Slot(request.key, tenant)
-    require(ctx, _GLOBAL, "A global value")
+    require(ctx, GLOBAL, "A global value")
     if request.tenant:
         raise InvalidInput.at("tenant", "A global value belongs to no tenant.")
     return Slot(request.key, None)
@@ -141,19 +141,16 @@ def _set(
         if own and not was_secret:
             _require_unshared(change, slot.key, own)
         setting_changes.make_secret(change, slot.key, own)
-    by_portal_admin = _GLOBAL in ctx.caller.permissions
+    by_portal_admin = GLOBAL in ctx.caller.permissions
     setting_changes.store(
         change, slot, value, is_secret=is_secret, by_portal_admin=by_portal_admin, **details
     )
-    return _applying(change, slot.key, slot.tenant)
+    return _applying(ctx, change, slot.key, slot.tenant)
 
 
 def _keep_portal_switch(ctx: Context, reader: Reader, *slots: Slot) -> None:
     """Refuse a tenant's admin where a portal admin has switched the feature in one of these slots."""
-    key = slots[0].key
-    if _GLOBAL in ctx.caller.permissions or not portal_decides(reader, key):
-        return
-    if any(stored and stored["by_portal_admin"] for stored in (slot.read(reader) for slot in slots)):
+    if Rights(ctx, reader, slots[0].tenant).overruled(*slots):
         raise Forbidden(
             "A portal admin has switched this feature, and it is not declared with `tenant_choice`."
         )
@@ -188,21 +185,24 @@ def _value_problem(reader: Reader, key: str, value: object, is_secret: bool) -> 
     return f"This key would switch a feature that is not declared: {hint}"
 
 
-def _applying(reader: Reader, key: str, tenant: str | None) -> ConfigEntry:
+def _applying(ctx: Context, reader: Reader, key: str, tenant: str | None) -> ConfigEntry:
     binding = binding_switches(reader) if tenant and switched_by(key) else ()
     entry = reader.first(applying(tenant, binding).where(config_entries.c.key == key))
     if entry is None:
         raise ConfigNotFound(f"{key} has no value.")
-    return _to_entry(entry, tenant)
+    return _to_entry(entry, Rights(ctx, reader, tenant))
 
 
-def _to_entry(entry: Row, tenant: str | None) -> ConfigEntry:
-    layer = Layer(entry.pop("layer"))
+def _to_entry(entry: Row, rights: Rights) -> ConfigEntry:
+    layer, tenant = Layer(entry.pop("layer")), rights.tenant
     if entry["is_secret"] and not is_reference(entry["value"]):
         entry["value"] = None
     if tenant and layer is Layer.GLOBAL:
         entry["revision"] = 0  # What a change by this tenant would replace.
     owner = (entry["tenant"] or tenant) if layer.scope == "tenant" else None
+    slot = Slot(entry["key"], owner or tenant)
+    entry["can_set"] = rights.may_set(slot)
+    entry["can_remove"] = layer is slot.layer and rights.may_remove(slot)
     return ConfigEntry.model_validate(
         entry | {"tenant": owner, "scope": layer.scope, "is_default": layer.is_default}
     )

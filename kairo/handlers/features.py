@@ -3,6 +3,8 @@ from kairo.identity.access import sees_all_tenants, served_tenant
 from kairo.installation import database_of
 from kairo.registry.declared import page_of
 from kairo.registry.features import binding_switches, tenant_switches, with_state
+from kairo.registry.setting_changes import Slot
+from kairo.registry.setting_rights import Rights
 from kairo.storage.database import Row
 from kairo_api.models import FeaturesListInput, FeaturesListOutput
 
@@ -19,4 +21,7 @@ def features_list(ctx: Context, request: FeaturesListInput) -> FeaturesListOutpu
     else:
         page = page_of(database, "feature", request)
     page["items"] = with_state(database, page["items"], tenant, request.subject)
+    rights = Rights(ctx, database, tenant)
+    for feature in page["items"]:
+        feature["can_switch"] = rights.may_set(Slot(feature["setting"], tenant))
     return FeaturesListOutput.model_validate(page)

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from kairo.evaluation.features import is_on
 from kairo.registry.declared import declared
 from kairo.registry.settings import EVERYONE, Layer, applying, in_every_scope
-from kairo.setting_keys import switch_of, switched_by
+from kairo.setting_keys import switch_of
 from kairo.storage.database import Reader, Row
 from kairo.storage.tables import config_entries
 
@@ -41,14 +41,9 @@ def tenant_switches(reader: Reader, feature: Row, binding: list[str], subject: s
     ]
 
 
-def portal_decides(reader: Reader, key: str) -> bool:
-    """Whether this setting is a switch at which a portal admin wins over a tenant's admin."""
-    return switched_by(key) is not None and key in _portal_switches(declared(reader, "feature"))
-
-
 def binding_switches(reader: Reader, features: list[Row] | None = None) -> list[str]:
     """The keys whose global value overrules a tenant's default, and what its admin has set."""
-    keys = _portal_switches(declared(reader, "feature") if features is None else features)
+    keys = portal_switches(reader, features)
     switched = select(config_entries.c.key).filter_by(tenant=EVERYONE, layer=Layer.GLOBAL.value)
     return [row["key"] for row in reader.rows(switched.where(config_entries.c.key.in_(keys)))]
 
@@ -59,5 +54,7 @@ def _switched(feature: Row, switch: Any, subject: str | None, tenant: str | None
     )
 
 
-def _portal_switches(features: list[Row]) -> list[str]:
+def portal_switches(reader: Reader, features: list[Row] | None = None) -> list[str]:
+    """The keys of the switches at which a portal admin wins over a tenant's admin."""
+    features = declared(reader, "feature") if features is None else features
     return [switch_of(feature["key"]) for feature in features if not feature.get("tenant_choice")]

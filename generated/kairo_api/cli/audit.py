@@ -11,8 +11,14 @@ COMMANDS = {
             Flag("actor", doc="Only those of this email address, or of `system` or `anonymous`."),
             Flag("since", takes="datetime", doc="Only from this moment on."),
             Flag("until", takes="datetime", doc="Only before this moment."),
-            Flag("action", doc="Only this action, such as `capability.denied`."),
-            Flag("target", doc="Only what happened to this key, email address, id or capability."),
+            Flag(
+                "action",
+                doc="Only the actions that begin with this, such as `session` or `capability.denied`.",
+            ),
+            Flag(
+                "target",
+                doc="Only what happened to this key, id or capability, or to this email address's user and tokens.",
+            ),
             Flag("cursor", doc="The next_cursor of the page before."),
             Flag("limit", "integer", default="50", doc="The most items in a page."),
         ),

@@ -23,7 +23,7 @@ COMMANDS = {
                 "key",
                 positional=True,
                 required=True,
-                doc="A setting's key, such as `prompt.render_logging_enabled`.",
+                doc="A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.",
             ),
             Flag("tenant", doc="The tenant to act for. By default the session's."),
         ),
@@ -37,7 +37,7 @@ COMMANDS = {
             Flag(
                 "key",
                 required=True,
-                doc="A setting's key, such as `prompt.render_logging_enabled`.",
+                doc="A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.",
             ),
             Flag("value", "json", required=True, nullable=True),
             Flag(
@@ -68,7 +68,7 @@ COMMANDS = {
                 "key",
                 positional=True,
                 required=True,
-                doc="A setting's key, such as `prompt.render_logging_enabled`.",
+                doc="A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.",
             ),
             Flag(
                 "scope",
@@ -91,7 +91,7 @@ COMMANDS = {
                 "key",
                 positional=True,
                 required=True,
-                doc="A setting's key, such as `prompt.render_logging_enabled`.",
+                doc="A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.",
             ),
             Flag(
                 "scope",
@@ -112,7 +112,7 @@ COMMANDS = {
                 "key",
                 positional=True,
                 required=True,
-                doc="A setting's key, such as `prompt.render_logging_enabled`.",
+                doc="A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.",
             ),
             Flag("to-revision", "integer", required=True, doc="The revision whose value to take."),
             Flag(

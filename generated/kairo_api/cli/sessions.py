@@ -71,7 +71,10 @@ COMMANDS = {
         flags=(
             Flag("email", doc="By default operator@localhost, a portal admin made for the purpose."),
             Flag("tenant", doc="The tenant to sign in to."),
-            Flag("server", default="http://127.0.0.1:8000", doc="Where the browser reaches Kairo."),
+            Flag(
+                "server",
+                doc="Where the browser reaches Kairo. By default where `kairo serve` last listened.",
+            ),
         ),
     ),
     "sessions sign-in": Command(

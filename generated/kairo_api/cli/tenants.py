@@ -13,7 +13,12 @@ COMMANDS = {
     "tenants create": Command(
         "tenants.create", "Create a tenant.", look="Tenant",
         flags=(
-            Flag("id", positional=True, required=True, doc="A tenant's id, such as `acme`."),
+            Flag(
+                "id",
+                positional=True,
+                required=True,
+                doc="A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`.",
+            ),
             Flag("name", doc="What prompts get as `tenant_name`. By default the id."),
         ),
         examples=("tenants create acme --name Acme",),
@@ -21,8 +26,13 @@ COMMANDS = {
     "tenants update": Command(
         "tenants.update", "Rename, suspend or resume a tenant.", look="Tenant",
         flags=(
-            Flag("id", positional=True, required=True, doc="A tenant's id, such as `acme`."),
-            Flag("name"),
+            Flag(
+                "id",
+                positional=True,
+                required=True,
+                doc="A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`.",
+            ),
+            Flag("name", doc="One line of text."),
             Flag(
                 "status",
                 choices=("active", "suspended"),
@@ -36,7 +46,12 @@ COMMANDS = {
         doc="Its memberships, sessions, pins and settings go. Its records stay, in their order, under an alias.",
         destroys=True, look="TenantErasure",
         flags=(
-            Flag("id", positional=True, required=True, doc="A tenant's id, such as `acme`."),
+            Flag(
+                "id",
+                positional=True,
+                required=True,
+                doc="A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`.",
+            ),
             Flag(
                 "with-users",
                 "boolean",

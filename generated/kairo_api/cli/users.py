@@ -39,7 +39,7 @@ COMMANDS = {
                 required=True,
                 doc="A user's email address. Letter case does not matter.",
             ),
-            Flag("name"),
+            Flag("name", doc="One line of text."),
             Flag(
                 "portal-role",
                 choices=("portal_admin", "portal_backend", "portal_user"),

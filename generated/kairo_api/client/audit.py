@@ -28,8 +28,8 @@ class AuditCalls(Group):
             actor: Only those of this email address, or of `system` or `anonymous`.
             since: Only from this moment on.
             until: Only before this moment.
-            action: Only this action, such as `capability.denied`.
-            target: Only what happened to this key, email address, id or capability.
+            action: Only the actions that begin with this, such as `session` or `capability.denied`.
+            target: Only what happened to this key, id or capability, or to this email address's user and tokens.
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
 
@@ -63,8 +63,8 @@ class AuditCallsAsync(AsyncGroup):
             actor: Only those of this email address, or of `system` or `anonymous`.
             since: Only from this moment on.
             until: Only before this moment.
-            action: Only this action, such as `capability.denied`.
-            target: Only what happened to this key, email address, id or capability.
+            action: Only the actions that begin with this, such as `session` or `capability.denied`.
+            target: Only what happened to this key, id or capability, or to this email address's user and tokens.
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
 

@@ -44,7 +44,7 @@ class ConfigCalls(Group):
         """Show the value of a setting that applies.
 
         Args:
-            key: A setting's key, such as `prompt.render_logging_enabled`.
+            key: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
             tenant: The tenant to act for. By default the session's.
 
         Raises:
@@ -67,7 +67,7 @@ class ConfigCalls(Group):
         The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature: true, false, or `{"percent": 10}`.
 
         Args:
-            key: A setting's key, such as `prompt.render_logging_enabled`.
+            key: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
             scope: By default `tenant` when acting for one, else `global`.
             is_secret: Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`. The server's default is False.
             tenant: The tenant to act for. By default the session's.
@@ -92,7 +92,7 @@ class ConfigCalls(Group):
         """Remove a value, so that the global one or the default applies again.
 
         Args:
-            key: A setting's key, such as `prompt.render_logging_enabled`.
+            key: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
             scope: By default `tenant` when acting for one, else `global`.
             tenant: The tenant to act for. By default the session's.
             revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
@@ -117,7 +117,7 @@ class ConfigCalls(Group):
         """List the values that a setting has had in one scope, newest first.
 
         Args:
-            key: A setting's key, such as `prompt.render_logging_enabled`.
+            key: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
             scope: By default `tenant` when acting for one, else `global`.
             tenant: The tenant to act for. By default the session's.
             cursor: The next_cursor of the page before.
@@ -142,7 +142,7 @@ class ConfigCalls(Group):
         """Set the value of an earlier revision again, as a new revision.
 
         Args:
-            key: A setting's key, such as `prompt.render_logging_enabled`.
+            key: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
             to_revision: The revision whose value to take.
             scope: By default `tenant` when acting for one, else `global`.
             tenant: The tenant to act for. By default the session's.
@@ -195,7 +195,7 @@ class ConfigCallsAsync(AsyncGroup):
         """Show the value of a setting that applies.
 
         Args:
-            key: A setting's key, such as `prompt.render_logging_enabled`.
+            key: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
             tenant: The tenant to act for. By default the session's.
 
         Raises:
@@ -218,7 +218,7 @@ class ConfigCallsAsync(AsyncGroup):
         The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature: true, false, or `{"percent": 10}`.
 
         Args:
-            key: A setting's key, such as `prompt.render_logging_enabled`.
+            key: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
             scope: By default `tenant` when acting for one, else `global`.
             is_secret: Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`. The server's default is False.
             tenant: The tenant to act for. By default the session's.
@@ -243,7 +243,7 @@ class ConfigCallsAsync(AsyncGroup):
         """Remove a value, so that the global one or the default applies again.
 
         Args:
-            key: A setting's key, such as `prompt.render_logging_enabled`.
+            key: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
             scope: By default `tenant` when acting for one, else `global`.
             tenant: The tenant to act for. By default the session's.
             revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
@@ -268,7 +268,7 @@ class ConfigCallsAsync(AsyncGroup):
         """List the values that a setting has had in one scope, newest first.
 
         Args:
-            key: A setting's key, such as `prompt.render_logging_enabled`.
+            key: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
             scope: By default `tenant` when acting for one, else `global`.
             tenant: The tenant to act for. By default the session's.
             cursor: The next_cursor of the page before.
@@ -293,7 +293,7 @@ class ConfigCallsAsync(AsyncGroup):
         """Set the value of an earlier revision again, as a new revision.
 
         Args:
-            key: A setting's key, such as `prompt.render_logging_enabled`.
+            key: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
             to_revision: The revision whose value to take.
             scope: By default `tenant` when acting for one, else `global`.
             tenant: The tenant to act for. By default the session's.

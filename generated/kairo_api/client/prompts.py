@@ -208,7 +208,7 @@ class PromptsCalls(Group):
 
         Args:
             key: A prompt's key, such as `example.summarize`.
-            from_version: By default the one before `to_version`.
+            from_version: By default the one before `to_version`; for version 1, the newest.
             to_version: By default the active one.
 
         Raises:
@@ -264,7 +264,7 @@ class PromptsLabelsCalls(Group):
 
         Args:
             key: A prompt's key, such as `example.summarize`.
-            label: A name for one version of a prompt, such as `staging`.
+            label: A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`.
             version: A version's number.
 
         Raises:
@@ -279,7 +279,7 @@ class PromptsLabelsCalls(Group):
 
         Args:
             key: A prompt's key, such as `example.summarize`.
-            label: A name for one version of a prompt, such as `staging`.
+            label: A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`.
 
         Raises:
             LabelNotFound: The prompt has no such label, or not on the version that was named.
@@ -639,7 +639,7 @@ class PromptsCallsAsync(AsyncGroup):
 
         Args:
             key: A prompt's key, such as `example.summarize`.
-            from_version: By default the one before `to_version`.
+            from_version: By default the one before `to_version`; for version 1, the newest.
             to_version: By default the active one.
 
         Raises:
@@ -697,7 +697,7 @@ class PromptsLabelsCallsAsync(AsyncGroup):
 
         Args:
             key: A prompt's key, such as `example.summarize`.
-            label: A name for one version of a prompt, such as `staging`.
+            label: A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`.
             version: A version's number.
 
         Raises:
@@ -714,7 +714,7 @@ class PromptsLabelsCallsAsync(AsyncGroup):
 
         Args:
             key: A prompt's key, such as `example.summarize`.
-            label: A name for one version of a prompt, such as `staging`.
+            label: A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`.
 
         Raises:
             LabelNotFound: The prompt has no such label, or not on the version that was named.

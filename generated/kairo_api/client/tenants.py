@@ -26,7 +26,7 @@ class TenantsCalls(Group):
         """Create a tenant.
 
         Args:
-            id: A tenant's id, such as `acme`.
+            id: A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`.
             name: What prompts get as `tenant_name`. By default the id.
 
         Raises:
@@ -43,7 +43,8 @@ class TenantsCalls(Group):
         """Rename, suspend or resume a tenant.
 
         Args:
-            id: A tenant's id, such as `acme`.
+            id: A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`.
+            name: One line of text.
 
         Raises:
             TenantNotFound: No tenant has this id.
@@ -58,7 +59,7 @@ class TenantsCalls(Group):
         Its memberships, sessions, pins and settings go. Its records stay, in their order, under an alias.
 
         Args:
-            id: A tenant's id, such as `acme`.
+            id: A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`.
             with_users: Also erase each member who has no other tenant, and no role beyond `portal_user`. The server's default is False.
 
         Raises:
@@ -87,7 +88,7 @@ class TenantsCallsAsync(AsyncGroup):
         """Create a tenant.
 
         Args:
-            id: A tenant's id, such as `acme`.
+            id: A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`.
             name: What prompts get as `tenant_name`. By default the id.
 
         Raises:
@@ -104,7 +105,8 @@ class TenantsCallsAsync(AsyncGroup):
         """Rename, suspend or resume a tenant.
 
         Args:
-            id: A tenant's id, such as `acme`.
+            id: A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`.
+            name: One line of text.
 
         Raises:
             TenantNotFound: No tenant has this id.
@@ -119,7 +121,7 @@ class TenantsCallsAsync(AsyncGroup):
         Its memberships, sessions, pins and settings go. Its records stay, in their order, under an alias.
 
         Args:
-            id: A tenant's id, such as `acme`.
+            id: A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`.
             with_users: Also erase each member who has no other tenant, and no role beyond `portal_user`. The server's default is False.
 
         Raises:

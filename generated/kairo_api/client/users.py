@@ -54,6 +54,7 @@ class UsersCalls(Group):
 
         Args:
             email: A user's email address. Letter case does not matter.
+            name: One line of text.
 
         Raises:
             UserNotFound: No user has this email address.
@@ -138,6 +139,7 @@ class UsersCallsAsync(AsyncGroup):
 
         Args:
             email: A user's email address. Letter case does not matter.
+            name: One line of text.
 
         Raises:
             UserNotFound: No user has this email address.

@@ -85,7 +85,7 @@ class Routing(BaseModel):
 
 
 TenantId: TypeAlias = Annotated[str, Field(pattern='^[a-z0-9][a-z0-9_-]{0,62}$')]
-"""A tenant's id, such as `acme`."""
+"""A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
 
 
 Email: TypeAlias = Annotated[str, Field(max_length=254, pattern='^[^@\\x00-\\x20\\x7f]+@[^@\\x00-\\x20\\x7f]+$')]
@@ -93,9 +93,11 @@ Email: TypeAlias = Annotated[str, Field(max_length=254, pattern='^[^@\\x00-\\x20
 
 
 DisplayName: TypeAlias = Annotated[str, Field(max_length=200, pattern='^[^\\x00-\\x1f\\x7f]+$')]
+"""One line of text."""
 
 
 Word: TypeAlias = Annotated[str, Field(max_length=254, pattern='^[^\\x00-\\x1f\\x7f]+$')]
+"""One line of text."""
 
 
 SessionId: TypeAlias = UUID
@@ -123,7 +125,7 @@ class Session(BaseModel):
     email: Email
     """A user's email address. Letter case does not matter."""
     tenant: TenantId | None
-    """A tenant's id, such as `acme`."""
+    """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
     name: str | None
     """What the session is for."""
     status: SessionStatus
@@ -162,7 +164,7 @@ class FeatureState(BaseModel):
 
 
 ConfigKey: TypeAlias = Annotated[str, Field(max_length=255, pattern='^[^\\x00-\\x20\\x7f]+$')]
-"""A setting's key, such as `prompt.render_logging_enabled`."""
+"""A setting's key, such as `prompt.render_logging_enabled`. It has no spaces."""
 
 
 PromptKey: TypeAlias = Annotated[str, Field(max_length=200, pattern='^[^\\x00-\\x1f\\x7f]+$')]
@@ -174,7 +176,7 @@ VersionNumber: TypeAlias = Annotated[int, Field(ge=1, le=2147483647)]
 
 
 Label: TypeAlias = Annotated[str, Field(pattern='^[a-z0-9][a-z0-9._-]{0,62}$')]
-"""A name for one version of a prompt, such as `staging`."""
+"""A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`."""
 
 
 SelectedBy: TypeAlias = Literal["version", "label", "pin", "active"]

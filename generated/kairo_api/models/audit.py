@@ -39,9 +39,9 @@ class AuditEvent(BaseModel):
 
 class AuditFilter(LogFilter):
     action: Omittable[Word] = None
-    """Only this action, such as `capability.denied`."""
+    """Only the actions that begin with this, such as `session` or `capability.denied`."""
     target: Omittable[Word] = None
-    """Only what happened to this key, email address, id or capability."""
+    """Only what happened to this key, id or capability, or to this email address's user and tokens."""
 
 
 class AuditListInput(AuditFilter):

@@ -13,7 +13,7 @@ ConfigScope: TypeAlias = Literal["global", "tenant"]
 class ConfigEntry(BaseModel):
     """The value of a setting that applies, and where it comes from."""
     key: ConfigKey
-    """A setting's key, such as `prompt.render_logging_enabled`."""
+    """A setting's key, such as `prompt.render_logging_enabled`. It has no spaces."""
     value: Any
     scope: ConfigScope
     tenant: TenantId | None
@@ -29,6 +29,10 @@ class ConfigEntry(BaseModel):
     description: str
     updated_at: Moment
     updated_by: str | None
+    can_set: bool
+    """You may set a value here: the tenant's own, where it inherits this one."""
+    can_remove: bool
+    """Someone set this value here, and you may remove it."""
 
 
 Revision: TypeAlias = Annotated[int, Field(ge=0, le=2147483647)]
@@ -37,7 +41,7 @@ Revision: TypeAlias = Annotated[int, Field(ge=0, le=2147483647)]
 class ConfigRevision(BaseModel):
     """One change of a setting in one scope."""
     key: ConfigKey
-    """A setting's key, such as `prompt.render_logging_enabled`."""
+    """A setting's key, such as `prompt.render_logging_enabled`. It has no spaces."""
     revision: int
     value: Any
     """Null for a removal and for a secret key."""
@@ -45,7 +49,7 @@ class ConfigRevision(BaseModel):
     is_secret: bool
     scope: ConfigScope
     tenant: TenantId | None
-    """A tenant's id, such as `acme`."""
+    """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
     updated_at: Moment
     updated_by: str | None
 
@@ -71,14 +75,14 @@ class ConfigListOutput(BaseModel):
 
 class ConfigGetInput(BaseModel):
     key: ConfigKey
-    """A setting's key, such as `prompt.render_logging_enabled`."""
+    """A setting's key, such as `prompt.render_logging_enabled`. It has no spaces."""
     tenant: Omittable[TenantId] = None
     """The tenant to act for. By default the session's."""
 
 
 class ConfigSetInput(BaseModel):
     key: ConfigKey
-    """A setting's key, such as `prompt.render_logging_enabled`."""
+    """A setting's key, such as `prompt.render_logging_enabled`. It has no spaces."""
     value: Any
     scope: Omittable[ConfigScope] = None
     """By default `tenant` when acting for one, else `global`."""
@@ -92,7 +96,7 @@ class ConfigSetInput(BaseModel):
 
 class ConfigRemoveInput(BaseModel):
     key: ConfigKey
-    """A setting's key, such as `prompt.render_logging_enabled`."""
+    """A setting's key, such as `prompt.render_logging_enabled`. It has no spaces."""
     scope: Omittable[ConfigScope] = None
     """By default `tenant` when acting for one, else `global`."""
     tenant: Omittable[TenantId] = None
@@ -103,7 +107,7 @@ class ConfigRemoveInput(BaseModel):
 
 class ConfigHistoryInput(BaseModel):
     key: ConfigKey
-    """A setting's key, such as `prompt.render_logging_enabled`."""
+    """A setting's key, such as `prompt.render_logging_enabled`. It has no spaces."""
     scope: Omittable[ConfigScope] = None
     """By default `tenant` when acting for one, else `global`."""
     tenant: Omittable[TenantId] = None
@@ -122,7 +126,7 @@ class ConfigHistoryOutput(BaseModel):
 
 class ConfigRestoreInput(BaseModel):
     key: ConfigKey
-    """A setting's key, such as `prompt.render_logging_enabled`."""
+    """A setting's key, such as `prompt.render_logging_enabled`. It has no spaces."""
     to_revision: Revision
     """The revision whose value to take."""
     scope: Omittable[ConfigScope] = None

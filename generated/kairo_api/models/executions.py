@@ -36,7 +36,7 @@ class Execution(BaseModel):
     operation: ExecutionOperation
     actor: str
     tenant: TenantId | None
-    """A tenant's id, such as `acme`."""
+    """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
     outcome: ExecutionOutcome
     error: str | None
     """The error's code."""
@@ -51,7 +51,7 @@ class ExecutionCount(BaseModel):
     key: PromptKey
     """A prompt's key, such as `example.summarize`."""
     label: Label | None
-    """A name for one version of a prompt, such as `staging`."""
+    """A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`."""
     version: VersionNumber
     """A version's number."""
     selected_by: SelectedBy | None

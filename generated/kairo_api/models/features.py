@@ -9,7 +9,7 @@ from ._shared import ConfigKey, FeatureState, TenantId, Word
 
 class TenantSwitch(BaseModel):
     tenant: TenantId
-    """A tenant's id, such as `acme`."""
+    """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
     enabled: bool
     percent: Omittable[float] = None
     """The share of subjects that it is on for, during a roll-out."""
@@ -27,6 +27,8 @@ class Feature(FeatureState):
     """A tenant admin's switch wins over a portal admin's."""
     tenants: Omittable[list[TenantSwitch]] = None
     """The tenants' own switches, for a caller who sees every tenant."""
+    can_switch: bool
+    """You may set its switch here."""
 
 
 class FeaturesListInput(BaseModel):

@@ -22,7 +22,7 @@ class AccountEntitlement(Entitlement):
 class TenantEntitlement(Entitlement):
     """What the user has in the session's tenant."""
     id: TenantId
-    """A tenant's id, such as `acme`."""
+    """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
     name: str
     role: TenantRole | None
 

@@ -13,7 +13,7 @@ class Membership(BaseModel):
     """A user's email address. Letter case does not matter."""
     name: str
     tenant: TenantId
-    """A tenant's id, such as `acme`."""
+    """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
     role: TenantRole
     created_at: Moment
 

@@ -88,6 +88,20 @@ class Step(BaseModel):
     output_mapping: dict[str, Any]
 
 
+class Pin(BaseModel):
+    """A tenant that is held on one version of a prompt."""
+    key: PromptKey
+    """A prompt's key, such as `example.summarize`."""
+    tenant: TenantId
+    """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
+    label: Label | None
+    """It holds for calls that name this label. Null for calls that name none."""
+    version: VersionNumber
+    """A version's number."""
+    active_version: VersionNumber
+    """A version's number."""
+
+
 class PromptDetail(PromptSummary):
     """A prompt with the content of one version."""
     version: VersionNumber
@@ -99,11 +113,15 @@ class PromptDetail(PromptSummary):
     labels: dict[str, VersionNumber]
     """Each label with its version."""
     placeholders: list[Placeholder]
+    pins: list[Pin]
+    """The first 100 of those that you can see."""
     body: Omittable[str] = None
     messages: Omittable[list[MessageTemplate]] = None
     parameters: dict[str, Any]
     tools: list[dict[str, Any]]
     steps: list[Step]
+    values_schema: dict[str, Any]
+    """The placeholders as a JSON Schema, from which a form can be drawn."""
     input_schema: Omittable[dict[str, Any]] = None
     output_schema: Omittable[dict[str, Any]] = None
     model_policy_key: Omittable[str] = None
@@ -132,20 +150,6 @@ class Release(BaseModel):
     version: VersionNumber
     """A version's number."""
     previous_version: VersionNumber | None
-    """A version's number."""
-
-
-class Pin(BaseModel):
-    """A tenant that is held on one version of a prompt."""
-    key: PromptKey
-    """A prompt's key, such as `example.summarize`."""
-    tenant: TenantId
-    """A tenant's id, such as `acme`."""
-    label: Label | None
-    """It holds for calls that name this label. Null for calls that name none."""
-    version: VersionNumber
-    """A version's number."""
-    active_version: VersionNumber
     """A version's number."""
 
 
@@ -369,7 +373,7 @@ class PromptsCompareInput(BaseModel):
     key: PromptKey
     """A prompt's key, such as `example.summarize`."""
     from_version: Omittable[VersionNumber] = None
-    """By default the one before `to_version`."""
+    """By default the one before `to_version`; for version 1, the newest."""
     to_version: Omittable[VersionNumber] = None
     """By default the active one."""
 
@@ -396,7 +400,7 @@ class PromptsLabelsSetInput(BaseModel):
     key: PromptKey
     """A prompt's key, such as `example.summarize`."""
     label: Label
-    """A name for one version of a prompt, such as `staging`."""
+    """A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`."""
     version: VersionNumber
     """A version's number."""
 
@@ -405,7 +409,7 @@ class PromptsLabelsRemoveInput(BaseModel):
     key: PromptKey
     """A prompt's key, such as `example.summarize`."""
     label: Label
-    """A name for one version of a prompt, such as `staging`."""
+    """A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`."""
 
 
 class PromptsRolloutsListInput(BaseModel):

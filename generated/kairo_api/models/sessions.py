@@ -66,8 +66,8 @@ class SessionsLinkInput(BaseModel):
     """By default operator@localhost, a portal admin made for the purpose."""
     tenant: Omittable[TenantId] = None
     """The tenant to sign in to."""
-    server: Word = 'http://127.0.0.1:8000'
-    """Where the browser reaches Kairo."""
+    server: Omittable[Word] = None
+    """Where the browser reaches Kairo. By default where `kairo serve` last listened."""
 
 
 class SessionsLinkOutput(BaseModel):

@@ -13,7 +13,7 @@ TenantStatus: TypeAlias = Literal["active", "suspended"]
 class Tenant(BaseModel):
     """An organisation with its own members, settings, pins and logs."""
     id: TenantId
-    """A tenant's id, such as `acme`."""
+    """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
     name: str
     status: TenantStatus
     created_at: Moment
@@ -41,20 +41,21 @@ class TenantsListOutput(BaseModel):
 
 class TenantsCreateInput(BaseModel):
     id: TenantId
-    """A tenant's id, such as `acme`."""
+    """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
     name: Omittable[DisplayName] = None
     """What prompts get as `tenant_name`. By default the id."""
 
 
 class TenantsUpdateInput(BaseModel):
     id: TenantId
-    """A tenant's id, such as `acme`."""
+    """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
     name: Omittable[DisplayName] = None
+    """One line of text."""
     status: Omittable[TenantStatus] = None
 
 
 class TenantsEraseInput(BaseModel):
     id: TenantId
-    """A tenant's id, such as `acme`."""
+    """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
     with_users: bool = False
     """Also erase each member who has no other tenant, and no role beyond `portal_user`."""

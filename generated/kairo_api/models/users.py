@@ -62,6 +62,7 @@ class UsersUpdateInput(BaseModel):
     email: Email
     """A user's email address. Letter case does not matter."""
     name: Omittable[DisplayName] = None
+    """One line of text."""
     portal_role: Omittable[PortalRole] = None
 
 

@@ -107,14 +107,16 @@ export interface ModelChoice {
   as_of: string;
 }
 
-/** A tenant's id, such as `acme`. */
+/** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
 export type TenantId = string;
 
 /** A user's email address. Letter case does not matter. */
 export type Email = string;
 
+/** One line of text. */
 export type DisplayName = string;
 
+/** One line of text. */
 export type Word = string;
 
 /** A session's id. It is not the token. */
@@ -133,7 +135,7 @@ export type TenantStatus = "active" | "suspended" | Unlisted;
 
 /** An organisation with its own members, settings, pins and logs. */
 export interface Tenant {
-  /** A tenant's id, such as `acme`. */
+  /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
   id: TenantId;
   name: string;
   status: TenantStatus;
@@ -155,7 +157,7 @@ export interface Membership {
   /** A user's email address. Letter case does not matter. */
   email: Email;
   name: string;
-  /** A tenant's id, such as `acme`. */
+  /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
   tenant: TenantId;
   role: TenantRole;
   created_at: Moment;
@@ -169,7 +171,7 @@ export interface Session {
   id: SessionId;
   /** A user's email address. Letter case does not matter. */
   email: Email;
-  /** A tenant's id, such as `acme`. */
+  /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
   tenant: TenantId | null;
   /** What the session is for. */
   name: string | null;
@@ -255,10 +257,12 @@ export interface Feature extends FeatureState {
   tenant_choice: boolean;
   /** The tenants' own switches, for a caller who sees every tenant. */
   tenants?: TenantSwitch[];
+  /** You may set its switch here. */
+  can_switch: boolean;
 }
 
 export interface TenantSwitch {
-  /** A tenant's id, such as `acme`. */
+  /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
   tenant: TenantId;
   enabled: boolean;
   /** The share of subjects that it is on for, during a roll-out. */
@@ -283,7 +287,7 @@ export interface AccountEntitlement extends Entitlement {
 
 /** What the user has in the session's tenant. */
 export interface TenantEntitlement extends Entitlement {
-  /** A tenant's id, such as `acme`. */
+  /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
   id: TenantId;
   name: string;
   role: TenantRole | null;
@@ -298,7 +302,7 @@ export interface Entitlements extends Entitlement {
 
 export type EntitlementsEnforcement = "probe" | Unlisted;
 
-/** A setting's key, such as `prompt.render_logging_enabled`. */
+/** A setting's key, such as `prompt.render_logging_enabled`. It has no spaces. */
 export type ConfigKey = string;
 
 /** Whom a value applies to. A tenant's value wins over the global one. */
@@ -306,7 +310,7 @@ export type ConfigScope = "global" | "tenant" | Unlisted;
 
 /** The value of a setting that applies, and where it comes from. */
 export interface ConfigEntry {
-  /** A setting's key, such as `prompt.render_logging_enabled`. */
+  /** A setting's key, such as `prompt.render_logging_enabled`. It has no spaces. */
   key: ConfigKey;
   value: unknown;
   scope: ConfigScope;
@@ -323,13 +327,17 @@ export interface ConfigEntry {
   description: string;
   updated_at: Moment;
   updated_by: string | null;
+  /** You may set a value here: the tenant's own, where it inherits this one. */
+  can_set: boolean;
+  /** Someone set this value here, and you may remove it. */
+  can_remove: boolean;
 }
 
 export type Revision = number;
 
 /** One change of a setting in one scope. */
 export interface ConfigRevision {
-  /** A setting's key, such as `prompt.render_logging_enabled`. */
+  /** A setting's key, such as `prompt.render_logging_enabled`. It has no spaces. */
   key: ConfigKey;
   revision: number;
   /** Null for a removal and for a secret key. */
@@ -337,7 +345,7 @@ export interface ConfigRevision {
   removed: boolean;
   is_secret: boolean;
   scope: ConfigScope;
-  /** A tenant's id, such as `acme`. */
+  /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
   tenant: TenantId | null;
   updated_at: Moment;
   updated_by: string | null;
@@ -349,7 +357,7 @@ export type PromptKey = string;
 /** A version's number. */
 export type VersionNumber = number;
 
-/** A name for one version of a prompt, such as `staging`. */
+/** A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`. */
 export type Label = string;
 
 export type ExecutionMode = "single" | "pipeline" | "workflow" | Unlisted;
@@ -426,11 +434,15 @@ export interface PromptDetail extends PromptSummary {
   /** Each label with its version. */
   labels: { [key: string]: VersionNumber };
   placeholders: Placeholder[];
+  /** The first 100 of those that you can see. */
+  pins: Pin[];
   body?: string;
   messages?: MessageTemplate[];
   parameters: { [key: string]: unknown };
   tools: { [key: string]: unknown }[];
   steps: Step[];
+  /** The placeholders as a JSON Schema, from which a form can be drawn. */
+  values_schema: { [key: string]: unknown };
   input_schema?: { [key: string]: unknown };
   output_schema?: { [key: string]: unknown };
   model_policy_key?: string;
@@ -466,7 +478,7 @@ export interface Release {
 export interface Pin {
   /** A prompt's key, such as `example.summarize`. */
   key: PromptKey;
-  /** A tenant's id, such as `acme`. */
+  /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
   tenant: TenantId;
   /** It holds for calls that name this label. Null for calls that name none. */
   label: Label | null;
@@ -639,7 +651,7 @@ export interface Execution {
   arm: Arm | null;
   operation: ExecutionOperation;
   actor: string;
-  /** A tenant's id, such as `acme`. */
+  /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
   tenant: TenantId | null;
   outcome: ExecutionOutcome;
   /** The error's code. */
@@ -656,7 +668,7 @@ export type ExecutionOperation = "render" | "run" | Unlisted;
 export interface ExecutionCount {
   /** A prompt's key, such as `example.summarize`. */
   key: PromptKey;
-  /** A name for one version of a prompt, such as `staging`. */
+  /** A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`. */
   label: Label | null;
   /** A version's number. */
   version: VersionNumber;
@@ -679,9 +691,9 @@ export interface LogFilter {
 }
 
 export interface AuditFilter extends LogFilter {
-  /** Only this action, such as `capability.denied`. */
+  /** Only the actions that begin with this, such as `session` or `capability.denied`. */
   action?: Word | undefined;
-  /** Only what happened to this key, email address, id or capability. */
+  /** Only what happened to this key, id or capability, or to this email address's user and tokens. */
   target?: Word | undefined;
 }
 
@@ -854,7 +866,7 @@ export interface PromptsVersionsListInput {
 export interface PromptsCompareInput {
   /** A prompt's key, such as `example.summarize`. */
   key: PromptKey;
-  /** By default the one before `to_version`. */
+  /** By default the one before `to_version`; for version 1, the newest. */
   from_version?: VersionNumber | undefined;
   /** By default the active one. */
   to_version?: VersionNumber | undefined;
@@ -881,7 +893,7 @@ export interface PromptsActivateInput {
 export interface PromptsLabelsSetInput {
   /** A prompt's key, such as `example.summarize`. */
   key: PromptKey;
-  /** A name for one version of a prompt, such as `staging`. */
+  /** A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`. */
   label: Label;
   /** A version's number. */
   version: VersionNumber;
@@ -890,7 +902,7 @@ export interface PromptsLabelsSetInput {
 export interface PromptsLabelsRemoveInput {
   /** A prompt's key, such as `example.summarize`. */
   key: PromptKey;
-  /** A name for one version of a prompt, such as `staging`. */
+  /** A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`. */
   label: Label;
 }
 
@@ -995,14 +1007,14 @@ export interface ConfigListInput {
 }
 
 export interface ConfigGetInput {
-  /** A setting's key, such as `prompt.render_logging_enabled`. */
+  /** A setting's key, such as `prompt.render_logging_enabled`. It has no spaces. */
   key: ConfigKey;
   /** The tenant to act for. By default the session's. */
   tenant?: TenantId | undefined;
 }
 
 export interface ConfigSetInput {
-  /** A setting's key, such as `prompt.render_logging_enabled`. */
+  /** A setting's key, such as `prompt.render_logging_enabled`. It has no spaces. */
   key: ConfigKey;
   value: unknown;
   /** By default `tenant` when acting for one, else `global`. */
@@ -1016,7 +1028,7 @@ export interface ConfigSetInput {
 }
 
 export interface ConfigRemoveInput {
-  /** A setting's key, such as `prompt.render_logging_enabled`. */
+  /** A setting's key, such as `prompt.render_logging_enabled`. It has no spaces. */
   key: ConfigKey;
   /** By default `tenant` when acting for one, else `global`. */
   scope?: ConfigScope | undefined;
@@ -1027,7 +1039,7 @@ export interface ConfigRemoveInput {
 }
 
 export interface ConfigHistoryInput {
-  /** A setting's key, such as `prompt.render_logging_enabled`. */
+  /** A setting's key, such as `prompt.render_logging_enabled`. It has no spaces. */
   key: ConfigKey;
   /** By default `tenant` when acting for one, else `global`. */
   scope?: ConfigScope | undefined;
@@ -1040,7 +1052,7 @@ export interface ConfigHistoryInput {
 }
 
 export interface ConfigRestoreInput {
-  /** A setting's key, such as `prompt.render_logging_enabled`. */
+  /** A setting's key, such as `prompt.render_logging_enabled`. It has no spaces. */
   key: ConfigKey;
   /** The revision whose value to take. */
   to_revision: Revision;
@@ -1071,21 +1083,22 @@ export interface TenantsListInput {
 }
 
 export interface TenantsCreateInput {
-  /** A tenant's id, such as `acme`. */
+  /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
   id: TenantId;
   /** What prompts get as `tenant_name`. By default the id. */
   name?: DisplayName | undefined;
 }
 
 export interface TenantsUpdateInput {
-  /** A tenant's id, such as `acme`. */
+  /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
   id: TenantId;
+  /** One line of text. */
   name?: DisplayName | undefined;
   status?: TenantStatus | undefined;
 }
 
 export interface TenantsEraseInput {
-  /** A tenant's id, such as `acme`. */
+  /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
   id: TenantId;
   /** Also erase each member who has no other tenant, and no role beyond `portal_user`. Defaults to `false`. */
   with_users?: boolean | undefined;
@@ -1112,6 +1125,7 @@ export interface UsersCreateInput {
 export interface UsersUpdateInput {
   /** A user's email address. Letter case does not matter. */
   email: Email;
+  /** One line of text. */
   name?: DisplayName | undefined;
   portal_role?: PortalRole | undefined;
 }

@@ -5,13 +5,14 @@ from sqlalchemy import Select, Text, and_, func, select, type_coerce
 
 from capsmith.runtime import Context
 from kairo import kernel
-from kairo.identity.access import acting_tenant, rendering_actor
+from kairo.identity.access import acting_tenant, rendering_actor, sees_all_tenants
 from kairo.installation import database_of
 from kairo.registry.declared import placeholder_fields
 from kairo.registry.settings import value_of
+from kairo.registry.values_schema import values_schema
 from kairo.registry.versions import choose, definition
 from kairo.setting_keys import DEFAULT_MODE
-from kairo.storage.database import Reader
+from kairo.storage.database import Reader, Row
 from kairo.storage.paging import Order
 from kairo.storage.search import matches
 from kairo.storage.tables import prompt_labels, prompt_pins, prompt_versions, prompts
@@ -27,6 +28,8 @@ from kairo_api.models import (
     Step,
     VersionChange,
 )
+
+MOST_PINS_SHOWN = 100
 
 _DESCRIBING = ("key", "name", "description", "status", "active_version", "updated_at", "tags", "metadata")
 _BY_KEY = Order("prompts", prompts.c.key)
@@ -65,9 +68,14 @@ def prompts_get(ctx: Context, request: PromptsGetInput) -> PromptDetail:
             **choice.summary(),
             "content_hash": choice.content_hash,
             "labels": _labels(database, request.key),
+            "pins": [
+                pin | {"label": pin["label"] or None, "active_version": described["active_version"]}
+                for pin in _pins(ctx, request.key, tenant)
+            ],
             "execution_mode": prompt.execution_mode,
             "context_kind": prompt.context_kind,
             "placeholders": [placeholder_fields(placeholder) for placeholder in prompt.placeholders],
+            "values_schema": values_schema(prompt),
             "body": prompt.body,
             "messages": prompt.messages,
             "parameters": prompt.parameters,
@@ -102,7 +110,9 @@ def prompts_compare(ctx: Context, request: PromptsCompareInput) -> PromptsCompar
     database = database_of(ctx)
     newer = request.to_version or definition(database, request.key)["active_version"]
     new = choose(database, request.key, None, newer)
-    old = choose(database, request.key, None, request.from_version or max(1, new.version - 1))
+    old = choose(
+        database, request.key, None, request.from_version or _before(database, request.key, new.version)
+    )
     comparison = kernel.compare(old.prompt, new.prompt, f"version {old.version}", f"version {new.version}")
     return PromptsCompareOutput(
         key=request.key,
@@ -111,6 +121,20 @@ def prompts_compare(ctx: Context, request: PromptsCompareInput) -> PromptsCompar
         changes=[VersionChange(**vars(change)) for change in comparison.changes],
         diff=comparison.diff,
     )
+
+
+def _pins(ctx: Context, key: str, tenant: str | None) -> list[Row]:
+    query = select(prompt_pins).filter_by(key=key).order_by(*prompt_pins.c["tenant", "label"])
+    visible = query if sees_all_tenants(ctx, tenant) else query.filter_by(tenant=tenant)
+    return database_of(ctx).rows(visible.limit(MOST_PINS_SHOWN))
+
+
+def _before(reader: Reader, key: str, version: int) -> int:
+    """The first version has none before it. After a rollback to it, the newest is what it replaced."""
+    if version > 1:
+        return version - 1
+    [row] = reader.rows(select(func.max(prompt_versions.c.version).label("newest")).filter_by(key=key))
+    return int(row["newest"])
 
 
 def _labels(reader: Reader, key: str) -> dict[str, int]:
