@@ -1441,6 +1441,23 @@ capabilities:
       - input: {email: never.seen@example.com}
         error: user_not_found
 
+  users.link:
+    summary: Say which account at the identity provider a user is.
+    doc: >-
+      A first sign-in with a verified email address does this by itself. Use it for a machine client, for a provider that
+      verifies no address, or when a user's account there was replaced.
+    access: kairo.operate
+    http: PUT /users/{email}/identity
+    surfaces: [cli]
+    input:
+      email: Email
+      subject: {type: string, minLength: 1, maxLength: 255, doc: The `sub` of the account's tokens.}
+      issuer: {type: optional string, minLength: 1, maxLength: 500, doc: By default KAIRO_OIDC_ISSUER.}
+    errors: [user_not_found]
+    examples:
+      - input: {email: nobody@example.com, subject: '248289761001', issuer: 'https://id.example.com'}
+        error: user_not_found
+
   memberships.list:
     summary: List who belongs to a tenant.
     access: kairo.membership.manage

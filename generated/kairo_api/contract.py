@@ -142,6 +142,9 @@ class Handlers_users(Protocol):
     def users_erase(
         self, ctx: Context, request: models.UsersEraseInput, /,
     ) -> Awaitable[models.UserErasure] | models.UserErasure: ...
+    def users_link(
+        self, ctx: Context, request: models.UsersLinkInput, /,
+    ) -> Awaitable[None] | None: ...
 
 
 class Handlers_memberships(Protocol):

@@ -95,6 +95,7 @@ HANDLERS: dict[str, str] = {
     "users.update": "users_update",
     "users.remove": "users_remove",
     "users.erase": "users_erase",
+    "users.link": "users_link",
     "memberships.list": "memberships_list",
     "memberships.set": "memberships_set",
     "memberships.remove": "memberships_remove",

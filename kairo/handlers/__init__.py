@@ -6,9 +6,10 @@ The hooks import storage only when they need it: a local `models` command has no
 import logging
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from capsmith.runtime import Caller, Context, Launch, Outcome, SetupError
 from kairo.folder import own_folder
@@ -63,6 +64,14 @@ def authenticate(installation: Installation, token: str) -> Caller | None:
             f"The tenant {tenant} is suspended. This token works again once a portal admin resumes it."
         )
     return holder
+
+
+def caller_from_claims(
+    installation: Installation, claims: Mapping[str, Any], tenant: str | None
+) -> Caller | None:
+    from kairo.identity.single_sign_on import holder_of_claims
+
+    return holder_of_claims(installation.database, claims, tenant)
 
 
 def ready(installation: Installation) -> bool:

@@ -114,7 +114,7 @@ def sessions_sign_in(ctx: Context, request: SessionsSignInInput) -> NewSession:
 def sessions_sign_out(ctx: Context, request: SessionsSignOutInput) -> None:
     session_id = actor_of(ctx).session_id
     if session_id is None:
-        raise SessionNotFound("The local operator has no session to end.")
+        raise SessionNotFound("Only a token of Kairo's own has a session to end.")
     _revoke(ctx, session_id)
 
 

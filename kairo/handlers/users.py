@@ -1,11 +1,12 @@
 from sqlalchemy import select, update
 
-from capsmith.runtime import Context
+from capsmith.runtime import Context, nonempty_env
 from kairo.erasure.sweep import erase
 from kairo.erasure.users import ErasedUser, remove_user
 from kairo.identity.access import confined_to, require_grantable, require_unconfined
 from kairo.identity.changes import change_by
 from kairo.identity.issuers import revoke_beyond_rights
+from kairo.identity.single_sign_on import link
 from kairo.identity.users import USERS, add_user, existing_user, find_user, normalize_email
 from kairo.installation import database_of
 from kairo.logs.audit import Origin, changed_fields
@@ -14,7 +15,7 @@ from kairo.storage.paging import Order
 from kairo.storage.search import matches, search_text
 from kairo.storage.tables import memberships, users
 from kairo_api import ROLES
-from kairo_api.errors import LastAdmin, UserExists, UserNotFound
+from kairo_api.errors import InvalidInput, LastAdmin, UserExists, UserNotFound
 from kairo_api.models import (
     ChangedUser,
     Removal,
@@ -22,6 +23,7 @@ from kairo_api.models import (
     UserErasure,
     UsersCreateInput,
     UsersEraseInput,
+    UsersLinkInput,
     UsersListInput,
     UsersListOutput,
     UsersRemoveInput,
@@ -81,6 +83,16 @@ def users_erase(ctx: Context, request: UsersEraseInput) -> UserErasure:
     if not answer["rewritten"] and not answer["still_named_in"]:
         raise UserNotFound(f"No user has the address {erased.name}, and no record names it.")
     return UserErasure.model_validate(answer | {"revoked_sessions": erased.replaced(revoked)})
+
+
+def users_link(ctx: Context, request: UsersLinkInput) -> None:
+    """For the local operator alone: an admin who linked their own account would keep that user's rights."""
+    email, issuer = normalize_email(request.email), request.issuer or nonempty_env("KAIRO_OIDC_ISSUER")
+    if issuer is None:
+        raise InvalidInput.at("issuer", "Name the issuer, since KAIRO_OIDC_ISSUER is not set.")
+    with change_by(ctx) as change:
+        existing_user(change, email)
+        link(change, email, issuer, request.subject)
 
 
 def _require_granting(ctx: Context, portal_role: str) -> None:

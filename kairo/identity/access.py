@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, false, select, true
 
 from capsmith.runtime import Context
+from capsmith.runtime.problems import InsufficientScope
 from kairo.identity.actors import Actor, name_in_logs
 from kairo.installation import database_of
 from kairo.storage.tables import tenants
@@ -95,12 +96,16 @@ def require_unconfined(ctx: Context, what: str) -> None:
 
 
 def require(ctx: Context, permission: str, what: str) -> None:
+    if permission in ctx.caller.out_of_scope:
+        raise InsufficientScope(what, permission)
     if permission not in ctx.caller.permissions:
         raise Forbidden(f"{what} needs the permission {permission}.")
 
 
 def require_grantable(ctx: Context, granted: frozenset[str]) -> None:
-    if not granted <= ctx.caller.permissions:
+    if missing := granted - ctx.caller.permissions:
+        if missing <= ctx.caller.out_of_scope:
+            raise InsufficientScope("Granting this", *missing)
         raise Forbidden("You cannot grant more than you hold.")
 
 

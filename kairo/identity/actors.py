@@ -9,11 +9,12 @@ from kairo_api import ROLES
 
 @dataclass(frozen=True, kw_only=True)
 class Actor(Caller):
-    """The holder of a session, whose `subject` is an email address, or else the local operator."""
+    """A user, whose `subject` is an email address, or else the local operator."""
 
     id: str
     name: str
     session_id: str | None = None
+    identity: str | None = None  # In place of a session, under single sign-on.
     portal_role: str | None = None
     tenant_role: str | None = None
     tenant_name: str | None = None

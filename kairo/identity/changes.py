@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from capsmith.runtime import Context
 from kairo.identity.actors import Actor
+from kairo.identity.single_sign_on import holder_of_identity
 from kairo.identity.tokens import holder_of_session
 from kairo.installation import database_of
 from kairo.logs.audit import Change, Origin, changing
@@ -18,10 +19,14 @@ def change_by(ctx: Context) -> Iterator[Change]:
     So their rights are read again under the lock. Whatever was checked against `ctx.caller` then still holds.
     """
     with changing(database_of(ctx), Origin.of(ctx)) as change:
-        if isinstance(ctx.caller, Actor) and ctx.caller.session_id:
-            current = holder_of_session(change, ctx.caller.session_id)
-            if current is None:
+        if isinstance(caller := ctx.caller, Actor) and not caller.local:
+            current = (
+                holder_of_identity(change, caller.identity, caller.tenant)
+                if caller.identity
+                else holder_of_session(change, caller.session_id or "")
+            )
+            if current is None or current.id != caller.id:
                 raise Unauthenticated("The token is no longer valid.")
-            if not ctx.caller.permissions <= current.permissions:
+            if not caller.permissions <= current.permissions:
                 raise Forbidden("Your role changed during this call, so it changed nothing.")
         yield change

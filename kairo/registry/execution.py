@@ -123,7 +123,7 @@ def context_of(actor: Actor) -> dict[str, Any]:
         "tenant_role": actor.tenant_role,
         "actor_id": actor.id,
         "actor_name": actor.name,
-        "actor_email": actor.subject if actor.session_id else None,
+        "actor_email": actor.subject if actor.session_id or actor.identity else None,
         "portal_role": actor.portal_role,
         "capabilities": sorted(actor.permissions),
     }

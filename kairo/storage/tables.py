@@ -69,6 +69,15 @@ sessions = Table(
     Index("sessions_by_tenant", "tenant", "created_at"),
     Index("sessions_by_time", "created_at"),
 )
+identities = Table(
+    "identities",
+    metadata,
+    Column("digest", Key, primary_key=True),  # Of the issuer and the subject.
+    Column("issuer", Key, nullable=False),
+    Column("email", Key, ForeignKey("users.email", ondelete="SET NULL")),  # Null once the user is removed.
+    Column("linked_at", Moment, nullable=False),
+    Index("identities_by_user", "email", "issuer", unique=True),
+)
 sign_in_codes = Table(
     "sign_in_codes",
     metadata,

@@ -32,7 +32,7 @@ CLIENTS = [
 ]
 
 
-def _node():
+def node():
     for program in filter(None, map(shutil.which, (ROOT / ".tools/node/bin/node", "node"))):
         version = subprocess.run([program, "--version"], capture_output=True, text=True, check=True).stdout
         if int(version[1:].partition(".")[0]) >= NODE:
@@ -69,7 +69,7 @@ class Provider:
 
 @contextlib.contextmanager
 def running(scopes):
-    command = [_node(), Path(__file__).with_name("provider.mjs"), node_tool("oidc-provider/lib/index.js")]
+    command = [node(), Path(__file__).with_name("provider.mjs"), node_tool("oidc-provider/lib/index.js")]
     with serving(command) as url, httpx2.Client(timeout=60) as http:
         provider = Provider(url, http)
         provider.set(keys=[provider.key.jwk], scopes=scopes, clients=CLIENTS)

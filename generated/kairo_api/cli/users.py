@@ -73,4 +73,19 @@ COMMANDS = {
             ),
         ),
     ),
+    "users link": Command(
+        "users.link", "Say which account at the identity provider a user is.",
+        doc="A first sign-in with a verified email address does this by itself. Use it for a machine client, for a provider that verifies no address, or when a user's account there was replaced.",
+        answer="none",
+        flags=(
+            Flag(
+                "email",
+                positional=True,
+                required=True,
+                doc="A user's email address. Letter case does not matter.",
+            ),
+            Flag("subject", required=True, doc="The `sub` of the account's tokens."),
+            Flag("issuer", doc="By default KAIRO_OIDC_ISSUER."),
+        ),
+    ),
 }

@@ -227,6 +227,7 @@ else:
             "UserErasure",
             "UsersCreateInput",
             "UsersEraseInput",
+            "UsersLinkInput",
             "UsersListInput",
             "UsersListOutput",
             "UsersRemoveInput",

@@ -74,3 +74,12 @@ class UsersRemoveInput(BaseModel):
 class UsersEraseInput(BaseModel):
     email: Email
     """A user's email address. Letter case does not matter."""
+
+
+class UsersLinkInput(BaseModel):
+    email: Email
+    """A user's email address. Letter case does not matter."""
+    subject: Annotated[str, Field(max_length=255, min_length=1)]
+    """The `sub` of the account's tokens."""
+    issuer: Omittable[Annotated[str, Field(max_length=500, min_length=1)]] = None
+    """By default KAIRO_OIDC_ISSUER."""

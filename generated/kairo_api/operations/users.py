@@ -33,4 +33,9 @@ OPERATIONS = by_name(
         effect="destroy", errors=("user_not_found", "last_admin"), input=models.UsersEraseInput,
         output=models.UserErasure, parameters=(Parameter("email", "path"),),
     ),
+    Operation(
+        "PUT", "/api/users/{email}/identity", name="users.link", access="kairo.operate",
+        effect="write", surfaces=("cli",), errors=("user_not_found",), input=models.UsersLinkInput,
+        parameters=(Parameter("email", "path"),), body="json", answer="none", status=204,
+    ),
 )

@@ -29,7 +29,7 @@ from capsmith.runtime.mcp.server import create_server
 from capsmith.runtime.mcp.session import Session, protocol_error
 from capsmith.runtime.mcp.table import Tool, load_table
 from capsmith.runtime.portable.errors import ApiError, InvalidInput, TooLarge, Unauthenticated
-from capsmith.runtime.problems import problem_of
+from capsmith.runtime.problems import IssuerUnavailable, missing_scope, problem_of
 
 _SESSION = "capsmith.session"
 
@@ -40,14 +40,15 @@ class _HttpSession(Session):
 
     abandoned: Callable[[], Awaitable[None]]
     judged: bool = False
-    refusal: dict[str, Any] | None = None  # The problem to answer 401 with.
+    refusal: dict[str, Any] | None = None  # The problem to answer with as HTTP, where a client acts on it.
 
     async def identify(self) -> Caller:
         self.judged = True
         try:
             caller = await Session.identify(self)
         except MCPError as error:
-            self.refusal = error.data if error.data["status"] == 401 else None
+            is_about_token = error.data["status"] == 401 or error.data["code"] == IssuerUnavailable.code
+            self.refusal = error.data if is_about_token else None
             raise
         if self.token and caller.anonymous:
             self.refusal = problem_of(Unauthenticated("The token is not valid."))
@@ -59,6 +60,10 @@ class _HttpSession(Session):
             return Reply(401, self.refusal)
         reply = await Session.execute(self, tool, arguments, offered=offered)
         self.judged |= reply.status != 401  # A 401 may also be the handler's own.
+        if reply.problem and (
+            missing_scope(reply.problem) or reply.problem["code"] == IssuerUnavailable.code
+        ):
+            self.refusal = reply.problem
         return reply
 
     async def until_abandoned(self) -> None:
@@ -81,7 +86,8 @@ class Endpoint:
         self._server = create_server(executor.service, table, _session)
         self._tools = {name: tool for name, tool in table.tools.items() if name not in SEARCH_TOOLS}
         self._selection_in = lru_cache(maxsize=32)(partial(Selection.from_query, table))
-        self._needs_token = all(tool.access != "public" for tool in table.entries)
+        # A client signs in only when it is refused, so with a provider even public tools need a token.
+        self._needs_token = bool(executor.verifier) or all(tool.access != "public" for tool in table.entries)
         self._cancellations = Cancellations()
         self._running = Holder(self._run)
 

@@ -15,7 +15,7 @@ from capsmith.runtime.log import logger
 from capsmith.runtime.mcp.argument_names import as_input
 from capsmith.runtime.mcp.selection import Selection
 from capsmith.runtime.mcp.table import PromptSources, Tool
-from capsmith.runtime.portable.errors import Internal, Unauthenticated
+from capsmith.runtime.portable.errors import ApiError, Internal, Unauthenticated
 from capsmith.runtime.problems import NotRun, problem_of
 from capsmith.runtime.secrets import hide
 
@@ -47,7 +47,7 @@ class Session:
 
     def _offered(self, caller: Caller, tools: Collection[Tool]) -> list[Tool]:
         found = [
-            tool for tool in tools if tool.name not in self.selection.withheld and caller.may(tool.access)
+            tool for tool in tools if tool.name not in self.selection.withheld and caller.could(tool.access)
         ]
         if self.token and caller.anonymous and not found:
             # An empty list would leave the user guessing.
@@ -88,7 +88,7 @@ class Session:
         except NotRun as refusal:
             raise protocol_error(problem_of(refusal)) from None
         except Exception as error:
-            if isinstance(error, service.module("errors").ApiError) and error.body is None:
+            if isinstance(error, ApiError | service.module("errors").ApiError) and error.body is None:
                 problem = problem_of(error)
                 raise protocol_error(problem | {"detail": hide(problem["detail"], secrets)}) from None
             logger.error("authenticate failed\n%s", hide(traceback.format_exc(), secrets))
