@@ -1,3 +1,4 @@
+import logging
 import os
 
 import pytest
@@ -22,6 +23,18 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"Nothing may skip in CI. {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def _logging_as_it_was():
+    """A command line that runs in this process sets up logging as if the process were its own."""
+    root = logging.getLogger()
+    level, handlers = root.level, list(root.handlers)
+    yield
+    root.setLevel(level)
+    for added in set(root.handlers) - set(handlers):
+        if type(added).__module__.startswith("capsmith."):
+            root.removeHandler(added)
 
 
 @pytest.fixture(scope="session")

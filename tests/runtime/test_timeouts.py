@@ -5,8 +5,8 @@ from dataclasses import replace
 import httpx2
 import pytest
 
+from capsmith.importer import import_openapi
 from capsmith.source.diagnostics import InvalidSource
-from tests.importer.test_round_trip import changes
 from tests.support.in_process import Script
 from tests.support.project import Project
 from tests.support.servers import wait_for
@@ -133,11 +133,12 @@ def test_a_client_waits_out_the_timeout_and_does_not_try_again(timed, project):
     assert waits == [330, 30, 30.5]
 
 
-def test_openapi_lists_the_failure_and_import_recovers_the_timeout(timed, project, tmp_path):
+def test_openapi_lists_the_failure_and_import_recovers_the_timeout(timed, project):
     paths = timed.http.get("/openapi.json").json()["paths"]
     assert LATE in paths["/do/plain"]["post"]["responses"]["504"]["description"]
     assert "upstream_late" in paths["/do/waiting"]["post"]["responses"]["504"]["description"]
-    assert not changes(project.spec, tmp_path)
+    imported = import_openapi(project.generated / "openapi.json")
+    assert (imported.warnings, imported.spec.capabilities["do.plain"].http.wire.timeout) == ([], 0.5)
 
 
 @pytest.mark.parametrize("text", ["0s", "-1", "25h", "soon", "5 days", ".nan", "true"])
