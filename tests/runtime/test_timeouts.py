@@ -128,7 +128,7 @@ def test_a_client_waits_out_the_timeout_and_does_not_try_again(timed, project):
         client = project.module("client").Client(timed.url, http=http)
         assert client.do.patiently(how="well") == 5
         client.with_options(timeout=30.0).do.patiently(how="well")
-        with pytest.raises(project.module("errors").ApiError, match="timeout of 0.5 seconds"):
+        with pytest.raises(project.module("errors").ApiError, match=r"timeout of 0\.5 seconds"):
             client.do.waiting(how="hang")
     assert waits == [330, 30, 30.5]
 
