@@ -29,7 +29,10 @@ SPEC = """
         access: public
         http: POST /jobs/{name}
         effect: read
-        input: {name: string, password: {type: optional string, secret: true}, steps: {type: integer, default: 3}}
+        input:
+          name: string
+          password: {type: optional string, secret: true}
+          steps: {type: integer, default: 3}
         output: string
       jobs.follow: {summary: Follow., access: public, http: GET /follow, output: stream<integer>}
 """
