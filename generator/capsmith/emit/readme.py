@@ -38,6 +38,11 @@ def readme(spec: Spec, kind: Kind) -> str:
     )
 
 
+def cli_examples(spec: Spec) -> Iterator[str]:
+    """Command lines that only read."""
+    return (_cli(spec, one, document) for one, document in _examples(spec, "cli") if one.effect == "read")
+
+
 def _examples(spec: Spec, kind: Kind) -> Iterator[tuple[Capability, Mapping[str, Any]]]:
     """For each capability, the first example that succeeds, or else a call with no input if that is one."""
     for capability in spec.on("cli" if kind == "cli" else "http"):

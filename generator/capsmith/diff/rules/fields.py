@@ -1,7 +1,7 @@
 """Rules for a field that both specs have. Its type is compared as a value."""
 
 from capsmith.diff.pairs import Pair
-from capsmith.diff.rule import EVERYWHERE, HTTP, NOWHERE, PYTHON, Note, Notes, Rules, shown
+from capsmith.diff.rule import EVERYWHERE, HTTP, MCP, NOWHERE, PYTHON, Note, Notes, Rules, shown
 from capsmith.spec.model import Alias, Field, names_in
 from capsmith.spec.python_names import python_name
 
@@ -50,7 +50,8 @@ def field_renamed(pair: Pair[Field]) -> Notes:
     """A field has another name in Python, even if it keeps its `wire`. A flag has its own rule."""
     old, new = python_name(pair.old), python_name(pair.new)
     if old != new:
-        yield f"The Python name of {pair.subject} changes from {old} to {new}."
+        surfaces = PYTHON | MCP if pair.new.location == "header" else None  # A tool's argument has it too.
+        yield Note(f"The Python name of {pair.subject} changes from {old} to {new}.", surfaces=surfaces)
 
 
 @rule("breaking", "type.optional type.default type.type", output="safe")

@@ -16,6 +16,7 @@ _MARKUP = re.compile(r"</?[a-z][^<>]{0,200}>|\]\([^()\s]*\)")
 
 def emit(spec: Spec) -> dict[str, str]:
     catalogue = {
+        "served": spec.service.handlers is not None,
         "groups": {name: group.summary for name, group in spec.groups.items() if group.summary},
         "capabilities": [_entry(spec, capability) for capability in spec.capabilities.values()],
     }

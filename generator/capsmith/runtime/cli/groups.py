@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 BUILT_IN = {
     "serve": "Serve the HTTP API, MCP and the Cockpit.",
     "mcp": "Serve MCP on standard input and output.",
+    "search": "Find the command for a task.",
     "completion": "Set up tab completion for bash, zsh or fish.",
 }
 # Up to this many, a group's help lists the commands of its subgroups too.
@@ -131,6 +132,10 @@ def _built_in(service: Service, word: str) -> click.Command:
         from capsmith.runtime.cli import completion
 
         return completion.command
+    if word == "search":
+        from capsmith.runtime.search.command import command as search
+
+        return search(service)
     from capsmith.runtime.cli.connection import Connection
     from capsmith.runtime.mcp.command import command
 

@@ -1,8 +1,9 @@
-"""Serves the page, its assets, the service's description and who the caller is.
+"""Serves the page, its assets, the service's description, the search and who the caller is.
 
 Every address in the page is relative, so it works wherever the app is mounted.
 """
 
+import asyncio
 import hashlib
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -10,14 +11,20 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import PurePosixPath
 from string import Template
-from urllib.parse import unquote
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qsl, unquote
 
+from capsmith.runtime.context import Caller
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.http import pages
 from capsmith.runtime.http.exchange import Exchange
 from capsmith.runtime.http.pages import Page
 from capsmith.runtime.service import Service
 
+if TYPE_CHECKING:
+    from capsmith.runtime.search.catalogue import Catalogue
+
+_MOST_RESULTS = 50
 _MEDIA_TYPES = {
     ".css": "text/css; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",
@@ -69,6 +76,8 @@ class Cockpit:
                 return partial(_send, self._html(path), "text/html; charset=utf-8", _REVALIDATE)
             case ["caller"]:
                 return pages.caller
+            case ["search"]:
+                return self._search
             case ["assets", edition, *name]:
                 # During an upgrade, the page may have come from a replica of another edition.
                 caching = b"max-age=31536000, immutable" if edition == self._edition else b"no-store"
@@ -76,6 +85,23 @@ class Cockpit:
             case ["description", *name]:
                 return _file_page(self._descriptions.get("/".join(name)), _REVALIDATE)
         return None
+
+    @cached_property
+    def _catalogue(self) -> "Catalogue":
+        from capsmith.runtime.search.catalogue import Catalogue
+
+        return Catalogue.load(self._service)
+
+    async def _search(self, exchange: Exchange, executor: Executor) -> None:
+        query = dict(parse_qsl(exchange.scope["query_string"].decode("latin-1"))).get("query", "")
+        # In a thread, since the first search builds the index.
+        found = await asyncio.to_thread(lambda: self._catalogue.search(query, lambda entry: bool(entry.http)))
+
+        def results(caller: Caller) -> object:
+            allowed = [entry.result(entry.name) for entry in found if entry.admits(caller)]
+            return {"results": allowed[:_MOST_RESULTS], "more": len(allowed[_MOST_RESULTS:])}
+
+        await pages.for_caller(exchange, executor, results)
 
     def _html(self, path: str) -> bytes:
         assets = ("assets/" if path.endswith("/") else "cockpit/assets/") + self._edition

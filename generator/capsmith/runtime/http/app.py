@@ -44,6 +44,8 @@ class App:
         spec_has_it = ("GET", b"/readyz") in self._router.fixed
         if not spec_has_it and (executor.readiness or not self._router.find("GET", b"/readyz")):
             self._pages[b"/readyz"] = pages.readiness
+        if not self._router.find("GET", b"/llms.txt"):
+            self._pages[b"/llms.txt"] = pages.llms
         self._mcp: Any = None
         self._loaded: dict[str, tuple[Operation, RequestDecoder]] = {}
 

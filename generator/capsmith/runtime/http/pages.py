@@ -6,6 +6,7 @@ from typing import TypeAlias
 from pydantic_core import from_json, to_json
 
 from capsmith.runtime.backend import describe_caller
+from capsmith.runtime.context import Caller
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.http.exchange import JSON, Exchange
 from capsmith.runtime.portable.errors import BUILT_IN, ApiError
@@ -37,7 +38,17 @@ async def openapi(exchange: Exchange, executor: Executor) -> None:
     await exchange.respond(200, JSON, document)
 
 
+async def llms(exchange: Exchange, executor: Executor) -> None:
+    text = executor.service.file("llms.txt").read_bytes()
+    await exchange.respond(200, [(b"content-type", b"text/plain; charset=utf-8")], text)
+
+
 async def caller(exchange: Exchange, executor: Executor) -> None:
+    await for_caller(exchange, executor, describe_caller)
+
+
+async def for_caller(exchange: Exchange, executor: Executor, document: Callable[[Caller], object]) -> None:
+    """Answer with JSON that depends on who asks."""
     service = executor.service
     exchange.added += [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
     try:
@@ -47,4 +58,4 @@ async def caller(exchange: Exchange, executor: Executor) -> None:
         if error.body is not None or error.code not in (*BUILT_IN, *service.errors):
             raise
         return await exchange.refuse(declared_problem(service, error))
-    await exchange.respond(200, JSON, to_json(describe_caller(found)))
+    await exchange.respond(200, JSON, to_json(document(found)))

@@ -41,15 +41,13 @@ async def hold_for_approval(
     """None if the call may go on to the backend. Nobody is asked about one that it would refuse."""
     if tool.effect != "destroy" or not request.session.check_client_capability(_FORMS):
         return None
-    try:
-        question = await session.permits(tool) and await asyncio.to_thread(
-            _question, session, tool, arguments
-        )
-    except ApiError:
-        return None
-    if not question:
+    if not await session.permits(tool):
         # Not offered, so that a permission gained just now cannot let it run unasked.
         return failure((await session.execute(tool, arguments, offered=False)).problem or {})
+    try:
+        question = await asyncio.to_thread(_question, session, tool, arguments)
+    except ApiError:
+        return None
     if request.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS:
         try:
             answer: Any = await request.session.elicit_form(question, _YES_OR_NO, request.request_id)

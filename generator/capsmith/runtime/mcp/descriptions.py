@@ -113,7 +113,7 @@ class Descriptions:
         }
 
     def _reached(self, known: dict[str, Any]) -> Iterator[str]:
-        seen, waiting = set(), [known["input"], known.get("output", {})]
+        seen, waiting = set[str](), [known["input"], known.get("output", {})]
         while waiting:
             for name in {_name(part["$ref"]) for part in _references(waiting.pop())} - seen:
                 seen.add(name)

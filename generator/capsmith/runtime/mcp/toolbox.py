@@ -82,10 +82,7 @@ class Toolbox:
         )
         if not (group or asked.query.strip()):
             return {"groups": self._catalogue.groups(found)}
-        results = [
-            {"name": entry.tool, "summary": entry.summary, "effect": entry.effect, "http": entry.http}
-            for entry in found[: asked.limit]
-        ]
+        results = [entry.result(entry.tool) for entry in found[: asked.limit]]
         rest = 0 if asked.query.strip() else len(found) - len(results)
         return {"results": results} | ({"more": f"{rest} more: raise limit, or add a query."} if rest else {})
 

@@ -36,12 +36,17 @@ class Entry:
         return self.name.partition(".")[0]
 
     def admits(self, caller: Caller) -> bool:
-        return caller.may(self.access) and (not self.tenant or bool(caller.tenant))
+        return caller.could(self.access) and (not self.tenant or bool(caller.tenant))
+
+    def result(self, name: str | None) -> dict[str, Any]:
+        """Under the name that the surface knows it by."""
+        return {"name": name, "summary": self.summary, "effect": self.effect, "http": self.http}
 
 
 class Catalogue:
     def __init__(self, document: dict[str, Any]) -> None:
         self.entries = [Entry(**entry) for entry in document["capabilities"]]
+        self.served: bool = document["served"]  # The API is the spec's own, so its server has `/mcp`.
         self._summaries: dict[str, str] = document["groups"]
 
     @classmethod

@@ -7,26 +7,22 @@ the query does not mention.
 
 import math
 import re
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, islice, pairwise, takewhile
+from dataclasses import dataclass
+from itertools import pairwise
 
 from capsmith.runtime.search.catalogue import Entry
-from capsmith.runtime.search.vocabulary import ACTIONS, FILLER, MEANINGS, NAMED_ACTIONS
+from capsmith.runtime.search.queries import Query, QueryReader
+from capsmith.runtime.search.vocabulary import FILLER, NAMED_ACTIONS
 from capsmith.runtime.search.words import stems, words
 
-MOST_WORDS = 32
 _MOST_CHARACTERS = 1_000
-_LONGEST_PHRASE = 3
 _PLACEHOLDER = re.compile(r"\{[^}]*\}")
 _ROUTE = re.compile(r"(?:([a-z]+)\s+)?(?:https?://[^/\s]+)?(/[^\s?#]*)\S*")
 
 # What a word counts for, by where it stands.
 _NAME, _SUMMARY, _INPUT, _DOC = 1.0, 0.8, 0.35, 0.3
-# What another word counts for in its place.
-_SYNONYM, _PREFIX, _GENERAL_VERB = 0.7, 0.5, 0.6
 # What the rest adds, where a rare word in a name gives about 1.
 _ACTION, _SUBJECT, _COVERAGE, _PAIR, _DEPRECATED = 0.6, 0.35, 0.5, 0.15, -0.15
 _EXACT = 100.0
@@ -41,20 +37,10 @@ class _Document:
     pairs: set[tuple[str, str]]
 
 
-@dataclass(slots=True)
-class _Query:
-    terms: list[dict[str, float]] = field(default_factory=list)  # For each word, the stems that match it.
-    actions: dict[str, float] = field(default_factory=dict)
-    pairs: set[tuple[str, str]] = field(default_factory=set)
-
-
 class Index:
     def __init__(self, entries: Sequence[Entry]) -> None:
         texts = [_texts(entry) for entry in entries]
-        listed = chain(chain.from_iterable(MEANINGS.values()), *map(str.split, (*ACTIONS, *MEANINGS)))
-        self._stems = stems(chain(listed, (word for parts in texts for part in parts for word in part)))
-        self._actions = {self._stemmed(said.split()): meant for said, meant in ACTIONS.items()}
-        self._meanings = {self._stemmed(said.split()): self._stemmed(it) for said, it in MEANINGS.items()}
+        self._stems = stems(word for parts in texts for part in parts for word in part)
         self._postings: dict[str, dict[int, float]] = defaultdict(dict)
         for at, parts in enumerate(texts):
             for weight, part in zip((_NAME, _NAME, _SUMMARY, _INPUT, _DOC), parts, strict=True):
@@ -67,7 +53,7 @@ class Index:
             / math.log(1 + len(entries) / 2)
             for stem, found in self._postings.items()
         }
-        self._sorted = sorted(self._postings)
+        self._reader = QueryReader(self._postings)
         self._documents = [self._document(entry, parts) for entry, parts in zip(entries, texts, strict=True)]
         self._by_name: dict[str, list[int]] = defaultdict(list)
         for at, entry in enumerate(entries):
@@ -76,15 +62,13 @@ class Index:
 
     def search(self, text: str) -> list[Entry]:
         text = text[:_MOST_CHARACTERS].strip()
-        query = self._query(words(text)[:MOST_WORDS])
+        query = self._reader.read(text)
         scores: dict[int, float] = defaultdict(float)
-        said: dict[str, float] = {}
         for term in query.terms:
             for at, score in self._matches(term).items():
                 scores[at] += score
-            said |= {stem: weight for stem, weight in term.items() if weight > said.get(stem, 0)}
         for at in scores:
-            scores[at] += _fit(self._documents[at], query, said)
+            scores[at] += _fit(self._documents[at], query)
         for at in self._by_name.get("".join(words(text)), ()):
             scores[at] += _EXACT
         if route := _ROUTE.fullmatch(text.lower()):
@@ -115,41 +99,6 @@ class Index:
             {pair for part in (name, route, summary) for pair in pairwise(self._stemmed(part))},
         )
 
-    def _query(self, said: list[str]) -> _Query:
-        joined = [first + second for first, second in pairwise(said)]
-        undone = [word[2:] for word in said if word.startswith("un")]
-        stem_of = stems([*said, *joined, *undone])
-        stemmed = tuple(stem_of[word] for word in said)
-        query = _Query(pairs=set(pairwise(stem_of[word] for word in said if word not in FILLER)))
-        for at, word in enumerate(said):
-            phrases = [stemmed[at : at + length] for length in range(_LONGEST_PHRASE, 0, -1)]
-            # "Take a role away" is "take away".
-            phrases[-1:-1] = [(stemmed[at], later) for later in stemmed[at + 2 :] if later in _PARTICLES]
-            actions = next((self._actions[one] for one in phrases if one in self._actions), [])
-            term = dict.fromkeys(
-                chain.from_iterable(self._meanings.get(one, ()) for one in phrases), _SYNONYM
-            )
-            if word not in FILLER:
-                term = self._completions(stemmed[at], last=at == len(said) - 1) | term | {stemmed[at]: 1.0}
-            if word in ("un" + rest for rest in undone) and stem_of[word[2:]] in self._postings:
-                term[stem_of[word[2:]]] = _SYNONYM  # To unpin is to delete a pin.
-                actions = actions or ["delete"] * (at == 0)
-            if actions and not query.actions:
-                query.actions = {action: 1 if action == actions[0] else 0.7 for action in actions}
-                if word in NAMED_ACTIONS:
-                    term[stemmed[at]] = _GENERAL_VERB
-            if at < len(joined):
-                term[stem_of[joined[at]]] = 1.5  # "config map" for `configmaps`
-            query.terms.append(term)
-        return query
-
-    def _completions(self, stem: str, *, last: bool) -> dict[str, float]:
-        """Longer forms of a word. One that is still being typed may be short."""
-        if len(stem) < (1 if last and stem not in self._postings else 4):
-            return {}
-        later = islice(self._sorted, bisect_left(self._sorted, stem), None)
-        return dict.fromkeys(takewhile(lambda known: known.startswith(stem), later), _PREFIX)
-
     def _matches(self, term: dict[str, float]) -> dict[int, float]:
         best: dict[int, float] = {}
         for stem, closeness in term.items():
@@ -159,9 +108,6 @@ class Index:
                     if worth * weight > best.get(at, 0):
                         best[at] = worth * weight
         return best
-
-
-_PARTICLES = ("awai", "off", "out", "up", "down", "back")
 
 
 def _texts(entry: Entry) -> list[list[str]]:
@@ -201,15 +147,14 @@ def _actions_of(entry: Entry, name: list[str], summary: list[str]) -> dict[str, 
     return {"update": 1, "create": 0.4} if of_one else {"create": 0.7, "update": 0.6, "delete": 0.3}
 
 
-def _fit(document: _Document, query: _Query, said: dict[str, float]) -> float:
+def _fit(document: _Document, query: Query) -> float:
     score = _DEPRECATED * document.entry.deprecated + _PAIR * len(query.pairs & document.pairs)
     if query.actions:
         score += _ACTION * max(query.actions.get(name, 0) * fit for name, fit in document.actions.items())
-    for stem in document.things.keys() & said.keys():
-        closeness = min(1, said[stem])
-        score += _COVERAGE * document.things[stem] * closeness
+    for stem in document.things.keys() & query.said.keys():
+        score += _COVERAGE * document.things[stem] * query.said[stem]
         if stem in document.subject:
-            score += _SUBJECT * closeness / len(document.subject)
+            score += _SUBJECT * query.wanted[stem] / len(document.subject)
     return score
 
 

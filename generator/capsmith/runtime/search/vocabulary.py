@@ -18,17 +18,29 @@ FILLER = frozenset(
     specific specified particular certain existing""".split()  # noqa: SIM905
 )
 
+ARTICLES = frozenset({"a", "an", "the"})
+# What follows one says where, and what precedes it says what: "add a song to a playlist".
+PREPOSITIONS = frozenset({"to", "in", "on", "at", "for", "from", "with", "by", "into", "onto", "as", "of"})
+PARTICLES = frozenset({"away", "off", "out", "up", "down", "back", "on"})
+# They say the action, and little else.
+PLAIN_VERBS = frozenset(
+    """list get show see view fetch retrieve read create add new make update edit change modify delete remove
+    put give take set find look tell which what who when where how much many all every""".split()  # noqa: SIM905
+)
+
 # What a verb asks for, the likeliest first. A capability's own action comes from its name and its method.
 ACTIONS = _table("""
 list, enumerate, browse, which, who are, what are, how many, all, every, count: list
 show, see, view, display, what, who, print, review, tell me, give me, look through: list get
 get, fetch, retrieve, read, load, obtain, pull up, bring up: get list
-look up, lookup, look at, inspect, describe, check, details, info, how, how much, is, when, where: get list
+look up, lookup, look at, inspect, describe, check, details, info, preview: get list
+who am i, how, how much, is, when, where: get list
 am, are, does, did, has, whether, download, export, watch, monitor, track, tail: get list
 find, search, look for, query, filter, locate, discover: list get
 create, add, new, make, register, start, open, set up, setup, post, submit, insert, generate, issue: create
 upload, send, write, save, store, record, log, publish, schedule, book, place, launch, spin up: create update
 file, raise, draft, compose, provision, enroll, sign up, invite, define, build, begin, request, buy: create
+leave note, leave comment, leave review, leave feedback, leave message, react, rate, reply: create
 put, give, grant, assign, attach, append, apply, join, follow, subscribe, like, star, mark: create update
 update, edit, change, modify, rename, alter, adjust, patch, amend, correct, fix, revise, tweak: update
 set, replace, overwrite, configure, move, reorder, rearrange, switch, toggle, resize, scale, reset: update
@@ -130,7 +142,7 @@ hook, webhook, callback: webhook hook callback
 history, activity, past: history activity log event
 output: log output
 stats, statistics, metrics, analytics, usage: stats statistics metrics analytics usage summary report
-health, healthy, alive, reachable, online: health ping status
+is up, is down, health, healthy, alive, reachable, online: health ping status
 quota, limit: limit quota
 info, information, details: info information detail inspect
 many, multiple, several, at once, batch, bulk: bulk batch multiple several

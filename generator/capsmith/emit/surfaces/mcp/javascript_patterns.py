@@ -27,8 +27,6 @@ class _NoEquivalent(Exception):
 
 def for_javascript(pattern: str) -> str | None:
     """None where JavaScript has no such syntax, or where Python's validators would refuse the pattern."""
-    if not python_reads(pattern):
-        return None
     written, repeatable = [], False
     try:
         for token in _TOKEN.finditer(pattern):
@@ -38,7 +36,8 @@ def for_javascript(pattern: str) -> str | None:
             repeatable = not token["quantifier"] and written[-1] not in _NOT_REPEATABLE
     except _NoEquivalent:
         return None
-    return "".join(written)
+    portable = "".join(written)
+    return portable if python_reads(portable) else None
 
 
 def _outside(token: str) -> str:

@@ -23,7 +23,7 @@ def manifest(service: Service) -> dict[str, Any]:
     }
     if not url:
         remote["variables"] = {"host": {"description": "Where the service is served.", "isRequired": True}}
-    remote["headers"] = [_credentials(service)]
+    remote["headers"] = [credentials(service)]
     summary = service.summary
     return {
         "$schema": SCHEMA,
@@ -35,7 +35,7 @@ def manifest(service: Service) -> dict[str, Any]:
     }
 
 
-def _credentials(service: Service) -> dict[str, Any]:
+def credentials(service: Service) -> dict[str, Any]:
     value, description = {
         "bearer": ("Bearer {token}", "Your token."),
         "basic": ("Basic {token}", "Your user:password, in base64."),

@@ -1,0 +1,117 @@
+"""Reads a task: what it asks to do, and the stems that could stand for each of its words."""
+
+import difflib
+from bisect import bisect_left
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import chain, islice, pairwise, takewhile
+from typing import TypeVar
+
+from capsmith.runtime.search.vocabulary import (
+    ACTIONS,
+    ARTICLES,
+    FILLER,
+    MEANINGS,
+    PARTICLES,
+    PLAIN_VERBS,
+    PREPOSITIONS,
+)
+from capsmith.runtime.search.words import stems, words
+
+_MOST_WORDS = 32
+_LONGEST_PHRASE = 3
+_MOST_COMPLETIONS = 50
+_MOST_CORRECTIONS = 2
+# What a stem counts for, where the word itself counts for 1.
+_COMPOUND, _SYNONYM, _GUESS, _PLAIN_VERB = 1.5, 0.7, 0.5, 0.4
+_SECOND_ACTION = 0.7
+_AFTER_A_PREPOSITION = 0.4
+
+_T = TypeVar("_T")
+
+
+@dataclass(slots=True)
+class Query:
+    terms: list[dict[str, float]] = field(default_factory=list)  # For each word, the stems that match it.
+    actions: dict[str, float] = field(default_factory=dict)
+    pairs: set[tuple[str, str]] = field(default_factory=set)
+    said: dict[str, float] = field(default_factory=dict)  # The stems of all terms.
+    wanted: dict[str, float] = field(default_factory=dict)  # How likely each is the thing to act on.
+
+    def add(self, term: dict[str, float], emphasis: float) -> None:
+        self.terms.append(term)
+        for stem, closeness in term.items():
+            self.said[stem] = max(self.said.get(stem, 0), min(1, closeness))
+            self.wanted[stem] = max(self.wanted.get(stem, 0), min(1, closeness) * emphasis)
+
+
+class QueryReader:
+    def __init__(self, known: Collection[str]) -> None:
+        """`known` has the stems that occur in the capabilities."""
+        self._known, self._sorted = known, sorted(known)
+        stem_of = stems(chain(*MEANINGS.values(), *map(str.split, (*ACTIONS, *MEANINGS))))
+        self._actions = {tuple(map(stem_of.__getitem__, said.split())): it for said, it in ACTIONS.items()}
+        self._meanings: dict[tuple[str, ...], list[str]] = {}
+        for said, meant in MEANINGS.items():
+            phrase = tuple(map(stem_of.__getitem__, said.split()))
+            self._meanings.setdefault(phrase, []).extend(map(stem_of.__getitem__, meant))
+
+    def read(self, text: str) -> Query:
+        said = [word for word in words(text)[:_MOST_WORDS] if word not in ARTICLES] or words(text)[:1]
+        joined = [first + second for first, second in pairwise(said)]
+        stem_of = stems([*said, *joined, *(word.removeprefix("un") for word in said)])
+        stemmed = [stem_of[word] for word in said]
+        query = Query(pairs=set(pairwise(stem_of[word] for word in said if word not in FILLER)))
+        idiom: set[int] = set()  # In "get rid of", `get` means nothing.
+        emphasis, has_object, corrections = 1.0, False, _MOST_CORRECTIONS
+        for at, word in enumerate(said):
+            places = [tuple(range(at, at + size)) for size in range(_LONGEST_PHRASE, 1, -1)]
+            places += [(at, later) for later in range(at + 2, len(said)) if said[later] in PARTICLES]
+            phrases = {tuple(stemmed[i] for i in one): one for one in (*places, (at,)) if one[-1] < len(said)}
+            actions, verb = _longest(self._actions, phrases) if not query.actions else ([], ())
+            term: dict[str, float] = {}
+            if at not in idiom:
+                term = dict.fromkeys(_longest(self._meanings, phrases)[0], _SYNONYM)
+            if len(verb) > 1:
+                idiom |= {i for i in verb if i == at or said[i] in (*PARTICLES, "rid", "am")}
+            if word in PLAIN_VERBS or at in idiom:
+                term[stemmed[at]] = _PLAIN_VERB / (2 if at in idiom else 1)
+            elif word not in FILLER or len(said) == 1:
+                guesses = self._completions(stemmed[at], last=at == len(said) - 1)
+                if corrections and not (term or actions or guesses):
+                    guesses, corrections = self._corrections(stemmed[at]), corrections - 1
+                term = dict.fromkeys(guesses, _GUESS) | term | {stemmed[at]: 1.0}
+                has_object |= not actions
+            if at == 0 and word.startswith("un") and stem_of[word[2:]] in self._known:
+                term[stem_of[word[2:]]] = _SYNONYM  # To unpin is to delete a pin.
+                actions = actions or ["delete"]
+            if actions:
+                query.actions = dict.fromkeys(actions, _SECOND_ACTION) | {actions[0]: 1}
+            if at < len(joined):
+                term[stem_of[joined[at]]] = _COMPOUND  # "config map" for `configmaps`
+            if word in PREPOSITIONS and has_object:
+                emphasis = _AFTER_A_PREPOSITION
+            query.add(term, emphasis)
+        return query
+
+    def _starting(self, start: str) -> list[str]:
+        later = islice(self._sorted, bisect_left(self._sorted, start), None)
+        return list(takewhile(lambda known: known.startswith(start), later))
+
+    def _completions(self, stem: str, *, last: bool) -> list[str]:
+        """Longer forms of a word. One that is still being typed may be short."""
+        if len(stem) < 4 and (stem in self._known or not last):
+            return [stem] * (stem in self._known)
+        return self._starting(stem)[:_MOST_COMPLETIONS]
+
+    def _corrections(self, stem: str) -> list[str]:
+        """For a slip, and for the start of a word that has grown longer than its stem."""
+        near = self._starting(stem[:2]) if len(stem) > 3 else []
+        return difflib.get_close_matches(stem, near, n=2, cutoff=0.8)
+
+
+def _longest(
+    table: dict[tuple[str, ...], list[_T]], phrases: dict[tuple[str, ...], tuple[int, ...]]
+) -> tuple[list[_T], tuple[int, ...]]:
+    """What the table has for the first phrase that it knows, and the places of that phrase's words."""
+    return next(((table[phrase], places) for phrase, places in phrases.items() if phrase in table), ([], ()))
