@@ -154,6 +154,9 @@ def test_a_caller_sees_only_what_they_may_do(console, url):
     expect(console.page.get_by_role("button", name="Add", exact=True)).to_have_count(0)
     console.press("Search", console.page)
     expect(console.front.locator("code")).to_have_text(["books.list", "books.get", "orders.place"])
+    for query, first in [("buy a book", "orders.place"), ("book_list", "books.list")]:
+        console.page.get_by_label("Search capabilities").fill(query)
+        expect(console.front.locator("code").first).to_have_text(first)
     console.go("books.remove")
     expect(console.front).to_contain_text("This needs the permission books.manage.")
 

@@ -96,8 +96,8 @@ def test_a_group_opens_only_on_a_read_that_needs_nothing():
     )["opens_on"] == ["shelves.list"]
 
 
-def test_a_new_capability_changes_only_its_groups_file_and_the_search():
+def test_a_new_capability_changes_only_its_groups_file():
     before = files(SHELVES, *READERS)
     after = files(SHELVES, "shelves.get | GET /shelves/{id} | id: integer | Shelf", *READERS)
-    assert {path for path in after if after[path] != before[path]} == {"groups/shelves.json", "search.json"}
+    assert {path for path in after if after[path] != before[path]} == {"groups/shelves.json"}
     assert json.loads(after["groups/shelves.json"])["links"]["Shelf"][0]["opens"]

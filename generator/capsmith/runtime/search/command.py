@@ -15,8 +15,6 @@ from capsmith.runtime.service import Service
 if TYPE_CHECKING:
     from capsmith.runtime.search.catalogue import Catalogue, Entry
 
-_SHOWN = Command("", "")
-
 
 def command(service: Service) -> click.Command:
     params = [
@@ -36,12 +34,12 @@ def _search(invocation: Invocation, words: tuple[str, ...], limit: int) -> int:
 
     from pydantic_core import to_json
 
-    from capsmith.runtime.backend import Reply
     from capsmith.runtime.cli.failures import report_problem
-    from capsmith.runtime.cli.output import Output
+    from capsmith.runtime.cli.output import json_text
     from capsmith.runtime.portable.errors import ApiError
     from capsmith.runtime.problems import declared_problem
     from capsmith.runtime.search.catalogue import Catalogue
+    from capsmith.source.diagnostics import printable
 
     service, query = invocation.service, " ".join(words).strip()
     catalogue = Catalogue.load(service)
@@ -49,18 +47,23 @@ def _search(invocation: Invocation, words: tuple[str, ...], limit: int) -> int:
         with redirect_stdout(sys.stderr):  # What `lifespan` prints must not get into the answer.
             allowed = asyncio.run(_allowed(Connection(invocation), catalogue))
     except (ApiError, service.module("errors").ApiError) as error:
-        return report_problem(declared_problem(service, error), invocation, _SHOWN, {})
+        return report_problem(declared_problem(service, error), invocation, Command("", ""), {})
     found = catalogue.search(query, lambda entry: entry.command is not None and allowed(entry))
     if not query:
         key, rows = "groups", catalogue.groups(found)
         rows = [row | {"name": row["name"].replace("_", "-")} for row in rows]
     else:
         key, rows = "results", [{"command": one.command} | one.result(one.name) for one in found[:limit]]
-    if sys.stdout.isatty() and not (invocation.json or invocation.jq):
-        _show([(row.get("command", row["name"]), row.get("summary", "")) for row in rows])
+    if invocation.jq:
+        from capsmith.runtime.cli.jq_filter import compile_filter
+
+        lines = compile_filter(invocation.jq, keep_answer=False)(to_json({key: rows}))
+    elif invocation.json or not sys.stdout.isatty():
+        lines = [json_text({key: rows})]
     else:
-        with Output(invocation, _SHOWN) as output:
-            output.show(Reply(200, body=to_json({key: rows})))
+        lines = _table([(row.get("command", row["name"]), row.get("summary", "")) for row in rows])
+    for line in lines:
+        click.echo(printable(line))
     return 0
 
 
@@ -89,10 +92,9 @@ async def _allowed(connection: Connection, catalogue: "Catalogue") -> "Callable[
         await backend.stop()
 
 
-def _show(rows: list[tuple[str, str]]) -> None:
-    from capsmith.source.diagnostics import printable
-
+def _table(rows: list[tuple[str, str]]) -> list[str]:
+    if not rows:
+        return ["Nothing found."]
     formatter = click.get_current_context().make_formatter()
-    if rows:
-        formatter.write_dl(rows, col_max=50)
-    click.echo(printable(formatter.getvalue().rstrip()) or "Nothing found.")
+    formatter.write_dl(rows, col_max=50)
+    return formatter.getvalue().splitlines()

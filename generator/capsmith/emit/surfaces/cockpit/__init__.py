@@ -42,7 +42,6 @@ def emit(spec: Spec) -> dict[str, str]:
 
     documents = {
         "index.json": _index(spec, groups, own),
-        "search.json": {each.name: {"summary": each.summary, **gate(each)} for each in offered},
         "types.json": shared,
     }
     for name, capabilities in groups.items():

@@ -43,8 +43,6 @@ export async function loadIndex() {
   Object.assign(description, index, { session: Object.fromEntries(session) });
 }
 
-export const loadSearch = () => load("search");
-
 export const groupOf = (capabilityName) => capabilityName.split(".")[0];
 
 export const loadGroup = (name) =>

@@ -1,27 +1,24 @@
-// Finds a capability by its name or its summary. The list of them all is fetched on first use.
+// Finds a capability by a task, a name or a route. The server ranks them, as it does for agents.
 
 import { address } from "../core/address.js";
-import { loadSearch } from "../core/description.js";
+import { connect, getJson } from "../core/connect.js";
+import { description } from "../core/description.js";
 import { Problem } from "../core/problem.js";
-import { may } from "../core/session.js";
+import { held } from "../core/session.js";
 import { problemView } from "../results/problem.js";
 import { fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { inline } from "../ui/markdown.js";
 import { arrowKeys, openDialog } from "../ui/overlays.js";
 import { emptyState, loading } from "../ui/parts.js";
-import { fullTitle, title } from "../ui/words.js";
+import { fullTitle } from "../ui/words.js";
 
-const MOST = 50;
-
-function matches(capabilities, query) {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const inName = ([name]) => words.filter((word) => name.includes(word)).length;
-  return capabilities
-    .filter(([name, { summary }]) =>
-      words.every((word) => `${name} ${title(name)} ${summary}`.toLowerCase().includes(word)),
-    )
-    .sort((a, b) => inName(b) - inName(a));
+/** Signing in and out have no page. */
+async function search(query) {
+  const connection = connect(description.service.auth, held()?.token);
+  const { results, more } = await getJson(`/cockpit/search?${new URLSearchParams({ query })}`, connection);
+  const own = Object.values(description.session).map(({ name }) => name);
+  return { hits: results.filter(({ name }) => !own.includes(name)), more };
 }
 
 export function openSearch() {
@@ -30,16 +27,15 @@ export function openSearch() {
     type: "text",
     autofocus: true,
     "aria-label": "Search capabilities",
-    placeholder: "A name, or what it does",
+    placeholder: "A task, a name or a route",
   });
   const dialog = openDialog(
     "search",
     "Search",
     h("div.stack.stretched", { onkeydown: arrowKeys }, h("label.find", icon("search"), input), found),
   );
-  const everything = loadSearch().then((all) => Object.entries(all).filter(([, each]) => may(each)));
 
-  const hit = ([name, { summary }]) =>
+  const hit = ({ name, summary }) =>
     h(
       "a.menu-item",
       { href: address(name) },
@@ -47,17 +43,16 @@ export function openSearch() {
       h("span.lead", inline(summary)),
     );
   async function update() {
+    const query = input.value;
+    let content;
     try {
-      const hits = matches(await everything, input.value);
-      const left =
-        hits.length > MOST && h("p.field-notes", `${hits.length - MOST} more. Type to narrow them down.`);
-      fill(
-        found,
-        hits.length ? [hits.slice(0, MOST).map(hit), left] : emptyState("search", "Nothing matches"),
-      );
+      const { hits, more } = await search(query);
+      const left = more > 0 && h("p.field-notes", `${more} more. Type to narrow them down.`);
+      content = hits.length ? [hits.map(hit), left] : emptyState("search", "Nothing matches");
     } catch (error) {
-      fill(found, problemView(Problem.of(error)));
+      content = problemView(Problem.of(error));
     }
+    if (query === input.value) fill(found, content); // Answers may overtake each other.
   }
   input.addEventListener("input", update);
   input.addEventListener(
