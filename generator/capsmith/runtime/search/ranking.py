@@ -25,7 +25,7 @@ _ROUTE = re.compile(r"(?:([a-z]+)\s+)?(?:https?://[^/\s]+)?(/[^\s?#]*)\S*")
 _NAME, _SUMMARY, _INPUT, _DOC = 1.0, 0.8, 0.35, 0.3
 # What the rest adds, where a rare word in a name gives about 1.
 _ACTION, _SUBJECT, _COVERAGE, _PAIR, _DEPRECATED = 0.6, 0.35, 0.5, 0.15, -0.15
-_EXACT = 100.0
+_QUOTE, _EXACT = 1.0, 100.0
 
 
 @dataclass(slots=True)
@@ -35,6 +35,7 @@ class _Document:
     subject: set[str]  # What the route ends in.
     things: dict[str, float]  # Each stem of the route, with its share of the route's meaning.
     pairs: set[tuple[str, str]]
+    summary: str  # Its words, with a space round each.
 
 
 class Index:
@@ -67,8 +68,12 @@ class Index:
         for term in query.terms:
             for at, score in self._matches(term).items():
                 scores[at] += score
+        quoted = _spaced(text)
         for at in scores:
-            scores[at] += _fit(self._documents[at], query)
+            document = self._documents[at]
+            scores[at] += _fit(document, query)
+            if quoted.count(" ") > 2 and quoted in document.summary:
+                scores[at] += _QUOTE * len(quoted) / len(document.summary)
         for at in self._by_name.get("".join(words(text)), ()):
             scores[at] += _EXACT
         if route := _ROUTE.fullmatch(text.lower()):
@@ -97,6 +102,7 @@ class Index:
             set(self._stemmed(steps[-1])),
             {stem: weight / total for stem, weight in weights.items()},
             {pair for part in (name, route, summary) for pair in pairwise(self._stemmed(part))},
+            _spaced(entry.summary),
         )
 
     def _matches(self, term: dict[str, float]) -> dict[int, float]:
@@ -119,6 +125,10 @@ def _texts(entry: Entry) -> list[list[str]]:
 
 def _content(text: str) -> list[str]:
     return [word for word in words(text) if word not in FILLER]
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(words(text))} "
 
 
 def _steps(path: str) -> list[str]:
