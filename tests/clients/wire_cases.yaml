@@ -143,6 +143,18 @@ a file with its name:
   call: wire.download
   answer: {headers: {content-type: image/png, content-disposition: "attachment; filename*=UTF-8''%C3%A9.png"}, body: hi}
   output: {name: é.png, media_type: image/png, data: aGk=}
+a file's name cannot lead to another folder:
+  call: wire.download
+  answer: {headers: {content-type: image/png, content-disposition: "attachment; filename*=UTF-8''..%2F..%5Ca.png"}, body: hi}
+  output: {name: a.png, media_type: image/png, data: aGk=}
+a redirect as our server gives it to a browser:
+  call: wire.shorten
+  answer: {headers: {location: /elsewhere}}
+  output: {location: /elsewhere}
+a declared 304:
+  call: wire.poll
+  answer: {status: 304, headers: {etag: '"1"'}}
+  error: unchanged
 a declared error:
   call: wire.text
   answer: {status: 409, headers: {content-type: application/problem+json}, body: '{"code": "too_hot", "degrees": 3}'}

@@ -10,6 +10,7 @@ types:
   Names: {open: true, fields: {names: {type: optional list<string>, in: body}}}
   Delta: {fields: {delta: string}}
 errors:
+  unchanged: {status: 304, fields: {etag: {type: optional string, in: header}}}
   too_hot: {status: 409, fields: {degrees: integer}}
 capabilities:
   wire.patch:
@@ -88,6 +89,13 @@ capabilities:
         total: {type: integer, format: int64, in: header, wire: X-Total}
         tag: {type: optional string, in: header, wire: X-Tag}
         warnings: {type: optional list<string>, in: header, wire: X-Warnings}
+  wire.shorten:
+    summary: Answer with a redirect.
+    access: public
+    http: GET /short
+    status: 302
+    output: {fields: {location: {type: string, in: header}}}
+  wire.poll: {summary: Answer with 304., access: public, http: GET /poll, output: string, errors: [unchanged]}
   wire.download: {summary: Get a file., access: public, http: GET /file, output: file}
   wire.events: {summary: Send events., access: public, http: GET /events, output: stream<json>}
   wire.lines: {summary: Send lines., access: public, http: GET /lines, output: stream<json>, framing: ndjson}

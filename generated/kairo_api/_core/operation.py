@@ -34,6 +34,28 @@ class Operation(Wire):
     def output_shape(self) -> Shape:
         return shape_of(self.output)
 
+    @cached_property
+    def attributes(self) -> dict[str, str]:
+        """Each input's name in Python, by its key."""
+        self.input_shape.adapter.rebuild()  # Until then, a field may lack its alias.
+        return {field.alias or name: name for name, field in self.input.model_fields.items()}
+
+    @cached_property
+    def raw_files(self) -> tuple[str, ...]:
+        """The keys of the inputs whose files are a body or parts of their own, and so need no base64."""
+        if self.body == "file" and self.body_key:
+            return (self.body_key,)
+        return tuple(one.key for one in self.parameters if one.reads == "file")
+
+    def document(self, request: Any) -> dict[str, Any]:
+        """The input as JSON data, except that each raw file's `data` is left where it is."""
+        names = {key: self.attributes[key] for key in self.raw_files}
+        document: dict[str, Any] = self.input_shape.to_document(request, set(names.values()) or None)
+        for key, name in names.items():
+            if name in request.model_fields_set and (value := getattr(request, name)) is not None:
+                document[key] = list(map(dict, value)) if isinstance(value, list) else dict(value)
+        return document
+
 
 def by_name(*operations: Operation) -> dict[str, Operation]:
     return {operation.name: operation for operation in operations}

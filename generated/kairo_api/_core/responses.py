@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import ValidationError, from_json, to_json
 
+from .content import IN_MEMORY, Content
 from .errors import ApiError, InvalidInput, UnexpectedResponse
 from .media import first_match, is_json, is_text
 from .operation import Operation, Parameter
-from .text import file_document, from_text
+from .text import downloaded, from_text
 from .validation import CLIENT_RULES, shape_of
 
 if TYPE_CHECKING:
@@ -44,19 +45,18 @@ def read_text_or_file(operation: Operation, response: "Response") -> str | dict[
         return None
     if is_text(media_type):
         return response.text
-    return file_document(response.content, media_type, response.headers.get("content-disposition"))
+    return downloaded(response.content, response.headers, media_type)
 
 
-def read_output(operation: Operation, headers: Mapping[str, str], content: bytes) -> bytes | dict[str, Any]:
+def read_output(operation: Operation, headers: Mapping[str, str], content: Content) -> bytes | dict[str, Any]:
     """The body itself where it is the output's JSON; else the document put together from the parts."""
-    if operation.answer != "file":
-        content = content.removeprefix(BOM_UTF8)
-        if not operation.output_headers and operation.output_key is None:
-            return content or b"null"
     body: Any
     if operation.answer == "file":
-        body = file_document(content, headers.get("content-type"), headers.get("content-disposition"))
+        body = downloaded(content, headers)
     else:
+        content = b"" if operation.redirects else bytes(content).removeprefix(BOM_UTF8)
+        if not operation.output_headers and operation.output_key is None:
+            return content or b"null"
         body = from_json(content) if content else {}
     if operation.output_key is not None:
         body = {operation.output_key: body} if content or operation.answer == "file" else {}
@@ -77,13 +77,13 @@ def read_headers(parameters: Iterable[Parameter], headers: Mapping[str, str]) ->
     return found
 
 
-def unexpected(status: int, headers: Mapping[str, str], content: bytes, reason: str = "") -> ApiError:
+def unexpected(status: int, headers: Mapping[str, str], content: Content, reason: str = "") -> ApiError:
     start = content[: 4 * _EXCERPT_LENGTH].decode(errors="replace")
     excerpt = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", start).strip()[:_EXCERPT_LENGTH]
     if not reason and "location" in headers:
         reason = f"The server redirects to {headers['location']}"
     error = UnexpectedResponse(reason or f"The server answered: {excerpt or '(nothing)'}")
-    error.status, error.headers, error.body = status, headers, parse_body(content)
+    error.status, error.headers, error.body = status, headers, parse_body(content[:IN_MEMORY])
     return error
 
 

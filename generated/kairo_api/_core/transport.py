@@ -22,9 +22,10 @@ from .errors import TimedOut, TransportError, Unreachable
 from .oauth import RenewingToken
 from .operation import Operation
 from .requests import build_request
-from .responses import read_error, read_items
+from .responses import from_problem, read_error, read_items
 from .text import header_text
 from .tracing import trace_headers
+from .transfers import download, with_body
 
 
 class _Default(float):
@@ -133,7 +134,7 @@ class Transport:
             raise ValueError("the server's URL cannot hold a query or a fragment")
 
     async def exchange(self, operation: Operation, document: dict[str, Any]) -> httpx2.Response:
-        """Return a 2xx response, read to its end unless it is a stream, or raise."""
+        """Return a successful response, read to its end unless it is a stream, or raise."""
         if not (self.token is None or isinstance(self.token, str)):
             return await self._exchange_with(self.token, operation, document)
         request = self.request(operation, document)
@@ -142,13 +143,16 @@ class Transport:
         while True:
             wait = FIRST_BACK_OFF * 2**attempt * random.uniform(0.75, 1.25)
             try:
-                response = await self._send(request, streams=operation.streams)
+                response = await self._send(operation, request)
             except TransportError:
                 if attempt >= self.retries or not repeatable:
                     raise
             else:
-                if response.is_success:
+                if response.is_success or response.status_code == operation.status:
                     return response
+                if response.status_code == 304 and operation.not_modified:
+                    problem = {"code": operation.not_modified, "status": 304}
+                    raise from_problem(self.api.package, problem, response.headers)
                 error = read_error(self.api.package, response.status_code, response.headers, response.content)
                 error.retry_after = _retry_after(response.headers.get("retry-after", ""))
                 wait = max(wait, error.retry_after or 0)
@@ -207,31 +211,34 @@ class Transport:
         if self.token and isinstance(self.token, str) and self.api.auth_header not in request.headers:
             headers[self.api.auth_header] = self.api.credential(self.token)
         with self._typed_failures():
-            return self.connection.http.build_request(
+            return with_body(
+                self.connection.http,
                 operation.method,
                 self.url.rstrip("/") + request.target,
+                request,
                 headers=headers,
-                content=request.content,
-                files=request.parts or None,
                 timeout=self.timeout + (operation.timeout or 0)
                 if isinstance(self.timeout, _Default)
                 else self.timeout,
             )
 
-    async def _send(self, request: httpx2.Request, *, streams: bool) -> httpx2.Response:
+    async def _send(self, operation: Operation, request: httpx2.Request) -> httpx2.Response:
         auth: Any = httpx2.USE_CLIENT_DEFAULT
         with self._typed_failures():
             for _ in range(MAX_REDIRECTS + 1):
                 response = await self.connection.send(request, auth)
-                if streams and response.is_success:
+                if operation.streams and response.is_success:
                     break
                 try:
-                    await self.connection.read(response)
+                    if operation.answer == "file" and response.is_success:
+                        await download(response, self.connection.chunks(response))
+                    else:
+                        await self.connection.read(response)
                 except BaseException:
                     await self.connection.release(response)
                     raise
                 following = _redirected(request, response)
-                if following is None:
+                if following is None or response.status_code == operation.status:
                     break
                 if not _same_origin(request.url, following.url):
                     # Any header may be a credential, so none goes to another origin.

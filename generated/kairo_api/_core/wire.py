@@ -12,6 +12,7 @@ Location: TypeAlias = Literal["path", "query", "header", "part"]
 Body: TypeAlias = Literal["json", "form", "multipart", "file", "text"]
 Answer: TypeAlias = Literal["none", "json", "file", "text", "page", "sse", "ndjson"]
 
+REDIRECTS = (301, 302, 303, 307, 308)
 MEDIA_TYPES = {
     "json": "application/json",
     "form": "application/x-www-form-urlencoded",
@@ -58,6 +59,17 @@ class Wire:
     output_key: str | None = None  # The output's field that is the whole body.
     status: int = 200
     timeout: float | None = None  # The seconds that the server gives a call.
+    max_body: int | None = None  # In bytes, in place of the server's limit.
+    receiver: bool = False  # The handler gets the body's own bytes too, and unknown query keys are ignored.
+    not_modified: str | None = None  # The code of the error that a 304 stands for.
+    deprecated: str | None = None  # What to use instead; empty if the spec does not say.
+    deprecated_on: str | None = None  # Both are dates: 2027-06-30.
+    sunset: str | None = None
+
+    @property
+    def redirects(self) -> bool:
+        """The redirect is the answer, so no client follows it."""
+        return self.status in REDIRECTS
 
     @property
     def streams(self) -> bool:

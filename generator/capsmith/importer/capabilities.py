@@ -1,7 +1,9 @@
 """Operations as the capabilities of a spec."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -155,6 +157,9 @@ class Capabilities:
         written = Block(summary_and_doc(prose(node, "summary"), prose(node, "description"), plain))
         if deprecated := deprecation(node):
             written["deprecated"] = deprecated
+        with suppress(ValueError):
+            written["sunset"] = date.fromisoformat(text(node, "x-sunset")[:10]).isoformat()
+        written |= own_keys(node, "deprecated_on", "max_body", "page_size", "receiver")
         written |= {
             "access": capability.access,
             "http": route,

@@ -15,6 +15,7 @@ from capsmith.importer.scalars import BINARY
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import is_header_name
 from capsmith.runtime.portable.media import is_json, is_text
+from capsmith.runtime.portable.wire import REDIRECTS
 from capsmith.spec.model import FILE, JSON, NULL, ListOf, Named, TypeRef
 from capsmith.spec.placement import is_string
 
@@ -45,6 +46,9 @@ def success_keys(operation: Operation) -> list[str]:
     """The keys of the responses that are no errors."""
     listed = mapping(operation.node, "responses")
     keys = sorted(key for key in listed if re.fullmatch("2([0-9][0-9]|XX|xx)", key))
+    if not keys and (operation.method != "GET" or f"{EXTENSION}access" in operation.node):
+        # Clients follow another API's redirect of a GET, and so get the file that it leads to.
+        keys = [key for key in map(str, REDIRECTS) if key in listed][:1]
     only_default = not keys and "default" in listed and not any(key[:1] == "3" for key in listed)
     return ["default"] if only_default else keys
 
@@ -67,7 +71,7 @@ class Outputs:
         offers = {
             status: media_types.offered(self._document, response)
             for status, response in responses.items()
-            if status not in (204, 205) and operation.method != "HEAD"
+            if status not in (204, 205, *REDIRECTS) and operation.method != "HEAD"
         }
         every = {one: media_types.every_offer(self._document, responses[one]) for one in offers}
         status = next((status for status in offers if offers[status]), next(iter(responses), 200))
@@ -108,6 +112,12 @@ class Outputs:
         if ref is not None:
             output.draft = self._drafts.add(node, ref)
         headers = self.headers(response)
+        if status in REDIRECTS and not self._document.is_own:
+            others = [header for header in headers if header.wire.lower() != "location"]
+            ref, headers = (
+                None,
+                [Member(wire="Location", type=STRING, required=True, location="header"), *others],
+            )
         wrapped = headers or f"{EXTENSION}name" in response or (self._whole_bodies and ref)
         if output.shape == "value" and not own and wrapped:
             output.draft = self._drafts.add(node, self._with_headers(response, ref, headers))

@@ -24,6 +24,8 @@ class Peer(Protocol):
     @property
     def address(self) -> str: ...
 
+    def header(self, name: str) -> str | None: ...
+
     async def until_gone(self) -> None: ...
 
 
@@ -39,6 +41,7 @@ class Call:
     offered: bool = True  # False when the adapter withholds the capability: the call is denied.
     request_id: str = ""
     peer: Peer | None = None
+    raw_body: bytes = field(default=b"", repr=False, kw_only=True)  # Of a `receiver`'s HTTP request.
     # Shows a handler's progress. It is called on the loop, and never once the call has ended.
     on_progress: Callable[[Progress], None] | None = None
     # What the executor made of a token that names the identity provider.
@@ -47,13 +50,16 @@ class Call:
 
 @dataclass(slots=True)
 class Reply:
-    """Exactly one of `problem`, `body`, `document` and `items` is set, or none if there is no output."""
+    """Exactly one of `problem`, `body`, `document` and `items` is set, or none if there is no output.
+
+    A 304 alone may have the output beside its problem, for the sake of the output's headers.
+    """
 
     status: int
     problem: dict[str, Any] | None = None
     body: bytes | None = None  # The output as JSON.
     text: str | None = None  # Beside `body`, where a server answered with plain text.
-    # The output of a capability that answers with a file, whose `data` is left as bytes.
+    # The output of a capability that answers with a file, whose `data` is left as bytes or on disk.
     document: dict[str, Any] | None = None
     # The JSON of each item of a stream. It raises `StreamFailed`, and must be closed.
     items: AsyncGenerator[bytes, None] | None = None
@@ -65,7 +71,7 @@ class Reply:
 
         from capsmith.runtime.portable.types import to_base64
 
-        return json.dumps(self.document, default=to_base64).encode()
+        return json.dumps(self.document, default=lambda data: to_base64(bytes(data))).encode()
 
 
 class StreamFailed(Exception):

@@ -74,6 +74,7 @@ class Context(Generic[_State, _Scoped]):
     effect: Literal["read", "write", "destroy"] = "write"
     _: KW_ONLY
     scoped: _Scoped = cast(Any, None)  # What `around` yielded.
+    raw_body: bytes = field(default=b"", repr=False)  # For a `receiver`: the body as it was sent.
     deadline: float | None = None  # By `time.monotonic`.
     on_progress: Callable[[Progress], None] | None = None
 

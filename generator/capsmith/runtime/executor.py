@@ -16,6 +16,7 @@ from capsmith.runtime.admission import FairSemaphore
 from capsmith.runtime.around import Around, inside
 from capsmith.runtime.backend import Call, Peer, Reply, StreamFailed
 from capsmith.runtime.checking import BrokenDeclaration, check_input, check_output
+from capsmith.runtime.conditional import unless_held
 from capsmith.runtime.context import ANONYMOUS, Caller, Context, Launch, Outcome
 from capsmith.runtime.deadlines import Deadline, in_background
 from capsmith.runtime.handlers import EnvironmentTokens, Handlers
@@ -41,6 +42,7 @@ from capsmith.runtime.problems import (
 )
 from capsmith.runtime.progress import ProgressRelay
 from capsmith.runtime.readiness import Readiness
+from capsmith.runtime.request_body import settle_body
 from capsmith.runtime.runs import Run, current_run
 from capsmith.runtime.secrets import hide
 from capsmith.runtime.service import Service, SetupError
@@ -298,6 +300,8 @@ class Executor:
             ctx.caller = call.caller or await self._identify(call, invoke)
             _authorise(operation, ctx, call.offered)
             run.request = check_input(operation, call.read(operation))
+            if operation.max_body or operation.receiver:
+                settle_body(run)
             handler = endpoint.handler or await self._threads.run(self._load_handler, endpoint)
             if run.deadline:
                 handler = _Function(run.deadline.limit(handler.call), handler.blocks)
@@ -317,7 +321,9 @@ class Executor:
         except (Exception, SystemExit) as error:
             problem = await self._fail(run, error, invoke)
             return Reply(problem["status"], problem)
-        await self._report(run, None, None, invoke)
+        if operation.not_modified:
+            reply = unless_held(run, reply)
+        await self._report(run, reply.problem, None, invoke)
         return reply
 
     async def _answer(self, run: Run, handler: _Function, invoke: _Invoke, turn: Call | None) -> Reply:

@@ -27,6 +27,7 @@ class Limits:
     buffered: int = 100 * 2**20
     threads: int = 100
     queue: int = 1_000
+    uploads: int = 100  # Those that go to disk.
     # MCP has no streams, so a tool gathers one for this long.
     stream_items: int = 1_000
     stream_seconds: int = 25

@@ -14,6 +14,7 @@ MEDIA_TYPE = "application/problem+json"
 _TITLES = {status.value: status.phrase for status in HTTPStatus} | {
     # Python's own names for these changed in 3.13.
     413: "Content Too Large",
+    416: "Range Not Satisfiable",
     422: "Unprocessable Content",
 }
 
@@ -28,6 +29,12 @@ class NotReady(ApiError):
 class DeadlineExceeded(ApiError):
     code = "server.deadline_exceeded"
     status = 504
+
+
+class RangeNotSatisfiable(ApiError):
+    code = "server.range_not_satisfiable"
+    status = 416
+    _detail = "The range starts past the end of the file."
 
 
 class NotRun(ApiError):

@@ -22,6 +22,7 @@ from capsmith.runtime.portable.responses import (
     read_text_or_file,
     unexpected,
 )
+from capsmith.runtime.portable.transfers import take_content
 from capsmith.runtime.portable.transport import DEFAULT_TIMEOUT, Api, AsyncConnection, Transport
 from capsmith.runtime.problems import problem_of
 from capsmith.runtime.service import Service, SetupError
@@ -72,7 +73,7 @@ class Remote:
         if not call.offered:
             raise Forbidden(f"{operation.name} is not offered in this session.")
         # Checked here too, since a query string would turn a wrong type into a right one.
-        document = operation.input_shape.to_document(check_input(operation, call.read(operation)))
+        document = operation.document(check_input(operation, call.read(operation)))
         response = await replace(self.transport, token=call.token).exchange(operation, document)
         if operation.streams:
             items = self._items(operation, response)
@@ -106,8 +107,9 @@ def _reply(operation: Operation, response: httpx2.Response) -> Reply:
             if isinstance(raw, str)
             else Reply(status, document=whole)
         )
+    content = take_content(response)
     try:
-        output = read_output(operation, response.headers, response.content)
+        output = read_output(operation, response.headers, content)
         if isinstance(output, dict):
             return (
                 Reply(status, document=output)
@@ -116,7 +118,7 @@ def _reply(operation: Operation, response: httpx2.Response) -> Reply:
             )
         from_json(output)
     except ValueError:
-        raise unexpected(status, response.headers, response.content) from None
+        raise unexpected(status, response.headers, content) from None
     return Reply(status, body=output)
 
 

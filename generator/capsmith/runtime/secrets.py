@@ -14,7 +14,7 @@ def secrets_in(value: Any, secret: bool = False) -> Iterator[str]:
     """The text of each secret in a request. A secret field is one that is hidden from `repr`."""
     if isinstance(value, BaseModel):
         for name, field in type(value).model_fields.items():
-            yield from secrets_in(getattr(value, name), secret or not field.repr)
+            yield from secrets_in(vars(value).get(name), secret or not field.repr)
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from secrets_in(item, secret)

@@ -141,7 +141,10 @@ class Binder:
         )
 
     def _check_no_body(self, node: YamlMap, route: Route, status: int, *, has_body: bool) -> None:
-        if status in (204, 205) and has_body:
+        if status in wire.REDIRECTS and has_body:
+            hint = "give each field of the output 'in: header'"
+            self._reader.error(node.at("status"), "bad-binding", "a redirect has no body", hint)
+        elif status in (204, 205) and has_body:
             hint = "use 200, or remove the output"
             self._reader.error(
                 node.at("status"), "bad-binding", f"an answer with status {status} has no body", hint

@@ -8,8 +8,9 @@ from capsmith.source.diagnostics import Position
 from capsmith.source.yaml import YamlMap
 from capsmith.spec import grammar, names
 from capsmith.spec.binding import Binder
-from capsmith.spec.definitions import Definitions, built_in_field, deprecation
+from capsmith.spec.definitions import Definitions, built_in_field
 from capsmith.spec.expressions import PRIMITIVES
+from capsmith.spec.http_options import PageSize, deprecation_notice, read_page_size, with_options
 from capsmith.spec.literals import Literals
 from capsmith.spec.model import (
     NULL,
@@ -34,8 +35,6 @@ from capsmith.spec.routes import Route, Routes
 from capsmith.spec.scope import UNKNOWN
 
 OPEN_ACCESS = ("public", "authenticated")
-PAGE_SIZE = 50
-MAX_PAGE_SIZE = 1000
 
 _Shape = Literal["none", "value", "page", "stream"]
 _EVERYWHERE: frozenset[Surface] = frozenset(get_args(Surface))
@@ -46,8 +45,8 @@ EFFECTS: Mapping[str, Effect] = {
 _COMMAND_WORD = re.compile("[A-Za-z0-9][A-Za-z0-9_-]*")
 
 
-def _page_inputs(position: Position) -> tuple[Field, Field]:
-    size = Primitive("integer", (("maximum", MAX_PAGE_SIZE), ("minimum", 1)))
+def _page_inputs(position: Position, sizes: PageSize) -> tuple[Field, Field]:
+    size = Primitive("integer", (("maximum", sizes.maximum), ("minimum", 1)))
     cursor_doc = "The next_cursor of the page before."
     return (
         built_in_field("cursor", PRIMITIVES["string"], position, required=False, doc=cursor_doc),
@@ -56,7 +55,7 @@ def _page_inputs(position: Position) -> tuple[Field, Field]:
             size,
             position,
             required=False,
-            default=Default(PAGE_SIZE),
+            default=Default(sizes.default),
             doc="The most items in a page.",
         ),
     )
@@ -102,7 +101,10 @@ class Capabilities:
             self._routes.offer(name, route, node.value_positions.get("http", position))
         stem = names.pascal(name)
         shape, output, item = self._output(name, stem, node)
-        request, known = self._input(name, stem, node, position, route, paged=shape == "page")
+        sizes = read_page_size(self._reader, node, shape)
+        request, known = self._input(
+            name, stem, node, position, route, paged=sizes if shape == "page" else None
+        )
         http = self._binder.bind(
             node, route if known else route._replace(placeholders=()), request, output, shape
         )
@@ -113,13 +115,14 @@ class Capabilities:
                 self._reader.warning(where, "patch-default", message, "make it optional, without a default")
         own_errors = self._reader.references(node.get("errors"), "error", self._errors)
         errors = tuple(dict.fromkeys((*own_errors, *self._service.errors)))
+        http = with_options(self._reader, node, http, filter(None, map(self._errors.get, errors)))
         answer = ListOf(output) if output and shape == "stream" else output
         return Capability(
             name=name,
             group=name.partition(".")[0],
             summary=node.get("summary", "").strip(),
             doc=node.get("doc", "").strip(),
-            deprecated=deprecation(node),
+            deprecated=deprecation_notice(http.wire),
             access=access,
             tenant_required=node.get("tenant", self._tenant) == "required",
             effect=node.get("effect") or EFFECTS.get(route.method, "write"),
@@ -195,7 +198,7 @@ class Capabilities:
         return ref is not None and self._definitions.scope.is_secret(tuple(names_in(ref)))
 
     def _input(
-        self, name: str, stem: str, node: YamlMap, position: Position, route: Route, *, paged: bool
+        self, name: str, stem: str, node: YamlMap, position: Position, route: Route, *, paged: PageSize | None
     ) -> tuple[Record, bool]:
         """The input's record, and whether that is all of it: a mistake may have left it unknown."""
         declared = node.get("input")
@@ -223,7 +226,9 @@ class Capabilities:
             self._own_name(wanted, name, position),
             structure,
             position,
-            added=_page_inputs(node.at("output")) if paged else (),
+            added=_page_inputs(node.value_positions.get("page_size", node.at("output")), paged)
+            if paged
+            else (),
             parameters=route.placeholders if route.has_body else structure.get("fields", ()),
         )
         return request, bool(structure.keys() - {"open"}) or not declared

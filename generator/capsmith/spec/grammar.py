@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
 from capsmith.runtime.portable.checks import MAX_DIGITS, TEXT_FORMATS
+from capsmith.runtime.portable.wire import REDIRECTS
 from capsmith.source.yaml import YamlList, YamlMap
 from capsmith.spec import names
 from capsmith.spec.model import Display, Effect, Location, Surface, Tone
@@ -18,7 +19,7 @@ class Kind:
     expected: str
     types: tuple[type, ...]  # Empty admits anything, null included.
     schema: Mapping[str, Any]
-    choices: tuple[str, ...] = ()
+    choices: tuple[str | int, ...] = ()
     pattern: re.Pattern[str] | None = None
     bounds: tuple[float, float] | None = None
     spelled: bool = False  # A number or a boolean counts as the text that was typed: `version: 1.10`.
@@ -59,6 +60,13 @@ def _choice(*choices: str) -> Kind:
 def _between(low: int, high: int) -> Kind:
     schema = {"type": "integer", "minimum": low, "maximum": high}
     return Kind(f"a whole number from {low:,} to {high:,}", (int,), schema, bounds=(low, high))
+
+
+def _status(low: int, high: int, *others: int) -> Kind:
+    usual = _between(low, high)
+    expected = f"{usual.expected}, or {', '.join(map(str, others))}"
+    schema = {"anyOf": [usual.schema, {"enum": list(others)}]}
+    return Kind(expected, (int,), schema, choices=(*range(low, high + 1), *others))
 
 
 def _section(form: str) -> Kind:
@@ -216,7 +224,7 @@ SCHEMA_FROM = Form(
 ERROR = Form(
     "error",
     {
-        "status": Key(_between(400, 599), "The HTTP status.", required=True),
+        "status": Key(_status(400, 599, 304), "The HTTP status.", required=True),
         "fields": Key(FIELDS, "What the problem document carries besides its own members."),
     }
     | _DOC,
@@ -230,6 +238,18 @@ EXAMPLE = Form(
         "error": Key(NAME, "The code of the error that this input gets."),
     },
 )
+_DATE = _matching("a date, such as 2027-06-30", "[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_SIZE_TEXT = _matching("", r"[0-9]{1,20}(?:\.[0-9]{1,20})?\s*(?:[KMGTkmgt][Ii]?)?[Bb]?")
+_SIZE = replace(_either("a size, such as 500 kB or 1 GiB", COUNT, _SIZE_TEXT), pattern=_SIZE_TEXT.pattern)
+PAGE_SIZE = Form(
+    "page_size",
+    {
+        "default": Key(
+            _between(1, 1_000_000), "The items in a page when no 'limit' is given. By default 50."
+        ),
+        "maximum": Key(_between(1, 1_000_000), "The largest 'limit'. By default 1,000."),
+    },
+)
 CAPABILITY = Form(
     "capability",
     {
@@ -237,7 +257,14 @@ CAPABILITY = Form(
         "access": Key(NAME, "Who may call it: public, authenticated, or a permission.", required=True),
         "tenant": Key(_TENANT, "'required' refuses a caller who acts for no tenant."),
         "http": Key(NAME, "The method and route, such as GET /books/{isbn}. By default POST /group/name."),
-        "status": Key(_between(200, 299), "The status on success. By default 200, or 204 without output."),
+        "status": Key(
+            _status(200, 299, *REDIRECTS), "The status on success. By default 200, or 204 without output."
+        ),
+        "max_body": Key(_SIZE, "The largest request body, such as 1 GiB. By default the server's limit."),
+        "page_size": Key(_section("page_size"), "The default and the maximum of a page's 'limit'."),
+        "receiver": Key(BOOLEAN, "For webhooks: ctx.raw_body is set, and unknown query keys are ignored."),
+        "deprecated_on": Key(_DATE, "The day from which it is deprecated, for the Deprecation header."),
+        "sunset": Key(_DATE, "The day on which it will be removed, for the Sunset header."),
         "encoding": Key(_choice("json", "form", "multipart"), "How the request's body is encoded."),
         "media_type": Key(
             _MEDIA_TYPES, "The Content-Type of a JSON, text or file body, or those it may have."
@@ -369,6 +396,7 @@ INCLUDED = Form(
 FORMS = (
     *(SPEC, SERVICE, HEADER_AUTH, MCP_PROMPTS, CAPABILITY, EXAMPLE, ERROR),
     *(PACKAGES, PYTHON_PACKAGE, NPM_PACKAGE),
+    PAGE_SIZE,
     *(ACTION, SCHEMA_FROM),
     *(RECORD, ENUM, UNION, ALIAS, FIELD, ENUM_FIELD, RECORD_FIELD),
 )

@@ -96,7 +96,9 @@ class Reader:
             return value
         hint = None
         if kind.choices and isinstance(value, str):
-            hint = suggest(value, kind.choices)
+            hint = suggest(value, map(str, kind.choices))
+        elif kind.choices and value == 304:
+            hint = "declare 304 under 'errors', since it is not the answer to every call"
         elif kind.types == (YamlList,) and isinstance(value, str):
             hint = "put it in brackets: [first, second]"
         elif kind is grammar.EXPRESSION and isinstance(value, list):

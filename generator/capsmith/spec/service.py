@@ -118,7 +118,9 @@ def read_errors(
                 if field.key in names.PROBLEM_MEMBERS:
                     message = f"'{field.key}' is a member of every problem document"
                     reader.error(field.position, "reserved-name", message, "rename the field")
-                if field.location not in (None, "header"):
+                if checked.get("status") == 304 and field.location != "header":
+                    placement.refuse(field, "an answer with status 304 has no body", "give it 'in: header'")
+                elif field.location not in (None, "header"):
                     message = "an error's field is in its problem document, or in a header"
                     reader.error(field.positions["in"], "bad-binding", message)
         errors[code] = Error(

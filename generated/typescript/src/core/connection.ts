@@ -133,9 +133,9 @@ export class Connection {
     for (let attempt = 0; ; attempt++) {
       const exchange = new Exchange(this.#base.origin, timeoutMs, options.signal);
       try {
-        const response = await exchange.send(this.#options.fetch ?? fetch, url, request);
+        const response = await exchange.send(this.#options.fetch ?? fetch, url, request, route.status);
         const reply = new Reply(response, exchange, this.#parse);
-        if (!response.ok) throw await reply.failure();
+        if (!response.ok && response.status !== route.status) throw await reply.failure(route);
         return await read(reply);
       } catch (error) {
         exchange.close();

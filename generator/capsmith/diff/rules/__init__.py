@@ -6,6 +6,7 @@ from capsmith.diff.rules import (
     declarations,
     errors,
     fields,
+    http_options,
     messages,
     routes,
     service,
@@ -14,7 +15,7 @@ from capsmith.diff.rules import (
 )
 
 OF_THE_SPEC = (service.rule, access.role_rule, declarations.rule, routes.table_rule)
-OF_A_CAPABILITY = (access.rule, capabilities.rule, routes.rule, messages.rule)
+OF_A_CAPABILITY = (access.rule, capabilities.rule, routes.rule, messages.rule, http_options.rule)
 _OF_A_TYPE = (types.rule, types.class_rule, fields.rule, fields.secrecy_rule, values.rule)
 GROUPS = (*OF_THE_SPEC, *OF_A_CAPABILITY, errors.rule, *_OF_A_TYPE)
 RULES = {rule.id: rule for group in GROUPS for rule in group}

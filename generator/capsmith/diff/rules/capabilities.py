@@ -156,7 +156,7 @@ def timeout_lengthened(pair: CapabilityPair) -> Notes:
 @rule("safe", "capability.deprecated")
 def capability_deprecated(pair: CapabilityPair) -> Notes:
     """A capability is deprecated, or no longer, or the advice changes."""
-    if pair.differ("deprecated"):
+    if pair.old.http.wire.deprecated != pair.new.http.wire.deprecated:
         yield f"{pair.subject} is {'no longer ' if pair.new.deprecated is None else ''}deprecated."
 
 

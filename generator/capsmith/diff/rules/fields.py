@@ -82,7 +82,7 @@ def optional_field_defaulted(pair: Pair[Field]) -> Notes:
         yield _default_change(pair)
 
 
-@rule("breaking", "type.default")
+@rule("breaking", "type.default capability.page_size page_size.default")
 def default_changed(pair: Pair[Field]) -> Notes:
     """A field that may be left out has another default, or none."""
     if pair.old.default and not pair.new.required and pair.old.default != pair.new.default:

@@ -28,7 +28,7 @@ rule = Rules("A value")
 _TYPE = "type.type capability.output"
 _CONSTRAINTS = """
     type.minimum type.maximum type.exclusiveMinimum type.exclusiveMaximum type.multipleOf type.minLength
-    type.maxLength type.pattern type.minItems type.maxItems type.uniqueItems type.scale
+    type.maxLength type.pattern type.minItems type.maxItems type.uniqueItems type.scale page_size.maximum
 """
 
 

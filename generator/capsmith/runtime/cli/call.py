@@ -43,7 +43,8 @@ def run_command(invocation: Invocation, words: str, command: Command, given: Seq
     document: dict[str, Any] = {}
     try:
         connection = Connection(invocation)
-        document = build_input(invocation, given, Limits.of(service))
+        limits, max_body = Limits.of(service), service.operation(command.capability).max_body
+        document = build_input(invocation, given, replace(limits, body=max(limits.body, max_body or 0)))
         if not invocation.json:
             _warn_of_deprecation(words, command, document)
         if invocation.dry_run:

@@ -9,6 +9,7 @@ import httpx2
 
 from capsmith.runtime.checking import check_input
 from capsmith.runtime.cli.connection import Connection
+from capsmith.runtime.portable.content import IN_MEMORY
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.remote import Remote
 from capsmith.runtime.secrets import HIDDEN, masked
@@ -25,7 +26,7 @@ def describe_request(
         raise click.UsageError(f"--dry-run shows a request, and {operation.name} is not offered over HTTP.")
     checked = check_input(operation, document)
     transport = replace(Remote(service, connection.url or _NO_SERVER).transport, token=connection.token)
-    document = operation.input_shape.to_document(checked)
+    document = operation.document(checked)
     transport.request(operation, document)  # Refuses what the real call would.
     # Masked before it is encoded, since a secret has many spellings afterwards.
     request = transport.request(operation, masked(checked, document))
@@ -40,11 +41,12 @@ def describe_request(
 
 
 def _body(operation: Operation, request: httpx2.Request) -> dict[str, Any]:
+    size = int(request.headers.get("content-length", 0))
+    if size and operation.raw_files and (operation.body == "file" or size > IN_MEMORY):
+        return {"body_size": size}
     content = request.read()
     if not content:
         return {}
     if operation.body == "json":
         return {"body": json.loads(content)}
-    if operation.body == "file":
-        return {"body_size": len(content)}
     return {"body": content.decode(errors="replace")}

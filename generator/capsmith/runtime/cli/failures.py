@@ -68,7 +68,7 @@ def report_problem(
     if code in (*BUILT_IN, *invocation.service.module("errors").ERRORS):
         return DECLARED
     # Another API's own error, or a proxy's page: only the status says what kind it is.
-    return _BY_STATUS.get(status, DECLARED if 400 <= status < 500 else FAILED)
+    return _BY_STATUS.get(status, DECLARED if 400 <= status < 500 or status == 304 else FAILED)
 
 
 def _explain(

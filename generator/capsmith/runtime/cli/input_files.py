@@ -5,14 +5,15 @@ import json
 import os
 import re
 import sys
-from collections.abc import Container
-from contextlib import nullcontext
+from collections.abc import Container, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from capsmith.runtime.limits import Limits
+from capsmith.runtime.portable.content import Content, content_at, spooled
 from capsmith.runtime.portable.errors import InvalidInput, TooLarge
 
-# A file is held in memory on its way.
+# Of what is held in memory, or comes from a pipe that may never end.
 LARGEST_FILE = 2**30
 _CHUNK = 2**20
 _JSON_START = re.compile(r'\s*(\[\s*)*\{\s*"')
@@ -23,16 +24,34 @@ class Unreadable(Exception):
 
 
 def read_bytes(path: str, limit: int = LARGEST_FILE) -> bytes:
-    content = bytearray()
+    return b"".join(_chunks(path, limit))
+
+
+def read_content(path: str, limit: int) -> Content:
+    if path == "-" or not os.path.isfile(os.path.expanduser(path)):
+        return spooled(_chunks(path, max(limit, LARGEST_FILE)))
+    with _reading(path):
+        return content_at(os.path.expanduser(path))
+
+
+@contextmanager
+def _reading(path: str) -> Iterator[None]:
     try:
-        with nullcontext(_take_stdin()) if path == "-" else open(os.path.expanduser(path), "rb") as file:
-            while chunk := file.read(_CHUNK):
-                content += chunk
-                if len(content) > limit:
-                    raise TooLarge(f"{_name(path)} is larger than {limit:,} bytes.")
+        yield
     except OSError as error:
         raise Unreadable(f"Cannot read {_name(path)}: {error.strerror}") from None
-    return bytes(content)
+
+
+def _chunks(path: str, limit: int) -> Iterator[bytes]:
+    size = 0
+    with (
+        _reading(path),
+        nullcontext(_take_stdin()) if path == "-" else open(os.path.expanduser(path), "rb") as file,
+    ):
+        while chunk := file.read(_CHUNK):
+            if (size := size + len(chunk)) > limit:
+                raise TooLarge(f"{_name(path)} is larger than {limit:,} bytes.")
+            yield chunk
 
 
 def read_text(path: str, limit: int = LARGEST_FILE) -> str:

@@ -12,12 +12,14 @@ from capsmith.runtime.cli.input_files import (
     Unreadable,
     parse_document,
     read_bytes,
+    read_content,
     read_document,
     read_secret,
     read_text,
 )
 from capsmith.runtime.cli.options import Invocation
 from capsmith.runtime.limits import Limits
+from capsmith.runtime.portable.content import described_by
 from capsmith.runtime.portable.errors import InvalidInput
 from capsmith.runtime.portable.text import from_text
 from capsmith.runtime.portable.types import to_base64
@@ -110,7 +112,7 @@ def _file_text(flag: Flag, path: str, limits: Limits) -> str:
 def _parse_value(flag: Flag, text: str, limits: Limits) -> Any:
     kinds = flag.reads.split()
     if kinds == ["file"] or ("file" in kinds and text.startswith("@")):
-        return _upload(text)
+        return _upload(text, limits)
     if "json" in kinds and "string" in kinds:
         # Beside text in a union, only an object or an array is taken for JSON.
         kinds = (
@@ -161,17 +163,9 @@ def _entries(flag: Flag, texts: Sequence[str], limits: Limits) -> Any:
     return entries
 
 
-def _upload(path: str) -> dict[str, Any]:
-    import mimetypes
-
+def _upload(path: str, limits: Limits) -> dict[str, Any]:
     path = path if os.path.exists(path) else path.removeprefix("@")
-    file: dict[str, Any] = {"data": read_bytes(path)}
-    if path != "-":
-        file["name"] = os.fsencode(os.path.basename(path)).decode(errors="replace")
-        media_type, compression = mimetypes.guess_type(path)
-        if media_type and not compression:
-            file["media_type"] = media_type
-    return file
+    return {"data": read_content(path, limits.body), **({} if path == "-" else described_by(path))}
 
 
 def _unicode(text: str) -> str:

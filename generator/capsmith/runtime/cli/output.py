@@ -7,6 +7,7 @@ import re
 import stat
 import sys
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 import click
@@ -14,6 +15,7 @@ import click
 from capsmith.runtime.backend import Reply
 from capsmith.runtime.cli.descriptors import Command
 from capsmith.runtime.cli.options import Invocation
+from capsmith.runtime.portable.content import is_on_disk, pieces, spooled
 from capsmith.runtime.portable.errors import InvalidInput
 from capsmith.source.diagnostics import printable
 
@@ -125,9 +127,14 @@ class Output:
         if self._folder is not None:
             self._file = _new_file(self._folder, file.get("name", ""))
         if self._file is None and self._on_screen:
-            click.echo(printable(file["data"].decode(errors="replace").replace("\r\n", "\n")), self._stdout)
+            text = bytes(file["data"]).decode(errors="replace")
+            click.echo(printable(text.replace("\r\n", "\n")), self._stdout)
             return
-        self._write(file["data"])
+        if self._file and is_on_disk(file["data"]) and file["data"].is_in(self._file):
+            # In process, a handler may answer with the very file that is to be written.
+            file = file | {"data": spooled(pieces(file["data"]))}
+        for piece in chain([b""], pieces(file["data"])):
+            self._write(piece)
         if self._file is None:
             return
         headers = {name: value for name, value in document.items() if key not in (None, name)}

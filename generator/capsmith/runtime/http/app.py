@@ -13,12 +13,14 @@ from capsmith.runtime.http import pages
 from capsmith.runtime.http.bodies import Bodies
 from capsmith.runtime.http.exchange import Exchange, Message, Receive, Send
 from capsmith.runtime.http.origins import OriginGuard, preflight
-from capsmith.runtime.http.request_decoder import RequestDecoder
+from capsmith.runtime.http.request_decoder import Received, RequestDecoder
 from capsmith.runtime.http.response_encoder import write_reply
 from capsmith.runtime.http.router import Router
 from capsmith.runtime.http.streaming import Stream
+from capsmith.runtime.http.uploads import Uploads
 from capsmith.runtime.log import logger
-from capsmith.runtime.portable.errors import ApiError, Forbidden, MethodNotAllowed, NotFound
+from capsmith.runtime.portable.deprecation import deprecation_headers
+from capsmith.runtime.portable.errors import Forbidden, MethodNotAllowed, NotFound
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.problems import NotRun, internal_problem, problem_of
 from capsmith.runtime.service import CALLER_PATH, SetupError
@@ -37,6 +39,7 @@ class App:
         self._resource = _protected_resource(executor, guard)
         self._cockpit = Cockpit(self._service) if cockpit else None
         self._bodies = Bodies(executor.limits)
+        self._uploads = Uploads(executor, self._bodies)
         self._router = Router(self._service.module("routes").ROUTES)
         self._pages: dict[bytes, pages.Page] = {b"/healthz": pages.health, b"/openapi.json": pages.openapi}
         self._pages[CALLER_PATH.encode()] = pages.caller
@@ -116,13 +119,20 @@ class App:
             request_id=exchange.request_id,
             peer=exchange,
         )
-        content: bytes | ApiError = b""
+        content: Received = b""
+        if operation.deprecated is not None:
+            exchange.added += deprecation_headers(operation)
         # Without a token the call will be denied unread, so its body is not worth holding.
         if token is not None or operation.access == "public":
             try:
-                content = await self._bodies.receive(exchange, lane_of(call), decoder.count_values)
+                if operation.max_body or operation.raw_files:
+                    content = await self._uploads.receive(exchange, call, operation, decoder)
+                else:
+                    content = await self._bodies.receive(exchange, lane_of(call), decoder.count_values)
             except NotRun as refusal:
                 return await write_reply(exchange, self._service, operation, dropped(call, refusal))
+        if operation.receiver and isinstance(content, bytes):
+            call.raw_body = content
         if operation.streams:
             return await Stream(exchange, self._executor, operation).serve(call)
         await write_reply(exchange, self._service, operation, await self._executor.execute(call))
@@ -157,6 +167,7 @@ class App:
             await self._mcp.stop()
             self._mcp = None
         self._bodies.close()
+        self._uploads.close()
         await self._executor.stop()
         await send({"type": "lifespan.shutdown.complete"})
 

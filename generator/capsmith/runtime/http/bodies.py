@@ -35,52 +35,58 @@ class Bodies:
         self._counter.close()
 
     async def receive(
-        self, exchange: Exchange, lane: Hashable, count_values: Callable[[bytes], int]
+        self,
+        exchange: Exchange,
+        lane: Hashable,
+        count_values: Callable[[bytes], int],
+        limits: Limits | None = None,
     ) -> bytes | ApiError:
         """The body, or its refusal, which is to be told only to a caller with access. Raises `NotRun`."""
-        headers = exchange.headers
-        length = headers.get(b"content-length", b"")
-        announced = int(length) if length.isdigit() else None
-        chunked = b"transfer-encoding" in headers
-        if announced is None and not chunked and exchange.scope["http_version"] < "2":
-            return b""  # Over HTTP/1, only these two headers announce a body.
-        limit = self._limits.body
+        limits = limits or self._limits
+        announced, limit = announced_size(exchange), limits.body
+        if announced == 0 and b"content-length" not in exchange.headers:
+            return b""
         if announced and announced > limit:
             # A client reads the refusal only once it has sent all, so a moderate excess is let drain.
-            if announced > 10 * limit:
+            if announced > max(limit, 10 * self._limits.body):
                 exchange.added.append((b"connection", b"close"))
-            return self._limits.too_large()
+            return limits.too_large()
 
-        body, more = await _next_piece(exchange)
-        if more:
-            body, more = await _read_past(exchange, body, SMALL_BYTES)
+        body, more = await _read_past(exchange, b"", SMALL_BYTES)
         if more and len(body) <= limit:
-            body = await self._read_large(exchange, lane, body, announced or limit)
+            body = await self._read_large(exchange, lane, body, announced or limit, limit)
         if len(body) > limit:
             exchange.added.append((b"connection", b"close"))
-            return self._limits.too_large()
-        # Middleware that decompresses a body may leave its old length behind.
-        short = len(body) < (announced or 0) and not (body and b"content-encoding" in headers)
-        if short or (chunked and not body and b"upgrade" in headers):
-            cause = (
-                ": this server drops it when a request has an Upgrade header" if b"upgrade" in headers else ""
-            )
-            return InvalidInput.at("", f"The body that the request announced did not arrive{cause}")
-        if len(body) > SMALL_BYTES:
-            values = await self._counter.run(count_values, body)
-            if values > self._limits.values:
-                return self._limits.too_many_values()
-            if values:
-                # Keys that all differ take as much memory as their values.
-                room = min(values + body.count(b'":'), self._limits.values)
-                await self._make_room_to_parse(exchange, lane, room)
-        return body
+            return limits.too_large()
+        refusal = incomplete(exchange, len(body))
+        if refusal is None and len(body) > SMALL_BYTES:
+            refusal = await self.admit(exchange, lane, count_values, body)
+        return refusal or body
 
-    async def _read_large(self, exchange: Exchange, lane: Hashable, start: bytes, room: int) -> bytes:
+    async def hold(self, exchange: Exchange, lane: Hashable, size: int) -> None:
+        """Take room for bytes that have come another way."""
+        await self._bytes.acquire(lane, size)
+        exchange.on_end.append(partial(self._bytes.release, lane, size))
+
+    async def admit(
+        self, exchange: Exchange, lane: Hashable, count_values: Callable[[bytes], int], body: bytes
+    ) -> ApiError | None:
+        """Wait for room for the body's values, or give the refusal."""
+        values = await self._counter.run(count_values, body)
+        if values > self._limits.values:
+            return self._limits.too_many_values()
+        if values:
+            await self._make_room_to_parse(exchange, lane, values)
+        return None
+
+    async def _read_large(
+        self, exchange: Exchange, lane: Hashable, start: bytes, size: int, limit: int
+    ) -> bytes:
+        room = min(size, self._limits.buffered)  # A `max_body` may be larger. Such a body takes all.
         await self._bytes.acquire(lane, room)
         try:
             async with asyncio.timeout(60 + room / SLOWEST_BYTES_PER_SECOND):
-                body, _ = await _read_past(exchange, start, self._limits.body)
+                body, _ = await _read_past(exchange, start, limit)
             # A body of unknown length took room for the largest.
             if (spare := room - len(body)) > 0:
                 self._bytes.release(lane, spare)
@@ -111,6 +117,25 @@ async def _next_piece(exchange: Exchange) -> tuple[bytes, bool]:
     if message["type"] != "http.request":
         raise CallerLeft
     return message.get("body", b""), message.get("more_body", False)
+
+
+def announced_size(exchange: Exchange) -> int | None:
+    """None if only its end will tell."""
+    length = exchange.headers.get(b"content-length", b"")
+    if length.isdigit():
+        return int(length)
+    # Over HTTP/1, only these two headers announce a body.
+    return None if b"transfer-encoding" in exchange.headers or exchange.scope["http_version"] >= "2" else 0
+
+
+def incomplete(exchange: Exchange, received: int) -> ApiError | None:
+    headers = exchange.headers
+    # Middleware that decompresses a body may leave its old length behind.
+    short = received < (announced_size(exchange) or 0) and not (received and b"content-encoding" in headers)
+    if not short and (received or b"upgrade" not in headers or b"transfer-encoding" not in headers):
+        return None
+    cause = ": this server drops it when a request has an Upgrade header" if b"upgrade" in headers else ""
+    return InvalidInput.at("", f"The body that the request announced did not arrive{cause}")
 
 
 async def _read_past(exchange: Exchange, start: bytes, size: int) -> tuple[bytes, bool]:

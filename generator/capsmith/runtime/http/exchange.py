@@ -90,6 +90,8 @@ class Exchange:
             headers = [*headers, RETRY_SOON]
         if challenge := self.challenge and self.challenge(self, problem):
             headers = [*(dict(headers) | {b"www-authenticate": challenge.encode()}).items()]
+        if problem["status"] == 304:
+            return await self.respond(304, headers)
         await self.respond(problem["status"], [_PROBLEM, *headers], to_json(problem))
 
     async def forward(self, message: Message) -> None:
@@ -98,3 +100,7 @@ class Exchange:
             await self.start(message["status"], message.get("headers", ()))
         else:
             await self.send(message)
+
+
+def encoded_headers(headers: dict[str, str]) -> list[tuple[bytes, bytes]]:
+    return [(name.encode(), value.encode()) for name, value in headers.items()]

@@ -1,6 +1,7 @@
 """Which hosts and origins may reach the service. This stops a web page from using a visitor's network."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from urllib.parse import urlsplit
 
@@ -10,6 +11,9 @@ from capsmith.runtime.portable.hosts import is_loopback
 from capsmith.runtime.service import Service, SetupError
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+# Not before a top-level domain alone, under which anyone can have a site.
+_WILDCARD = re.compile(r"(?<=://)\*\.(?=[^./:]+\.[^./:]|localhost\b)", re.IGNORECASE)
+_SUBDOMAINS = rb"[a-z0-9_-]+(?:\.[a-z0-9_-]+)*"
 
 
 @lru_cache(maxsize=64)
@@ -25,17 +29,24 @@ def origin_of(url: str) -> str:
         default_port = parts.port == _DEFAULT_PORTS.get(parts.scheme)
     except ValueError:
         parts, default_port = urlsplit(""), False
-    if not parts.scheme or not parts.hostname or "*" in url:
-        raise SetupError(f"an origin is one site's URL, such as https://app.example.com, but {url!r} is not")
+    if not parts.scheme or not parts.hostname or "*" in _WILDCARD.sub("", url, 1):
+        examples = "https://app.example.com, or https://*.example.com for its subdomains"
+        raise SetupError(f"an origin is one site's URL, such as {examples}, but {url!r} is not")
     host = parts.netloc.removesuffix(f":{parts.port}") if default_port else parts.netloc
     return f"{parts.scheme}://{host if host.isascii() else host.encode('idna').decode()}"
+
+
+def _matcher(patterns: Iterable[bytes]) -> Callable[[bytes], object]:
+    listed = [re.escape(pattern).replace(rb"\*", _SUBDOMAINS) for pattern in patterns]
+    return re.compile(b"|".join(listed) or b"(?!)").fullmatch
 
 
 class OriginGuard:
     def __init__(self, service: Service, origins: Iterable[str], *, check_host: bool) -> None:
         configured = (service.setting("ORIGINS") or "").replace(",", " ").split()
         self._origins = {origin_of(url).encode() for url in (*origins, *configured)}
-        self._hosts = {_host_name(origin.partition(b"://")[2]) for origin in self._origins}
+        self._is_origin = _matcher(self._origins)
+        self._is_host = _matcher(_host_name(origin.partition(b"://")[2]).encode() for origin in self._origins)
         self._check_host = check_host
         self._advice = f"To admit it, give its URL to --origin or {service.env_prefix}_ORIGINS."
 
@@ -45,12 +56,16 @@ class OriginGuard:
     def admit(self, exchange: Exchange) -> None:
         """Raise `Forbidden`, or add the CORS headers that the request has earned."""
         host = exchange.headers.get(b"host", b"localhost")
-        if self._check_host and not is_loopback(name := _host_name(host)) and name not in self._hosts:
+        if (
+            self._check_host
+            and not is_loopback(name := _host_name(host))
+            and not self._is_host(name.encode())
+        ):
             server = exchange.scope.get("server")
             if server and is_loopback(server[0]):
                 raise Forbidden(f"This server does not answer for that Host. {self._advice}")
         origin = exchange.headers.get(b"origin")
-        if origin in self._origins:
+        if origin and self._is_origin(origin):
             exchange.added += [
                 (b"access-control-allow-origin", origin),
                 (b"access-control-expose-headers", b"*"),

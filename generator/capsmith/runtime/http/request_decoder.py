@@ -1,13 +1,15 @@
 """An HTTP request read back as the input's JSON document: the reverse of `portable.requests`."""
 
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 from capsmith.runtime.http import brackets
 from capsmith.runtime.http.exchange import Exchange
-from capsmith.runtime.http.forms import form_fields, percent_decoded, urlencoded_fields, utf8
+from capsmith.runtime.http.forms import MultipartForm, form_fields, percent_decoded, urlencoded_fields, utf8
 from capsmith.runtime.http.router import query_pairs
 from capsmith.runtime.limits import CONTAINER_WEIGHT, Limits, count_values
+from capsmith.runtime.portable.content import Content
 from capsmith.runtime.portable.errors import ApiError, InvalidInput
 from capsmith.runtime.portable.operation import Operation, Parameter
 from capsmith.runtime.portable.responses import read_headers
@@ -15,11 +17,14 @@ from capsmith.runtime.portable.text import file_document, from_text
 from capsmith.runtime.portable.validation import Shape
 from capsmith.source.diagnostics import suggest
 
+# A body, or its refusal. A large upload is on disk by now.
+Received: TypeAlias = Content | MultipartForm | ApiError
+
 
 class RequestDecoder:
     def __init__(self, operation: Operation, limits: Limits) -> None:
         self._operation = operation
-        self._limits = limits
+        self.limits = replace(limits, body=operation.max_body or limits.body)
         self._path, self._query, self._headers, self._parts = (
             {one.name: one for one in operation.parameters if one.location == location}
             for location in ("path", "query", "header", "part")
@@ -52,12 +57,10 @@ class RequestDecoder:
             if not any(map(_has_structure, self._parts.values())):
                 return 0
             # Its fields are still encoded, so any escape may be a bracket.
-            return min(CONTAINER_WEIGHT * sum(map(content.count, b",[{%")), self._limits.values)
+            return min(CONTAINER_WEIGHT * sum(map(content.count, b",[{%")), self.limits.values)
         return 0 if self._operation.body in ("file", "text") else count_values(content)
 
-    def decode(
-        self, exchange: Exchange, path_values: list[bytes], content: bytes | ApiError
-    ) -> dict[str, Any]:
+    def decode(self, exchange: Exchange, path_values: list[bytes], content: Received) -> dict[str, Any]:
         if isinstance(content, ApiError):
             raise content
         document = (
@@ -79,18 +82,20 @@ class RequestDecoder:
             document |= read_headers(self._headers.values(), texts)
         for key, shape in self._bracketed.items():
             if key in document:
-                self._limits.check_depth(document[key])
+                self.limits.check_depth(document[key])
                 document[key] = brackets.typed(shape, key, document[key])
         for key, empty in self._empty.items():
             document.setdefault(key, empty())
         if self._holds_json:
-            self._limits.check_depth(document)
+            self.limits.check_depth(document)
         return document
 
-    def _body(self, exchange: Exchange, content: bytes) -> dict[str, Any]:
+    def _body(self, exchange: Exchange, content: Content | MultipartForm) -> dict[str, Any]:
         operation = self._operation
         body: Any
-        if operation.body == "file":
+        if isinstance(content, MultipartForm):
+            body = self._gather(content.parts(), self._parts, "part", takes_unknown=True)
+        elif operation.body == "file":
             media_type = exchange.header("content-type")
             if not content and media_type is None:
                 return {}
@@ -100,10 +105,10 @@ class RequestDecoder:
                 return {}
             body = utf8(content, operation.body_key or "")
         elif operation.body in ("form", "multipart"):
-            fields = form_fields(exchange.headers.get(b"content-type", b""), content)
+            fields = form_fields(exchange.headers.get(b"content-type", b""), bytes(content))
             body = self._gather(fields, self._parts, "part", takes_unknown=True)
         else:
-            body = self._limits.parse(content)
+            body = self.limits.parse(bytes(content))
         if operation.body_key is not None:
             return {operation.body_key: body}
         if not isinstance(body, dict):
@@ -127,8 +132,8 @@ class RequestDecoder:
             parameter = declared.get(name)
             if location == "part":  # A query is too short to hold many.
                 values += _values_in(parameter, name, value)
-                if values > self._limits.values:
-                    raise self._limits.too_many_values()
+                if values > self.limits.values:
+                    raise self.limits.too_many_values()
             if (
                 self._bracketed
                 and (owner := parameter or declared.get(name.partition("[")[0]))
@@ -143,6 +148,8 @@ class RequestDecoder:
                 continue
             if parameter is None:
                 if not takes_unknown or name in self._outside_body:
+                    if self._operation.receiver and location == "query":
+                        continue
                     hint = suggest(name, declared)
                     raise InvalidInput.at(
                         name[:200], f"Unknown {location} field" + (f"; {hint}" if hint else "")
@@ -173,7 +180,7 @@ def _has_structure(parameter: Parameter) -> bool:
 def _values_in(parameter: Parameter | None, name: str, value: str | dict[str, Any]) -> int:
     if parameter is None or not _has_structure(parameter):
         return CONTAINER_WEIGHT * name.count("[")
-    text: bytes = value.encode() if isinstance(value, str) else value["data"]
+    text: bytes = value.encode() if isinstance(value, str) else bytes(value["data"])
     return count_values(text) if parameter.explode else text.count(b",")
 
 

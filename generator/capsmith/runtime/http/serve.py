@@ -25,7 +25,7 @@ def command(service: Service) -> click.Command:
         "origins",
         multiple=True,
         metavar="URL",
-        help="Admit a proxy or a browser app. Repeatable.",
+        help="Admit a proxy or a browser app, or all of https://*.example.com. Repeatable.",
     )
     @click.option("--mock", is_flag=True, help="Answer from the spec's examples, without handlers.")
     @click.option("--cockpit/--no-cockpit", default=True, help="Whether to serve the web console.")

@@ -16,6 +16,7 @@ from capsmith.runtime.mcp.argument_names import with_plain_keys
 from capsmith.runtime.mcp.excerpts import LONGEST_RESULT, Excerpt
 from capsmith.runtime.mcp.session import Session
 from capsmith.runtime.mcp.table import Tool
+from capsmith.runtime.portable.content import is_on_disk
 from capsmith.runtime.portable.errors import TooLarge
 from capsmith.runtime.problems import problem_of
 
@@ -132,17 +133,21 @@ def _too_large(limits: Limits) -> TooLarge:
 
 
 def _is_file(value: Any) -> TypeGuard[dict[str, Any]]:
-    return isinstance(value, dict) and isinstance(value.get("data"), bytes)
+    return isinstance(value, dict) and (isinstance(data := value.get("data"), bytes) or is_on_disk(data))
 
 
 def _readable(file: dict[str, Any], longest: int | None) -> dict[str, str] | None:
     """A model can make nothing of base64, so an image or a text comes once more as what it is."""
     media_type = file.get("media_type", "").partition(";")[0].strip().lower()
     if media_type in _IMAGES:
-        return {"type": "image", "mimeType": media_type, "data": base64.b64encode(file["data"]).decode()}
+        return {
+            "type": "image",
+            "mimeType": media_type,
+            "data": base64.b64encode(bytes(file["data"])).decode(),
+        }
     if media_type.startswith("text/") or media_type.endswith(("json", "xml", "yaml")):
         with suppress(UnicodeDecodeError):
-            text = file["data"].decode("utf-8-sig")
+            text = bytes(file["data"]).decode("utf-8-sig")
             if longest and len(text) > longest:
                 text = f"{text[:longest]}\n[The file goes on for {len(text) - longest:,} characters.]"
             return {"type": "text", "text": text}

@@ -8,6 +8,7 @@ from capsmith.runtime.checking import check_input
 from capsmith.runtime.context import Context
 from capsmith.runtime.handlers import Handlers
 from capsmith.runtime.mock.samples import Hints, Samples
+from capsmith.runtime.portable.content import IN_MEMORY
 from capsmith.runtime.portable.errors import ApiError
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.validation import Shape, exact
@@ -40,6 +41,13 @@ def _members(value: Any) -> Iterator[tuple[str, Any]]:
             yield from _members(item)
 
 
+def _forget_large(files: Any) -> None:
+    """No example holds such a file, and comparing it with them would read it into memory."""
+    for file in files if isinstance(files, list) else [files]:
+        if file is not None and file.size > IN_MEMORY:
+            file.data = b"(too large for the mock)"
+
+
 class _Mock:
     """One capability. `known` holds a value for each key that any of the service's examples has."""
 
@@ -60,6 +68,8 @@ class _Mock:
         self._samples = None if operation.answer == "none" else Samples(operation.output_shape)
 
     def answer(self, ctx: Context, request: Any) -> Any:
+        for key in self._operation.raw_files:
+            _forget_large(getattr(request, self._operation.attributes[key]))
         given = self._operation.input_shape.to_document(request)
         meaning = self._meaning(request)
         matched = next((example for asked, example in self._by_request if asked == meaning), None)

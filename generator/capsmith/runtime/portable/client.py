@@ -13,9 +13,12 @@ import httpx2
 from pydantic_core import ValidationError
 
 from .blocking import finish
+from .content import Content
+from .deprecation import warn_if_announced, warn_if_declared
 from .operation import Operation
 from .proxies import http_client
 from .responses import read_headers, read_output, read_text_or_file, unexpected
+from .transfers import take_content
 from .transport import (
     DEFAULT_RETRIES,
     DEFAULT_TIMEOUT,
@@ -108,8 +111,14 @@ def _document(operation: Operation, arguments: dict[str, Any]) -> dict[str, Any]
         request = operation.input_shape.read(given, [sendable], by_name=True)
     except ValidationError as error:
         raise invalid(error, operation.input_shape) from None
-    document: dict[str, Any] = operation.input_shape.to_document(request)
-    return document
+    return operation.document(request)
+
+
+async def _exchange(transport: Transport, operation: Operation, arguments: dict[str, Any]) -> httpx2.Response:
+    warn_if_declared(operation)
+    response = await transport.exchange(operation, _document(operation, arguments))
+    warn_if_announced(operation, response.headers)
+    return response
 
 
 def _turned(arguments: dict[str, Any], cursor: str) -> dict[str, Any]:
@@ -118,7 +127,7 @@ def _turned(arguments: dict[str, Any], cursor: str) -> dict[str, Any]:
     return arguments | {"cursor": cursor}
 
 
-def _read(operation: Operation, response: httpx2.Response, content: bytes) -> Any:
+def _read(operation: Operation, response: httpx2.Response, content: Content) -> Any:
     if (raw := read_text_or_file(operation, response)) is not None:
         body = raw if isinstance(raw, str) else File(**raw)
         if operation.output_key is None:
@@ -140,14 +149,14 @@ def _read(operation: Operation, response: httpx2.Response, content: bytes) -> An
 
 
 async def _call(transport: Transport, operation: Operation, arguments: dict[str, Any]) -> Any:
-    response = await transport.exchange(operation, _document(operation, arguments))
-    return None if operation.answer == "none" else _read(operation, response, response.content)
+    response = await _exchange(transport, operation, arguments)
+    return None if operation.answer == "none" else _read(operation, response, take_content(response))
 
 
 async def _stream(
     transport: Transport, operation: Operation, arguments: dict[str, Any]
 ) -> AsyncGenerator[Any]:
-    response = await transport.exchange(operation, _document(operation, arguments))
+    response = await _exchange(transport, operation, arguments)
     async with aclosing(transport.items(operation, response)) as items:
         async for item in items:
             yield _read(operation, response, item)

@@ -9,6 +9,7 @@ from urllib.parse import quote, urlencode
 
 from pydantic_core import to_json
 
+from .content import Content
 from .errors import InvalidInput
 from .media import JSON_PATCH, first_match
 from .text import check_path_value, file_headers, header_text, to_text
@@ -22,8 +23,8 @@ _ACCEPT = {"file": "*/*", "sse": MEDIA_TYPES["sse"], "ndjson": MEDIA_TYPES["ndjs
 class Request:
     target: str  # The path and the query, encoded.
     headers: dict[str, str]
-    content: bytes | None = None
-    parts: list[tuple[str, tuple[str | None, bytes, str | None]]] = field(default_factory=list)
+    content: Content | None = None
+    parts: list[tuple[str, tuple[str | None, Content, str | None]]] = field(default_factory=list)
 
 
 def build_request(wire: Wire, document: dict[str, Any]) -> Request:
@@ -150,6 +151,7 @@ def _add_body(request: Request, wire: Wire, body: Any) -> None:
         ]
 
 
-def _file_part(file: dict[str, str]) -> tuple[str, bytes, str]:
+def _file_part(file: dict[str, Any]) -> tuple[str, Content, str]:
     named = File.model_construct(None, **file)
-    return named.name, base64.b64decode(file["data"]), header_text("media_type", named.media_type)
+    data = base64.b64decode(file["data"]) if isinstance(file["data"], str) else file["data"]
+    return named.name, data, header_text("media_type", named.media_type)

@@ -1,12 +1,14 @@
 """Values as text, for paths, queries, headers, forms and command lines."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
 from pydantic_core import from_json, to_json
 
 from .checks import whole_as_int
+from .content import Content, without_folders
 from .errors import InvalidInput
 from .wire import Parameter
 
@@ -72,7 +74,7 @@ def file_headers(name: str, media_type: str) -> dict[str, str]:
     }
 
 
-def file_document(data: bytes, media_type: str | None, disposition: str | None) -> dict[str, Any]:
+def file_document(data: Content, media_type: str | None, disposition: str | None) -> dict[str, Any]:
     """The reverse of `file_headers`."""
     from email.message import Message
 
@@ -80,3 +82,8 @@ def file_document(data: bytes, media_type: str | None, disposition: str | None) 
     headers["content-disposition"] = (disposition or "")[:_LONGEST_DISPOSITION]
     described = {"name": headers.get_filename(), "media_type": media_type}
     return {key: value for key, value in described.items() if value} | {"data": data}
+
+
+def downloaded(data: Content, headers: Mapping[str, str], media_type: str | None = None) -> dict[str, Any]:
+    file = file_document(data, media_type or headers.get("content-type"), headers.get("content-disposition"))
+    return file | {"name": without_folders(file["name"])} if "name" in file else file

@@ -2,15 +2,18 @@
 
 import base64
 import decimal
+import os
 from collections.abc import Callable
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Self, TypeAlias, TypeVar
 from uuid import UUID
 
 import pydantic
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema, to_jsonable_python
 
 from .checks import LOCAL_TIME, MAX_DIGITS, MEETS, TEXT_FORMATS
+from .content import content_at, described_by, is_on_disk, reader, without_folders, write_to
 from .core_schemas import build_serializer
 
 __all__ = [
@@ -199,7 +202,53 @@ Decimal: TypeAlias = Annotated[
 Unique = pydantic.AfterValidator(_without_repeats)
 
 
+def _unless_on_disk(value: object, validate: Callable[[object], object]) -> object:
+    return value if is_on_disk(value) else validate(value)
+
+
+def _dumped(content: Any, info: pydantic.SerializationInfo) -> Any:
+    return to_base64(bytes(content)) if info.mode_is_json() else bytes(content)
+
+
 class File(BaseModel):
+    """A large one stays on disk. `data` reads all of it into memory; `open`, `save` and `size` do not."""
+
     name: str = "file"
     media_type: str = "application/octet-stream"
-    data: Annotated[Bytes, pydantic.Field(repr=False)]
+    data: Annotated[
+        Bytes,
+        pydantic.WrapValidator(_unless_on_disk),
+        pydantic.PlainSerializer(_dumped),
+        pydantic.Field(repr=False),
+    ]
+
+    @classmethod
+    def from_path(
+        cls, path: str | os.PathLike[str], *, name: str | None = None, media_type: str | None = None
+    ) -> Self:
+        """Opens the file at once, so it may be removed before it is sent. Its path gives the defaults."""
+        given = {key: text for key, text in (("name", name), ("media_type", media_type)) if text is not None}
+        guessed = described_by(path) | described_by(name or path)
+        return cls.model_validate({**guessed, **given, "data": content_at(path)})
+
+    @property
+    def size(self) -> int:
+        return len(vars(self)["data"])
+
+    def open(self) -> BinaryIO:
+        """A seekable reader, at the start."""
+        return reader(vars(self)["data"])
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Replaces the file at `path`, once all is written. In a folder it takes the last part of `name`."""
+        target = Path(path, without_folders(self.name)) if os.path.isdir(path) else Path(path)
+        write_to(target, vars(self)["data"])
+        return target
+
+    if not TYPE_CHECKING:
+
+        def __getattribute__(self, name):
+            value = super().__getattribute__(name)
+            if name == "data" and is_on_disk(value):
+                value = vars(self)["data"] = bytes(value)
+            return value

@@ -78,10 +78,10 @@ class Shape:
     def to_json(self, value: Any) -> bytes:
         return self._serializer.to_json(value, exclude_unset=True, by_alias=True)
 
-    def to_document(self, value: Any) -> Any:
+    def to_document(self, value: Any, exclude: set[str] | None = None) -> Any:
         """Plain JSON data, in which a whole `number` is an int: many servers refuse `42.0` as an id."""
         return self._document_serializer.to_python(
-            value, mode="json", exclude_unset=True, by_alias=True, warnings=False
+            value, mode="json", exclude=exclude, exclude_unset=True, by_alias=True, warnings=False
         )
 
     @cached_property

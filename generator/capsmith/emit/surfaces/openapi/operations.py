@@ -7,7 +7,7 @@ from capsmith.emit.surfaces.openapi import content, examples
 from capsmith.emit.surfaces.openapi.problems import Problems
 from capsmith.runtime.portable.media import is_json, is_text
 from capsmith.runtime.portable.wire import MEDIA_TYPES, Parameter
-from capsmith.spec.model import FILE, Capability, Field, Named, Record
+from capsmith.spec.model import FILE, Capability, Field, Named, Primitive, Record, Spec
 from capsmith.spec.routes import PLACEHOLDER
 
 SECURITY_SCHEME = "token"
@@ -19,7 +19,8 @@ def operation(schemas: Schemas, problems: Problems, capability: Capability, path
         "operationId": capability.name,
         "tags": [capability.group],
         "summary": capability.summary,
-        **described(capability.doc, capability.deprecated),
+        **described(capability.doc, http.wire.deprecated),
+        **({"x-sunset": http.wire.sunset} if http.wire.sunset else {}),  # As other tools write it.
         "security": _security(capability),
     }
     if http.parameters:
@@ -128,6 +129,14 @@ def _response_content(schemas: Schemas, capability: Capability) -> dict[str, Any
     return {content.JSON: {"schema": schemas.of_fields(fields, open=record.open)}}
 
 
+def _page_size(spec: Spec, capability: Capability) -> dict[str, int] | None:
+    if "page_size" not in capability.positions:
+        return None
+    limit = next(field for field in spec.record(capability.input).fields if field.name == "limit")
+    assert limit.default and isinstance(limit.type, Primitive)
+    return {"default": limit.default.value, "maximum": dict(limit.type.constraints)["maximum"]}
+
+
 def _declaration(schemas: Schemas, capability: Capability) -> dict[str, Any]:
     """What the spec says and OpenAPI cannot."""
     spec, http, output = schemas.spec, capability.http, capability.output
@@ -137,6 +146,10 @@ def _declaration(schemas: Schemas, capability: Capability) -> dict[str, Any]:
         open=http.wire.open and (http.wire.body is None or http.whole_body is not None),
         media_type=http.wire.media_type and [http.wire.media_type, *http.wire.other_media_types],
         produces=list(http.wire.produces),
+        max_body=http.wire.max_body,
+        receiver=http.wire.receiver,
+        deprecated_on=http.wire.deprecated_on,
+        page_size=_page_size(spec, capability),
         access=capability.access,
         effect=capability.effect,
         timeout=http.wire.timeout,

@@ -76,7 +76,7 @@ class Problems:
         return {
             "description": "\n\n".join(f"`{e.code}`: {e.doc}" if e.doc else f"`{e.code}`" for e in errors),
             **sent,
-            "content": {MEDIA_TYPE: {"schema": schema}},
+            **({} if errors[0].status == 304 else {"content": {MEDIA_TYPE: {"schema": schema}}}),
         }
 
     def _late(self, declared: list[Error]) -> dict[str, Any]:

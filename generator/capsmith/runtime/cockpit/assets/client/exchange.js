@@ -1,5 +1,6 @@
 // One attempt at a request: its redirects, its timeout and its connection.
 import { TimedOut, TransportError, UnexpectedResponse, Unreachable } from "./errors.js";
+import { IN_MEMORY, node } from "./spool.js";
 /*:: import type { Fetch } from "./options.js";
 import type { Outgoing } from "./request.js"; */
 
@@ -36,15 +37,17 @@ export class Exchange {
   }
 
   /** Redirects are followed here, since `fetch` would take a token in a custom header to any origin. */
-  async send(fetch /*: Fetch */, address /*: string */, request /*: Outgoing */) {
+  async send(fetch /*: Fetch */, address /*: string */, request /*: Outgoing */, answer /*: number | undefined */) {
     const { method, body } = request;
     const size = typeof body === "string" ? body.length : (body?.size ?? 0);
     const reads = method === "GET" || method === "HEAD";
     let { headers } = request;
     let url = address;
+    // Node keeps a copy of all that it sends, unless it knows that no redirect will need one.
+    const once = node && body instanceof Blob && size > IN_MEMORY ? { redirect: "error" /*:: as const */, window: null } : {};
     const ask = (redirect /*: "manual" | "follow" */) =>
       this.#wait(
-        () => fetch(url, { method, headers, body, redirect, signal: this.#controller.signal }),
+        () => fetch(url, { method, headers, body, redirect, signal: this.#controller.signal, ...once }),
         this.#timeoutMs + size / SLOW_BYTES_PER_MS,
       );
 
@@ -58,7 +61,7 @@ export class Exchange {
         throw new UnexpectedResponse(response, "The server redirects, and a browser cannot follow that safely");
       }
       const location = response.headers.get("location");
-      if (location === null || !REDIRECTS.includes(response.status)) return response;
+      if (location === null || response.status === answer || !REDIRECTS.includes(response.status)) return response;
       await response.body?.cancel();
       const next = URL.canParse(location, url) ? new URL(location, url) : undefined;
       const foreign = next?.origin !== this.#origin;

@@ -33,6 +33,8 @@ export async function buildRequest(wire /*: Wire */, input /*: Fields */) /*: Pr
   const { target, headers, body = null, parts } = layOut(wire, Object.fromEntries(await Promise.all(prepared)));
   const request /*: Outgoing */ = { method: wire.method, target, headers: new Headers(headers), body };
   if (!request.headers.has("accept")) request.headers.set("accept", accept(wire));
+  // A browser would hide the redirect that is the answer. Our server then gives its headers with a 200.
+  if ((wire.status ?? 0) > 300) request.headers.append("prefer", "no-redirect");
   if (parts) {
     request.body = multipart(parts);
     request.headers.set("content-type", request.body.type);

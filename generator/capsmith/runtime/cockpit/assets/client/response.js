@@ -4,6 +4,7 @@ import { BINARY } from "./files.js";
 import { ndjson, sse } from "./framing.js";
 import { isObject } from "./json.js";
 import { firstMatch, isJson, isText } from "./media.js";
+import { gather } from "./spool.js";
 /*:: import type { Exchange } from "./exchange.js";
 import type { Fields, Parameter, Wire } from "./wire.js";
 
@@ -80,7 +81,8 @@ export class Reply {
     return new UnexpectedResponse(this.response, `${reason}: ${excerpt || "(nothing)"}`, body);
   }
 
-  async failure() {
+  async failure({ not_modified: code } /*: Wire */) {
+    if (code && this.response.status === 304) return fromProblem({ code }, 304, this.response.headers);
     const text = await this.#exchange.text(this.response, MAX_ERROR_LENGTH);
     const body = parseOr(this.#parse, text, text);
     if (!/problem\+json/i.test(this.#mediaType) || !isProblem(body)) return this.unexpected(text);
@@ -96,7 +98,7 @@ export class Reply {
   async output(wire /*: Wire */) {
     const { answer, output_headers, output_key } = wire;
     const raw = this.isTextOrFile(wire);
-    const body = await (raw ? this.#textOrFile(wire) : answer === "file" ? this.#file() : this.#json(answer === "none"));
+    const body = await (raw ? this.#textOrFile(wire) : answer === "file" ? this.#file() : this.#json(answer === "none" || (wire.status ?? 0) > 300));
     this.#exchange.close();
     const fromHeaders = readHeaders(output_headers ?? [], this.response.headers, this.#parse);
     if (output_key !== undefined) return { ...(body === undefined ? {} : { [output_key]: body }), ...fromHeaders };
@@ -149,8 +151,7 @@ export class Reply {
   }
 
   async #file() {
-    const chunks = [];
-    for await (const chunk of this.#exchange.chunks(this.response)) chunks.push(chunk);
-    return new File(chunks, attachmentName(this.response.headers), { type: this.#mediaType || BINARY });
+    const chunks = this.#exchange.chunks(this.response);
+    return gather(chunks, attachmentName(this.response.headers), this.#mediaType || BINARY);
   }
 }

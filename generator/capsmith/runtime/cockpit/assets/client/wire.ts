@@ -27,6 +27,12 @@ export interface Wire {
   output_headers?: readonly Parameter[];
   output_key?: string;
   status?: number;
+  max_body?: number;
+  receiver?: true;
+  not_modified?: string;
+  deprecated?: string;
+  deprecated_on?: string;
+  sunset?: string;
   timeout?: number;
 }
 
