@@ -33,12 +33,15 @@ async def send_file(exchange: Exchange, operation: Operation, headers: dict[str,
     await exchange.start(status, encoded_headers(headers | {"content-length": str(len(wanted))}))
     if method == "HEAD":
         return await exchange.write(b"")
+    if isinstance(data, bytes):
+        # At once, so that a reader who stalls counts among those who hold memory.
+        return await exchange.write(data[wanted.start : wanted.stop])
     # Once the reader has gone, writing neither waits nor fails.
     leaving = asyncio.create_task(exchange.until_gone())
     try:
         rest = pieces(data, wanted.start, wanted.stop)
         for _ in range(0, len(wanted), PIECE):
-            piece = next(rest) if isinstance(data, bytes) else await asyncio.to_thread(next, rest)
+            piece = await asyncio.to_thread(next, rest)
             if leaving.done():
                 return None
             await exchange.write(piece, more=True)
