@@ -19,6 +19,7 @@ groups:
   features: See which features exist and which are on.
   audit: See who changed what, and who was refused.
   executions: See when each prompt was rendered, by whom, and how it ended.
+  snapshot: Fetch what an SDK needs to answer in its own process.
   tenants: Manage the organisations that Kairo serves.
   users: Manage the people and services that can hold a session.
   memberships: Give users a role in a tenant.
@@ -659,6 +660,44 @@ types:
       description: string
       arguments: list<McpPromptArgument>
 
+  # What an SDK holds
+
+  SnapshotScope:
+    doc: The values that apply to one tenant, or to none. A part that the token may not read is null.
+    fields:
+      features: {type: map<json> | null, doc: 'Each feature''s switch: true, false or `{"percent": 10}`.'}
+      settings: map<json> | null
+      defaults: {type: map<json>, doc: 'For prompts that state none, the `execution_mode`.'}
+  SnapshotTenant:
+    doc: A tenant, with only those values that differ from `any_tenant`.
+    extends: SnapshotScope
+    fields: {name: string, status: TenantStatus}
+  SnapshotRelease:
+    doc: Where a label, or the active version, points.
+    fields:
+      version: VersionNumber
+      rollout: SnapshotRollout | null
+      pins: {type: map<VersionNumber>, doc: By tenant.}
+  SnapshotRollout:
+    fields: {version: VersionNumber, percent: Percent, sticky_by: StickyBy}
+  SnapshotPrompt:
+    fields:
+      status: PromptStatus
+      tags: list<string>
+      metadata: map<json>
+      releases: {type: map<SnapshotRelease>, doc: By label. The empty one is the active version.}
+      versions: {type: map<string>, doc: 'The content of each version that can be chosen, by number.'}
+  Snapshot:
+    fields:
+      etag: {type: string, in: header, wire: ETag}
+      format: {type: integer, doc: It grows when an older SDK would misread the rest.}
+      context: {type: map<json>, doc: The values that prompts take from this caller.}
+      own: SnapshotScope
+      any_tenant: {type: SnapshotScope | null, doc: Null if the token cannot name a tenant.}
+      tenants: map<SnapshotTenant>
+      prompts: map<SnapshotPrompt>
+      models: {type: map<ModelChoice>, doc: By policy.}
+
   # Logs
 
   Surface:
@@ -716,6 +755,30 @@ types:
       arm: Arm | null
       count: integer
       failed: {type: integer, doc: How many of them failed.}
+  RenderGroup:
+    doc: Renders that differ only in their time.
+    fields:
+      key: PromptKey
+      tenant: TenantId | null
+      label: Label | null
+      version: VersionNumber | null
+      selected_by: SelectedBy | null
+      arm: Arm | null
+      error:
+        enum:
+          - prompt_not_found
+          - prompt_archived
+          - label_not_found
+          - placeholder_validation_failed
+          - render_too_large
+          - mode_not_implemented
+          - null
+      rows: {type: list<RenderRow>, minItems: 1}
+  RenderRow:
+    fields:
+      at: {type: number, minimum: 0, doc: In seconds since 1970.}
+      duration_ms: {type: number, minimum: 0}
+      count: {type: integer, minimum: 1, maximum: 1000000000000, default: 1}
   LogFilter:
     fields:
       tenant: {type: optional TenantId, doc: Only this tenant's. A session in a tenant sees no other.}
@@ -768,6 +831,7 @@ errors:
     status: 500
     doc: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
     fields: {diagnostics: list<FileDiagnostic>}
+  not_modified: {status: 304, doc: Nothing has changed since the ETag that was sent.}
   sync_refused:
     status: 409
     doc: These look like the wrong files for this database, so nothing was changed.
@@ -1324,6 +1388,18 @@ capabilities:
       - input: {limit: 1}
         output: {items: [{key: kairo.config.registry, enabled: true, origin: default}]}
 
+  snapshot.get:
+    summary: Fetch the prompts, features and settings that this token may read.
+    access: kairo.prompt.render
+    http: GET /snapshot
+    surfaces: [http]
+    input:
+      if_none_match: {type: optional string, in: header, wire: If-None-Match}
+    output: Snapshot
+    errors: [not_modified, catalogue_invalid]
+    examples:
+      - output: {format: 1}
+
   tenants.list:
     summary: List the tenants that you can see.
     access: authenticated
@@ -1644,6 +1720,18 @@ capabilities:
     examples:
       - input: {key: no.such.prompt}
         output: {items: []}
+
+  executions.record:
+    summary: Add renders that an SDK made in its own process to the log.
+    doc: A batch has at most 5,000 rows. One that is sent again is stored once.
+    access: kairo.prompt.render
+    http: POST /executions
+    surfaces: [http]
+    input:
+      batch: uuid
+      groups: list<RenderGroup>
+    examples:
+      - input: {batch: 00000000-0000-4000-8000-000000000000, groups: []}
 
   executions.prune:
     summary: Delete the rows of the execution log that are older than some days.

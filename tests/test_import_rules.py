@@ -28,6 +28,7 @@ RULES = {
     "generator/capsmith/source": (*BUILD_TIME, "capsmith.runtime"),
     "generator/capsmith/spec": ("capsmith.emit", "capsmith.diff", "capsmith.importer"),
     "kairo/catalogue": (*STORAGE_AND_NETWORK, "kairo.kernel", "os"),
+    "kairo/evaluation": (*STORAGE_AND_NETWORK, "capsmith", "kairo.catalogue", "kairo.declarations"),
     "kairo/kernel": (
         *STORAGE_AND_NETWORK,
         "capsmith",

@@ -111,6 +111,12 @@ class Handlers_features(Protocol):
     ) -> Awaitable[models.FeaturesListOutput] | models.FeaturesListOutput: ...
 
 
+class Handlers_snapshot(Protocol):
+    def snapshot_get(
+        self, ctx: Context, request: models.SnapshotGetInput, /,
+    ) -> Awaitable[models.Snapshot] | models.Snapshot: ...
+
+
 class Handlers_tenants(Protocol):
     def tenants_list(
         self, ctx: Context, request: models.TenantsListInput, /,
@@ -208,6 +214,9 @@ class Handlers_executions(Protocol):
     def executions_summary(
         self, ctx: Context, request: models.ExecutionsSummaryInput, /,
     ) -> Awaitable[models.ExecutionsSummaryOutput] | models.ExecutionsSummaryOutput: ...
+    def executions_record(
+        self, ctx: Context, request: models.ExecutionsRecordInput, /,
+    ) -> Awaitable[None] | None: ...
     def executions_prune(
         self, ctx: Context, request: models.ExecutionsPruneInput, /,
     ) -> Awaitable[models.ExecutionsPruneOutput] | models.ExecutionsPruneOutput: ...
@@ -234,6 +243,7 @@ if TYPE_CHECKING:
     from kairo.handlers import placeholders as module_placeholders
     from kairo.handlers import config as module_config
     from kairo.handlers import features as module_features
+    from kairo.handlers import snapshot as module_snapshot
     from kairo.handlers import tenants as module_tenants
     from kairo.handlers import users as module_users
     from kairo.handlers import memberships as module_memberships
@@ -250,6 +260,7 @@ if TYPE_CHECKING:
     check_placeholders: Handlers_placeholders = module_placeholders
     check_config: Handlers_config = module_config
     check_features: Handlers_features = module_features
+    check_snapshot: Handlers_snapshot = module_snapshot
     check_tenants: Handlers_tenants = module_tenants
     check_users: Handlers_users = module_users
     check_memberships: Handlers_memberships = module_memberships

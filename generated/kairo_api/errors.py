@@ -37,6 +37,7 @@ __all__ = [  # noqa: RUF022, RUF100
     "ModeNotImplemented",
     "NoOutputSchema",
     "NotFound",
+    "NotModified",
     "NothingToRun",
     "PinNotFound",
     "PlaceholderValidationFailed",
@@ -147,6 +148,14 @@ class ShareInvalid(ApiError):
         diagnostics: list[models.FileDiagnostic],
     ) -> None:
         ApiError.__init__(self, detail, diagnostics=diagnostics)
+
+
+class NotModified(ApiError):
+    """Nothing has changed since the ETag that was sent."""
+
+    code = "not_modified"
+    status = 304
+    _detail = "Nothing has changed since the ETag that was sent."
 
 
 class SyncRefused(ApiError):
@@ -373,6 +382,7 @@ ERRORS: dict[str, type[ApiError]] = {
     "ambiguous_model": AmbiguousModel,
     "database_unavailable": DatabaseUnavailable,
     "share_invalid": ShareInvalid,
+    "not_modified": NotModified,
     "sync_refused": SyncRefused,
     "prompt_not_found": PromptNotFound,
     "prompt_archived": PromptArchived,

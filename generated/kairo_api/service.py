@@ -17,6 +17,7 @@ SERVICE = Service(
         "placeholders": "placeholders",
         "config": "config",
         "features": "features",
+        "snapshot": "snapshot",
         "tenants": "tenants",
         "users": "users",
         "memberships": "memberships",

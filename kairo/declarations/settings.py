@@ -82,6 +82,11 @@ def is_switch(value: Any) -> bool:
     return isinstance(value, bool)
 
 
+def visible_value(entry: dict[str, Any]) -> Any:
+    """A plain value from before its key became secret is never shown."""
+    return None if entry["is_secret"] and not is_reference(entry["value"]) else entry["value"]
+
+
 def is_reference(value: Any) -> bool:
     match value:
         case {"ref": "env", "name": str(name), **others}:

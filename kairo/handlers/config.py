@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from capsmith.runtime import Context
 from capsmith.source.diagnostics import suggest
-from kairo.declarations.settings import is_reference, value_problem
+from kairo.declarations.settings import value_problem, visible_value
 from kairo.identity.access import (
     acting_tenant,
     confined_to,
@@ -195,8 +195,7 @@ def _applying(ctx: Context, reader: Reader, key: str, tenant: str | None) -> Con
 
 def _to_entry(entry: Row, rights: Rights) -> ConfigEntry:
     layer, tenant = Layer(entry.pop("layer")), rights.tenant
-    if entry["is_secret"] and not is_reference(entry["value"]):
-        entry["value"] = None
+    entry["value"] = visible_value(entry)
     if tenant and layer is Layer.GLOBAL:
         entry["revision"] = 0  # What a change by this tenant would replace.
     owner = (entry["tenant"] or tenant) if layer.scope == "tenant" else None

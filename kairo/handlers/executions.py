@@ -6,22 +6,26 @@ from sqlalchemy import BigInteger, ColumnElement, case, cast, delete, func, sele
 from capsmith.runtime import Context
 from kairo.identity.access import acting_tenant, tenant_filter
 from kairo.identity.changes import change_by
-from kairo.installation import database_of
+from kairo.installation import database_of, installation_of
 from kairo.logs.filters import log_filters
+from kairo.logs.reports import entries_of
 from kairo.storage.columns import now
 from kairo.storage.paging import Order
 from kairo.storage.tables import executions
+from kairo_api.errors import InvalidInput
 from kairo_api.models import (
     ExecutionsListInput,
     ExecutionsListOutput,
     ExecutionsPruneInput,
     ExecutionsPruneOutput,
+    ExecutionsRecordInput,
     ExecutionsSummaryInput,
     ExecutionsSummaryOutput,
 )
 
 # Rows to a transaction, so that renders are not held up while millions go.
 PRUNED_AT_ONCE = 20_000
+RECORDED_AT_ONCE = 5_000
 
 _ORDER = Order("executions", executions.c.at, executions.c.id, descending=True)
 
@@ -54,6 +58,12 @@ def _filters(
     yield from log_filters(ctx, executions, request, key=request.key, outcome=request.outcome)
     if request.since:
         yield executions.c.at >= request.since
+
+
+def executions_record(ctx: Context, request: ExecutionsRecordInput) -> None:
+    if sum(len(group.rows) for group in request.groups) > RECORDED_AT_ONCE:
+        raise InvalidInput.at("groups", f"A batch has at most {RECORDED_AT_ONCE:,} rows.")
+    installation_of(ctx).logs.add_once(str(request.batch), entries_of(ctx, request))
 
 
 def executions_prune(ctx: Context, request: ExecutionsPruneInput) -> ExecutionsPruneOutput:

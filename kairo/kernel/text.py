@@ -1,5 +1,6 @@
 """A body, or a chat's messages. Each message is a template of its own, so no value can forge a role."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -36,8 +37,9 @@ class Text:
                     rendered.append({"role": name, "content": filled})
             elif content is None:
                 if conversation := values.get(name):
-                    budget.write(len(to_json(conversation)))
-                    rendered += conversation
+                    printed = to_json(conversation)
+                    budget.write(len(printed))
+                    rendered += json.loads(printed)  # A copy, since it may be the placeholder's default.
             elif parts := _render_parts(content, values, budget):
                 rendered.append({"role": name, "content": parts})
         return rendered

@@ -5,7 +5,7 @@ Each is on disk before its call is answered, and those that arrive together shar
 
 import hashlib
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from sqlalchemy import insert
@@ -23,6 +23,7 @@ _ADD_EXECUTION = insert(executions)
 class Entry(NamedTuple):
     execution: Row | None = None
     event: Row | None = None
+    repeats: int = 1  # Of the event.
 
 
 class LogWriter:
@@ -41,18 +42,32 @@ class LogWriter:
         )
         self.add(Entry(event=event))
 
+    def add_once(self, batch: str, entries: list[Entry]) -> None:
+        """A sender that got no answer sends its batch again, and the first may have arrived."""
+        rows = [entry.execution for entry in entries if entry.execution]
+        with self.database.transaction(exclusive=False) as transaction:
+            if rows:
+                first = self.database.insert(executions).values(batch=batch, **rows[0])
+                if not transaction.rows(first.on_conflict_do_nothing().returning(executions.c.id)):
+                    return
+            transaction.execute_for_each(_ADD_EXECUTION, rows[1:])
+            self._tally(transaction, entries)
+
     def _write(self, entries: list[Entry]) -> None:
         with self.database.transaction(exclusive=False) as transaction:
             transaction.execute_for_each(_ADD_EXECUTION, [e.execution for e in entries if e.execution])
-            self._tally(transaction, [entry.event for entry in entries if entry.event])
+            self._tally(transaction, entries)
 
-    def _tally(self, transaction: Transaction, events: list[Row]) -> None:
+    def _tally(self, transaction: Transaction, entries: list[Entry]) -> None:
         repeats = defaultdict(list)
-        for event in events:
-            repeats[_tally_key(event)].append(event)
+        counts: Counter[str] = Counter()
+        for _, event, count in entries:
+            if event:
+                repeats[tally := _tally_key(event)].append(event)
+                counts[tally] += count
         # Sorted, so that two replicas lock the rows in one order.
         for tally, alike in sorted(repeats.items()):
-            count, last_at = len(alike), alike[-1]["at"]
+            count, last_at = counts[tally], alike[-1]["at"]
             transaction.execute(
                 self.database.insert(audit_tallies)
                 .values(tally=tally, count=count, last_at=last_at)

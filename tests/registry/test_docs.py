@@ -5,11 +5,15 @@ from tests.support.docs import follow
 AUTHOR = {"NAME": "Reader", "EMAIL": "reader@example.com"}
 
 
-@pytest.mark.parametrize("page", ["tutorial", "identity", "configuration", "releases", "operating"])
+@pytest.mark.parametrize("page", ["identity", "configuration", "releases", "operating"])
 def test_the_page_can_be_followed(page, tmp_path, monkeypatch):
+    assert follow_page(page, tmp_path, monkeypatch)
+
+
+def follow_page(page, tmp_path, monkeypatch):
     for variable in ("KAIRO_DATABASE_URL", "KAIRO_SHARE"):
         monkeypatch.delenv(variable, raising=False)
     (tmp_path / "work").mkdir()
     env = {f"GIT_{role}_{name}": value for role in ("AUTHOR", "COMMITTER") for name, value in AUTHOR.items()}
     env |= {"XDG_DATA_HOME": str(tmp_path / "data")}
-    assert follow(f"docs/kairo/{page}.md", tmp_path / "work", env)
+    return follow(f"docs/kairo/{page}.md", tmp_path / "work", env)

@@ -80,9 +80,8 @@ class Site:
             self.start()
         caller = None if token is not None else local_caller(SERVICE, tenant=acting_for)
         with mock.patch.dict(os.environ, self.env, clear=True):
-            call = Call(
-                capability, "http" if ".mcp." in capability else "cli", lambda _: fields, token, caller
-            )
+            no_command = ".mcp." in capability or capability in ("snapshot.get", "executions.record")
+            call = Call(capability, "http" if no_command else "cli", lambda _: fields, token, caller)
             reply = self._runner.run(self._executor.execute(call))
         if reply.problem:
             raise Refused(reply.problem)

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from . import registry as _registry_
     from . import roles as _roles_
     from . import sessions as _sessions_
+    from . import snapshot as _snapshot_
     from . import tenants as _tenants_
     from . import users as _users_
 
@@ -52,6 +53,7 @@ class Client(BaseClient):
     placeholders: Lazy[_placeholders_.PlaceholdersCalls] = Lazy("placeholders.PlaceholdersCalls")
     config: Lazy[_config_.ConfigCalls] = Lazy("config.ConfigCalls")
     features: Lazy[_features_.FeaturesCalls] = Lazy("features.FeaturesCalls")
+    snapshot: Lazy[_snapshot_.SnapshotCalls] = Lazy("snapshot.SnapshotCalls")
     tenants: Lazy[_tenants_.TenantsCalls] = Lazy("tenants.TenantsCalls")
     users: Lazy[_users_.UsersCalls] = Lazy("users.UsersCalls")
     memberships: Lazy[_memberships_.MembershipsCalls] = Lazy("memberships.MembershipsCalls")
@@ -77,6 +79,7 @@ class AsyncClient(BaseAsyncClient):
     placeholders: Lazy[_placeholders_.PlaceholdersCallsAsync] = Lazy("placeholders.PlaceholdersCallsAsync")
     config: Lazy[_config_.ConfigCallsAsync] = Lazy("config.ConfigCallsAsync")
     features: Lazy[_features_.FeaturesCallsAsync] = Lazy("features.FeaturesCallsAsync")
+    snapshot: Lazy[_snapshot_.SnapshotCallsAsync] = Lazy("snapshot.SnapshotCallsAsync")
     tenants: Lazy[_tenants_.TenantsCallsAsync] = Lazy("tenants.TenantsCallsAsync")
     users: Lazy[_users_.UsersCallsAsync] = Lazy("users.UsersCallsAsync")
     memberships: Lazy[_memberships_.MembershipsCallsAsync] = Lazy("memberships.MembershipsCallsAsync")

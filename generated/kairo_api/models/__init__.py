@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .registry import *  # noqa: F403
     from .roles import *  # noqa: F403
     from .sessions import *  # noqa: F403
+    from .snapshot import *  # noqa: F403
     from .tenants import *  # noqa: F403
     from .users import *  # noqa: F403
 else:
@@ -43,8 +44,11 @@ else:
             "LogFilter",
             "Model",
             "ModelCapability",
+            "ModelChoice",
+            "ModelName",
             "ModelStatus",
             "Moment",
+            "Percent",
             "Placeholder",
             "PlaceholderType",
             "PlaceholderValidationFailedFields",
@@ -52,6 +56,7 @@ else:
             "Problem",
             "PromptKey",
             "PromptNotFoundFields",
+            "PromptStatus",
             "Removal",
             "RevisionConflictFields",
             "Routing",
@@ -62,8 +67,10 @@ else:
             "SessionStatus",
             "Severity",
             "ShareInvalidFields",
+            "StickyBy",
             "TenantId",
             "TenantRole",
+            "TenantStatus",
             "UnknownModelFields",
             "UnknownVendorFields",
             "VersionNumber",
@@ -102,8 +109,12 @@ else:
             "ExecutionsListOutput",
             "ExecutionsPruneInput",
             "ExecutionsPruneOutput",
+            "ExecutionsRecordInput",
             "ExecutionsSummaryInput",
             "ExecutionsSummaryOutput",
+            "RenderGroup",
+            "RenderGroupError",
+            "RenderRow",
         ],
         "features": ["Feature", "FeaturesListInput", "FeaturesListOutput", "TenantSwitch"],
         "me": [
@@ -138,12 +149,8 @@ else:
             "Message",
             "MessageTemplate",
             "ModelCall",
-            "ModelChoice",
-            "ModelName",
-            "Percent",
             "Pin",
             "PromptDetail",
-            "PromptStatus",
             "PromptSummary",
             "PromptVersion",
             "PromptsActivateInput",
@@ -181,7 +188,6 @@ else:
             "RunStatus",
             "Step",
             "StepOutcome",
-            "StickyBy",
             "Subject",
             "TextMessage",
             "TraceEntry",
@@ -211,10 +217,18 @@ else:
             "SessionsSignInInput",
             "SessionsSignOutInput",
         ],
+        "snapshot": [
+            "Snapshot",
+            "SnapshotGetInput",
+            "SnapshotPrompt",
+            "SnapshotRelease",
+            "SnapshotRollout",
+            "SnapshotScope",
+            "SnapshotTenant",
+        ],
         "tenants": [
             "Tenant",
             "TenantErasure",
-            "TenantStatus",
             "TenantsCreateInput",
             "TenantsEraseInput",
             "TenantsListInput",

@@ -84,6 +84,24 @@ class Routing(BaseModel):
     """The age of the oldest facts in the catalogue."""
 
 
+class ModelName(BaseModel):
+    id: str
+    vendor: str
+    native_id: str
+    """The name to send to the vendor."""
+
+
+class ModelChoice(BaseModel):
+    """The model to call, and those to fall back on. `explain` gives the whole routing answer in its place."""
+    selected: Model | None
+    """The first model that passes every check. Null if none does."""
+    reason: str
+    warnings: list[str]
+    fallbacks: list[ModelName]
+    """The other models that pass, in order of preference."""
+    as_of: Date
+
+
 TenantId: TypeAlias = Annotated[str, Field(pattern='^[a-z0-9][a-z0-9_-]{0,62}$')]
 """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
 
@@ -113,6 +131,10 @@ PortalRole: TypeAlias = Literal["portal_admin", "portal_backend", "portal_user"]
 
 TenantRole: TypeAlias = Literal["tenant_admin", "tenant_member"]
 """A user's role in one tenant."""
+
+
+TenantStatus: TypeAlias = Literal["active", "suspended"]
+"""No session of a suspended tenant is accepted. Its data stays."""
 
 
 SessionStatus: TypeAlias = Literal["active", "expired", "revoked"]
@@ -179,12 +201,23 @@ Label: TypeAlias = Annotated[str, Field(pattern='^[a-z0-9][a-z0-9._-]{0,62}$')]
 """A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`."""
 
 
+PromptStatus: TypeAlias = Literal["active", "archived"]
+"""A prompt is archived when its file is removed. It keeps its versions and no longer renders."""
+
+
 SelectedBy: TypeAlias = Literal["version", "label", "pin", "active"]
 """Why this version: asked for by number or by label, pinned for the tenant, or the active one."""
 
 
 Arm: TypeAlias = Literal["stable", "candidate"]
 """The side of a roll-out that a call fell on."""
+
+
+StickyBy: TypeAlias = Literal["subject", "tenant"]
+"""What keeps a call on its side. `subject` takes the tenant where a call names no subject."""
+
+
+Percent: TypeAlias = Annotated[float, Field(ge=0.0, le=100.0)]
 
 
 PlaceholderType: TypeAlias = Literal["string", "number", "boolean", "object", "array", "json", "messages"]

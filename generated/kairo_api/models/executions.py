@@ -3,7 +3,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
-from .._core.types import BaseModel, DateTime, Omittable
+from .._core.types import UUID, BaseModel, DateTime, Omittable
 from ._shared import (
     Arm,
     Label,
@@ -61,6 +61,32 @@ class ExecutionCount(BaseModel):
     """How many of them failed."""
 
 
+RenderGroupError: TypeAlias = Literal["prompt_not_found", "prompt_archived", "label_not_found", "placeholder_validation_failed", "render_too_large", "mode_not_implemented"]
+
+
+class RenderRow(BaseModel):
+    at: Annotated[float, Field(ge=0.0)]
+    """In seconds since 1970."""
+    duration_ms: Annotated[float, Field(ge=0.0)]
+    count: Annotated[int, Field(ge=1, le=1000000000000)] = 1
+
+
+class RenderGroup(BaseModel):
+    """Renders that differ only in their time."""
+    key: PromptKey
+    """A prompt's key, such as `example.summarize`."""
+    tenant: TenantId | None
+    """A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`."""
+    label: Label | None
+    """A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`."""
+    version: VersionNumber | None
+    """A version's number."""
+    selected_by: SelectedBy | None
+    arm: Arm | None
+    error: RenderGroupError | None
+    rows: Annotated[list[RenderRow], Field(min_length=1)]
+
+
 class ExecutionFilter(LogFilter):
     key: Omittable[PromptKey] = None
     """Only this prompt's."""
@@ -82,6 +108,11 @@ class ExecutionsListOutput(BaseModel):
 
 class ExecutionsSummaryOutput(BaseModel):
     items: list[ExecutionCount]
+
+
+class ExecutionsRecordInput(BaseModel):
+    batch: UUID
+    groups: list[RenderGroup]
 
 
 class ExecutionsPruneInput(BaseModel):

@@ -3,57 +3,30 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Field
 
-from .._core.types import BaseModel, Choice, Date, Omittable, Open
+from .._core.types import BaseModel, Choice, Omittable, Open
 from ._shared import (
     Arm,
     Label,
-    Model,
+    ModelChoice,
     Moment,
+    Percent,
     Placeholder,
     Problem,
     PromptKey,
+    PromptStatus,
     Routing,
     SelectedBy,
+    StickyBy,
     TenantId,
     VersionNumber,
     Word,
 )
 
-
-class ModelName(BaseModel):
-    id: str
-    vendor: str
-    native_id: str
-    """The name to send to the vendor."""
-
-
-class ModelChoice(BaseModel):
-    """The model to call, and those to fall back on. `explain` gives the whole routing answer in its place."""
-    selected: Model | None
-    """The first model that passes every check. Null if none does."""
-    reason: str
-    warnings: list[str]
-    fallbacks: list[ModelName]
-    """The other models that pass, in order of preference."""
-    as_of: Date
-
-
 ExecutionMode: TypeAlias = Literal["single", "pipeline", "workflow"]
-
-
-PromptStatus: TypeAlias = Literal["active", "archived"]
-"""A prompt is archived when its file is removed. It keeps its versions and no longer renders."""
 
 
 Subject: TypeAlias = Annotated[str, Field(max_length=1000)]
 """Whom the call is for, such as your user's id. A roll-out keeps each on one side. It is not logged."""
-
-
-StickyBy: TypeAlias = Literal["subject", "tenant"]
-"""What keeps a call on its side. `subject` takes the tenant where a call names no subject."""
-
-
-Percent: TypeAlias = Annotated[float, Field(ge=0.0, le=100.0)]
 
 
 class PromptSummary(BaseModel):

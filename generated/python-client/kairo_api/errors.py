@@ -37,6 +37,7 @@ __all__ = [  # noqa: RUF022, RUF100
     "ModeNotImplemented",
     "NoOutputSchema",
     "NotFound",
+    "NotModified",
     "NothingToRun",
     "PinNotFound",
     "PlaceholderValidationFailed",
@@ -146,6 +147,14 @@ class ShareInvalid(ApiError):
         diagnostics: list[models.FileDiagnostic],
     ) -> None:
         ApiError.__init__(self, detail, diagnostics=diagnostics)
+
+
+class NotModified(ApiError):
+    """Nothing has changed since the ETag that was sent."""
+
+    code = "not_modified"
+    status = 304
+    _detail = "Nothing has changed since the ETag that was sent."
 
 
 class PromptNotFound(ApiError):
@@ -364,6 +373,7 @@ ERRORS: dict[str, type[ApiError]] = {
     "ambiguous_model": AmbiguousModel,
     "database_unavailable": DatabaseUnavailable,
     "share_invalid": ShareInvalid,
+    "not_modified": NotModified,
     "prompt_not_found": PromptNotFound,
     "prompt_archived": PromptArchived,
     "version_not_found": VersionNotFound,

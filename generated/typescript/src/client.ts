@@ -231,6 +231,16 @@ export class Client {
       this.#transport.page(api.features_list, input, options),
   };
 
+  /** Fetch what an SDK needs to answer in its own process. */
+  readonly snapshot = {
+    /**
+     * Fetch the prompts, features and settings that this token may read.
+     * @throws NotModified, CatalogueInvalid, DatabaseUnavailable, ShareInvalid
+     */
+    get: (input: models.SnapshotGetInput = {}, options?: CallOptions): Promise<models.Snapshot> =>
+      this.#transport.call(api.snapshot_get, input, options),
+  };
+
   /** Manage the organisations that Kairo serves. */
   readonly tenants = {
     /**
@@ -415,6 +425,14 @@ export class Client {
      */
     summary: (input: models.ExecutionFilter = {}, options?: CallOptions): Promise<models.ExecutionsSummaryOutput> =>
       this.#transport.call(api.executions_summary, input, options),
+    /**
+     * Add renders that an SDK made in its own process to the log.
+     *
+     * A batch has at most 5,000 rows. One that is sent again is stored once.
+     * @throws DatabaseUnavailable, ShareInvalid
+     */
+    record: (input: models.ExecutionsRecordInput, options?: CallOptions): Promise<void> =>
+      this.#transport.call(api.executions_record, input, options),
     /**
      * Delete the rows of the execution log that are older than some days.
      * @throws TenantNotFound, DatabaseUnavailable, ShareInvalid

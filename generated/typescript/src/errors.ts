@@ -80,6 +80,12 @@ export class ShareInvalid extends core.ApiError<models.ShareInvalidFields> {
   declare readonly code: "share_invalid";
 }
 
+/** Nothing has changed since the ETag that was sent. */
+export class NotModified extends core.ApiError {
+  override name = "NotModified";
+  declare readonly code: "not_modified";
+}
+
 /** No prompt has this key. */
 export class PromptNotFound extends core.ApiError<models.PromptNotFoundFields> {
   override name = "PromptNotFound";

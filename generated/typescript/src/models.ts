@@ -606,6 +606,62 @@ export interface McpPrompt {
   arguments: McpPromptArgument[];
 }
 
+/** The values that apply to one tenant, or to none. A part that the token may not read is null. */
+export interface SnapshotScope {
+  /** Each feature's switch: true, false or `{"percent": 10}`. */
+  features: { [key: string]: unknown } | null;
+  settings: { [key: string]: unknown } | null;
+  /** For prompts that state none, the `execution_mode`. */
+  defaults: { [key: string]: unknown };
+}
+
+/** A tenant, with only those values that differ from `any_tenant`. */
+export interface SnapshotTenant extends SnapshotScope {
+  name: string;
+  status: TenantStatus;
+}
+
+/** Where a label, or the active version, points. */
+export interface SnapshotRelease {
+  /** A version's number. */
+  version: VersionNumber;
+  rollout: SnapshotRollout | null;
+  /** By tenant. */
+  pins: { [key: string]: VersionNumber };
+}
+
+export interface SnapshotRollout {
+  /** A version's number. */
+  version: VersionNumber;
+  percent: Percent;
+  sticky_by: StickyBy;
+}
+
+export interface SnapshotPrompt {
+  status: PromptStatus;
+  tags: string[];
+  metadata: { [key: string]: unknown };
+  /** By label. The empty one is the active version. */
+  releases: { [key: string]: SnapshotRelease };
+  /** The content of each version that can be chosen, by number. */
+  versions: { [key: string]: string };
+}
+
+export interface Snapshot {
+  ETag: string;
+  /** It grows when an older SDK would misread the rest. */
+  format: number;
+  /** The values that prompts take from this caller. */
+  context: { [key: string]: unknown };
+  own: SnapshotScope;
+  /** Null if the token cannot name a tenant. */
+  any_tenant: SnapshotScope | null;
+  tenants: { [key: string]: SnapshotTenant };
+  prompts: { [key: string]: SnapshotPrompt };
+  /** By policy. */
+  models: { [key: string]: ModelChoice };
+}
+
 export type Surface = "cli" | "http" | "mcp" | Unlisted;
 
 export type AuditOutcome = "succeeded" | "failed" | "denied" | Unlisted;
@@ -677,6 +733,32 @@ export interface ExecutionCount {
   count: number;
   /** How many of them failed. */
   failed: number;
+}
+
+/** Renders that differ only in their time. */
+export interface RenderGroup {
+  /** A prompt's key, such as `example.summarize`. */
+  key: PromptKey;
+  /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
+  tenant: TenantId | null;
+  /** A name for one version of a prompt, such as `staging`: up to 63 lower-case letters, digits, `.`, `-` and `_`. */
+  label: Label | null;
+  /** A version's number. */
+  version: VersionNumber | null;
+  selected_by: SelectedBy | null;
+  arm: Arm | null;
+  error: RenderGroupError | null;
+  rows: RenderRow[];
+}
+
+export type RenderGroupError = "prompt_not_found" | "prompt_archived" | "label_not_found" | "placeholder_validation_failed" | "render_too_large" | "mode_not_implemented" | Unlisted;
+
+export interface RenderRow {
+  /** In seconds since 1970. */
+  at: number;
+  duration_ms: number;
+  /** Defaults to `1`. */
+  count?: number | undefined;
 }
 
 export interface LogFilter {
@@ -1075,6 +1157,10 @@ export interface FeaturesListInput {
   limit?: number | undefined;
 }
 
+export interface SnapshotGetInput {
+  "If-None-Match"?: string | undefined;
+}
+
 export interface TenantsListInput {
   /** The next_cursor of the page before. */
   cursor?: string | undefined;
@@ -1234,6 +1320,11 @@ export interface ExecutionsListInput extends ExecutionFilter {
 
 export interface ExecutionsSummaryOutput {
   items: ExecutionCount[];
+}
+
+export interface ExecutionsRecordInput {
+  batch: string;
+  groups: RenderGroup[];
 }
 
 export interface ExecutionsPruneInput {

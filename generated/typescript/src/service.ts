@@ -18,6 +18,7 @@ export const service: Service = {
     ambiguous_model: { type: errors.AmbiguousModel, fields: "AmbiguousModelFields" },
     database_unavailable: { type: errors.DatabaseUnavailable },
     share_invalid: { type: errors.ShareInvalid, fields: "ShareInvalidFields" },
+    not_modified: { type: errors.NotModified },
     prompt_not_found: { type: errors.PromptNotFound, fields: "PromptNotFoundFields" },
     prompt_archived: { type: errors.PromptArchived },
     version_not_found: { type: errors.VersionNotFound },
@@ -96,9 +97,17 @@ export const service: Service = {
     TraceEntry: { fields: {}, required: ["step", "type", "outcome", "detail"] },
     McpPromptArgument: { fields: {}, required: ["name", "description", "required"] },
     McpPrompt: { fields: { arguments: { list: "McpPromptArgument" } }, required: ["name", "title", "description", "arguments"] },
+    SnapshotScope: { fields: { features: { map: "json" }, settings: { map: "json" }, defaults: { map: "json" } }, required: ["features", "settings", "defaults"] },
+    SnapshotTenant: { fields: { features: { map: "json" }, settings: { map: "json" }, defaults: { map: "json" } }, required: ["features", "settings", "defaults", "name", "status"] },
+    SnapshotRelease: { fields: { version: "VersionNumber", rollout: "SnapshotRollout", pins: { map: "VersionNumber" } }, required: ["version", "rollout", "pins"] },
+    SnapshotRollout: { fields: { version: "VersionNumber", percent: "Percent" }, required: ["version", "percent", "sticky_by"] },
+    SnapshotPrompt: { fields: { metadata: { map: "json" }, releases: { map: "SnapshotRelease" }, versions: { map: "string" } }, required: ["status", "tags", "metadata", "releases", "versions"] },
+    Snapshot: { fields: { format: "integer", context: { map: "json" }, own: "SnapshotScope", any_tenant: "SnapshotScope", tenants: { map: "SnapshotTenant" }, prompts: { map: "SnapshotPrompt" }, models: { map: "ModelChoice" } }, required: ["ETag", "format", "context", "own", "any_tenant", "tenants", "prompts", "models"] },
     AuditEvent: { fields: { id: "integer", details: { map: "json" }, count: "integer" }, required: ["id", "at", "action", "outcome", "target", "actor", "session_id", "tenant", "surface", "request_id", "details", "count", "last_at"] },
     Execution: { fields: { id: "integer", version: "VersionNumber", duration_ms: "number", count: "integer" }, required: ["id", "at", "key", "version", "selected_by", "label", "arm", "operation", "actor", "tenant", "outcome", "error", "duration_ms", "request_id", "count"] },
     ExecutionCount: { fields: { version: "VersionNumber", count: "integer", failed: "integer" }, required: ["key", "label", "version", "selected_by", "arm", "count", "failed"] },
+    RenderGroup: { fields: { version: "VersionNumber", rows: { list: "RenderRow" } } },
+    RenderRow: { fields: { at: "number", duration_ms: "number", count: "integer" }, defaults: { count: 1 } },
     CatalogueInvalidFields: { fields: { diagnostics: { list: "FileDiagnostic" } }, required: ["diagnostics"] },
     UnknownModelFields: { fields: {} },
     UnknownVendorFields: { fields: {} },
@@ -157,6 +166,7 @@ export const service: Service = {
     ExecutionsListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     ExecutionsListOutput: { fields: { items: { list: "Execution" } } },
     ExecutionsSummaryOutput: { fields: { items: { list: "ExecutionCount" } }, required: ["items"] },
+    ExecutionsRecordInput: { fields: { groups: { list: "RenderGroup" } } },
     ExecutionsPruneInput: { fields: { older_than_days: "integer" } },
     ExecutionsPruneOutput: { fields: { deleted: "integer" }, required: ["deleted", "before"] },
     RegistryCheckOutput: { fields: { prompts: "integer", features: "integer", placeholders: "integer", settings: "integer", model_policies: "integer", diagnostics: { list: "FileDiagnostic" } }, required: ["prompts", "features", "placeholders", "settings", "model_policies", "diagnostics"] },
@@ -191,6 +201,7 @@ export const config_remove: Operation = { method: "DELETE", path: "/api/config/{
 export const config_history: Operation = { method: "GET", path: "/api/config/{key}/history", parameters: [{ key: "key", location: "path" }, { key: "scope", location: "query" }, { key: "tenant", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "ConfigHistoryInput", output: "ConfigHistoryOutput" };
 export const config_restore: Operation = { method: "POST", path: "/api/config/{key}/restore", parameters: [{ key: "key", location: "path" }], body: "json", effect: "write", input: "ConfigRestoreInput", output: "ConfigEntry" };
 export const features_list: Operation = { method: "GET", path: "/api/features", parameters: [{ key: "tenant", location: "query" }, { key: "subject", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "FeaturesListInput", output: "FeaturesListOutput" };
+export const snapshot_get: Operation = { method: "GET", path: "/api/snapshot", parameters: [{ key: "If-None-Match", location: "header" }], output_headers: [{ key: "ETag", location: "header" }], not_modified: "not_modified", effect: "read", output: "Snapshot" };
 export const tenants_list: Operation = { method: "GET", path: "/api/tenants", parameters: [{ key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "TenantsListInput", output: "TenantsListOutput" };
 export const tenants_create: Operation = { method: "POST", path: "/api/tenants/{id}", parameters: [{ key: "id", location: "path" }], body: "json", status: 201, effect: "write", output: "Tenant" };
 export const tenants_update: Operation = { method: "PATCH", path: "/api/tenants/{id}", parameters: [{ key: "id", location: "path" }], body: "json", effect: "write", output: "Tenant" };
@@ -214,5 +225,6 @@ export const me_entitlements: Operation = { method: "GET", path: "/api/me/entitl
 export const audit_list: Operation = { method: "GET", path: "/api/audit", parameters: [{ key: "tenant", location: "query" }, { key: "actor", location: "query" }, { key: "since", location: "query" }, { key: "until", location: "query" }, { key: "action", location: "query" }, { key: "target", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "AuditListInput", output: "AuditListOutput" };
 export const executions_list: Operation = { method: "GET", path: "/api/executions", parameters: [{ key: "tenant", location: "query" }, { key: "actor", location: "query" }, { key: "since", location: "query" }, { key: "until", location: "query" }, { key: "key", location: "query" }, { key: "outcome", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "ExecutionsListInput", output: "ExecutionsListOutput" };
 export const executions_summary: Operation = { method: "GET", path: "/api/executions/summary", parameters: [{ key: "tenant", location: "query" }, { key: "actor", location: "query" }, { key: "since", location: "query" }, { key: "until", location: "query" }, { key: "key", location: "query" }, { key: "outcome", location: "query" }], effect: "read", output: "ExecutionsSummaryOutput" };
+export const executions_record: Operation = { method: "POST", path: "/api/executions", body: "json", answer: "none", status: 204, effect: "write", input: "ExecutionsRecordInput" };
 export const executions_prune: Operation = { method: "DELETE", path: "/api/executions", parameters: [{ key: "older_than_days", location: "query", reads: "integer" }, { key: "tenant", location: "query" }], effect: "destroy", input: "ExecutionsPruneInput", output: "ExecutionsPruneOutput" };
 export const registry_check: Operation = { method: "GET", path: "/api/registry/check", effect: "read", output: "RegistryCheckOutput" };

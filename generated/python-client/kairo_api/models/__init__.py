@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .registry import *  # noqa: F403
     from .roles import *  # noqa: F403
     from .sessions import *  # noqa: F403
+    from .snapshot import *  # noqa: F403
     from .tenants import *  # noqa: F403
     from .users import *  # noqa: F403
 else:
@@ -42,8 +43,11 @@ else:
             "LogFilter",
             "Model",
             "ModelCapability",
+            "ModelChoice",
+            "ModelName",
             "ModelStatus",
             "Moment",
+            "Percent",
             "Placeholder",
             "PlaceholderType",
             "PlaceholderValidationFailedFields",
@@ -51,6 +55,7 @@ else:
             "Problem",
             "PromptKey",
             "PromptNotFoundFields",
+            "PromptStatus",
             "Removal",
             "RevisionConflictFields",
             "Routing",
@@ -61,8 +66,10 @@ else:
             "SessionStatus",
             "Severity",
             "ShareInvalidFields",
+            "StickyBy",
             "TenantId",
             "TenantRole",
+            "TenantStatus",
             "UnknownModelFields",
             "UnknownVendorFields",
             "VersionNumber",
@@ -100,8 +107,12 @@ else:
             "ExecutionsListOutput",
             "ExecutionsPruneInput",
             "ExecutionsPruneOutput",
+            "ExecutionsRecordInput",
             "ExecutionsSummaryInput",
             "ExecutionsSummaryOutput",
+            "RenderGroup",
+            "RenderGroupError",
+            "RenderRow",
         ],
         "features": ["Feature", "FeaturesListInput", "FeaturesListOutput", "TenantSwitch"],
         "me": [
@@ -136,12 +147,8 @@ else:
             "Message",
             "MessageTemplate",
             "ModelCall",
-            "ModelChoice",
-            "ModelName",
-            "Percent",
             "Pin",
             "PromptDetail",
-            "PromptStatus",
             "PromptSummary",
             "PromptVersion",
             "PromptsActivateInput",
@@ -179,7 +186,6 @@ else:
             "RunStatus",
             "Step",
             "StepOutcome",
-            "StickyBy",
             "Subject",
             "TextMessage",
             "TraceEntry",
@@ -199,10 +205,18 @@ else:
             "SessionsSignInInput",
             "SessionsSignOutInput",
         ],
+        "snapshot": [
+            "Snapshot",
+            "SnapshotGetInput",
+            "SnapshotPrompt",
+            "SnapshotRelease",
+            "SnapshotRollout",
+            "SnapshotScope",
+            "SnapshotTenant",
+        ],
         "tenants": [
             "Tenant",
             "TenantErasure",
-            "TenantStatus",
             "TenantsCreateInput",
             "TenantsEraseInput",
             "TenantsListInput",

@@ -33,6 +33,11 @@ OPERATIONS = by_name(
         ),
     ),
     Operation(
+        "POST", "/api/executions", name="executions.record", access="authenticated", effect="write",
+        surfaces=("http",), input=models.ExecutionsRecordInput, body="json", answer="none",
+        status=204,
+    ),
+    Operation(
         "DELETE", "/api/executions", name="executions.prune", access="authenticated",
         effect="destroy", errors=("tenant_not_found",), input=models.ExecutionsPruneInput,
         output=models.ExecutionsPruneOutput,

@@ -1,0 +1,170 @@
+"""All that one token may read, for an SDK to answer from. Most polls cost one query: nothing has changed."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from sqlalchemy import select, union
+
+from kairo.declarations.settings import visible_value
+from kairo.evaluation.releases import ACTIVE
+from kairo.identity.access import SERVES_TENANTS
+from kairo.identity.actors import Actor
+from kairo.registry.declared import declared
+from kairo.registry.execution import context_of
+from kairo.registry.features import binding_switches
+from kairo.registry.settings import EVERYONE, applying, in_every_scope, value_of
+from kairo.setting_keys import DEFAULT_MODE, switch_of, switched_by
+from kairo.storage.database import Database, Reader, Row
+from kairo.storage.tables import (
+    audit_events,
+    config_entries,
+    prompt_labels,
+    prompt_pins,
+    prompt_rollouts,
+    prompt_versions,
+    prompts,
+    tenants,
+)
+
+FORMAT = 1
+
+_NO_SUCH_TENANT = "*"  # It gets what every tenant gets that has no value of its own.
+_READING = {"features": "kairo.feature.registry.read", "settings": "kairo.config.registry.read"}
+# Changes take turns and each is audited, so the last record that is no tally marks the state of all data.
+_LAST_CHANGE = (
+    select(*audit_events.c["id", "at"])
+    .where(audit_events.c.tally.is_(None))
+    .order_by(audit_events.c.id.desc())
+    .limit(1)
+)
+_IN_USE = union(
+    select(prompts.c.key, prompts.c.active_version.label("version")),
+    *(select(*table.c["key", "version"]) for table in (prompt_labels, prompt_pins, prompt_rollouts)),
+).subquery()
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A database as it is until its next change."""
+
+    database: Database
+    last_change: tuple[Any, ...]
+
+    @classmethod
+    def of(cls, database: Database) -> "Revision":
+        return cls(database, tuple((database.first(_LAST_CHANGE) or {}).values()))
+
+
+@dataclass(frozen=True)
+class _Prompts:
+    by_key: dict[str, Row]
+    pins: list[Row]
+    policies: dict[tuple[str, int], str]
+    contents: dict[tuple[str, int], str]
+
+
+@lru_cache(10_000)
+def summary(revision: Revision, actor: Actor) -> tuple[str, list[str]]:
+    """A digest of the snapshot, and the model policies that it needs."""
+    snapshot = snapshot_for(revision, actor)
+    policies = _prompts(revision).policies
+    held = (
+        (key, int(version)) for key, prompt in snapshot["prompts"].items() for version in prompt["versions"]
+    )
+    return digest(snapshot), sorted({policies[one] for one in held if one in policies})
+
+
+def digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def snapshot_for(revision: Revision, actor: Actor) -> Row:
+    reader, serves = revision.database, actor.tenant is None and SERVES_TENANTS in actor.permissions
+    hidden = dict.fromkeys(part for part, needed in _READING.items() if needed not in actor.permissions)
+    binding = binding_switches(reader)
+    return {
+        "format": FORMAT,
+        "context": context_of(actor),
+        "own": _scope(reader, actor.tenant, binding) | hidden,
+        "any_tenant": _scope(reader, _NO_SUCH_TENANT, binding) | hidden if serves else None,
+        "tenants": {key: one | hidden for key, one in _tenants(reader, binding).items()} if serves else {},
+        "prompts": _with_pins(_prompts(revision), None if serves else [actor.tenant]),
+    }
+
+
+def _scope(reader: Reader, tenant: str | None, binding: list[str]) -> Row:
+    features = declared(reader, "feature")
+    entries = reader.rows(applying(tenant, binding if tenant else ()))
+    switches = {entry["key"]: entry["value"] for entry in entries}
+    return {
+        "features": {one["key"]: switches.get(switch_of(one["key"]), one["enabled"]) for one in features},
+        "settings": {entry["key"]: visible_value(entry) for entry in entries},
+        "defaults": {"execution_mode": value_of(reader, DEFAULT_MODE, tenant)},
+    }
+
+
+def _tenants(reader: Reader, binding: list[str]) -> dict[str, Row]:
+    """Each with only those values in which it differs from any other tenant."""
+    features = {feature["key"] for feature in declared(reader, "feature")}
+    entries = reader.rows(in_every_scope(binding).where(config_entries.c.tenant != EVERYONE))
+    found: dict[str, Row] = {
+        row.pop("id"): row | {"features": {}, "settings": {}, "defaults": {}}
+        for row in reader.rows(select(*tenants.c["id", "name", "status"]))
+    }
+    for entry in entries:
+        if (own := found.get(entry["tenant"])) and not entry["overruled"]:
+            own["settings"][entry["key"]] = visible_value(entry)
+            if (feature := switched_by(entry["key"])) in features:
+                own["features"][feature] = entry["value"]
+            if entry["key"] == DEFAULT_MODE:
+                own["defaults"]["execution_mode"] = entry["value"]
+    return found
+
+
+def _with_pins(shared: _Prompts, only: list[str | None] | None) -> dict[str, Row]:
+    """With the pins of `only` these tenants, or of all, and with the versions that can then be chosen."""
+    found = {
+        key: prompt | {"releases": {label: one | {"pins": {}} for label, one in prompt["releases"].items()}}
+        for key, prompt in shared.by_key.items()
+    }
+    for pin in shared.pins:
+        release = found[pin["key"]]["releases"].get(pin["label"])
+        if release and (only is None or pin["tenant"] in only):
+            release["pins"][pin["tenant"]] = pin["version"]
+    for key, prompt in found.items():
+        versions = set()
+        for release in prompt["releases"].values() if prompt["status"] == "active" else ():
+            versions |= {
+                release["version"],
+                (release["rollout"] or release)["version"],
+                *release["pins"].values(),
+            }
+        prompt["versions"] = {str(version): shared.contents[key, version] for version in sorted(versions)}
+    return found
+
+
+@lru_cache(1)
+def _prompts(revision: Revision) -> _Prompts:
+    # Under the write lock, so that no label is seen without its version, or a roll-out after its end.
+    with revision.database.transaction() as reader:
+        described = reader.rows(select(*prompts.c["key", "status", "active_version", "tags", "metadata"]))
+        labels, rollouts, pins = (
+            reader.rows(select(table)) for table in (prompt_labels, prompt_rollouts, prompt_pins)
+        )
+        in_use = (prompt_versions.c.key == _IN_USE.c.key) & (prompt_versions.c.version == _IN_USE.c.version)
+        versions = reader.rows(select(*prompt_versions.c["key", "version", "content"]).join(_IN_USE, in_use))
+    by_key = {row.pop("key"): row for row in described}
+    for prompt in by_key.values():
+        prompt["releases"] = {ACTIVE: {"version": prompt.pop("active_version"), "rollout": None}}
+    for row in labels:
+        by_key[row["key"]]["releases"][row["label"]] = {"version": row["version"], "rollout": None}
+    for row in rollouts:
+        by_key[row.pop("key")]["releases"][row.pop("label")]["rollout"] = row
+    contents = {(row["key"], row["version"]): row["content"] for row in versions}
+    policies = {
+        one: key for one, text in contents.items() if (key := json.loads(text).get("model_policy_key"))
+    }
+    return _Prompts(by_key, pins, policies, contents)
