@@ -9,6 +9,8 @@ from tests.support.project import Project
 
 # The tests start hundreds of processes, and each would compile the whole source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A developer's own `kairo login` must not send the tests' commands to a real server.
+os.environ["XDG_CONFIG_HOME"] = str(ROOT / ".tools" / "config")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -4,11 +4,12 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
+from urllib.parse import quote
 
 import httpx2
 from pydantic_core import from_json, to_json
 
-from capsmith.runtime.backend import Call, Reply, StreamFailed
+from capsmith.runtime.backend import Call, Peer, Reply, StreamFailed
 from capsmith.runtime.checking import check_input
 from capsmith.runtime.context import ANONYMOUS, Caller
 from capsmith.runtime.limits import Limits
@@ -23,14 +24,18 @@ from capsmith.runtime.portable.responses import (
     unexpected,
 )
 from capsmith.runtime.portable.transfers import take_content
-from capsmith.runtime.portable.transport import DEFAULT_TIMEOUT, Api, AsyncConnection, Transport
+from capsmith.runtime.portable.transport import DEFAULT_TIMEOUT, Api, AsyncConnection, Token, Transport
 from capsmith.runtime.problems import problem_of
-from capsmith.runtime.service import Service, SetupError
+from capsmith.runtime.service import TENANT_HEADER, Service, SetupError
 from capsmith.runtime.telemetry import find_telemetry, inherited_context
 
 
 class Remote:
-    def __init__(self, service: Service, url: str) -> None:
+    def __init__(
+        self, service: Service, url: str, login: Token | None = None, tenant: str | None = None
+    ) -> None:
+        """A `login` gives the token of each call that has one, since the call's own may have expired."""
+        self._login = login
         self.service = service
         self.limits = Limits.of(service)
         api = Api(service.package, auth=service.auth, auth_header=service.auth_header)
@@ -40,6 +45,8 @@ class Remote:
             raise SetupError(f"{service.env_prefix}_TIMEOUT must be a number of seconds") from None
         # With an SDK, the trace goes on from this process's own span.
         passed_on = {} if find_telemetry(service) else inherited_context()
+        if tenant:
+            passed_on = passed_on | {TENANT_HEADER: quote(tenant)}
         try:
             self.http = http_client(httpx2.AsyncClient, url)
             self.transport = Transport(
@@ -55,7 +62,10 @@ class Remote:
     async def stop(self) -> None:
         await self.http.aclose()
 
-    async def identify(self, token: str | None) -> Caller:
+    def transport_for(self, token: str | None) -> Transport:
+        return replace(self.transport, token=token and (self._login or token))
+
+    async def identify(self, token: str | None, peer: Peer | None = None) -> Caller:
         """Only the server knows what a token allows, and it decides each call."""
         return Caller("token", permissions=self.service.permissions) if token else ANONYMOUS
 
@@ -63,7 +73,7 @@ class Remote:
         try:
             return await self._execute(call)
         except self._failures as error:
-            problem = _problem(error)
+            problem = problem_from(error)
             return Reply(problem["status"], problem)
 
     async def _execute(self, call: Call) -> Reply:
@@ -74,7 +84,7 @@ class Remote:
             raise Forbidden(f"{operation.name} is not offered in this session.")
         # Checked here too, since a query string would turn a wrong type into a right one.
         document = operation.document(check_input(operation, call.read(operation)))
-        response = await replace(self.transport, token=call.token).exchange(operation, document)
+        response = await self.transport_for(call.token).exchange(operation, document)
         if operation.streams:
             items = self._items(operation, response)
             await anext(items)
@@ -88,7 +98,7 @@ class Remote:
                 async for item in items:
                     yield item
         except self._failures as error:
-            raise StreamFailed(_problem(error)) from None
+            raise StreamFailed(problem_from(error)) from None
         finally:
             await response.aclose()
 
@@ -122,7 +132,7 @@ def _reply(operation: Operation, response: httpx2.Response) -> Reply:
     return Reply(status, body=output)
 
 
-def _problem(error: Any) -> dict[str, Any]:
+def problem_from(error: Any) -> dict[str, Any]:
     if isinstance(error, TransportError):
         failure = ApiError(str(error))
         failure.code, failure.status = (

@@ -134,6 +134,7 @@ def _run_worker(spec: Spec, folder: Path, plan: Plan, report: Report) -> list[An
     )
     environment |= {
         "CAPSMITH_VERIFY": "1",
+        f"{spec.service.env_prefix}_PROFILE": "local",
         "PYTHONPATH": os.pathsep.join(filter(None, paths)),
         "no_proxy": unproxied,
     }

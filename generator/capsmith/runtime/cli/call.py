@@ -42,7 +42,9 @@ def run_command(invocation: Invocation, words: str, command: Command, given: Seq
     configure_logging(service, "off" if invocation.json else "warning", structured=invocation.json)
     document: dict[str, Any] = {}
     try:
-        connection = Connection(invocation)
+        # What no server offers can only be meant to run here.
+        is_served = "http" in service.operation(command.capability).surfaces
+        connection = Connection(invocation, follow_login=is_served)
         limits, max_body = Limits.of(service), service.operation(command.capability).max_body
         document = build_input(invocation, given, replace(limits, body=max(limits.body, max_body or 0)))
         if not invocation.json:

@@ -11,7 +11,6 @@ from capsmith.runtime.checking import check_input
 from capsmith.runtime.cli.connection import Connection
 from capsmith.runtime.portable.content import IN_MEMORY
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.remote import Remote
 from capsmith.runtime.secrets import HIDDEN, masked
 from capsmith.runtime.service import Service
 
@@ -25,7 +24,7 @@ def describe_request(
     if "http" not in operation.surfaces:
         raise click.UsageError(f"--dry-run shows a request, and {operation.name} is not offered over HTTP.")
     checked = check_input(operation, document)
-    transport = replace(Remote(service, connection.url or _NO_SERVER).transport, token=connection.token)
+    transport = replace(connection.remote(connection.url or _NO_SERVER).transport, token=connection.token)
     document = operation.document(checked)
     transport.request(operation, document)  # Refuses what the real call would.
     # Masked before it is encoded, since a secret has many spellings afterwards.

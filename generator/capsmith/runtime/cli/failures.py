@@ -56,7 +56,7 @@ def report_exception(error: Exception, as_json: bool) -> int:
 
 
 def report_problem(
-    problem: dict[str, Any], invocation: Invocation, command: Command, document: Mapping[str, Any]
+    problem: dict[str, Any], invocation: Invocation, command: Command | None, document: Mapping[str, Any]
 ) -> int:
     if invocation.json:
         _print_error(json_text(problem, indent=2 if sys.stderr.isatty() else None))
@@ -72,7 +72,7 @@ def report_problem(
 
 
 def _explain(
-    problem: dict[str, Any], invocation: Invocation, command: Command, document: Mapping[str, Any]
+    problem: dict[str, Any], invocation: Invocation, command: Command | None, document: Mapping[str, Any]
 ) -> None:
     code = problem["code"]
     fields = {key: value for key, value in problem.items() if key not in _MEMBERS and value not in (None, [])}
@@ -89,7 +89,7 @@ def _explain(
         fields = {}
     else:
         _headline(str(problem["detail"]), "" if code == "internal" else code)
-    if code == "invalid_input" and _are_field_errors(fields.get("errors")):
+    if command and code == "invalid_input" and _are_field_errors(fields.get("errors")):
         for error in fields.pop("errors"):
             _print_error(f"  {_flag_error(error['field'], error['message'], command, document)}")
     if fields and sys.stderr.isatty():
@@ -103,7 +103,11 @@ def _explain(
     variable = f"{invocation.service.env_prefix}_TOKEN"
     if problem["status"] == 401 and not invocation.token:
         has_one = invocation.service.setting("TOKEN")
-        _print_error(f"The token came from {variable}." if has_one else f"Set {variable}, or give --token.")
+        _print_error(
+            f"The token came from {variable}."
+            if has_one
+            else f"Set {variable}, give --token, or run `{invocation.service.name} login`."
+        )
 
 
 def _are_field_errors(errors: Any) -> bool:

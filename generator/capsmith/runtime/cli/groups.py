@@ -18,6 +18,9 @@ BUILT_IN = {
     "serve": "Serve the HTTP API, MCP and the Cockpit.",
     "mcp": "Serve MCP on standard input and output.",
     "search": "Find the command for a task.",
+    "login": "Sign in to a server.",
+    "logout": "Forget a stored login.",
+    "whoami": "Show who commands run as.",
     "completion": "Set up tab completion for bash, zsh or fish.",
 }
 # Up to this many, a group's help lists the commands of its subgroups too.
@@ -132,6 +135,10 @@ def _built_in(service: Service, word: str) -> click.Command:
         from capsmith.runtime.cli import completion
 
         return completion.command
+    if word in ("login", "logout", "whoami"):
+        from capsmith.runtime.cli import login
+
+        return login.command(service, word)
     if word == "search":
         from capsmith.runtime.search.command import command as search
 
@@ -139,6 +146,6 @@ def _built_in(service: Service, word: str) -> click.Command:
     from capsmith.runtime.cli.connection import Connection
     from capsmith.runtime.mcp.command import command
 
-    mcp = command(service, lambda: Connection(click.get_current_context().obj))
+    mcp = command(service, lambda: Connection(click.get_current_context().obj, follow_login=False))
     mcp.params += options.global_options(service, options.CONNECTION)
     return mcp

@@ -10,7 +10,7 @@ from capsmith.runtime.service import Service
 if TYPE_CHECKING:
     from capsmith.runtime.handlers import Handlers
 
-CONNECTION = ("url", "token", "tenant")
+CONNECTION = ("url", "token", "tenant", "profile")
 ALL = ("json", "jq", "input", "output", "null", "all", "yes", "dry-run", *CONNECTION)
 
 
@@ -22,6 +22,7 @@ class Invocation:
     url: str | None = None
     token: str | None = None
     tenant: str | None = None
+    profile: str | None = None
     input: str | None = None
     output: str | None = None
     null: tuple[str, ...] = ()
@@ -54,9 +55,10 @@ def global_options(service: Service, names: Iterable[str], **overrides: dict[str
         "token": {"metavar": "TOKEN", "help": f"Act as its holder; - asks. [env: {prefix}_TOKEN]"},
         "tenant": {
             "metavar": "ID",
-            "help": "Act for this tenant, as the local operator.",
+            "help": "Act for this tenant: one of your login's, or any as the local operator.",
             "hidden": service.handlers is None,
         },
+        "profile": {"metavar": "NAME", "help": f"Use this login; `local` is none. [env: {prefix}_PROFILE]"},
     }
     return [
         GlobalOption(

@@ -5,7 +5,8 @@ Every address in the page is relative, so it works wherever the app is mounted.
 
 import asyncio
 import hashlib
-from collections.abc import Iterator
+import html
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
     from capsmith.runtime.search.catalogue import Catalogue
 
 _MOST_RESULTS = 50
+if TYPE_CHECKING:
+    from capsmith.runtime.oidc.browser_client import BrowserClient
+
 _MEDIA_TYPES = {
     ".css": "text/css; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",
@@ -35,7 +39,7 @@ _POLICY = (
     "default-src 'none'",
     "script-src 'self'",
     "style-src 'self'",
-    "connect-src 'self'",
+    "connect-src 'self'{provider}",
     "img-src 'self' blob:",
     "base-uri 'none'",
     "form-action 'none'",
@@ -44,7 +48,6 @@ _POLICY = (
     "trusted-types 'none'",
 )
 _HEADERS = (
-    (b"content-security-policy", "; ".join(_POLICY).encode()),
     (b"cross-origin-opener-policy", b"same-origin"),
     (b"referrer-policy", b"same-origin"),
     (b"x-content-type-options", b"nosniff"),
@@ -53,8 +56,9 @@ _REVALIDATE = b"no-cache"  # So that a new release shows at once.
 
 
 class Cockpit:
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, client: "BrowserClient | None") -> None:
         self._service = service
+        self._client = client
 
     # A request only ever picks from these tables; it never becomes a path on disk.
     @cached_property
@@ -73,7 +77,12 @@ class Cockpit:
     def page_at(self, path: str) -> Page | None:
         match unquote(path).split("/")[2:]:
             case [] | [""]:
-                return partial(_send, self._html(path), "text/html; charset=utf-8", _REVALIDATE)
+                called = self._client.origins() if self._client else ()
+                return partial(
+                    _send, self._html(path), "text/html; charset=utf-8", _REVALIDATE, called=called
+                )
+            case ["provider"] if self._client:
+                return self._client.describe
             case ["caller"]:
                 return pages.caller
             case ["search"]:
@@ -109,7 +118,8 @@ class Cockpit:
         modules = sorted(name for name in self._assets if name.endswith(".js"))
         preloads = "\n  ".join(f'<link rel="modulepreload" href="{assets}/{name}">' for name in modules)
         page = Template((files(__package__) / "page.html").read_text("utf-8"))
-        return page.substitute(assets=assets, preloads=preloads).encode()
+        provider = html.escape(self._client.provider) if self._client else ""
+        return page.substitute(assets=assets, preloads=preloads, provider=provider).encode()
 
 
 def _walk(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:
@@ -130,9 +140,22 @@ def _file_page(file: Traversable | None, caching: bytes) -> Page | None:
     return partial(_send, file.read_bytes(), _MEDIA_TYPES[PurePosixPath(file.name).suffix], caching)
 
 
-async def _send(content: bytes, media_type: str, caching: bytes, exchange: Exchange, _: Executor) -> None:
+async def _send(
+    content: bytes,
+    media_type: str,
+    caching: bytes,
+    exchange: Exchange,
+    _: Executor,
+    called: Iterable[str] = (),
+) -> None:
     tag = f'"{_digest(content)}"'.encode()
-    headers = [*_HEADERS, (b"cache-control", caching), (b"etag", tag)]
+    policy = "; ".join(_POLICY).format(provider="".join(f" {origin}" for origin in called))
+    headers = [
+        *_HEADERS,
+        (b"content-security-policy", policy.encode()),
+        (b"cache-control", caching),
+        (b"etag", tag),
+    ]
     if tag in exchange.headers.get(b"if-none-match", b""):
         return await exchange.respond(304, headers)
     await exchange.respond(200, [*headers, (b"content-type", media_type.encode())], content)

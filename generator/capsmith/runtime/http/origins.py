@@ -51,7 +51,7 @@ class OriginGuard:
         self._advice = f"To admit it, give its URL to --origin or {service.env_prefix}_ORIGINS."
 
     def names(self, origin: str) -> bool:
-        return origin.encode() in self._origins
+        return bool(self._is_origin(origin.encode()))
 
     def admit(self, exchange: Exchange) -> None:
         """Raise `Forbidden`, or add the CORS headers that the request has earned."""

@@ -1,7 +1,5 @@
 """What a server's own `/mcp` offers to a token. Only the server knows, and the SDK is not needed to ask."""
 
-from dataclasses import replace
-
 from pydantic_core import from_json
 
 from capsmith.runtime.portable.errors import ApiError, TransportError, Unauthenticated
@@ -17,7 +15,7 @@ async def names_offered(remote: Remote, token: str, kind: str) -> set[str] | Non
     """Of `tools` or `prompts`. None if the server cannot say: it still decides each call."""
     request = {"jsonrpc": "2.0", "id": 1, "method": f"{kind}/list"}
     try:
-        response = await replace(remote.transport, token=token).exchange(_ASK, request)
+        response = await remote.transport_for(token).exchange(_ASK, request)
         return {one["name"] for one in from_json(response.content)["result"][kind]}
     except (ApiError, remote.service.module("errors").ApiError) as error:
         if error.status == 401:

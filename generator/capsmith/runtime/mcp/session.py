@@ -84,7 +84,7 @@ class Session:
     async def identify(self) -> Caller:
         service, secrets = self.backend.service, [self.token or ""]
         try:
-            return await self.backend.identify(self.token)
+            return await self.backend.identify(self.token, self.peer)
         except NotRun as refusal:
             raise protocol_error(problem_of(refusal)) from None
         except Exception as error:

@@ -10,6 +10,7 @@ from capsmith.runtime.executor import Executor
 from capsmith.runtime.http.exchange import JSON, Exchange
 from capsmith.runtime.http.origins import OriginGuard, origin_of
 from capsmith.runtime.http.pages import Page
+from capsmith.runtime.oidc.browser_client import BrowserClient
 from capsmith.runtime.oidc.verifier import Verifier
 from capsmith.runtime.portable.hosts import is_loopback, is_secure
 from capsmith.runtime.problems import missing_scope
@@ -26,6 +27,7 @@ class ProtectedResource:
         # An audience may be a mere name, until the operator also calls it a public address.
         self._public = [url for url in self._urls if guard.names(origin_of(url))]
         self._guard = guard
+        self.browser_client = BrowserClient(self)
         self._challenges = partial(self._challenge, ""), partial(self._challenge, "/mcp")
 
     def attend(self, exchange: Exchange, path: bytes) -> None:

@@ -4,11 +4,12 @@ import { claimAddress, currentAddress, replaceAddress, takeCode } from "./core/a
 import { description, groupOf, loadGroup, loadIndex } from "./core/description.js";
 import { forgetDrafts, visit } from "./core/drafts.js";
 import { Problem } from "./core/problem.js";
+import { takeAnswer } from "./core/provider.js";
 import { may, owner, resume, session, signedIn, visibleGroups } from "./core/session.js";
 import { groupPage, openerOf } from "./pages/group.js";
 import { searchOnShortcut } from "./pages/search.js";
 import { SIGN_IN, markGroup, sidebar } from "./pages/sidebar.js";
-import { signInAgain, signInPage, signInWithCode, signOut } from "./pages/sign-in.js";
+import { signInAgain, signInPage, signInWithAnswer, signInWithCode, signOut } from "./pages/sign-in.js";
 import { problemView } from "./results/problem.js";
 import { button, fill, h } from "./ui/dom.js";
 import { ignoreSecondClicks } from "./ui/focus.js";
@@ -77,7 +78,7 @@ async function show(problem) {
   if (signal.aborted) return;
   fill(main, content);
   scrollTo(0, 0);
-  const start = main.querySelector(".sign-in input") ?? (moved && main.querySelector("h1"));
+  const start = main.querySelector(".sign-in :is([data-first], input)") ?? (moved && main.querySelector("h1"));
   if (start && !document.querySelector("dialog")) start.focus({ preventScroll: true });
 }
 
@@ -98,15 +99,16 @@ function handOver() {
   visit.owner = owner();
 }
 
-async function arrive(code) {
-  if (code === undefined) {
+/** With the `code` of a link or the provider's `answer`, it signs in first. */
+async function arrive(code, answer) {
+  if (code === undefined && !answer) {
     // The answer of a change may hold what is shown only once, so its dialog outlives the page.
     if (!document.querySelector("dialog.drawer form[hidden]")) closeDialogs();
     return show();
   }
   leaving.abort();
   fill(main, loading());
-  await signInWithCode(code).then(
+  await (answer ? signInWithAnswer(answer) : signInWithCode(code)).then(
     () => show(),
     (error) => (closeDialogs(), show(Problem.of(error))),
   );
@@ -114,6 +116,7 @@ async function arrive(code) {
 
 async function start() {
   const code = takeCode(visit);
+  const answer = takeAnswer(visit);
   restoreTheme();
   try {
     await loadIndex();
@@ -140,12 +143,12 @@ async function start() {
   addEventListener("click", ignoreSecondClicks, { capture: true });
   addEventListener("keydown", searchOnShortcut);
   drawShell();
-  if (failure && code === undefined)
+  if (failure && code === undefined && !answer)
     fill(
       main,
       failurePage(failure, () => location.reload()),
     );
-  else await arrive(code);
+  else await arrive(code, answer);
 }
 
 start();

@@ -5,7 +5,7 @@ import { connect, root } from "./connect.js";
 import { description, loadCapability } from "./description.js";
 import { mapValues, own } from "./json.js";
 import { Problem } from "./problem.js";
-import { checkToken, held, may } from "./session.js";
+import { checkToken, freshToken, may } from "./session.js";
 import { watchedFetch } from "./transfer.js";
 import { inputType, withWholeNumbers } from "./types.js";
 
@@ -16,7 +16,7 @@ export async function call(capability, input, { signal, onprogress, anonymous } 
   try {
     const send = capability.shape === "stream" ? "stream" : "call";
     const sent = withWholeNumbers(inputType(capability), input);
-    const token = anonymous ? undefined : held()?.token;
+    const token = anonymous ? undefined : await freshToken();
     const connection = connect(description.service.auth, token, onprogress && watchedFetch(onprogress));
     const { reply, ...answer } = await connection[send](capability, sent, { signal });
     return { ...answer, status: reply.response.status, milliseconds: performance.now() - started };

@@ -6,6 +6,13 @@ import { parse } from "./json.js";
 /** Where the service is mounted, with a final slash. */
 export const root = new URL("../../../../", import.meta.url).href;
 
+const TENANT = `cockpit tenant ${root}`;
+
+/** The one that a member of several acts for in this tab, or null. */
+export const chosenTenant = () => sessionStorage.getItem(TENANT);
+
+export const keepTenant = (id) => (id ? sessionStorage.setItem(TENANT, id) : sessionStorage.removeItem(TENANT));
+
 /** The person decides how long to wait, and whether to try again. Without `auth`, answers may be cached. */
 export function connect(auth, token, transport = fetch) {
   const settings = {
@@ -16,7 +23,9 @@ export function connect(auth, token, transport = fetch) {
     cache: auth ? "no-store" : "default",
   };
   const send = (url, init) => transport(url, { ...init, ...settings });
-  return new Connection(auth, parse, { url: root, token, retries: 0, timeoutMs: Infinity, fetch: send });
+  const headers = token && chosenTenant() ? { "acting-tenant": encodeURIComponent(chosenTenant()) } : {};
+  const options = { url: root, token, headers, retries: 0, timeoutMs: Infinity, fetch: send };
+  return new Connection(auth, parse, options);
 }
 
 /** One of the Cockpit's own documents. */

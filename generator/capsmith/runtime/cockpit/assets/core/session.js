@@ -1,11 +1,19 @@
 // The token and its holder. The token lives in the tab's session storage, and open tabs share it.
 
-import { connect, getJson, root } from "./connect.js";
+import { chosenTenant, connect, getJson, keepTenant, root } from "./connect.js";
 import { description } from "./description.js";
 import { Problem } from "./problem.js";
+import { isDue, provider, refreshed } from "./provider.js";
 
 // A token that the Cockpit got for itself is its own to revoke. A pasted one may be in use elsewhere.
-const KEYS = { pasted: `cockpit token ${root}`, own: `cockpit own token ${root}` };
+const KEYS = {
+  pasted: `cockpit token ${root}`,
+  own: `cockpit own token ${root}`,
+  provider: `cockpit provider token ${root}`,
+};
+const GRANT = `cockpit grant ${root}`;
+// How long a message may take to reach the other tabs.
+const DELIVERY_MS = 100;
 const NOBODY = { subject: null, tenant: null, permissions: [] };
 const otherTabs = new BroadcastChannel(KEYS.pasted);
 
@@ -29,26 +37,53 @@ export function may({ access, tenant }) {
 
 export const visibleGroups = () => description.groups.filter((group) => group.gates.some(may));
 
-/** Gives `{token, origin}`, or undefined. */
+/** Gives `{token, origin, grant}`, or undefined. */
 export const held = () =>
   Object.entries(KEYS)
     .map(([origin, key]) => ({ origin, token: sessionStorage.getItem(key) }))
+    .map((credential) => ({ ...credential, grant: JSON.parse(sessionStorage.getItem(GRANT)) }))
     .find(({ token }) => token !== null);
+
+function hold(credential) {
+  [...Object.values(KEYS), GRANT].forEach((key) => sessionStorage.removeItem(key));
+  if (credential) sessionStorage.setItem(KEYS[credential.origin], credential.token);
+  if (credential?.grant) sessionStorage.setItem(GRANT, JSON.stringify(credential.grant));
+}
+
+/** One tab refreshes for all, since a provider may end the sign-in if a refresh token is used twice. */
+export async function freshToken() {
+  if (isDue(held())) await navigator.locks.request(GRANT, refresh);
+  return held()?.token;
+}
+
+async function refresh() {
+  const old = held();
+  if (!isDue(old)) return;
+  const next = await refreshed(old);
+  if (held()?.token !== old.token) return;
+  hold(next);
+  otherTabs.postMessage({ replaced: old.token, by: next });
+  await new Promise((resolve) => setTimeout(resolve, DELIVERY_MS));
+}
 
 async function identify(token) {
   try {
     return await getJson("/cockpit/caller", connect(description.service.auth, token));
   } catch (error) {
-    if (error.status === 401) return { ...NOBODY, refusal: error.body?.detail };
+    const forbidden = provider && error.code === "forbidden";
+    if (forbidden && chosenTenant()) {
+      keepTenant(null);
+      return identify(token);
+    }
+    if (error.status === 401 || forbidden) return { ...NOBODY, refusal: error.body?.detail };
     throw error;
   }
 }
 
 function become({ refusal, ...caller }, credential) {
-  Object.values(KEYS).forEach((key) => sessionStorage.removeItem(key));
   const changed = JSON.stringify(caller) !== JSON.stringify(session.caller);
   Object.assign(session, { caller, refusal });
-  if (signedIn()) sessionStorage.setItem(KEYS[credential.origin], credential.token);
+  hold(signedIn() ? credential : undefined);
   if (changed) session.dispatchEvent(new Event("change"));
   if (signedIn()) session.dispatchEvent(new Event("renewed"));
 }
@@ -61,32 +96,43 @@ async function consider(offer) {
   if (caller.subject !== null && held()?.token === mine) become(caller, offer);
 }
 
+async function identifyAgain() {
+  const caller = await identify(await freshToken());
+  become(caller, held());
+}
+
+export function chooseTenant(id) {
+  keepTenant(id);
+  return identifyAgain();
+}
+
 export async function resume() {
   otherTabs.onmessage = ({ data }) => {
     if (data.wanted && held()) otherTabs.postMessage({ offer: held() });
     // If the service cannot be asked, the tab stays as it is.
     if (data.offer) consider(data.offer).catch(() => {});
     if (data.ended && data.ended === held()?.token) become(NOBODY);
+    if (data.replaced && data.replaced === held()?.token) hold(data.by);
   };
-  const mine = held();
-  if (mine) become(await identify(mine.token), mine);
+  if (held()) await identifyAgain();
   if (!signedIn()) otherTabs.postMessage({ wanted: true });
 }
 
-/** `origin` is "own" for a token that was issued to the Cockpit itself. */
-export async function signIn(token, origin = "pasted") {
+/** `origin` is "own" for a token that was issued to the Cockpit itself, or "provider" with a `grant`. */
+export async function signIn(token, origin = "pasted", grant = undefined) {
   const sendable = description.service.auth.scheme === "basic" || /^[ -~]+$/.test(token);
   const caller = sendable ? await identify(token) : NOBODY;
   if (caller.subject === null) {
     const detail = caller.refusal ?? "The service does not accept these credentials.";
     throw new Problem({ title: "Not signed in", detail });
   }
-  become(caller, { token, origin });
+  become(caller, { token, origin, grant });
   otherTabs.postMessage({ offer: held() });
 }
 
 export function forgetToken() {
   otherTabs.postMessage({ ended: held()?.token });
+  keepTenant(null);
   become(NOBODY);
 }
 

@@ -1,6 +1,7 @@
 import { address } from "../core/address.js";
+import { chosenTenant } from "../core/connect.js";
 import { description } from "../core/description.js";
-import { session, signedIn, visibleGroups } from "../core/session.js";
+import { chooseTenant, session, signedIn, visibleGroups } from "../core/session.js";
 import { button, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { switchTheme } from "../ui/theme.js";
@@ -12,6 +13,15 @@ export const SIGN_IN = "sign-in";
 
 const tool = (name, symbol, onclick) =>
   button("icon-button", { onclick, "aria-label": name, title: name }, icon(symbol));
+
+/** For a caller who has a choice. */
+function tenantPicker() {
+  const { tenant, tenants = [] } = session.caller;
+  if (!tenants.length || (tenants.length === 1 && tenant && !chosenTenant())) return undefined;
+  const onchange = ({ target }) => chooseTenant(target.value).catch(() => location.reload());
+  const option = (id) => h("option", { value: id, selected: id === (tenant ?? "") }, id || "No tenant");
+  return h("select.tenant", { onchange, "aria-label": "Tenant" }, ["", ...tenants].map(option));
+}
 
 /** On a phone it is a bar, which its menu button unfolds. */
 export function sidebar(onsignout) {
@@ -50,6 +60,7 @@ export function sidebar(onsignout) {
       h("kbd", { "aria-hidden": "true" }, "/"),
     ),
     h("nav", { "aria-label": "Groups" }, groups),
+    tenantPicker(),
     h("div.account", who, tool("Switch between light and dark", "theme", switchTheme)),
   );
   fold(false);

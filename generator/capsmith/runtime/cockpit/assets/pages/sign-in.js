@@ -1,9 +1,10 @@
 import { call } from "../core/call.js";
 import { description } from "../core/description.js";
 import { Problem } from "../core/problem.js";
+import { goToProvider, provider, revoke } from "../core/provider.js";
 import { forgetToken, held, session, signIn } from "../core/session.js";
 import { problemView } from "../results/problem.js";
-import { fill, h, newId } from "../ui/dom.js";
+import { button, fill, h, newId } from "../ui/dom.js";
 import { inline, markdown } from "../ui/markdown.js";
 import { openDialog } from "../ui/overlays.js";
 import { notice } from "../ui/parts.js";
@@ -39,7 +40,8 @@ function signInForm(problem) {
     "div",
     problem ? problemView(problem) : session.refusal && notice("warning", h("p", inline(session.refusal))),
   );
-  const submit = h("button.button.primary", { type: "submit" }, "Sign in");
+  const submit = h(provider ? "button.button" : "button.button.primary", { type: "submit" }, "Sign in");
+  const onclick = () => goToProvider().catch((error) => fill(failure, problemView(Problem.of(error))));
   async function onsubmit(event) {
     event.preventDefault();
     const typed = entries.map(([input]) => input.value).join(":");
@@ -57,6 +59,10 @@ function signInForm(problem) {
   return h(
     "form.stack.stretched",
     { onsubmit },
+    provider && [
+      button("button.primary", { onclick, "data-first": "" }, `Sign in with ${provider}`),
+      h("p.field-notes", "Or paste a token."),
+    ],
     entries.map(([, field]) => field),
     failure,
     submit,
@@ -92,7 +98,7 @@ export function signInAgain() {
     form,
   );
   dialog.dataset.signIn = "";
-  form.querySelector("input").focus();
+  form.querySelector("[data-first], input").focus();
   // Closing it loses nothing: the next call that is refused opens it again.
   session.addEventListener("renewed", () => dialog.close(), { once: true });
 }
@@ -105,11 +111,18 @@ export async function signInWithCode(code) {
   await signIn(value.token, "own");
 }
 
+/** `redeem` trades the provider's answer for a credential. */
+export async function signInWithAnswer(redeem) {
+  const { token, origin, grant } = await redeem();
+  await signIn(token, origin, grant);
+}
+
 /** Revokes only the Cockpit's own token. It is forgotten even if the service cannot be told; then this throws. */
 export async function signOut() {
   const capability = held()?.origin === "own" && description.session.sign_out;
   try {
     if (capability) await call(capability, {});
+    if (held()?.grant) await revoke(held().grant);
   } catch (error) {
     if (error.status === 401) return;
     const detail = `This browser has forgotten the token, but the service has not revoked it. ${error.message}`;

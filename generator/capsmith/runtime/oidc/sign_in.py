@@ -1,0 +1,22 @@
+"""What the command line and the Cockpit ask a provider for, when a person signs in."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+
+def scopes_to_ask(endpoints: Mapping[str, Any], wanted: Iterable[str]) -> list[str]:
+    known = endpoints.get("scopes_supported", ())
+    return list(dict.fromkeys([*wanted, *(one for one in ("openid", "offline_access") if one in known)]))
+
+
+def prompt_to_ask(endpoints: Mapping[str, Any]) -> str | None:
+    """OpenID Connect gives a refresh token only with consent. Entra ID would demand an admin's."""
+    is_entra = "msgraph_host" in endpoints
+    return "consent" if "offline_access" in endpoints.get("scopes_supported", ()) and not is_entra else None
+
+
+def no_client_message(issuer: str, redirect_uri: str, env_prefix: str) -> str:
+    return (
+        f"{issuer} does not let clients register themselves. Register a public client there with the "
+        f"redirect URI {redirect_uri}, and set {env_prefix}_OIDC_CLIENT_ID on the server."
+    )
