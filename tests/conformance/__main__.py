@@ -21,6 +21,7 @@ BOTH = [
     "tools-call-simple-text",
     "tools-call-image",
     "tools-call-error",
+    "tools-call-with-progress",
     "prompts-list",
     "prompts-get-simple",
     "prompts-get-with-args",

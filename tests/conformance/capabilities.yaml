@@ -20,6 +20,7 @@ capabilities:
   test.simple_text: {summary: Give a text., access: public, output: string}
   test.image_content: {summary: Give an image., access: public, output: file}
   test.error_handling: {summary: Fail., access: public, errors: [intended]}
+  test.tool_with_progress: {summary: Report progress., access: public, output: string}
   test.list_prompts: {summary: List prompts., access: public, effect: read, output: list<Prompt>}
   test.get_prompt:
     summary: Fill in a prompt.

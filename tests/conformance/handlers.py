@@ -15,6 +15,12 @@ def test_error_handling(ctx, request):
     raise Intended()
 
 
+def test_tool_with_progress(ctx, request):
+    for done in (0, 50, 100):
+        ctx.progress(done, 100)
+    return "Done."
+
+
 def test_list_prompts(ctx, request):
     return [
         {

@@ -169,7 +169,8 @@ def test_a_reader_who_leaves_rolls_a_stream_back(vault, name):
     with vault.http.stream(
         "POST", vault.service.operation(f"do.{name}").path, json={"how": "endless"}
     ) as response:
-        next(response.iter_lines())
+        lines = response.iter_lines()
+        next(lines)
         assert vault.events == ["begin write", "handle session set"]
     wait_for(lambda: vault.observed)
     assert vault.events[2:] == ["rollback"]

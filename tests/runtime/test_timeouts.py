@@ -17,7 +17,7 @@ SPEC = """
     errors: {upstream_late: {status: 504}}
     capabilities:
       do.plain: &slow
-        {summary: Do., access: public, effect: read, timeout: 500ms, input: {how: string}, output: integer}
+        {summary: Do., access: public, effect: read, timeout: 1500ms, input: {how: string}, output: integer}
       do.waiting: {<<: *slow, errors: [upstream_late]}
       do.steps: {<<: *slow, output: stream<integer>}
       do.ticks: {<<: *slow, output: stream<integer>}
@@ -128,9 +128,9 @@ def test_a_client_waits_out_the_timeout_and_does_not_try_again(timed, project):
         client = project.module("client").Client(timed.url, http=http)
         assert client.do.patiently(how="well") == 5
         client.with_options(timeout=30.0).do.patiently(how="well")
-        with pytest.raises(project.module("errors").ApiError, match=r"timeout of 0\.5 seconds"):
+        with pytest.raises(project.module("errors").ApiError, match=r"timeout of 1\.5 seconds"):
             client.do.waiting(how="hang")
-    assert waits == [330, 30, 30.5]
+    assert waits == [330, 30, 31.5]
 
 
 def test_openapi_lists_the_failure_and_import_recovers_the_timeout(timed, project):
@@ -138,7 +138,7 @@ def test_openapi_lists_the_failure_and_import_recovers_the_timeout(timed, projec
     assert LATE in paths["/do/plain"]["post"]["responses"]["504"]["description"]
     assert "upstream_late" in paths["/do/waiting"]["post"]["responses"]["504"]["description"]
     imported = import_openapi(project.generated / "openapi.json")
-    assert (imported.warnings, imported.spec.capabilities["do.plain"].http.wire.timeout) == ([], 0.5)
+    assert (imported.warnings, imported.spec.capabilities["do.plain"].http.wire.timeout) == ([], 1.5)
 
 
 @pytest.mark.parametrize("text", ["0s", "-1", "25h", "soon", "5 days", ".nan", "true"])

@@ -5,9 +5,8 @@ import contextvars
 import inspect
 import itertools
 import os
-import traceback
 from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable
-from contextlib import aclosing, closing, nullcontext
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -19,16 +18,14 @@ from capsmith.runtime.checking import BrokenDeclaration, check_input, check_outp
 from capsmith.runtime.conditional import unless_held
 from capsmith.runtime.context import ANONYMOUS, Caller, Context, Launch, Outcome
 from capsmith.runtime.deadlines import Deadline, in_background
+from capsmith.runtime.failures import describe, explain
 from capsmith.runtime.handlers import EnvironmentTokens, Handlers
 from capsmith.runtime.lifespan import Holder, is_async, open_lifespan
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.log import ensure_logging, log_call, logger
 from capsmith.runtime.portable.blocking import finish
 from capsmith.runtime.portable.errors import (
-    BUILT_IN,
-    ApiError,
     Forbidden,
-    Internal,
     NotFound,
     Unauthenticated,
 )
@@ -36,17 +33,14 @@ from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.problems import (
     InsufficientScope,
     NotRun,
-    declared_problem,
-    internal_problem,
     problem_of,
 )
 from capsmith.runtime.progress import ProgressRelay
 from capsmith.runtime.readiness import Readiness
 from capsmith.runtime.request_body import settle_body
 from capsmith.runtime.runs import Run, current_run
-from capsmith.runtime.secrets import hide
-from capsmith.runtime.service import Service, SetupError
-from capsmith.runtime.streams import StreamThread, iterate
+from capsmith.runtime.service import Service
+from capsmith.runtime.streams import read_items
 from capsmith.runtime.telemetry import find_telemetry
 from capsmith.runtime.threads import Threads, adopt, run_on_loop
 
@@ -205,6 +199,10 @@ class Executor:
                     raise
                 return None
 
+        if endpoint.handler is None:
+            # Importing it may take longer than any call. A failure comes again, and is reported then.
+            with suppress(Exception):
+                await self._threads.run(self._load_handler, endpoint)
         deadline = run.deadline = Deadline(endpoint.operation.timeout or 0)
         run.ctx.deadline = deadline.at
         task = in_background(work())
@@ -362,7 +360,7 @@ class Executor:
     async def _stream(self, run: Run, handler: _Function) -> AsyncGenerator[bytes, None]:
         """Yields an empty item as soon as the handler has produced its first, or has ended."""
         waiting, failed = True, False
-        items = self._items(run, handler)
+        items = read_items(run, self._around, handler.call, blocks=handler.blocks)
         if run.deadline:
             items = run.deadline.limit_stream(items)
         try:
@@ -384,49 +382,10 @@ class Executor:
             if not failed:
                 await self._report(run, None, None, self._invoke)
 
-    async def _items(self, run: Run, handler: _Function) -> AsyncGenerator[bytes, None]:
-        shape, arguments = run.operation.output_shape, (run.ctx, run.request)
-        with closing(StreamThread()) as thread:
-            async with thread.inside(self._around, *arguments) if self._around else nullcontext():
-                async with aclosing(
-                    iterate(thread, handler.call, *arguments, blocks=handler.blocks)
-                ) as values:
-                    async for value in values:
-                        yield shape.to_json(check_output(shape, value))
-                if run.deadline:
-                    run.deadline.meet()
-
     async def _fail(self, run: Run, error: BaseException, invoke: _Invoke) -> dict[str, Any]:
-        if run.deadline and not run.deadline.met():
-            problem = problem_of(run.deadline.error())
-            await self._report(run, problem, None, invoke)
-            return problem
-        secrets = run.secrets(any_token=True)
-        answer = self._declared(run.operation, error)
-        if isinstance(answer, SetupError) and run.ctx.surface == "cli":
-            # The caller is the one who can put it right.
-            problem, cause = problem_of(Internal(hide(str(answer), secrets))), None
-        elif isinstance(answer, BaseException):
-            problem, cause = internal_problem(run.ctx.request_id), hide(_describe(answer), secrets)
-        else:
-            shown = answer.keys() - {"type", "title", "status", "code"}
-            problem, cause = answer | {key: hide(answer[key], run.secrets()) for key in shown}, None
+        problem, cause = explain(self.service, run, error)
         await self._report(run, problem, cause, invoke)
         return problem
-
-    def _declared(self, operation: Operation, error: Any) -> dict[str, Any] | BaseException:
-        """The error's problem document, or else why the capability may not answer with it."""
-        # The generated package has its own copy of the base class. One with a body came from a
-        # client: it is another service's answer to this one, not this one's to its caller.
-        if not isinstance(error, ApiError | self.service.module("errors").ApiError) or error.body is not None:
-            unexpected: BaseException = error
-            return unexpected
-        if error.code not in (*BUILT_IN, *operation.errors, *self.service.errors):
-            return BrokenDeclaration(f"{operation.name} does not list {error.code} in its errors")
-        try:
-            return declared_problem(self.service, error)
-        except Exception as broken:
-            return broken
 
     async def _report(
         self, run: Run, problem: dict[str, Any] | None, cause: str | None, invoke: _Invoke
@@ -443,7 +402,7 @@ class Executor:
                 await invoke(None, self._observe, run.ctx, outcome)
             except Exception as error:
                 fields = {"request_id": run.ctx.request_id, "capability": run.ctx.capability}
-                logger.error("observe failed\n%s", _describe(error), extra={"fields": fields})
+                logger.error("observe failed\n%s", describe(error), extra={"fields": fields})
 
 
 def _verifier(service: Service) -> "Verifier | None":
@@ -497,12 +456,3 @@ def _with_raw_file(operation: Operation, output: Any) -> dict[str, Any]:
     name = next(name for name, field in fields.items() if (field.alias or name) == operation.output_key)
     rest: dict[str, Any] = output.model_dump(mode="json", exclude_unset=True, exclude={name})
     return rest | {operation.output_key: dict(getattr(output, name))}
-
-
-def _describe(error: BaseException) -> str:
-    if isinstance(error, BrokenDeclaration | SetupError):
-        return str(error)
-    frames = error.__traceback__
-    while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") == __package__:
-        frames = frames.tb_next  # The way to the handler is always the same.
-    return "".join(traceback.format_exception(type(error), error, frames)).rstrip()

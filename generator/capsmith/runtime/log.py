@@ -23,6 +23,7 @@ _LEVELS = {
 }
 # What a record has without any `extra`. uvicorn adds a copy of its message in colour.
 _BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "asctime", "fields", "color_message"}
+_CALL = ("request_id", "capability")
 
 
 def log_call(ctx: Context, outcome: Outcome, cause: str | None) -> None:
@@ -43,29 +44,30 @@ def log_call(ctx: Context, outcome: Outcome, cause: str | None) -> None:
     logger.log(level, "%s", message, extra={"fields": fields})
 
 
-def add_request_id(record: logging.LogRecord) -> bool:
-    """A filter for a logging handler: gives each record `request_id` and `capability`, or None for them."""
-    run = current_run.get()
-    known = getattr(record, "fields", None)
-    known = known if isinstance(known, dict) else {}
-    for name in ("request_id", "capability"):
-        vars(record).setdefault(name, known.get(name, run and getattr(run.ctx, name)))
+def _add_call(record: logging.LogRecord) -> bool:
+    """Gives each record `request_id` and `capability`, or None for them, so that any format can name them."""
+    run, given = current_run.get(), _given_fields(record)
+    for name in _CALL:
+        vars(record).setdefault(name, given.get(name, run and getattr(run.ctx, name)))
     return True
+
+
+def _given_fields(record: logging.LogRecord) -> dict[str, Any]:
+    fields = getattr(record, "fields", None)
+    return fields if isinstance(fields, dict) else {}
 
 
 def _fields(record: logging.LogRecord) -> dict[str, Any]:
     """The call's, and whatever was given as `extra`."""
-    run = current_run.get()
-    extra = {
+    fields = {
         name: value for name, value in vars(record).items() if name not in _BUILT_IN and value is not None
-    }
-    if record.name == logger.name:
-        return extra | getattr(record, "fields", {})
-    if run is None or not extra:
-        return extra
-    plain = json.loads(json.dumps(extra, default=str, skipkeys=True))
-    hidden: dict[str, Any] = hide(plain, run.secrets())
-    return hidden | {name: extra[name] for name in ("request_id", "capability")}
+    } | _given_fields(record)
+    run = current_run.get()
+    if run is None or record.name == logger.name or not (secrets := run.secrets()):
+        return fields
+    own = {name: value for name, value in fields.items() if name not in _CALL}
+    hidden: dict[str, Any] = hide(json.loads(json.dumps(own, default=str, skipkeys=True)), secrets)
+    return fields | hidden
 
 
 def _without_secrets(record: logging.LogRecord, text: str) -> str:
@@ -111,7 +113,7 @@ def configure_logging(service: Service, default_level: str, *, structured: bool 
     if structured is None:
         structured = not sys.stderr.isatty()
     handler = _StandardError()
-    handler.addFilter(add_request_id)
+    handler.addFilter(_add_call)
     handler.setFormatter(JsonLines() if structured else PlainLines())
     root = logging.getLogger()
     # Handlers that send elsewhere, such as OpenTelemetry's, stay.
@@ -136,7 +138,7 @@ def ensure_logging(service: Service) -> None:
     elif service.setting("LOG") and not any(isinstance(one, _StandardError) for one in root.handlers):
         _set_own_level(service, _level(service, "warning"))
     for handler in (*root.handlers, *logger.handlers):
-        handler.addFilter(add_request_id)
+        handler.addFilter(_add_call)
 
 
 def _level(service: Service, default: str) -> int:

@@ -1,6 +1,7 @@
 """Bringing a handler's progress from its thread to the surface that shows it."""
 
 import asyncio
+import math
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,7 +26,8 @@ class ProgressRelay:
     def __call__(self, progress: Progress) -> None:
         # Here, where a wrong type is still the handler's error.
         done, total, message = progress
-        self._waiting.append(Progress(float(done), total and float(total), message and str(message)))
+        known = float(total) if total is not None and math.isfinite(total) else None
+        self._waiting.append(Progress(float(done), known, message and str(message)))
         if not self._due and not self._closed:
             self._due = True
             delay = 0 if self._shown < _BURST else _INTERVAL_SECONDS

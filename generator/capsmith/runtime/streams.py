@@ -3,18 +3,36 @@
 import contextvars
 import inspect
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, closing, nullcontext
 from typing import Any
 
 from capsmith.runtime.around import Around, inside
+from capsmith.runtime.checking import check_output
 from capsmith.runtime.context import Context
 from capsmith.runtime.lifespan import is_async
+from capsmith.runtime.runs import Run
 from capsmith.runtime.threads import Threads, adopt
 
 _END = object()
 
 
-class StreamThread:
+async def read_items(
+    run: Run, around: Around | None, handler: Callable[..., Any], *, blocks: bool
+) -> AsyncGenerator[bytes, None]:
+    """The JSON of each checked item, all inside `around`."""
+    shape, arguments = run.operation.output_shape, (run.ctx, run.request)
+    with closing(_StreamThread()) as thread:
+        async with (
+            thread.inside(around, *arguments) if around else nullcontext(),
+            aclosing(_iterate(thread, handler, *arguments, blocks=blocks)) as values,
+        ):
+            async for value in values:
+                yield shape.to_json(check_output(shape, value))
+            if run.deadline:
+                run.deadline.meet()
+
+
+class _StreamThread:
     """A stream's own thread, started only if it has plain code.
 
     A generator may hold a connection that is tied to one thread, and streams that stay open for hours
@@ -47,8 +65,8 @@ class StreamThread:
         self._thread.close()
 
 
-async def iterate(
-    thread: StreamThread, handler: Callable[..., Any], *arguments: Any, blocks: bool
+async def _iterate(
+    thread: _StreamThread, handler: Callable[..., Any], *arguments: Any, blocks: bool
 ) -> AsyncGenerator[Any, None]:
     """Closing this closes the handler's generator. No item is produced before it is asked for."""
     source = None

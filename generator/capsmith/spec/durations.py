@@ -6,7 +6,7 @@ from decimal import Decimal
 from capsmith.source.yaml import YamlMap
 from capsmith.spec.reader import Reader
 
-_SECONDS = {"ms": Decimal("0.001"), "": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
+_SECONDS: dict[str, Decimal | int] = {"ms": Decimal("0.001"), "": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
 _DURATION = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?) ?([a-z]*)")
 _SHORTEST, _LONGEST = 0.001, 24 * 3600
 
