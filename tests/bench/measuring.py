@@ -23,6 +23,8 @@ UNITS = {
     "/s": lambda cost: f"{1 / cost:,.{1 if cost > 0.1 else 0}f}/s",
     "MB": lambda cost: f"{cost / 1e6:,.0f} MB",
     "lines": lambda cost: f"{cost:,} lines",
+    "tokens": lambda cost: f"{cost:,} tokens",
+    "%": lambda cost: f"{cost:.1%}",
 }
 
 

@@ -1,7 +1,18 @@
-# Model-labelled tasks, written from each document's routes before the ranking existed.
+# Model-labelled tasks, written from each document's routes. Those held out came before the ranking, and
+# no weight or word was changed for them.
 # A task names the end of each route that would do it. `{}` is any path parameter.
 tuned:
   openapi/langfuse.yaml:
+    fetch a prompt by name: GET /prompts/{}
+    see the scores of a trace: GET /scores
+    wipe many traces: DELETE /public/traces
+    invite a colleague: PUT /memberships | POST /Users
+    what experiments have run: GET /experiments | GET /runs
+    read the comments: GET /comments
+    add a chart to a dashboard: POST /placements | POST /dashboard-widgets
+    list LLM calls: GET /observations
+    make a project: POST /projects
+    drop a dataset run: DELETE /runs/{}
     show recent traces: GET /traces
     look up one trace: GET /traces/{}
     get rid of a trace: DELETE /traces/{} | DELETE /public/traces
@@ -44,6 +55,26 @@ tuned:
     how much stock is left: GET /inventory
     register an account: POST /user
   openapi-large/discord.json:
+    list the members of a server: GET /guilds/{}/members
+    delete a channel: DELETE /channels/{}
+    create a role: POST /guilds/{}/roles
+    rename a server: PATCH /guilds/{}
+    see who is banned: GET /guilds/{}/bans
+    remove my reaction: DELETE /reactions/{}/@me
+    who reacted to a message: GET /reactions/{}
+    see pinned messages: GET /pins
+    get a user's profile: GET /users/{}
+    revoke an invite: DELETE /invites/{}
+    mute a member: PATCH /guilds/{}/members/{}
+    reorder channels: PATCH /guilds/{}/channels
+    post through a webhook: POST /webhooks/{}/{}
+    cancel an event: DELETE /scheduled-events/{} | PATCH /scheduled-events/{}
+    who is attending an event: GET /scheduled-events/{}/users
+    show that I am typing: POST /typing
+    remove inactive members: POST /prune
+    change a role's colour: PATCH /roles/{}
+    who voted in a poll: GET /answers/{}
+    reply to a message: POST /channels/{}/messages
     send a message to a channel: POST /channels/{}/messages
     edit a message: PATCH /channels/{}/messages/{}
     kick a member: DELETE /guilds/{}/members/{}
@@ -75,6 +106,26 @@ tuned:
     see the audit log: GET /audit-logs
     join a thread: PUT /thread-members/@me
   openapi-large/stripe.yaml:
+    delete a customer: DELETE /v1/customers/{}
+    show all products: GET /v1/products
+    bill a customer: POST /v1/invoices
+    mark an invoice as paid: POST /invoices/{}/pay
+    cancel an invoice: POST /invoices/{}/void | DELETE /invoices/{}
+    upgrade a subscription: POST /subscriptions/{}
+    save a card for later: POST /v1/setup_intents | POST /v1/payment_methods | POST /customers/{}/cards | POST /attach
+    what cards does a customer have: GET /customers/{}/cards | GET /customers/{}/payment_methods
+    submit evidence for a dispute: POST /v1/disputes/{}
+    move money to a connected account: POST /v1/transfers
+    check the status of a refund: GET /refunds/{}
+    preview the next invoice: GET /invoices/upcoming | POST /create_preview
+    set a price for a product: POST /v1/prices
+    onboard a seller: POST /v1/accounts | POST /v1/account_links
+    report usage: POST /usage_records | POST /meter_events
+    see my transaction history: GET /v1/balance_transactions | GET /balance/history
+    add a tax rate: POST /v1/tax_rates
+    open the billing portal: POST /billing_portal/sessions
+    undo a transfer: POST /reversals
+    verify someone's identity: POST /identity/verification_sessions
     add a new customer: POST /v1/customers
     change a customer's email: POST /v1/customers/{}
     find a customer by email: GET /v1/customers | GET /customers/search

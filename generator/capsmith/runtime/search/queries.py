@@ -23,9 +23,12 @@ _LONGEST_PHRASE = 3
 _MOST_COMPLETIONS = 50
 _MOST_CORRECTIONS = 2
 # What a stem counts for, where the word itself counts for 1.
-_COMPOUND, _SYNONYM, _GUESS, _PLAIN_VERB = 1.5, 0.7, 0.5, 0.4
+_COMPOUND, _SYNONYM, _GUESS, _PLAIN_VERB = 1.5, 0.8, 0.5, 0.4
 _SECOND_ACTION = 0.7
 _AFTER_A_PREPOSITION = 0.4
+_SOME_CHANGE = {"create": 0.6, "update": 0.6, "delete": 0.4}
+_SOME_READ = {"list": 0.2, "get": 0.15}
+_OBJECT_STARTS = ARTICLES | {"my", "our", "this", "that", "some", "someone"}
 
 _T = TypeVar("_T")
 
@@ -92,6 +95,9 @@ class QueryReader:
             if word in PREPOSITIONS and has_object:
                 emphasis = _AFTER_A_PREPOSITION
             query.add(term, emphasis)
+        if not query.actions:
+            # "Bill a customer" is an order, though the verb is new here. A bare noun asks to see something.
+            query.actions = _SOME_CHANGE if _OBJECT_STARTS.intersection(words(text)[1:2]) else _SOME_READ
         return query
 
     def _starting(self, start: str) -> list[str]:
@@ -106,7 +112,7 @@ class QueryReader:
 
     def _corrections(self, stem: str) -> list[str]:
         """For a slip, and for the start of a word that has grown longer than its stem."""
-        near = self._starting(stem[:2]) if len(stem) > 3 else []
+        near = self._starting(stem[:2]) if len(stem) > 2 else []
         return difflib.get_close_matches(stem, near, n=2, cutoff=0.8)
 
 

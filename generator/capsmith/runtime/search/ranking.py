@@ -22,9 +22,10 @@ _PLACEHOLDER = re.compile(r"\{[^}]*\}")
 _ROUTE = re.compile(r"(?:([a-z]+)\s+)?(?:https?://[^/\s]+)?(/[^\s?#]*)\S*")
 
 # What a word counts for, by where it stands.
-_NAME, _SUMMARY, _INPUT, _DOC = 1.0, 0.8, 0.35, 0.3
+_NAME, _SUMMARY, _INPUT, _DOC = 1.0, 0.9, 0.3, 0.3
 # What the rest adds, where a rare word in a name gives about 1.
-_ACTION, _SUBJECT, _COVERAGE, _PAIR, _DEPRECATED = 0.6, 0.35, 0.5, 0.15, -0.15
+_ACTION, _SUBJECT, _COVERAGE, _PAIR, _DEPRECATED = 0.7, 0.25, 0.45, 0.15, -0.15
+_FLOOR = 0.3  # What the commonest word is still worth, beside the rarest.
 _QUOTE, _EXACT = 1.0, 100.0
 
 
@@ -68,6 +69,11 @@ class Index:
         for term in query.terms:
             for at, score in self._matches(term).items():
                 scores[at] += score
+        if not scores:  # A verb alone finds what does it.
+            asked = {action for action, weight in query.actions.items() if weight == 1}
+            for at, document in enumerate(self._documents):
+                if any(document.actions.get(action) == 1 for action in asked):
+                    scores[at] = 0
         quoted = _spaced(text)
         for at in scores:
             document = self._documents[at]
@@ -109,7 +115,7 @@ class Index:
         best: dict[int, float] = {}
         for stem, closeness in term.items():
             if stem in self._postings:
-                worth = closeness * min(1, self._rarity[stem])
+                worth = closeness * (_FLOOR + (1 - _FLOOR) * min(1, self._rarity[stem]))
                 for at, weight in self._postings[stem].items():
                     if worth * weight > best.get(at, 0):
                         best[at] = worth * weight

@@ -169,4 +169,51 @@ env, environment: env environment
 db, database: db database
 spec, schema: schema definition
 vector: embedding vector
+louder, quieter, turn up, turn down: volume
+rewind, fast forward, jump: seek position
+band, singer, musician: artist
+podcast: show episode
+cover, artwork, thumbnail: image cover thumbnail
+liked, saved, library: saved library starred liked
+merge, combine: merge
+move, relocate, hand over: move transfer
+reorder, sort, rearrange: reorder order position
+assign, delegate: assign assignee
+mute, silence, snooze: mute snooze dnd
+archive, hide: archive hide
+publish, release, go live: publish release
+deploy, roll out: deploy deployment release
+build, pipeline, ci: build pipeline workflow
+backup, back up, snapshot: backup snapshot
+compare, diff, difference: compare diff
+version, revision: version revision
+count, how many, number of, total: count total stats
+sync, refresh, reload: sync refresh reload
+renew, rotate, regenerate: renew rotate refresh regenerate reset
+resend, send again: resend retry redeliver
+forgot, forgotten: reset recover
+contact, lead: contact lead
+attendee, guest: attendee guest participant invitee
+available, free, availability: available availability freebusy
+survey, questionnaire, poll: survey form poll
+mailing list, audience, newsletter: list audience campaign subscriber
+spreadsheet, sheet: spreadsheet sheet
+row, record, entry: row record entry item
+column, field, attribute, property: column field attribute property
+category, kind, type, genre: category type genre
+plan, tier: plan subscription price
+receipt: receipt invoice
+supplier, vendor, seller, merchant: supplier vendor seller merchant
+shop, store: shop store
+error, exception, crash, failure: error exception issue failure
+outage, incident: incident outage
+domain, hostname: domain hostname dns zone
+cert, certificate, ssl, tls: certificate cert ssl tls
+2fa, mfa, two factor: mfa totp factor 2fa
+variable, var: variable var env
+flag, toggle: flag feature
+recording, transcript: recording transcript transcription
+transcribe, speech, voice: transcription speech audio voice
+language, locale, translate: language locale translation
+admin, administrator, owner: admin administrator owner
 """)
