@@ -1,5 +1,5 @@
-# Model-labelled tasks, written from each document's routes. Those held out came before the ranking, and
-# no weight or word was changed for them.
+# Model-labelled tasks, written from each document's routes. No weight or word was changed for a
+# miss among those held out.
 # A task names the end of each route that would do it. `{}` is any path parameter.
 tuned:
   openapi/langfuse.yaml:
@@ -156,7 +156,7 @@ tuned:
     download a quote as PDF: GET /quotes/{}/pdf
     freeze an issued card: POST /issuing/cards/{}
     work out the tax on an order: POST /tax/calculations
-held out:
+held out, written before the vocabulary:
   openapi/twilio-verify-v2.json:
     text a code to a phone: POST /Verifications
     check the code that a user typed: POST /VerificationCheck
@@ -235,3 +235,57 @@ held out:
     watch for pod changes: GET /watch/pods | GET /watch/namespaces/{}/pods | GET /watch/namespaces/{}/pods/{}
     list every service in the cluster: GET /v1/services
     describe a pod: GET /namespaces/{}/pods/{}
+held out, written after it:
+  openapi/twilio-verify-v2.json:
+    send a one-time password: POST /Verifications
+    confirm an OTP: POST /VerificationCheck
+    has this verification been approved: GET /Verifications/{}
+    is this number on the safe list: GET /SafeList/Numbers/{}
+    delete a service: DELETE /v2/Services/{}
+    change the code length: POST /v2/Services/{} | POST /v2/Services
+    list a user's devices: GET /Factors
+    ask a user to approve a login: POST /Entities/{}/Challenges
+    get notified about events: POST /Webhooks
+    throttle requests: POST /RateLimits | POST /Buckets
+    see which webhooks are set up: GET /Webhooks
+    forget a user: DELETE /Entities/{}
+    set the sender for a country: POST /MessagingConfigurations | POST /MessagingConfigurations/{}
+    raise a bucket's maximum: POST /Buckets/{}
+    details of one attempt: GET /Attempts/{}
+  openapi-large/docker-swagger2.yaml:
+    throw away a container: DELETE /containers/{}
+    list the processes inside a container: GET /top
+    which files changed in a container: GET /changes
+    block until a container exits: POST /wait
+    show an image's layers: GET /history | GET /images/{}/json
+    import images from a tarball: POST /images/load
+    what version of Docker is this: GET /version
+    stream events: GET /events
+    delete stopped containers: POST /containers/prune
+    unplug a container from a network: POST /disconnect
+    add a worker to the cluster: POST /swarm/join
+    drain a node: POST /nodes/{}/update
+    deploy a service: POST /services/create
+    read a service's logs: GET /services/{}/logs
+    free the build cache: POST /build/prune
+    label an image: POST /tag
+    where is a volume mounted: GET /volumes/{}
+    force a container to quit: POST /kill | POST /stop
+    spin up a container: POST /containers/create | POST /containers/{}/start
+    copy files into a container: PUT /archive
+  openapi-large/kubernetes-core.json:
+    list all namespaces: GET /v1/namespaces
+    tear down a namespace: DELETE /v1/namespaces/{}
+    open a shell in a pod: GET /exec | POST /exec | GET /attach | POST /attach
+    cordon a node: PATCH /v1/nodes/{} | PUT /v1/nodes/{}
+    expose an app as a service: POST /services
+    rotate a secret: PUT /secrets/{} | PATCH /secrets/{}
+    which service accounts exist: GET /serviceaccounts
+    read a config map: GET /namespaces/{}/configmaps/{}
+    drop a volume claim: DELETE /persistentvolumeclaims/{}
+    is the control plane healthy: GET /componentstatuses
+    give a pod more memory: PATCH /resize | PUT /resize | PATCH /pods/{} | PUT /pods/{}
+    attach a debug container: PATCH /ephemeralcontainers | PUT /ephemeralcontainers
+    show the endpoints of a service: GET /endpoints | GET /endpoints/{}
+    remove a node from the cluster: DELETE /v1/nodes/{}
+    annotate a pod: PATCH /pods/{} | PUT /pods/{}

@@ -91,13 +91,19 @@ def _tokens(folder):
             described = _read(mine, "describe_capability", name=name)
             steps["search and describe"][0].append(found + described)
             steps["search and describe"][1].append(_read(theirs, "search_tools", query=task))
-            steps["call"][0].append(_read(mine, json.loads(described)["call_with"], name=name, arguments=arguments))
+            steps["call"][0].append(
+                _read(mine, json.loads(described)["call_with"], name=name, arguments=arguments)
+            )
             steps["call"][1].append(_read(theirs, "call_tool", name=peers_name, arguments=arguments))
     costs = {step: [round(statistics.mean(_count(texts))) for texts in both] for step, both in steps.items()}
     row = partial(Row, peer="FastMCP's search mode", unit="tokens")
     for step, both in costs.items():
         yield row(f"Stripe's API over MCP: {step}", costs=both)
-    yield row("Stripe's API over MCP: a whole task", costs=[*map(sum, zip(*costs.values(), strict=True))], ceiling=0.5)
+    yield row(
+        "Stripe's API over MCP: a whole task",
+        costs=[*map(sum, zip(*costs.values(), strict=True))],
+        ceiling=0.5,
+    )
 
 
 def _tools(ask):

@@ -1,15 +1,18 @@
 """The catalogue that the search reads."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from capsmith.emit.rendering import sparse
 from capsmith.emit.surfaces.cockpit.json_layout import reviewable
 from capsmith.runtime.search.catalogue import CATALOGUE_FILE
-from capsmith.spec.model import Capability, Enum, ListOf, Spec
+from capsmith.spec.model import Capability, Enum, ListOf, Record, Spec
 
 # A description says what a capability is for at its start, and goes on to the small print.
 _DOC_CHARACTERS = 400
+_MOST_FIELD_WORDS = 60
 _MOST_ENUM_VALUES = 12
 _MARKUP = re.compile(r"</?[a-z][^<>]{0,200}>|\]\([^()\s]*\)")
 
@@ -24,12 +27,6 @@ def emit(spec: Spec) -> dict[str, str]:
 
 
 def _entry(spec: Spec, capability: Capability) -> dict[str, Any]:
-    inputs = []
-    for field in spec.record(capability.input).fields:
-        inputs.append(field.name)
-        for found in spec.alternatives(field.type):
-            if isinstance(found, Enum) and len(found.values) <= _MOST_ENUM_VALUES:
-                inputs += map(str, found.values)
     outputs = spec.alternatives(capability.output) if capability.output else []
     return {"name": capability.name, "summary": capability.summary} | sparse(
         effect=capability.effect,
@@ -41,5 +38,18 @@ def _entry(spec: Spec, capability: Capability) -> dict[str, Any]:
         many=capability.item is not None or any(isinstance(found, ListOf) for found in outputs),
         deprecated=capability.deprecated is not None,
         doc=" ".join(_MARKUP.sub(" ", capability.doc).split())[:_DOC_CHARACTERS],
-        inputs=" ".join(dict.fromkeys(inputs)),
+        fields=" ".join(islice(dict.fromkeys(_field_words(spec, capability)), _MOST_FIELD_WORDS)),
     )
+
+
+def _field_words(spec: Spec, capability: Capability) -> Iterator[str]:
+    """A task often names the field that it would change or read: "change my avatar"."""
+    fields = spec.record(capability.input).fields
+    yield from (field.name for field in fields)
+    inside = [found for field in fields for found in spec.alternatives(field.type)]
+    for found in inside:
+        if isinstance(found, Enum) and len(found.values) <= _MOST_ENUM_VALUES:
+            yield from map(str, found.values)
+    if capability.effect == "read" and capability.output:
+        inside += spec.alternatives(capability.output)
+    yield from (field.name for found in inside if isinstance(found, Record) for field in found.fields)

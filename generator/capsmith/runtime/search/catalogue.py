@@ -29,7 +29,7 @@ class Entry:
     many: bool = False  # It answers with a list.
     deprecated: bool = False
     doc: str = ""  # Its start.
-    inputs: str = ""  # The fields' names, and the values of small enums.
+    fields: str = ""  # Their names, and the values of small enums.
 
     @property
     def group(self) -> str:

@@ -112,7 +112,7 @@ class QueryReader:
 
     def _corrections(self, stem: str) -> list[str]:
         """For a slip, and for the start of a word that has grown longer than its stem."""
-        near = self._starting(stem[:2]) if len(stem) > 2 else []
+        near = self._starting(stem[:1]) if len(stem) > 2 else []
         return difflib.get_close_matches(stem, near, n=2, cutoff=0.8)
 
 

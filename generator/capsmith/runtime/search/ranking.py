@@ -22,7 +22,7 @@ _PLACEHOLDER = re.compile(r"\{[^}]*\}")
 _ROUTE = re.compile(r"(?:([a-z]+)\s+)?(?:https?://[^/\s]+)?(/[^\s?#]*)\S*")
 
 # What a word counts for, by where it stands.
-_NAME, _SUMMARY, _INPUT, _DOC = 1.0, 0.9, 0.3, 0.3
+_NAME, _SUMMARY, _FIELD, _DOC = 1.0, 0.9, 0.3, 0.3
 # What the rest adds, where a rare word in a name gives about 1.
 _ACTION, _SUBJECT, _COVERAGE, _PAIR, _DEPRECATED = 0.7, 0.25, 0.45, 0.15, -0.15
 _FLOOR = 0.3  # What the commonest word is still worth, beside the rarest.
@@ -45,7 +45,7 @@ class Index:
         self._stems = stems(word for parts in texts for part in parts for word in part)
         self._postings: dict[str, dict[int, float]] = defaultdict(dict)
         for at, parts in enumerate(texts):
-            for weight, part in zip((_NAME, _NAME, _SUMMARY, _INPUT, _DOC), parts, strict=True):
+            for weight, part in zip((_NAME, _NAME, _SUMMARY, _FIELD, _DOC), parts, strict=True):
                 for stem in set(self._stemmed(part)):
                     known = self._postings[stem].get(at, 0.0)
                     self._postings[stem][at] = max(known, weight) + min(known, weight) / 10
@@ -126,7 +126,7 @@ def _texts(entry: Entry) -> list[list[str]]:
     route = _PLACEHOLDER.sub(" ", (entry.http or "").partition(" ")[2])
     name = _content(entry.name)
     name += [word for word in _content(f"{entry.tool or ''} {entry.command or ''}") if word not in name]
-    return [name, *map(_content, (route, entry.summary, entry.inputs, entry.doc))]
+    return [name, *map(_content, (route, entry.summary, entry.fields, entry.doc))]
 
 
 def _content(text: str) -> list[str]:

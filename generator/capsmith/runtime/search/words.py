@@ -20,7 +20,8 @@ _OWN_STEMS = {
     **dict.fromkeys(("verify", "verified", "verification", "verifications"), "verifi"),
     **dict.fromkeys(("subscribe", "subscribed", "subscription", "subscriptions"), "subscrib"),
     **dict.fromkeys(("invite", "invites", "invitation", "invitations"), "invit"),
-    "news": "news",
+    **dict.fromkeys(("pay", "pays", "paying", "paid"), "pay"),
+    "news": "news", "sent": "send", "sold": "sell", "built": "build", "ran": "run", "hidden": "hide",
 }
 
 
