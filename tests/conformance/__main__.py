@@ -41,7 +41,7 @@ SCENARIOS = {
 NOT_OFFERED = {
     "sep-2575-server-rejects-undeclared-capability": "a tool that needs a capability of the client",
     "sep-2575-missing-capability-http-400": "a tool that needs a capability of the client",
-    "sep-2575-http-server-no-independent-requests-on-stream": "elicitation",
+    "sep-2575-http-server-no-independent-requests-on-stream": "a tool that asks for more than a yes",
     "sep-2575-server-no-log-without-loglevel": "logging",
     "sep-2549-resources-list-caching-hints": "resources",
     "sep-2549-resources-templates-list-caching-hints": "resources",

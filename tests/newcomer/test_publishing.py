@@ -42,6 +42,13 @@ async def call_a_tool(server):
         return (await client.call_tool("notes_get", {"id": 1})).structured_content
 
 
+async def find_and_describe(server):
+    async with Client(server) as client:
+        found = await client.call_tool("search_capabilities", {"query": "get rid of a note"})
+        name = found.structured_content["results"][0]["name"]
+        return (await client.call_tool("describe_capability", {"name": name})).structured_content
+
+
 def test_a_customer_installs_and_uses_what_the_page_builds(new_environment, tmp_path):
     env = new_environment("owner")
     new_environment("customer", only=[*runtime_requirements(), "jq", "pip"])
@@ -67,6 +74,10 @@ def test_a_customer_installs_and_uses_what_the_page_builds(new_environment, tmp_
         command = str(tmp_path / "customer/bin/notebook")
         server = StdioServerParameters(command=command, args=["mcp"], env={"NOTEBOOK_TOKEN": "my-token"})
         assert asyncio.run(call_a_tool(server))["title"] == "Buy milk"
+
+        reader.run("notebook search get rid of a note --jq '.results[0].command'", "notes remove")
+        server.args += ["--tools", "search"]
+        assert asyncio.run(find_and_describe(server))["example"].keys() == {"id"}
 
         # Each README's own code.
         built = project / "dist/customers"

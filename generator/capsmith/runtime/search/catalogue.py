@@ -1,46 +1,18 @@
-"""What the search knows of each capability. It is generated, so searching loads no models."""
+"""The capabilities to search among. The list is generated, so searching loads no models."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import from_json
 
-from capsmith.runtime.context import Caller
+from capsmith.runtime.search.entry import Entry
 from capsmith.runtime.service import Service
 
 if TYPE_CHECKING:
     from capsmith.runtime.search.ranking import Index
 
 CATALOGUE_FILE = "catalogue.json"
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
-    name: str
-    summary: str
-    effect: str
-    access: str
-    tenant: bool = False  # The caller must act for one.
-    http: str | None = None  # `GET /books/{isbn}`
-    command: str | None = None  # `books get`
-    tool: str | None = None  # `books_get`
-    many: bool = False  # It answers with a list.
-    deprecated: bool = False
-    doc: str = ""  # Its start.
-    fields: str = ""  # Their names, and the values of small enums.
-
-    @property
-    def group(self) -> str:
-        return self.name.partition(".")[0]
-
-    def admits(self, caller: Caller) -> bool:
-        return caller.could(self.access) and (not self.tenant or bool(caller.tenant))
-
-    def result(self, name: str | None) -> dict[str, Any]:
-        """Under the name that the surface knows it by."""
-        return {"name": name, "summary": self.summary, "effect": self.effect, "http": self.http}
 
 
 class Catalogue:

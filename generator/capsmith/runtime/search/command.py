@@ -13,7 +13,8 @@ from capsmith.runtime.cli.options import CONNECTION, Invocation, global_options
 from capsmith.runtime.service import Service
 
 if TYPE_CHECKING:
-    from capsmith.runtime.search.catalogue import Catalogue, Entry
+    from capsmith.runtime.search.catalogue import Catalogue
+    from capsmith.runtime.search.entry import Entry
 
 
 def command(service: Service) -> click.Command:

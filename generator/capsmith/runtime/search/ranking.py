@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from capsmith.runtime.search.catalogue import Entry
+from capsmith.runtime.search.entry import Entry
 from capsmith.runtime.search.queries import Query, QueryReader
 from capsmith.runtime.search.vocabulary import FILLER, NAMED_ACTIONS
 from capsmith.runtime.search.words import stems, words

@@ -21,7 +21,12 @@ _OWN_STEMS = {
     **dict.fromkeys(("subscribe", "subscribed", "subscription", "subscriptions"), "subscrib"),
     **dict.fromkeys(("invite", "invites", "invitation", "invitations"), "invit"),
     **dict.fromkeys(("pay", "pays", "paying", "paid"), "pay"),
-    "news": "news", "sent": "send", "sold": "sell", "built": "build", "ran": "run", "hidden": "hide",
+    "news": "news",
+    "sent": "send",
+    "sold": "sell",
+    "built": "build",
+    "ran": "run",
+    "hidden": "hide",
 }
 
 
