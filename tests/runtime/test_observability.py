@@ -271,6 +271,36 @@ def test_a_tool_call_is_one_span(traced, receiver, trace, revision):
     assert attributes(span).items() >= wanted.items() and "crash" not in str(span)
 
 
+def test_a_tool_call_over_stdio_is_one_span(project, receiver, instrumented, trace):
+    with over_stdio([*instrumented, "mcp"], project.env | receiver.env) as client:
+        client.call_tool("jobs_run", {"name": "one"}, meta={"traceparent": parent(trace)})
+        [span] = receiver.spans(trace, 1)
+    assert (attributes(span)["network.transport"], span.status.code) == ("pipe", 0)
+
+
+def test_in_a_host_that_configures_the_sdk_the_span_is_a_child_of_its_own(project, receiver, trace):
+    host = """
+        from opentelemetry import propagate, trace
+        from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+        from opentelemetry.sdk.trace import TracerProvider, export
+        from watched_api.asgi import app as service
+
+        trace.set_tracer_provider(provider := TracerProvider())
+        provider.add_span_processor(export.SimpleSpanProcessor(OTLPSpanExporter()))
+
+        async def app(scope, receive, send):
+            parent = propagate.extract({name.decode(): value.decode() for name, value in scope["headers"]})
+            with trace.get_tracer("host").start_as_current_span("host", parent):
+                await service(scope, receive, send)
+    """
+    project.write("traced_host.py", host)
+    command = [sys.executable, "-m", "uvicorn", "traced_host:app", "--lifespan", "off"]
+    with serving(command, project.env | receiver.env) as url:
+        httpx2.post(f"{url}/jobs/one", json={}, headers={"traceparent": parent(trace)})
+        outer, inner = receiver.spans(trace, 2)
+    assert (inner.name, inner.kind, inner.parent_span_id) == ("POST /jobs/{name}", INTERNAL, outer.span_id)
+
+
 def test_a_command_is_one_span_and_passes_its_context_on(project, traced, receiver, instrumented, trace):
     env = receiver.env | {"TRACEPARENT": parent(trace)}
     project.execute(*instrumented, "--url", traced, "jobs", "run", "one", env=env)

@@ -1,15 +1,17 @@
 """OpenTelemetry, through its API alone. Until a program configures an SDK, none of it is imported."""
 
 import os
-import re
 import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from capsmith.runtime.service import Service
+from capsmith.runtime.telemetry.environment import inherited_context
 
 if TYPE_CHECKING:
     from capsmith.runtime.telemetry.spans import Telemetry
+
+__all__ = ["find_telemetry", "inherited_context"]
 
 # Each signal's module in the API, its provider, and the variable that can name one.
 _SIGNALS = (
@@ -27,11 +29,3 @@ def find_telemetry(service: Service) -> "Telemetry | None":
 
                 return Telemetry(service)
     return None
-
-
-def inherited_context() -> dict[str, str]:
-    """What the parent process, such as a CI job, passed on in `TRACEPARENT` and its like."""
-    values = {
-        name: os.environ.get(name.upper(), "").strip() for name in ("traceparent", "tracestate", "baggage")
-    }
-    return {name: value for name, value in values.items() if re.fullmatch("[ -~]+", value)}

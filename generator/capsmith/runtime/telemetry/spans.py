@@ -4,27 +4,31 @@ Only names from the spec and codes are recorded. A path, a query or an exception
 """
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, MutableMapping
 from contextlib import ExitStack, contextmanager
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from opentelemetry import context, metrics, propagate, trace
 from opentelemetry.trace import SpanKind, StatusCode
 
 from capsmith.runtime.context import Context, Outcome
+from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.service import Service
-from capsmith.runtime.telemetry import inherited_context
-
-if TYPE_CHECKING:
-    from capsmith.runtime.http.exchange import Exchange, Message
-    from capsmith.runtime.portable.operation import Operation
+from capsmith.runtime.telemetry.environment import inherited_context
 
 # Of a span and of its duration, so each has few values. `error.type` marks the call as failed.
 Attributes: TypeAlias = dict[str, str | int]
 
 _HTTP_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 0.5, 0.75, 1, 2.5, 5, 7.5, 10)
 _MCP_BUCKETS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300)
+
+
+class _Exchange(Protocol):
+    scope: MutableMapping[str, Any]
+    headers: dict[bytes, bytes]
+    send: Callable[[MutableMapping[str, Any]], Awaitable[None]]
+    on_end: list[Callable[[], None]]
 
 
 class Telemetry:
@@ -43,7 +47,7 @@ class Telemetry:
         for handler in logging.getLogger().handlers:
             handler.addFilter(_add_trace_id)
 
-    def http(self, exchange: "Exchange", operation: "Operation") -> None:
+    def http(self, exchange: _Exchange, operation: Operation) -> None:
         """The span lasts until the exchange ends."""
         scope, send = exchange.scope, exchange.send
         route = scope.get("root_path", "").rstrip("/") + operation.path.partition("?")[0]
@@ -54,7 +58,7 @@ class Telemetry:
             "network.protocol.version": scope.get("http_version", "1.1"),
         }
 
-        async def noting_status(message: "Message") -> None:
+        async def noting_status(message: MutableMapping[str, Any]) -> None:
             if status := message.get("status"):
                 attributes["http.response.status_code"] = status
                 if status >= 500:
