@@ -108,6 +108,7 @@ def test_pasted_tokens_go_only_to_their_own_servers(user, serve):
     assert user("notes", "about", "--url", second)["subject"] == "anonymous"
     user("login", "--url", second, "--profile", "Staging", "--token", "b")
     assert user("whoami")["subject"] == "reader"
+    assert "decides its own tenant" in user.run("notes", "me", "--tenant", "north").stderr
     assert user("whoami", env={"DIARY_PROFILE": "staging"})["url"] == second
     assert user("notes", "me", "--url", second)["subject"] == "writer"
     assert "goes to no other" in user.run("notes", "me", "--url", first, "--profile", "staging").stderr

@@ -11,6 +11,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import httpx2
 import jwt
 import pytest
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 
 from capsmith.runtime import SetupError
 from capsmith.runtime.oidc import issuer
@@ -66,6 +67,7 @@ def test_only_a_valid_access_token_is_accepted(serve, provider, status, other_ke
         "logout token": provider.mint(url, header={"typ": "logout+jwt"}),
         "bound to a key": provider.mint(url, cnf={"jkt": "x"}),
         "no JWT": "a.b.c",
+        "deeply nested": f"{head}.{base64.urlsafe_b64encode(b'[' * 9000).decode()}.{signature}",
     }
     expected = dict.fromkeys(accepted, 200) | dict.fromkeys(refused, 401)
     assert {name: status(url, token) for name, token in (accepted | refused).items()} == expected
@@ -108,6 +110,19 @@ def test_keys_follow_rotation(serve, provider, status, other_key, monkeypatch):
         provider.set(keys=[other_key.jwk])
         wait_for(lambda: status(url, old) == 401)
         assert status(url, new) == 200
+    finally:
+        provider.set(keys=[provider.key.jwk])
+
+
+def test_each_kind_of_public_key_verifies(serve, provider, status):
+    keys = {"ES256": ec.generate_private_key(ec.SECP256R1()), "EdDSA": ed25519.Ed25519PrivateKey.generate()}
+    published = [jwt.get_algorithm_by_name(name).to_jwk(key, as_dict=True) for name, key in keys.items()]
+    try:
+        provider.set(keys=[provider.key.jwk, *published])
+        url = serve()
+        claims = jwt.decode(provider.mint(url), options={"verify_signature": False})
+        for name, key in (keys | {"PS384": provider.key.private}).items():
+            assert status(url, jwt.encode(claims, key, name)) == 200, name
     finally:
         provider.set(keys=[provider.key.jwk])
 

@@ -7,7 +7,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 from urllib.parse import quote, urlsplit
 
 import httpx2
@@ -15,11 +15,26 @@ import httpx2
 from .errors import Unreachable
 from .hosts import is_secure
 
-if TYPE_CHECKING:
-    from .transport import AsyncConnection, BlockingConnection, Transport
-
 # A token is replaced this many seconds before it expires, or at half of a shorter life.
 _RENEW_EARLY = 30.0
+
+
+class Connection(Protocol):
+    async def send(self, request: httpx2.Request, auth: Any) -> httpx2.Response: ...
+    async def read(self, response: httpx2.Response) -> bytes: ...
+    async def release(self, response: httpx2.Response) -> None: ...
+    async def sleep(self, seconds: float) -> None: ...
+
+
+class Asker(Protocol):
+    """The client that needs a token. The provider is reached through its connection, and so its proxy."""
+
+    @property
+    def connection(self) -> Connection: ...
+    @property
+    def url(self) -> str: ...
+    @property
+    def timeout(self) -> float | None: ...
 
 
 class ProviderError(Unreachable):
@@ -30,9 +45,7 @@ class ProviderError(Unreachable):
     status: int | None = None
 
 
-async def ask(
-    connection: "BlockingConnection | AsyncConnection", url: Any, timeout: float | None, **request: Any
-) -> dict[str, Any]:
+async def ask(connection: Connection, url: Any, timeout: float | None, **request: Any) -> dict[str, Any]:
     """The JSON object that a provider answers with. With `data` or `json`, the request is a POST."""
     if not is_secure(url):
         raise ProviderError(f"The identity provider's address must start with https://, not {url!r:.200}")
@@ -62,9 +75,7 @@ async def ask(
     raise refusal
 
 
-async def discover(
-    connection: "BlockingConnection | AsyncConnection", issuer: str, timeout: float | None
-) -> dict[str, Any]:
+async def discover(connection: Connection, issuer: str, timeout: float | None) -> dict[str, Any]:
     """The issuer's metadata, by OpenID Connect Discovery or else by RFC 8414."""
     base = urlsplit(issuer.rstrip("/"))
     try:
@@ -92,17 +103,17 @@ class RenewingToken(ABC):
         self._renewing = threading.Lock()
 
     @abstractmethod
-    async def _renew(self, transport: "Transport") -> tuple[str, float]:
+    async def _renew(self, client: Asker) -> tuple[str, float]:
         """A token, and its `renewal_time`."""
 
-    async def get(self, transport: "Transport") -> str:
+    async def get(self, client: Asker) -> str:
         # The wall clock, since the monotonic one stands still while a machine sleeps.
         while self._token is None or time.time() >= self._renew_at:
             if not self._renewing.acquire(blocking=False):  # Blocking would stop an event loop.
-                await transport.connection.sleep(0.02)
+                await client.connection.sleep(0.02)
                 continue
             try:
-                self._token, self._renew_at = await self._renew(transport)
+                self._token, self._renew_at = await self._renew(client)
                 break
             finally:
                 self._renewing.release()
@@ -150,13 +161,13 @@ class ClientCredentials(RenewingToken):
         self._parameters = parameters
         self._secret_in_form = False
 
-    async def _renew(self, transport: "Transport") -> tuple[str, float]:
-        connection, timeout = transport.connection, transport.timeout
+    async def _renew(self, client: Asker) -> tuple[str, float]:
+        connection, timeout = client.connection, client.timeout
         if self._issuer and not self._token_url:
             metadata = await discover(connection, self._issuer, timeout)
             self._token_url = metadata.get("token_endpoint")
         form = {"grant_type": "client_credentials"} | ({"scope": self._scope} if self._scope else {})
-        form |= {"resource": transport.url.rstrip("/")} if self._parameters is None else self._parameters
+        form |= {"resource": client.url.rstrip("/")} if self._parameters is None else self._parameters
         try:
             answer = await ask(connection, self._token_url, timeout, **self._signed(form))
         except ProviderError as error:

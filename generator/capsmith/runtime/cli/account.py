@@ -44,8 +44,12 @@ async def _login(invocation: Invocation, device: bool | None, scope: Sequence[st
     remote = Remote(service, url, tenant=tenant)
     try:
         metadata = None if invocation.token else await _provider_of(remote)
+        if metadata is None and invocation.tenant:
+            raise click.UsageError(
+                "A pasted token decides its own tenant, so --tenant cannot be used with it."
+            )
         if metadata is None:
-            login = Login(profile, url, read_token(invocation.token or "-"), tenant)
+            login = Login(profile, url, read_token(invocation.token or "-"))
         else:
             from capsmith.runtime.cli.provider import sign_in
 
@@ -115,7 +119,7 @@ async def _whoami(invocation: Invocation) -> None:
         await backend.stop()
     if caller.get("subject", "") is None:
         raise Unauthenticated("The token is not valid.")
-    _show(invocation, caller, connection.url, connection.login and connection.login.profile)
+    _show(invocation, caller, connection.url, connection.login.profile if connection.login else None)
 
 
 async def _ask(remote: Remote, path: str, token: str | None) -> dict[str, Any] | None:

@@ -30,12 +30,12 @@ class Connection:
             self.tenant = self.tenant or self.login.tenant
         elif self.url is None and not runs_here:
             self.url = service.url
-        if self.tenant and (self.token or self.url) and not self.login:
+        if self.tenant and (self.token or self.url) and not (self.login and self.login.grant):
             token = "--token" if invocation.token else f"{service.env_prefix}_TOKEN"
             source = token if self.token else "a server"
             raise click.UsageError(
-                f"--tenant is for a login or the local operator, so it cannot be used with {source}: "
-                "a token decides its own tenant."
+                "--tenant is for a provider's login or the local operator, so it cannot be used with "
+                f"{source}: a token decides its own tenant."
             )
         if self.url and not self.url.lower().startswith(("http://", "https://")):
             raise click.UsageError(

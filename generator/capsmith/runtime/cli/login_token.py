@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from capsmith.runtime.cli.logins import Login, Logins
 from capsmith.runtime.portable.errors import Unauthenticated
-from capsmith.runtime.portable.oauth import RenewingToken, renewal_time
-from capsmith.runtime.portable.transport import Transport
+from capsmith.runtime.portable.oauth import Asker, RenewingToken, renewal_time
 from capsmith.runtime.service import Service
 
 
@@ -21,7 +20,7 @@ class LoginToken(RenewingToken):
         profile = f" --profile {login.profile}"
         self._ended = f"Your login has ended. Run `{service.name} login{profile}`."
 
-    async def _renew(self, transport: Transport) -> tuple[str, float]:
+    async def _renew(self, client: Asker) -> tuple[str, float]:
         login = self._stored()
         if self._is_due(login):
             from capsmith.runtime.cli.provider import refresh

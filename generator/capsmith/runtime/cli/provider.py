@@ -17,7 +17,7 @@ import httpx2
 from mcp.client import oauth
 
 from capsmith.runtime.cli.logins import Login
-from capsmith.runtime.oidc.sign_in import no_client_message, prompt_to_ask, scopes_to_ask
+from capsmith.runtime.oidc.sign_in import no_client_message, parameters_to_ask, scopes_to_ask
 from capsmith.runtime.portable.hosts import is_secure
 from capsmith.runtime.portable.oauth import ProviderError, ask, discover
 from capsmith.runtime.portable.proxies import http_client
@@ -46,12 +46,17 @@ async def sign_in(
         server = oauth.AuthorizationServerMetadata.model_validate(endpoints)
         discovery = oauth.Discovery(authorization_server=server, resource=metadata["resource"])
         scopes = scopes_to_ask(endpoints, scopes or metadata.get("scopes_supported", ()))
+        asked = parameters_to_ask(endpoints, discovery.resource)
+        resource = asked.pop("resource")
+        left_out = {} if resource else {"resource": None}
         client_id = metadata.get("public_client_id")
         with _explained(service), _CallbackServer(port) as listener:
             grant_types = ["authorization_code", "refresh_token", *([_DEVICE_GRANT] if device else [])]
             settings = oauth.ServerSettings(
                 client=oauth.RegisteredClient(issuer=issuer, client_id=client_id) if client_id else None,
                 registration_params={"grant_types": grant_types, "scope": None},
+                authorization_params=asked | left_out,
+                token_params=left_out,
                 redirect_uri=f"{listener.origin}/callback",
                 # A provider's own registration must be able to name it. The port is this login's alone.
                 allow_fixed_redirect_uri=True,
@@ -60,19 +65,14 @@ async def sign_in(
             context = replace(_context(issuer), settings=settings, client_name=f"{service.name} command line")
             client = await _STEPS.get_client(context, discovery, scopes)
             if device:
-                form = {
-                    "client_id": client.client_id,
-                    "scope": " ".join(scopes),
-                    "resource": discovery.resource,
-                }
+                form = {"client_id": client.client_id, "scope": " ".join(scopes)}
+                form |= {"resource": resource} if resource else {}
                 offer = await ask(connection, device_url, DEFAULT_TIMEOUT, data=form)
                 tokens = await _poll(context, discovery, client, scopes, offer)
             else:
-                pending = await _STEPS.start_authorization(
-                    context, discovery, client, scopes, prompt=prompt_to_ask(endpoints)
-                )
+                pending = await _STEPS.start_authorization(context, discovery, client, scopes)
                 tokens = await _STEPS.finish_authorization(context, pending, await listener.visit(pending))
-    return _stored(tokens)
+    return _stored(tokens) | left_out
 
 
 async def refresh(login: Login) -> dict[str, Any] | None:

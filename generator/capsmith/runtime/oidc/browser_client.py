@@ -1,7 +1,7 @@
 """The Cockpit as the provider's client. The browser signs in by itself, and is told where and as whom."""
 
 import asyncio
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
@@ -10,8 +10,10 @@ from pydantic_core import to_json
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.http.exchange import JSON, Exchange
 from capsmith.runtime.http.origins import origin_of
+from capsmith.runtime.oidc.addresses import Addresses
 from capsmith.runtime.oidc.issuer import TIMEOUT
-from capsmith.runtime.oidc.sign_in import no_client_message, prompt_to_ask, scopes_to_ask
+from capsmith.runtime.oidc.sign_in import no_client_message, parameters_to_ask, scopes_to_ask
+from capsmith.runtime.oidc.verifier import Verifier
 from capsmith.runtime.portable.hosts import is_secure
 from capsmith.runtime.portable.oauth import ProviderError, ask
 from capsmith.runtime.portable.proxies import http_client
@@ -19,19 +21,17 @@ from capsmith.runtime.portable.transport import AsyncConnection
 from capsmith.runtime.problems import IssuerUnavailable, problem_of
 from capsmith.runtime.service import Service
 
-if TYPE_CHECKING:
-    from capsmith.runtime.oidc.resource import ProtectedResource
-
 _CALLED = ("token_endpoint", "revocation_endpoint")
 # A redirect URI rests on `Host`, which must not let a stranger have clients registered without end.
 _MOST_CLIENTS = 20
 
 
 class BrowserClient:
-    def __init__(self, resource: "ProtectedResource") -> None:
-        self._resource = resource
-        self._issuer = resource.issuer
-        self.provider = urlsplit(resource.issuer.url).hostname or ""
+    def __init__(self, verifier: Verifier, addresses: Addresses) -> None:
+        self._addresses = addresses
+        self._settings = verifier.settings
+        self._issuer = verifier.issuer
+        self.provider = urlsplit(verifier.issuer.url).hostname or ""
         self._registered: dict[str, str] = {}
         self._registering = asyncio.Lock()
 
@@ -43,8 +43,8 @@ class BrowserClient:
     async def describe(self, exchange: Exchange, executor: Executor) -> None:
         if not self._issuer.metadata:
             await self._issuer.fetch_now()
-        endpoints, settings = self._issuer.metadata, self._resource.settings
-        redirect_uri = f"{self._resource.base_url(exchange)}/cockpit"
+        endpoints, settings = self._issuer.metadata, self._settings
+        redirect_uri = f"{self._addresses.base_url(exchange)}/cockpit"
         try:
             if not is_secure(endpoints.get("authorization_endpoint")):
                 raise ProviderError("The identity provider's sign-in page cannot be found now.")
@@ -54,11 +54,10 @@ class BrowserClient:
         request = {
             "client_id": client_id,
             "redirect_uri": redirect_uri,
-            "resource": self._resource.identifier(exchange),
             "scope": " ".join(scopes_to_ask(endpoints, settings.scopes)),
         }
-        if prompt := prompt_to_ask(endpoints):
-            request["prompt"] = prompt
+        more = parameters_to_ask(endpoints, self._addresses.identifier(exchange))
+        request |= {name: value for name, value in more.items() if value}
         shown = (
             "issuer",
             "authorization_endpoint",

@@ -18,7 +18,7 @@ from capsmith.runtime.portable.transport import AsyncConnection
 
 # Seconds.
 TIMEOUT = 5  # For the metadata and the keys together.
-MAX_AGE = 300  # So long at most is a withdrawn key still trusted, while the issuer answers.
+MAX_AGE = 300  # Older keys are fetched again, so that one which was withdrawn stops counting.
 PAUSE = 3  # After a fetch that failed, or that an unknown key asked for.
 
 

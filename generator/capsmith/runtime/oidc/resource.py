@@ -2,17 +2,17 @@
 
 from functools import partial
 from typing import Any
-from urllib.parse import parse_qs, quote, unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 from pydantic_core import to_json
 
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.http.exchange import JSON, Exchange
-from capsmith.runtime.http.origins import OriginGuard, origin_of
+from capsmith.runtime.http.origins import OriginGuard
 from capsmith.runtime.http.pages import Page
+from capsmith.runtime.oidc.addresses import Addresses
 from capsmith.runtime.oidc.browser_client import BrowserClient
 from capsmith.runtime.oidc.verifier import Verifier
-from capsmith.runtime.portable.hosts import is_loopback, is_secure
 from capsmith.runtime.problems import missing_scope
 from capsmith.runtime.service import METADATA_PATH, TENANT_HEADER
 
@@ -21,13 +21,9 @@ _TENANT_HEADER = TENANT_HEADER.encode()
 
 class ProtectedResource:
     def __init__(self, verifier: Verifier, guard: OriginGuard) -> None:
-        self.settings = settings = verifier.settings
-        self.issuer = verifier.issuer
-        self._urls = [one.rstrip("/") for one in settings.audiences if is_secure(one)]
-        # An audience may be a mere name, until the operator also calls it a public address.
-        self._public = [url for url in self._urls if guard.names(origin_of(url))]
-        self._guard = guard
-        self.browser_client = BrowserClient(self)
+        self._settings = verifier.settings
+        self._addresses = Addresses(verifier.settings.audiences, guard)
+        self.browser_client = BrowserClient(verifier, self._addresses)
         self._challenges = partial(self._challenge, ""), partial(self._challenge, "/mcp")
 
     def attend(self, exchange: Exchange, path: bytes) -> None:
@@ -38,29 +34,15 @@ class ProtectedResource:
         elif is_mcp and (query := exchange.scope["query_string"]):  # A hosted client takes only a URL.
             exchange.tenant = parse_qs(query.decode("latin-1")).get("tenant", [""])[0] or None
 
-    def base_url(self, exchange: Exchange) -> str:
-        """Where the caller reaches the service. It rests on `Host`, so no token is ever judged by it."""
-        host = quote((exchange.header("host") or "localhost").lower(), safe=":[]")
-        root = quote(exchange.scope.get("root_path", "").rstrip("/"))
-        named = [url for url in self._urls if urlsplit(url).netloc.lower() == host]
-        if known := named or self._public:
-            url = known[0].removesuffix("/mcp")
-            return url if urlsplit(url).path else url + root
-        local = is_loopback(host.rpartition(":")[0].strip("[]")) or is_loopback(host.strip("[]"))
-        plain = exchange.scope["scheme"] == "http" and (local or self._guard.names(f"http://{host}"))
-        return f"{'http' if plain else 'https'}://{host}{root}"
-
-    def identifier(self, exchange: Exchange) -> str:
-        """The `resource` (RFC 8707) that the command line and the Cockpit ask a token for."""
-        base = self.base_url(exchange)
-        return f"{base}/mcp" if f"{base}/mcp" in self._urls and base not in self._urls else base
-
     def page_at(self, exchange: Exchange, path: bytes) -> Page | None:
         if not path.startswith(METADATA_PATH.encode()):
             return None
-        base, rest = self.base_url(exchange), path.decode("latin-1").removeprefix(METADATA_PATH).rstrip("/")
+        base, rest = (
+            self._addresses.base_url(exchange),
+            path.decode("latin-1").removeprefix(METADATA_PATH).rstrip("/"),
+        )
         # RFC 9728 puts a service's own path after the well-known one, and a proxy may pass that on.
-        resource = {"": self.identifier(exchange), "/mcp": f"{base}/mcp"}.get(
+        resource = {"": self._addresses.identifier(exchange), "/mcp": f"{base}/mcp"}.get(
             rest if rest == "/mcp" else rest.removeprefix(urlsplit(base).path)
         )
         if resource is None:
@@ -70,12 +52,12 @@ class ProtectedResource:
             document = {
                 "resource": resource,
                 "resource_name": executor.service.name,
-                "authorization_servers": [self.issuer.url],
-                "scopes_supported": self.settings.scopes,
+                "authorization_servers": [self._settings.issuer],
+                "scopes_supported": self._settings.scopes,
                 "bearer_methods_supported": ["header"],
             }
-            if self.settings.client_id:
-                document["public_client_id"] = self.settings.client_id
+            if self._settings.client_id:
+                document["public_client_id"] = self._settings.client_id
             await exchange.respond(200, JSON, to_json(document))
 
         return metadata
@@ -89,4 +71,4 @@ class ProtectedResource:
             said = 'error="invalid_token", ' if b"authorization" in exchange.headers else ""
         else:
             return None
-        return f'Bearer {said}resource_metadata="{self.base_url(exchange)}{METADATA_PATH}{below}"'
+        return f'Bearer {said}resource_metadata="{self._addresses.base_url(exchange)}{METADATA_PATH}{below}"'

@@ -9,10 +9,13 @@ def scopes_to_ask(endpoints: Mapping[str, Any], wanted: Iterable[str]) -> list[s
     return list(dict.fromkeys([*wanted, *(one for one in ("openid", "offline_access") if one in known)]))
 
 
-def prompt_to_ask(endpoints: Mapping[str, Any]) -> str | None:
-    """OpenID Connect gives a refresh token only with consent. Entra ID would demand an admin's."""
-    is_entra = "msgraph_host" in endpoints
-    return "consent" if "offline_access" in endpoints.get("scopes_supported", ()) and not is_entra else None
+def parameters_to_ask(endpoints: Mapping[str, Any], resource: str) -> dict[str, str | None]:
+    """`resource` (RFC 8707), and the `prompt` without which OpenID Connect gives no refresh token."""
+    # Entra ID takes the audience from the scopes and refuses most resources. Its consent needs an admin.
+    if "msgraph_host" in endpoints:
+        return {"resource": None, "prompt": None}
+    offline = "offline_access" in endpoints.get("scopes_supported", ())
+    return {"resource": resource, "prompt": "consent" if offline else None}
 
 
 def no_client_message(issuer: str, redirect_uri: str, env_prefix: str) -> str:

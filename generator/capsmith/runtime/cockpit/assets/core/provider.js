@@ -53,7 +53,7 @@ async function redeem(answer, pending) {
   if (!answer.code) throw refusal(`The provider refused: ${answer.error_description ?? answer.error}`);
   const { client_id, resource, redirect_uri } = request;
   const form = { grant_type: "authorization_code", code: answer.code, code_verifier: verifier, redirect_uri };
-  return trade({ endpoints, client: { client_id, resource } }, form).catch((error) => {
+  return trade({ endpoints, client: { client_id, ...(resource && { resource }) } }, form).catch((error) => {
     throw refusal(error.message);
   });
 }
