@@ -28,9 +28,22 @@ def text_of(message: Message) -> str:
     return "\n\n".join([part["text"] for part in content if part["type"] == "text"])
 
 
+def is_plain(message: Any) -> bool:
+    """A user's or an assistant's text, and nothing else: most of any conversation."""
+    return (
+        type(message) is dict
+        and len(message) == 2
+        and message.get("role") in ("user", "assistant")
+        and type(content := message.get("content")) is str
+        and content != ""
+    )
+
+
 def conversation_faults(messages: list[Any]) -> Iterator[tuple[str, str]]:
     """The path and the fault of whatever keeps a list from being a conversation."""
     for number, message in enumerate(messages):
+        if is_plain(message):
+            continue
         faults = _faults(message) if isinstance(message, dict) else [("", "must be an object with a role")]
         yield from ((f"{number}.{path}".removesuffix("."), fault) for path, fault in faults)
 

@@ -22,6 +22,8 @@ FITS: dict[PlaceholderType, Callable[[Any], bool]] = {
     "json": lambda value: True,
     "messages": lambda value: isinstance(value, list),
 }
+# These fit for certain, which spares most values a call.
+_USUAL = {"string": str, "number": int, "boolean": bool, "object": dict, "array": list}
 
 
 def type_of(value: Any) -> PlaceholderType:
@@ -59,10 +61,14 @@ def bind(
         key = placeholder.key
         if placeholder.context_kind is not None and key in context:
             from_caller.add(key)
-        value = (context if key in from_caller else values).get(key)
+            value = context[key]
+        else:
+            value = values.get(key)
         if value is None:
             value = placeholder.default
-        if value is None and placeholder.required:
+        if type(value) is _USUAL.get(placeholder.type):
+            bound[key] = value
+        elif value is None and placeholder.required:
             origin = ": it comes from the caller, who has none" if key in from_caller else ""
             problems.append(Problem(key, "missing", f"is required{origin}"))
         elif value is None:
@@ -86,5 +92,7 @@ def bind(
         problems += [found for found in schema.problems(judged, budget) if found.field not in reported]
     if problems:
         raise InvalidValues(problems)
+    if not from_caller and values.keys() <= bound.keys():
+        return bound, absent, []
     ignored = [key for key in values if key in from_caller or (key not in bound and key not in absent)]
     return bound, absent, ignored

@@ -11,6 +11,7 @@ from kairo.kernel.syntax import Scan, Tag
 
 _BLANK_TO_LINE_END = re.compile(r"[^\S\n]*\n|\Z")
 _COMPILE_COST = 500
+_NO_FIELDS: dict[str, Any] = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,7 @@ class _Lookup:
     path: list[str]
     children: "list[_Node] | None"  # None for a value.
     inverted: bool
+    is_bare: bool  # One name, which a section's item may supply.
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +60,7 @@ class Template:
         scan = Scan(text)
         if scan.faults:  # Only a partial's indentation can bring one here.
             raise TooLarge(f"A partial cannot be included: {scan.faults[0].message}.")
-        self._nodes = _parse(scan)
+        self._nodes = _parse(scan, library.fixed)
 
     def render(self, values: Any, budget: Budget) -> str:
         pieces: list[str] = []
@@ -86,22 +88,27 @@ class Template:
         if depth > 4 * MAX_NESTING:
             raise TooLarge(f"Sections and partials nest deeper than {4 * MAX_NESTING} levels.")
         budget.spend(1 + len(nodes) * (1 + len(scopes) // 8))
+        nearest = scopes[-1] if type(scopes[-1]) is dict else _NO_FIELDS
         for node in nodes:
             if isinstance(node, str):
                 out.append(node)
-            elif isinstance(node, _Include):
+                continue
+            if isinstance(node, _Include):
                 included = self.library.include(node.key, node.indent, budget)
                 self._fill(included._nodes, scopes, out, budget, depth + 1)
-            elif node.children is None:
-                value = self._look_up(node, scopes)
+                continue
+            value = (
+                nearest[node.name] if node.is_bare and node.name in nearest else self._look_up(node, scopes)
+            )
+            if node.children is None:
                 if not isinstance(value, str):
                     value = to_text(value)
                     budget.print(len(value))
                 out.append(value)
             elif node.inverted:
-                if not self._look_up(node, scopes):
+                if not value:
                     self._fill(node.children, scopes, out, budget, depth + 1)
-            elif value := self._look_up(node, scopes):
+            elif value:
                 for item in value if isinstance(value, list) else (value,):
                     scopes.append(item)
                     self._fill(node.children, scopes, out, budget, depth + 1)
@@ -118,7 +125,7 @@ class Template:
         return None
 
 
-def _parse(scan: Scan) -> list[_Node]:
+def _parse(scan: Scan, fixed: frozenset[str]) -> list[_Node]:
     text, reached = scan.text, 0
     open_sections: list[list[_Node]] = [[]]
     for tag in scan.tags:
@@ -128,12 +135,13 @@ def _parse(scan: Scan) -> list[_Node]:
             nodes.append(text[reached:start])
         reached = end
         name, *path = [""] if tag.name == "." else tag.name.split(".")
+        is_bare = bool(name) and not path and name not in fixed
         match tag.sigil:
             case "":
-                nodes.append(_Lookup(name, path, None, False))
+                nodes.append(_Lookup(name, path, None, False, is_bare))
             case "#" | "^":
                 open_sections.append([])
-                nodes.append(_Lookup(name, path, open_sections[-1], tag.sigil == "^"))
+                nodes.append(_Lookup(name, path, open_sections[-1], tag.sigil == "^", is_bare))
             case "/":
                 open_sections.pop()
             case ">":

@@ -1,10 +1,10 @@
 """A body, or a chat's messages. Each message is a template of its own, so no value can forge a role."""
 
-import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from kairo.kernel.json_values import to_json
+from pydantic_core import from_json, to_json
+
 from kairo.kernel.limits import Budget
 from kairo.kernel.messages import PART_OPTIONS, Message, content_part
 from kairo.kernel.template import Library, Template
@@ -39,7 +39,7 @@ class Text:
                 if conversation := values.get(name):
                     printed = to_json(conversation)
                     budget.write(len(printed))
-                    rendered += json.loads(printed)  # A copy, since it may be the placeholder's default.
+                    rendered += from_json(printed)  # A copy, since it may be the placeholder's default.
             elif parts := _render_parts(content, values, budget):
                 rendered.append({"role": name, "content": parts})
         return rendered

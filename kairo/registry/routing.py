@@ -20,6 +20,7 @@ from kairo.storage.marks import read_mark
 from kairo.storage.tables import declarations
 from kairo_api.models import ModelChoice, Routing
 
+_FIRST_FALLBACKS = 3
 _NEEDS = {field.name for field in fields(routing.Need)}
 
 
@@ -66,4 +67,16 @@ def _answer(
     undeclared = routing.Routing(None, f"The model policy '{key}' is not declared.", [], [], [])
     result = policy.route(catalogue, as_of) if policy else undeclared
     whole = answers.routing_fields(catalogue, result, as_of, warnings)
-    return Routing.model_validate(whole) if explain else ModelChoice.model_validate(whole, extra="ignore")
+    if explain:
+        return Routing.model_validate(whole)
+    if not (policy and policy.need.models):
+        whole["fallbacks"] = _few(whole["fallbacks"])
+    return ModelChoice.model_validate(whole, extra="ignore")
+
+
+def _few(fallbacks: list[Row]) -> list[Row]:
+    """The first ones, and each vendor's best, so that an answer does not grow with the catalogue."""
+    best = {model["vendor"]: model for model in reversed(fallbacks)}
+    return [
+        one for place, one in enumerate(fallbacks) if place < _FIRST_FALLBACKS or one is best[one["vendor"]]
+    ]

@@ -127,27 +127,31 @@ def test_mistakes_are_reported_at_their_lines(share):
     )
 
 
-NAMES = st.sampled_from(["a", "b", "c"])
-VALUES = st.dictionaries(NAMES, st.sampled_from(["x", "y", " ", "", "{{a}}", 7, 1.5, True, None]), min_size=1)
-TEMPLATES = st.lists(st.sampled_from(["{{a}}", "{{b}}", "{{! c }}", "t", " \n"]), max_size=4).map("".join)
-DECLARED = st.sampled_from([{}, {"default": "d"}, {"type": "number", "default": 3}, {"context_kind": "k"}])
-
-
-@given(
-    st.lists(TEMPLATES, min_size=1, max_size=2),
-    st.booleans(),
-    DECLARED,
-    DECLARED,
-    st.lists(VALUES, min_size=4),
+SAID = [{"role": role, "content": text} for role in ("user", "tool") for text in ("t", "")]
+VALUES = st.dictionaries(
+    st.sampled_from(["a", "b", "c"]), st.sampled_from(["x", "y", " ", "", "{{a}}", 7, 1.5, True, None, []])
 )
-def test_the_shortcut_gives_what_the_general_way_gives(templates, is_chat, a, b, tries):
-    messages = [{"role": "user", "template": template} for template in templates]
-    text = {"messages": messages} if is_chat else {"body": templates[0]}
-    prompt = Prompt(json.dumps({"placeholders": {"a": a, "b": b}, **text}))
+HISTORIES = st.fixed_dictionaries(
+    {}, optional={"h": st.lists(st.sampled_from([SAID[0]] * 4 + SAID), max_size=2)}
+)
+TEMPLATES = st.lists(st.sampled_from(["{{a}}", "{{b}}", "{{! c }}", "t", " \n"]), max_size=4).map("".join)
+DECLARED = st.sampled_from(
+    [{}, {"required": True}, {"default": "d"}, {"type": "number", "default": 3}, {"context_kind": "k"}]
+)
+
+
+@given(st.lists(TEMPLATES, min_size=1, max_size=2), st.booleans(), DECLARED, DECLARED, st.data())
+def test_the_shortcut_gives_what_the_general_way_gives(templates, is_chat, a, b, data):
+    declared, text = {"a": a, "b": b}, {"body": templates[0]}
+    fitting = {name: 5 if "type" in one else "v" for name, one in declared.items()}
+    if is_chat:
+        declared["h"] = {"type": "messages"}
+        text = {"messages": [*({"role": "user", "template": one} for one in templates), {"placeholder": "h"}]}
+    prompt = Prompt(json.dumps({"placeholders": declared, **text}))
     shortcut, prompt.shortcut = prompt.shortcut, no_shortcut
-    fitting = {name: 5 if "type" in declared else "v" for name, declared in (("a", a), ("b", b))}
     assert shortcut is no_shortcut or shortcut(fitting, {})
-    for values in (fitting, *tries):
-        for context in ({}, tries[0]):
+    for values in (fitting, *(data.draw(VALUES) for _ in range(4))):
+        values = values | (data.draw(HISTORIES) if is_chat else {})
+        for context in ({}, data.draw(VALUES)):
             if quick := shortcut(values, context):
                 assert quick == prompt.render(values, context)

@@ -195,3 +195,15 @@ def test_a_policy_orders_its_models_and_the_explanation_comes_on_request(kairo):
         stored = {"require": [], "models": ["c"], "newer": 1}
         connection.execute(update(declarations).filter_by(kind="policy").values(document=stored))
     assert kairo.call("prompts.render", key="routed")["model"]["selected"]["id"] == "c"
+
+
+def test_a_render_does_not_grow_with_the_catalogue(laptop):
+    brief, whole = (
+        laptop.call("prompts.render", key="example.extract_contact", values={"text": "a"}, explain=explain)
+        for explain in (False, True)
+    )
+    few, all_of_them = (
+        [(one["vendor"], one["id"]) for one in answer["model"]["fallbacks"]] for answer in (brief, whole)
+    )
+    assert few[:3] == all_of_them[:3] and dict(few[::-1]) == dict(all_of_them[::-1])
+    assert len(json.dumps(brief)) < len(json.dumps(whole)) / 4

@@ -8,11 +8,10 @@ from copy import deepcopy
 from time import time
 from typing import Any, Self
 
-from pydantic_core import to_jsonable_python
+from pydantic_core import from_json, to_json
 
 from kairo import kernel
 from kairo.evaluation.features import is_on
-from kairo.kernel.json_values import is_finite
 from kairo.kernel.results import Rendered
 from kairo_sdk import background, errors
 from kairo_sdk.call import Call
@@ -124,11 +123,11 @@ class Kairo:
         error: errors.KairoError
         try:
             # As a request would carry them: a tuple is a list, a date is text, a vendor's message an object.
-            sent = to_jsonable_python(dict(values), exclude_none=True)
-            if not is_finite(sent):
-                raise ValueError("NaN and infinity are not")
+            sent = from_json(to_json(dict(values), exclude_none=True), allow_inf_nan=False)
         except ValueError as failure:
-            raise errors.InvalidInput(f"The values must be JSON: {failure}") from None
+            raise errors.InvalidInput(
+                f"The values must be JSON, which has no NaN or infinity: {failure}"
+            ) from None
         try:
             return plan.prompt.render(sent, plan.context)
         except kernel.InvalidValues as invalid:

@@ -5,12 +5,13 @@ from functools import partial
 from langfuse import Langfuse
 
 from kairo_sdk import Kairo
+from tests.bench import stocked
 from tests.bench.load import request, seconds_per_request
 from tests.bench.measuring import Row, medians
 from tests.support.site import Site, http
 from tests.support.stand_in import stand_in
 
-RENDERS = 200_000
+RENDERS = 100_000
 # Langfuse's templates have variables and nothing else.
 SYSTEM = """\
 You answer questions for {{shop}}. Lead with the answer, in at most {{sentences}} sentences.
@@ -28,6 +29,7 @@ def rows(folder):
     site.prompt("text", SYSTEM + USER, placeholders=placeholders)
     messages = [{"role": role, "template": template} for role, template in CHAT]
     site.prompt("chat", None, messages=messages, placeholders=placeholders)
+    stocked.add_prompts(site, 1)
     token = site.member("ada", "acme")
     for key in ("text", "chat"):
         site.call("prompts.labels.set", key=key, label="production", version=1)
@@ -40,8 +42,15 @@ def rows(folder):
             "text": lambda: kairo.render("text", VALUES, label="production").text,
             "chat": lambda: kairo.render("chat", VALUES, label="production").messages,
         }
-        costs = medians(partial(_seconds_each, ours["text"], kairo.flush), _over_http(server, token))
+        costs = medians(
+            partial(_seconds_each, ours["text"], kairo.flush), _over_http(server, token, "text", VALUES)
+        )
         yield Row("`kairo_sdk`: checked, logged render", "The same over HTTP, 16 callers", costs, "/s", 50)
+        looped = partial(kairo.render, "desk.0", stocked.VALUES)
+        costs = medians(
+            partial(_seconds_each, looped, kairo.flush), _over_http(server, token, "desk.0", stocked.VALUES)
+        )
+        yield Row("`kairo_sdk`: the same, with a loop", "The same over HTTP, 16 callers", costs, "/s", 50)
         for key, render in ours.items():
 
             def compiled(key=key):
@@ -62,8 +71,8 @@ def _seconds_each(render, finish=lambda: True):
     return (time.process_time() - started) / RENDERS
 
 
-def _over_http(server, token):
-    path, body = "/api/prompts/text/render", {"values": VALUES, "label": "production"}
+def _over_http(server, token, key, values):
+    path, body = f"/api/prompts/{key}/render", {"values": values}
     with http(server, token) as client:
         answer = client.post(path, json=body).raise_for_status()
     return partial(
