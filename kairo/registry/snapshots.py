@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from sqlalchemy import select, union
 
 from kairo.declarations.settings import visible_value
-from kairo.evaluation.releases import ACTIVE
+from kairo.evaluation.releases import ACTIVE, Rollout
 from kairo.identity.access import SERVES_TENANTS
 from kairo.identity.actors import Actor
 from kairo.registry.declared import declared
@@ -60,29 +61,35 @@ class Revision:
 
 @dataclass(frozen=True)
 class _Prompts:
-    by_key: dict[str, Row]
+    """What is the same for every token."""
+
+    unpinned: dict[str, Row]
+    digest: str
+    policies: set[str]
     pins: list[Row]
-    policies: dict[tuple[str, int], str]
     contents: dict[tuple[str, int], str]
 
 
 @lru_cache(10_000)
 def summary(revision: Revision, actor: Actor) -> tuple[str, list[str]]:
-    """A digest of the snapshot, and the model policies that it needs."""
-    snapshot = snapshot_for(revision, actor)
-    policies = _prompts(revision).policies
-    held = (
-        (key, int(version)) for key, prompt in snapshot["prompts"].items() for version in prompt["versions"]
-    )
-    return digest(snapshot), sorted({policies[one] for one in held if one in policies})
+    """A digest of the snapshot, and the model policies that it needs. Each token pays only for its own part."""
+    shared = _prompts(revision)
+    own = _own_part(revision.database, shared, actor)
+    return digest([shared.digest, own]), sorted(shared.policies | _policies(own["prompts"]))
+
+
+def snapshot_for(revision: Revision, actor: Actor) -> Row:
+    shared = _prompts(revision)
+    own = _own_part(revision.database, shared, actor)
+    return own | {"prompts": shared.unpinned | own["prompts"]}
 
 
 def digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def snapshot_for(revision: Revision, actor: Actor) -> Row:
-    reader, serves = revision.database, actor.tenant is None and SERVES_TENANTS in actor.permissions
+def _own_part(reader: Reader, shared: _Prompts, actor: Actor) -> Row:
+    serves = actor.tenant is None and SERVES_TENANTS in actor.permissions
     hidden = dict.fromkeys(part for part, needed in _READING.items() if needed not in actor.permissions)
     binding = binding_switches(reader)
     return {
@@ -91,7 +98,7 @@ def snapshot_for(revision: Revision, actor: Actor) -> Row:
         "own": _scope(reader, actor.tenant, binding) | hidden,
         "any_tenant": _scope(reader, _NO_SUCH_TENANT, binding) | hidden if serves else None,
         "tenants": {key: one | hidden for key, one in _tenants(reader, binding).items()} if serves else {},
-        "prompts": _with_pins(_prompts(revision), None if serves else [actor.tenant]),
+        "prompts": _pinned(shared, [pin for pin in shared.pins if serves or pin["tenant"] == actor.tenant]),
     }
 
 
@@ -124,26 +131,20 @@ def _tenants(reader: Reader, binding: list[str]) -> dict[str, Row]:
     return found
 
 
-def _with_pins(shared: _Prompts, only: list[str | None] | None) -> dict[str, Row]:
-    """With the pins of `only` these tenants, or of all, and with the versions that can then be chosen."""
-    found = {
-        key: prompt | {"releases": {label: one | {"pins": {}} for label, one in prompt["releases"].items()}}
-        for key, prompt in shared.by_key.items()
-    }
-    for pin in shared.pins:
-        release = found[pin["key"]]["releases"].get(pin["label"])
-        if release and (only is None or pin["tenant"] in only):
+def _pinned(shared: _Prompts, pins: list[Row]) -> dict[str, Row]:
+    """The prompts that these pins are on, with the pins and their versions."""
+    found = {key: deepcopy(shared.unpinned[key]) for key in {pin["key"] for pin in pins}}
+    for pin in pins:
+        prompt = found[pin["key"]]
+        if release := prompt["releases"].get(pin["label"]):
             release["pins"][pin["tenant"]] = pin["version"]
-    for key, prompt in found.items():
-        versions = set()
-        for release in prompt["releases"].values() if prompt["status"] == "active" else ():
-            versions |= {
-                release["version"],
-                (release["rollout"] or release)["version"],
-                *release["pins"].values(),
-            }
-        prompt["versions"] = {str(version): shared.contents[key, version] for version in sorted(versions)}
+            prompt["versions"][str(pin["version"])] = shared.contents[pin["key"], pin["version"]]
     return found
+
+
+def _policies(by_key: dict[str, Row]) -> set[str]:
+    contents = (content for prompt in by_key.values() for content in prompt["versions"].values())
+    return {key for content in contents if (key := json.loads(content).get("model_policy_key"))}
 
 
 @lru_cache(1)
@@ -156,15 +157,22 @@ def _prompts(revision: Revision) -> _Prompts:
         )
         in_use = (prompt_versions.c.key == _IN_USE.c.key) & (prompt_versions.c.version == _IN_USE.c.version)
         versions = reader.rows(select(*prompt_versions.c["key", "version", "content"]).join(_IN_USE, in_use))
-    by_key = {row.pop("key"): row for row in described}
-    for prompt in by_key.values():
-        prompt["releases"] = {ACTIVE: {"version": prompt.pop("active_version"), "rollout": None}}
-    for row in labels:
-        by_key[row["key"]]["releases"][row["label"]] = {"version": row["version"], "rollout": None}
-    for row in rollouts:
-        by_key[row.pop("key")]["releases"][row.pop("label")]["rollout"] = row
     contents = {(row["key"], row["version"]): row["content"] for row in versions}
-    policies = {
-        one: key for one, text in contents.items() if (key := json.loads(text).get("model_policy_key"))
-    }
-    return _Prompts(by_key, pins, policies, contents)
+    by_key: dict[str, Row] = {row.pop("key"): row | {"releases": {}, "versions": {}} for row in described}
+    active = [
+        {"key": key, "label": ACTIVE, "version": one.pop("active_version")} for key, one in by_key.items()
+    ]
+    for row in (*active, *labels):
+        by_key[row["key"]]["releases"][row["label"]] = {
+            "version": row["version"],
+            "rollout": None,
+            "pins": {},
+        }
+    for row in rollouts:
+        by_key[row["key"]]["releases"][row["label"]]["rollout"] = {
+            name: row[name] for name in Rollout._fields
+        }
+    for row in (*active, *labels, *rollouts):
+        if by_key[row["key"]]["status"] == "active":
+            by_key[row["key"]]["versions"][str(row["version"])] = contents[row["key"], row["version"]]
+    return _Prompts(by_key, digest(by_key), _policies(by_key), pins, contents)
