@@ -72,7 +72,7 @@ class _Prompts:
 
 @lru_cache(10_000)
 def summary(revision: Revision, actor: Actor) -> tuple[str, list[str]]:
-    """A digest of the snapshot, and the model policies that it needs. Each token pays only for its own part."""
+    """A digest of the snapshot, and the policies that it needs. Each token pays only for its own part."""
     shared = _prompts(revision)
     own = _own_part(revision.database, shared, actor)
     return digest([shared.digest, own]), sorted(shared.policies | _policies(own["prompts"]))

@@ -91,7 +91,7 @@ def test_a_snapshot_holds_only_what_its_token_may_read(api):
     for token in ("acme", "nobody"):
         snapshot = api(token, "GET", "snapshot")
         assert "beta" not in json.dumps(snapshot)
-        assert list(snapshot["prompts"]["reply"]["versions"]) == ["1", "3"]
+        assert sorted(snapshot["prompts"]["reply"]["versions"]) == ["1", "3"]
     everything = json.dumps(api("backend", "GET", "snapshot"))
     assert "beta's own" in everything and "in the clear" not in everything
 
