@@ -112,7 +112,7 @@ class Console:
         return code
 
     def violations(self):
-        """What axe-core finds that is serious or worse."""
+        """Whatever axe-core finds."""
         self.settle()
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(node_tool("axe-core/axe.min.js").read_text())
@@ -120,5 +120,4 @@ class Console:
         return [
             (each["id"], [(node["html"], node["failureSummary"]) for node in each["nodes"][:3]])
             for each in found
-            if each["impact"] in ("serious", "critical")
         ]

@@ -207,6 +207,11 @@ def test_a_phone_in_the_dark_needs_no_sideways_scrolling(console, url):
     expect(console.control("isbn")).to_be_visible()
     assert console.page.evaluate("document.documentElement.scrollWidth") <= 360
 
+    console.press("Menu", console.page)
+    console.press("Search", console.page)
+    console.front.get_by_text("books.add").click()
+    expect(console.page.locator(".sidebar nav")).to_be_hidden()
+
 
 def test_failures_of_the_network_are_told_and_can_be_tried_again(console, url):
     console.open(url, "clerk").settle()

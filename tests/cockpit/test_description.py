@@ -101,3 +101,38 @@ def test_a_new_capability_changes_only_its_groups_file():
     after = files(SHELVES, "shelves.get | GET /shelves/{id} | id: integer | Shelf", *READERS)
     assert {path for path in after if after[path] != before[path]} == {"groups/shelves.json"}
     assert json.loads(after["groups/shelves.json"])["links"]["Shelf"][0]["opens"]
+
+
+def scopes(capability):
+    return {field["name"] for field in capability["input"] if "scope" in field}
+
+
+def test_what_carries_is_a_filter_and_never_text_a_secret_or_an_updates_value():
+    found = group(
+        "shelves",
+        "shelves.list | GET /shelves | room: string, note: string, password: string, wood: string | json",
+        "shelves.count | GET /shelves/count | room: string, note: string, password: string | integer",
+        "shelves.label | POST /shelves/label | room: string, words: string |",
+        "shelves.print | POST /shelves/print | words: string |",
+        "shelves.update | PATCH /shelves/{id} | id: integer, wood: optional string |",
+    )["capabilities"]
+    assert [scopes(found[f"shelves.{name}"]) for name in ("count", "label", "update")] == [
+        {"room"},
+        {"room"},
+        set(),
+    ]
+
+
+def test_an_update_without_a_route_of_its_own_starts_from_the_get_beside_it():
+    found = group(
+        "shelves",
+        "shelves.get | GET /shelf | id: integer | Shelf",
+        "shelves.update | POST /shelves/update | id: integer, name: optional string |",
+    )["capabilities"]["shelves.update"]
+    assert found["edits"] == {
+        "partial": True,
+        "call": "shelves.get",
+        "takes": {"id": "id"},
+        "current": {"name": ["name"]},
+    }
+    assert [field["name"] for field in found["input"] if field.get("locates")] == ["id"]

@@ -85,6 +85,13 @@ def test_each_type_has_a_control(values):
     assert values.json()["count"] == HUGE
 
 
+def test_a_long_forms_answer_comes_into_view(values):
+    values.fill(anything="[URGENT] Server is down")
+    values.page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    assert sent(values) == {"anything": "[URGENT] Server is down"}
+    expect(values.answer.locator(".answer-bar")).to_be_in_viewport()
+
+
 def test_a_value_survives_json_the_fields_and_the_address(values):
     values.press("More for this form")
     values.choose("Edit as JSON")

@@ -109,7 +109,7 @@ def test_a_prompt_is_rendered_compared_and_rolled_back(console, url, token):
     tabs.get_by_text("Render").click()
     expect(console.field("values")).to_be_visible()
     console.submit()
-    expect(console.control("values")).to_have_value("question")
+    expect(console.control("values", "question")).to_be_focused()
     console.page.keyboard.type("Why <b>?")
     console.submit()
     expect(console.section("text")).to_contain_text("Answer at length: Why <b>?")
@@ -125,6 +125,21 @@ def test_a_prompt_is_rendered_compared_and_rolled_back(console, url, token):
     console.act("1", "Activate")
     console.submit()
     expect(versions).to_have_text(["No", "Yes"])
+    console.escape()
+    tabs.get_by_text("Compare").click()
+    expect(console.answer.locator(".diff mark")).to_have_text(["at length", "briefly"])
+
+
+def test_a_workflow_is_run_step_by_step_without_retyping(console, url, token):
+    console.open(url, token, "prompts.run/form?key=example.ticket")
+    console.fill(ticket="I was charged twice.")
+    for answer in ('{"topic": "billing"}', '{"reply": "Which invoice?", "needs_human": true}'):
+        console.submit()
+        console.press("Answer this step")
+        expect(console.field("answers").locator("textarea").last).to_be_focused()
+        console.page.keyboard.insert_text(answer)
+    console.submit()
+    assert console.json()["output"] == {"reply": "Which invoice?", "needs_human": True}
 
 
 def test_a_changed_setting_is_in_the_audit_log(console, url, token):
@@ -138,9 +153,23 @@ def test_a_changed_setting_is_in_the_audit_log(console, url, token):
     expect(console.rows.filter(has_text=key).locator("[data-label=Value]")).to_have_text("false")
 
     console.go("audit")
-    console.fill(action="config.entry.changed")
+    console.fill(action="Config")
     console.submit()
     expect(console.rows).to_contain_text([re.compile(f"{key}.*admin@example.com")])
+
+
+def test_the_audit_log_of_an_address_has_its_tokens_though_the_user_is_gone(console, site, url, token):
+    with http(url, token) as client:
+        client.post("/api/users/ada@example.com", json={}).raise_for_status()
+        session = client.post("/api/users/ada@example.com/sessions", json={}).json()["id"]
+        client.delete(f"/api/sessions/{session}").raise_for_status()
+        client.delete("/api/users/ada@example.com").raise_for_status()
+    console.open(url, token, "audit.list?target=Ada@Example.com")
+    actions = console.rows.locator("[data-label=Action]")
+    expect(actions).to_have_text(["user.removed", "session.revoked", "session.created", "user.created"])
+    console.fill(action="session")
+    console.submit()
+    expect(actions).to_have_text(["session.revoked", "session.created"])
 
 
 def test_every_group_opens_on_its_data(console, url, token):
@@ -151,6 +180,9 @@ def test_every_group_opens_on_its_data(console, url, token):
     for link in console.page.locator(".sidebar nav a").all():
         console.go(link.get_attribute("data-group"))
         expect(console.answer.locator(".answer")).to_be_visible()
+    console.go("tenants.update?id=acme")
+    expect(console.control("name")).to_have_value("acme")
+    expect(console.control("id")).not_to_be_editable()
     console.go("tenants")
     console.act("acme", "Features")
     expect(console.control("tenant")).to_have_value("acme")

@@ -1,6 +1,7 @@
 """Files and streams."""
 
 import base64
+import re
 
 import httpx2
 import pytest
@@ -24,6 +25,32 @@ def test_a_file_goes_up_and_comes_down_unchanged(console, workshop_url):
         console.press(f"Download {FILE['name']}")
     assert download.value.suggested_filename == FILE["name"]
     assert download.value.path().read_bytes() == CONTENT
+
+
+def test_a_slow_transfer_shows_its_progress_and_can_be_cancelled(console, context, workshop_url):
+    def limit(bytes_per_second):
+        speeds = {"downloadThroughput": bytes_per_second, "uploadThroughput": bytes_per_second}
+        network.send("Network.emulateNetworkConditions", {"offline": False, "latency": 0, **speeds})
+
+    def cancel(verb):
+        limit(20_000)
+        console.front.locator("[type=submit]").click()
+        expect(console.answer).to_contain_text(re.compile(rf"{verb} [\d.]+ kB of 2\.0 MB \(\d+%\)"))
+        console.press("Cancel")
+        expect(console.answer).to_contain_text("Cancelled")
+        limit(-1)
+
+    network = context.new_cdp_session(console.page)
+    network.send("Network.enable")
+    console.open(workshop_url, "master", "files.put?key=slow")
+    console.control("content").set_input_files(FILE | {"buffer": bytes(2_000_000)})
+    cancel("Sent")
+    expect(console.answer).to_contain_text("may have happened")
+    console.submit()
+    console.press("Send again")
+    assert console.json()["size"] == 2_000_000
+    console.go("files.get?key=slow")
+    cancel("Received")
 
 
 def test_multipart_keeps_files_and_line_breaks(console, workshop_url):
@@ -58,7 +85,10 @@ def test_stopping_or_leaving_an_endless_stream_ends_its_handler(console, worksho
         console.open(url, "master", "count.events").submit()
         expect(console.answer).to_contain_text("the last 1,000 are kept")
         assert running() == 1
+        expect(console.answer.get_by_text("Stop")).to_be_in_viewport()
         console.press("Stop")
+        expect(console.answer.locator(".tally")).to_be_focused()
+        expect(console.answer.locator("li").last).to_be_in_viewport()
         wait_for(lambda: running() == 0)
         expect(console.answer.locator("li")).to_have_count(1000)
 

@@ -85,7 +85,7 @@ def describe_capability(spec: Spec, capability: Capability, linker: Linker | Non
         "shape": capability.shape,
         **sparse(
             creates=capability.effect == "write" and nouns.creates(capability),
-            edits=linker and linker.edits.describe(capability),
+            edits=linker and linker.edits.describe(capability, linker.listed[capability.name]),
             input=_inputs(spec, capability, linker),
             output=capability.output and describe_ref(capability.output),
             secret_output=capability.secret_output,
@@ -113,7 +113,7 @@ def _inputs(spec: Spec, capability: Capability, linker: Linker | None) -> list[d
                 suggest=source
                 and {"from": source.lister.name, **gate(source.lister), "at": source.at, "key": source.key},
                 scope=linker and linker.scopes.of(capability).get(field.key),
-                locates=linker and linker.scopes.locates(capability, field),
+                locates=linker and linker.edits.locates(capability, field),
                 guard=nouns.guards(field, capability),
                 blank=field.blank,
                 schema_from=_schema_source(spec, capability, field),

@@ -24,12 +24,13 @@ class Edits:
                 if nouns.verb(each) in nouns.SHOWING:
                     self._getters[each.name.rpartition(".")[0]].append(each)
 
-    def describe(self, target: Capability) -> dict[str, Any] | None:
+    def describe(self, target: Capability, listed: dict[str, Any]) -> dict[str, Any] | None:
+        """`listed` says how a row of a list has the values, for want of a read of one thing."""
         if not nouns.edits(target):
             return None
         values = self._values(target)
         by_choice = target.http.method != "PUT" and not any(each.required for each in values)
-        return {"partial": target.http.method == "PATCH" or by_choice, **self._source(target)}
+        return {"partial": target.http.method == "PATCH" or by_choice, **(self._source(target) or listed)}
 
     def current(self, target: Capability, record: Record, at: Path = ()) -> dict[str, Path]:
         """The inputs whose present values the record holds."""
@@ -48,14 +49,16 @@ class Edits:
         return [
             each
             for each in self._spec.record(target.input).fields
-            if not each.secret and not self._scopes.locates(target, each) and not self._is_key(target, each)
+            if not each.secret and not self.locates(target, each)
             if each.key not in outside or nouns.guards(each, target) or not target.http.wire.body
         ]
 
-    def _is_key(self, target: Capability, taken: Field) -> bool:
-        """As `id` is in `POST /books/update`."""
-        getters = self._getters[target.name.rpartition(".")[0]]
-        return any(each.name == taken.name for getter in getters for each in required(self._spec, getter))
+    def locates(self, target: Capability, taken: Field) -> bool:
+        """Also true of an update's key outside its route, as `id` is in `POST /books/update`."""
+        getters = self._getters[target.name.rpartition(".")[0]] if nouns.edits(target) else []
+        return self._scopes.locates(target, taken) or any(
+            each.name == taken.name for getter in getters for each in required(self._spec, getter)
+        )
 
     def _source(self, target: Capability) -> dict[str, Any]:
         same_route = self._getters[nouns.outline(target.http.path)]

@@ -52,6 +52,7 @@ class Linker:
         self.edits = Edits(spec, capabilities, self.scopes)
         self.links: dict[str, dict[str, list[Link]]] = defaultdict(dict)  # By group, then record.
         self.sources: dict[str, dict[str, Source]] = defaultdict(dict)  # By capability, then input.
+        self.listed: dict[str, dict[str, Any]] = defaultdict(dict)  # By update: see `Edits.describe`.
         for listing in seen:
             if links := self._with_actions(listing, self._links(listing)):
                 self.links[listing.group][listing.record.name] = links
@@ -73,6 +74,9 @@ class Linker:
                 self.sources[target.name].setdefault(taken.key, Source(rows.capability, rows.at, member.key))
             if target.name not in links:
                 links[target.name] = self._link(match, listing, about_it and target.group == listing.group)
+                source, current = self.sources[target.name].get(taken.key), links[target.name].current
+                if current and listers and source and source.lister is listers[0].capability:
+                    self.listed[target.name] = {"takes": {member.key: taken.key}, "current": current}
 
         def foreign(link: Link) -> bool:
             return link.target.group != listing.group
@@ -142,7 +146,8 @@ class Linker:
         a_key = not isinstance(kind, Enum) and kind != Primitive("boolean")
         if self.scopes.locates(link.target, taken):
             return own or a_key or taken.key in link.scopes
-        return a_key and taken.key in link.scopes
+        # A list of what belongs to the row would lose rows to each further filter.
+        return a_key and taken.key in link.scopes and not link.narrows
 
     def _scopes_for(self, target: Capability, listing: Listing) -> dict[str, str]:
         """The target's inputs that a page with such a row may be narrowed by."""

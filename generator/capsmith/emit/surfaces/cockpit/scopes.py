@@ -15,13 +15,15 @@ _KINDS = ("string", "integer", "uuid", "date", "datetime", "boolean")
 # These say how to show a list, or hold whatever someone writes.
 _NOT_SCOPES = frozenset(
     {
-        *("cursor", "limit", "offset", "page", "page_size", "page_token", "per_page"),
+        *("cursor", "limit", "offset", "page", "page_size", "per_page"),
         *("starting_after", "ending_before", "sort", "sort_by", "order", "order_by", "direction"),
         *("expand", "fields", "filter", "keyword", "q", "query", "search", "term"),
         *("body", "comment", "content", "description", "input", "message", "note", "reason"),
         *("idempotency_key", "request_id"),
     }
 )
+# Imported documents often leave these unmarked, and a scope may stand in an address.
+_SECRETS = frozenset({"apikey", "passphrase", "password", "secret", "token"})
 
 
 class Scopes:
@@ -76,7 +78,9 @@ class Scopes:
 
     def _locates(self, capability: Capability, key: str, scope: str) -> bool:
         outside = any(each.field.key == key for each in capability.http.parameters)
-        return outside or scope in self._locating[capability.group]
+        return (outside and capability.http.wire.body is not None) or scope in self._locating[
+            capability.group
+        ]
 
     def _inputs(self, capability: Capability) -> dict[str, str]:
         fields = self._spec.record(capability.input).fields
@@ -93,7 +97,8 @@ class Scopes:
 
     def name_of(self, field: Field) -> str | None:
         name, kind = names.snake(field.name), self._spec.sole(field.type)
-        if field.secret or field.display in ("long_text", "diff") or name in _NOT_SCOPES:
+        secret = field.secret or name.endswith("api_key") or name.rpartition("_")[2] in _SECRETS
+        if secret or field.display in ("long_text", "diff") or name in _NOT_SCOPES:
             return None
         if isinstance(kind, Enum):  # One list's `status` is seldom another's.
             return f"{name}:{'|'.join(sorted(map(str, kind.values))[:4])}"

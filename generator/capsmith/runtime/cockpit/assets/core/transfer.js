@@ -35,7 +35,7 @@ const upload = (url, { method, headers, body, signal }, onprogress) =>
     request.onerror = request.onabort = () => reject(new TypeError("The transfer broke off"));
     request.onload = () => {
       const { status, statusText, response } = request;
-      const lines = [...request.getAllResponseHeaders().matchAll(/^([^:]+): (.*?)\r$/gm)];
+      const lines = [...request.getAllResponseHeaders().matchAll(/^([^:\s]+): (.*)$/gm)];
       const init = { status, statusText, headers: lines.map(([, name, value]) => [name, value]) };
       resolve(new Response(response.size ? response : null, init));
     };

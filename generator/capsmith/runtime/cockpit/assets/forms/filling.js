@@ -25,11 +25,14 @@ function withDraft(capability, base, draft) {
  * An `inputForm` that remembers. `given` is what it can be opened with again, and `extra` what it cannot.
  * `nameOf(given)` names its draft. `current` is what an update starts from, until the service has been asked.
  */
-export function filledForm(capability, { given, extra = {}, current = {}, nameOf, ...options }) {
+export function filledForm(capability, { given, extra = {}, current = {}, nameOf, brief, fixed = [] }) {
   const fresh = Object.keys(extra).length > 0;
   const base = () => ({ ...current, ...given });
   const opening = fresh ? { ...base(), ...extra } : withDraft(capability, base(), draftOf(nameOf(given)));
-  const form = inputForm(capability, opening, options);
+  const form = inputForm(capability, opening, {
+    brief,
+    fixed: fixed.filter((key) => own(given, key) !== undefined),
+  });
   const warning = h("div");
   const element = h("div.filled", warning, form.element);
   let underneath = form.asHeld(base());
@@ -90,10 +93,10 @@ export function filledForm(capability, { given, extra = {}, current = {}, nameOf
 
   function load() {
     const described = capability.input.filter((field) => field.schema_from);
-    if (!capability.edits?.call && !described.length) return;
+    if (!capability.edits?.current && !described.length) return;
     element.ariaBusy = "true";
     const mine = (loading = loading.then(async () => {
-      await Promise.all([capability.edits?.call && loadCurrent(), ...described.map(loadSchema)]);
+      await Promise.all([capability.edits?.current && loadCurrent(), ...described.map(loadSchema)]);
       if (mine === loading) element.ariaBusy = null;
     }));
   }

@@ -13,8 +13,12 @@ const MOST_FILTERS = 8;
 const FILTERS_OF_MANY = 4;
 
 /** A page's cursor is the pager's business. */
-export const askedFields = ({ input, shape }) =>
-  input.filter((field) => shape !== "page" || field.key !== "cursor");
+export function askedFields({ input, shape }) {
+  const asked = input.filter((field) => shape !== "page" || field.key !== "cursor");
+  // The fields from a schema are what most calls need, so they come before the optional ones.
+  const early = (field) => Number(!field.optional || Boolean(field.schema_from));
+  return asked.some((field) => field.schema_from) ? asked.sort((a, b) => early(b) - early(a)) : asked;
+}
 
 /** What a value says, whatever the order of its keys, and without its empty lists and maps. */
 function substance(value) {
@@ -36,7 +40,7 @@ export function inputForm(capability, initial, { brief, fixed = [] }) {
 
   const changes = ({ key }) => ({
     brief,
-    fixed: fixed.includes(key) && own(initial, key) !== undefined,
+    fixed: fixed.includes(key),
     ...(schemas.get(key) && { type: schemas.get(key), described: true }),
   });
 

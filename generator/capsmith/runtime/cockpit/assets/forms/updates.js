@@ -3,21 +3,25 @@
 import { callWith } from "../core/call.js";
 import { isObject, mapValues, objectOf, own, same } from "../core/json.js";
 import { choices, fits, nullable, sole } from "../core/types.js";
+import { rowNamedBy } from "./suggestions.js";
 
 /** What `paths` finds in a record, as far as the capability's inputs can hold it. */
 export const currentIn = (capability, paths, record) =>
   mapValues(paths, (path, key) => {
     const value = path.reduce(own, record);
     const { type } = capability.input.find((field) => field.key === key);
+    // A blank control leaves an empty value as it is, unless the update replaces everything.
+    if ([null, "", []].some((empty) => same(empty, value)) && capability.edits.partial) return undefined;
     const holds = (each) => fits(each, value) || (each.kind === "record" && isObject(value));
-    return value !== null && choices(type).some(holds) ? value : undefined;
+    return (value === null ? nullable(type) : choices(type).some(holds)) ? value : undefined;
   });
 
-/** Gives undefined if there is no way to ask, or the key is incomplete. */
+/** From the read of one thing, or else from its list. Gives undefined while the key is incomplete. */
 export async function readCurrent(capability, values) {
   const { edits } = capability;
-  const answer = edits.call && (await callWith(edits, values));
-  return answer ? currentIn(capability, edits.current, answer) : undefined;
+  if (!edits.current) return undefined;
+  const record = edits.call ? await callWith(edits, values) : (await rowNamedBy(capability, values))?.row;
+  return record ? currentIn(capability, edits.current, record) : undefined;
 }
 
 /** What a field that had a value becomes when it is left blank. */

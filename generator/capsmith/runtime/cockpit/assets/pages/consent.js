@@ -1,12 +1,11 @@
 // Says in words what a change will hit, and asks.
 
-import { call } from "../core/call.js";
 import { namesTenant } from "../core/context.js";
-import { loadCapability } from "../core/description.js";
-import { isObject, own, same, toText } from "../core/json.js";
-import { may, session } from "../core/session.js";
-import { MASK, inputType, isFlat, sole, typeOf, withoutSecrets } from "../core/types.js";
+import { isObject, own, same } from "../core/json.js";
+import { session } from "../core/session.js";
+import { MASK, inputType, isFlat, sole, withoutSecrets } from "../core/types.js";
 import { blankWords } from "../forms/field.js";
+import { rowNamedBy } from "../forms/suggestions.js";
 import { columnsOf } from "../results/table.js";
 import { valueView } from "../results/values.js";
 import { h } from "../ui/dom.js";
@@ -14,8 +13,6 @@ import { inline } from "../ui/markdown.js";
 import { confirmed } from "../ui/overlays.js";
 import { notice } from "../ui/parts.js";
 import { label, phrase, plural, title } from "../ui/words.js";
-
-const LOOK_UP_FOR = 3000;
 
 const fact = (field, ...content) => h("div", h("dt", label(field.name)), h("dd", content));
 
@@ -50,23 +47,6 @@ function givenFact(field, value) {
   return fact(field, valueView(plain ? { ...field, secret: false } : { type: "json" }, value));
 }
 
-/** The row that a typed key names, from the list that suggests such keys. The change goes on without one. */
-async function lookUp(capability, input) {
-  const field = capability.input.findLast((each) => each.suggest && !each.optional && may(each.suggest));
-  if (!field) return undefined;
-  const { from, at, key } = field.suggest;
-  const lister = await loadCapability(from);
-  const { value } = await call(lister, {}, { signal: AbortSignal.timeout(LOOK_UP_FOR) });
-  const rows = at.reduce(own, value).filter((row) => toText(own(row, key)) === toText(input[field.key]));
-  const list = at.reduce(
-    (type, step) => sole(type).fields.find((each) => each.key === step).type,
-    lister.output,
-  );
-  // A row may be one of several with this key, such as one tenant's. Then only its own page can name it.
-  const whole = !capability.input.some((each) => each.locates && each.optional);
-  return whole && rows.length === 1 ? { type: typeOf(sole(list).item, rows[0]), row: rows[0] } : undefined;
-}
-
 /** A row by its columns, so that it is known by more than its id. */
 export function subjectView({ type, row }, except = {}) {
   const tells = (field) =>
@@ -83,7 +63,7 @@ export async function consent(capability, input, origin = {}, action = title(cap
   const unmoved = capability.input.every(
     (field) => !field.locates || same(own(input, field.key), own(origin.input, field.key)),
   );
-  const subject = (unmoved && origin.subject) || (await lookUp(capability, input).catch(() => undefined));
+  const subject = (unmoved && origin.subject) || (await rowNamedBy(capability, input).catch(() => undefined));
   const facts = capability.input
     .filter((field) => !field.guard)
     .map((field) =>

@@ -58,6 +58,9 @@ export function groupPage(group, capability, place, signal) {
   const panel = callPanel(capability, {
     given,
     extra,
+    fixed: capability.edits
+      ? capability.input.filter((field) => field.in === "path").map(({ key }) => key)
+      : [],
     nameOf: (input) => formName(capability, input, (field) => repeatable || field.in === "path"),
     signal,
     links: actionsIn(group, capability),

@@ -77,6 +77,7 @@ export function callPanel(capability, { signal, links, level, origin, onsend, on
     running = true;
     try {
       await form.ready();
+      if (reads && signal.aborted) return;
       const input = form.read();
       // What is shown is not the answer to this input.
       if (!input) return void (underWay?.abort(), fill(outcome), (shown = undefined));
