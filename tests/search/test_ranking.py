@@ -31,6 +31,8 @@ def music():
         ("take a song off a playlist", "lists.tracks.drop"),
         ("which playlists are there", "lists.all"),
         ("look up a playlist", "lists.one"),
+        ("how do I add a track", "lists.tracks.add"),
+        ("saved playlists", "lists.all"),
         ("delete", "lists.tracks.drop"),
         ("what is my theme", "settings.get"),
         ("player settings", "settings.get"),

@@ -37,9 +37,13 @@ def _entry(spec: Spec, capability: Capability) -> dict[str, Any]:
         tool=spec.is_tool(capability) and capability.tool,
         many=capability.item is not None or any(isinstance(found, ListOf) for found in outputs),
         deprecated=capability.deprecated is not None,
-        doc=" ".join(_MARKUP.sub(" ", capability.doc).split())[:_DOC_CHARACTERS],
+        doc=f"{_start(capability.doc)} {_start(spec.groups[capability.group].summary)}".strip(),
         fields=" ".join(islice(dict.fromkeys(_field_words(spec, capability)), _MOST_FIELD_WORDS)),
     )
+
+
+def _start(doc: str) -> str:
+    return " ".join(_MARKUP.sub(" ", doc).split())[:_DOC_CHARACTERS]
 
 
 def _field_words(spec: Spec, capability: Capability) -> Iterator[str]:

@@ -18,7 +18,7 @@ class Entry:
     tool: str | None = None  # `books_get`
     many: bool = False  # It answers with a list.
     deprecated: bool = False
-    doc: str = ""  # Its start.
+    doc: str = ""  # Its start, and its group's summary.
     fields: str = ""  # Their names, and the values of small enums.
 
     @property

@@ -1,6 +1,7 @@
 """Reads a task: what it asks to do, and the stems that could stand for each of its words."""
 
 import difflib
+import re
 from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -29,6 +30,8 @@ _AFTER_A_PREPOSITION = 0.4
 _SOME_CHANGE = {"create": 0.6, "update": 0.6, "delete": 0.4}
 _SOME_READ = {"list": 0.2, "get": 0.15}
 _OBJECT_STARTS = ARTICLES | {"my", "our", "this", "that", "some", "someone"}
+_LEAD_IN = re.compile(r"^(?:how|where) (?:to|(?:do|can|would|should) (?:i|we|you)) ", re.IGNORECASE)
+_INFLECTED = re.compile(r"(?:[^e]ed|[^s]s)$")
 
 _T = TypeVar("_T")
 
@@ -60,6 +63,7 @@ class QueryReader:
             self._meanings.setdefault(phrase, []).extend(map(stem_of.__getitem__, meant))
 
     def read(self, text: str) -> Query:
+        text = _LEAD_IN.sub("", text)
         said = [word for word in words(text)[:_MOST_WORDS] if word not in ARTICLES] or words(text)[:1]
         joined = [first + second for first, second in pairwise(said)]
         stem_of = stems([*said, *joined, *(word.removeprefix("un") for word in said)])
@@ -71,7 +75,8 @@ class QueryReader:
             places = [tuple(range(at, at + size)) for size in range(_LONGEST_PHRASE, 1, -1)]
             places += [(at, later) for later in range(at + 2, len(said)) if said[later] in PARTICLES]
             phrases = {tuple(stemmed[i] for i in one): one for one in (*places, (at,)) if one[-1] < len(said)}
-            actions, verb = _longest(self._actions, phrases) if not query.actions else ([], ())
+            is_verb = not query.actions and _may_be_verb(word, after_a_noun=has_object)
+            actions, verb = _longest(self._actions, phrases) if is_verb else ([], ())
             term: dict[str, float] = {}
             if at not in idiom:
                 term = dict.fromkeys(_longest(self._meanings, phrases)[0], _SYNONYM)
@@ -95,9 +100,7 @@ class QueryReader:
             if word in PREPOSITIONS and has_object:
                 emphasis = _AFTER_A_PREPOSITION
             query.add(term, emphasis)
-        if not query.actions:
-            # "Bill a customer" is an order, though the verb is new here. A bare noun asks to see something.
-            query.actions = _SOME_CHANGE if _OBJECT_STARTS.intersection(words(text)[1:2]) else _SOME_READ
+        query.actions = _by_grammar(words(text), query.actions)
         return query
 
     def _starting(self, start: str) -> list[str]:
@@ -114,6 +117,22 @@ class QueryReader:
         """For a slip, and for the start of a word that has grown longer than its stem."""
         near = self._starting(stem[:1]) if len(stem) > 2 else []
         return difflib.get_close_matches(stem, near, n=2, cutoff=0.8)
+
+
+def _may_be_verb(word: str, *, after_a_noun: bool) -> bool:
+    """Not in "saved tracks", "logs" or "audit log"."""
+    if word in PLAIN_VERBS or word in FILLER:
+        return True
+    return not after_a_noun and not _INFLECTED.search(word)
+
+
+def _by_grammar(said: list[str], actions: dict[str, float]) -> dict[str, float]:
+    if not actions:
+        # "Bill a customer" is an order, though the verb is new here. A bare noun asks to see something.
+        return _SOME_CHANGE if _OBJECT_STARTS.intersection(said[1:2]) else _SOME_READ
+    if len(said) == 2 and said[1].endswith("s") and (said[0] == "new" or said[0] not in PLAIN_VERBS):
+        return {"list": _SECOND_ACTION} | actions  # "Open issues" may be a thing.
+    return actions
 
 
 def _longest(

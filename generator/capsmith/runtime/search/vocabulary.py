@@ -49,7 +49,8 @@ pause, resume, freeze, suspend, lock, unlock, mute, unmute, hide, reopen, resolv
 delete, remove, destroy, erase, drop, discard, get rid of, throw away, wipe, purge, clear, trash: delete
 kick, take off, take away, take down, take out, tear down, uninstall, forget, lift, clean up, undo: delete
 revoke, leave, quit, withdraw, detach, disconnect, terminate, kill, dismiss, retract, unset: delete
-cancel, close, stop, end, archive, deactivate, abort, call off: delete update
+cancel, end, abort, call off: delete update
+close, stop, archive, deactivate: update delete
 """)
 
 # The words in a capability's name that say its action outright.
@@ -139,7 +140,7 @@ permission, access, right, privilege: permission access role privilege
 whitelist, allowlist: allow allowlist whitelist safe trusted
 blacklist, blocklist: block blocklist blacklist deny
 hook, webhook, callback: webhook hook callback
-history, activity, past: history activity log event
+history, activity, past: history activity log event audit
 output: log output
 stats, statistics, metrics, analytics, usage: stats statistics metrics analytics usage summary report
 is up, is down, health, healthy, alive, reachable, online: health ping status
