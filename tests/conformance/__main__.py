@@ -8,6 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import httpx2
+
 from tests.support.paths import ROOT
 from tests.support.project import Project
 
@@ -103,6 +105,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         project = Project(folder, HERE / "capabilities.yaml", {"test": (HERE / "handlers.py").read_text()})
         with project.serve() as url:
+            httpx2.get(f"{url}/mcp", timeout=120)  # Loads the SDK, for which the suite would not wait.
             results = [
                 report(f"{revision} {scenario}", run(f"{url}/mcp", revision, scenario))
                 for revision, scenarios in SCENARIOS.items()

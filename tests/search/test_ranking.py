@@ -69,5 +69,6 @@ def test_nothing_is_found_and_nothing_breaks(music, query):
 def test_everyday_tasks_on_published_documents(document):
     """`make bench` has the figures for all documents."""
     catalogue, tasks = catalogue_of(imported(outside(f"data/{document}"))), TASKS["tuned"][document]
+    assert not [entry.name for entry in catalogue.entries if entry.summary.startswith("**Deprecated")]
     misses = list(missed(ours, catalogue, tasks))
     assert len(misses) <= len(tasks) / 10 < len(list(missed(plain_bm25, catalogue, tasks))), misses

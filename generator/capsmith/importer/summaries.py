@@ -4,6 +4,8 @@ import re
 
 _LONGEST = 200
 _SENTENCE_END = re.compile(r"(?<=[^.\s]{2}[.!?])\s+(?=[A-Z*`\[<])|\n\s*\n")
+# A first paragraph that says nothing of what the operation does, where another follows.
+_NOTICE = re.compile(r"\A\W{0,4}deprecated\W*?[:.].*?\n[ \t]*\n(?=.*\w)", re.IGNORECASE | re.DOTALL)
 
 
 def first_sentence(description: str) -> str:
@@ -21,7 +23,7 @@ def summary_and_doc(summary: str, description: str, otherwise: str) -> dict[str,
     line = " ".join(summary.split())
     if not line or len(line) > _LONGEST:
         description = "\n\n".join(filter(None, (summary, description)))
-        line = first_sentence(description) or otherwise
+        line = first_sentence(_NOTICE.sub("", description)) or otherwise
     repeats = line.rstrip(".").casefold() == " ".join(description.split()).rstrip(".").casefold()
     return {"summary": line} if repeats or not description else {"summary": line, "doc": description}
 
