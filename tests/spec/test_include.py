@@ -97,8 +97,11 @@ def test_a_name_of_the_main_file_cannot_be_declared_again():
 
 def test_no_file_is_missed_in_silence():
     write("teams/new.YML", "")
-    [warning] = load_spec(SPEC).warnings
-    assert "teams/new.YML is not included" in warning.message
+    write("teams/lost.yaml", "")
+    assert [warning.message for warning in load_spec(SPEC).warnings] == [
+        "teams/new.YML is not included: its extension differs",
+        "this included file is empty",
+    ]
     include("team/*.yaml, /teams/*.yaml")
     assert problems() == [
         f"{SPEC}:4: no file matches 'team/*.yaml'",

@@ -67,6 +67,10 @@ def _find(reader: Reader, root: YamlMap, path: Path, tree: FileTree) -> Iterator
 
 def _load(reader: Reader, source: Source) -> YamlMap:
     document = load_yaml(source)
+    if not source.text.strip():
+        source.warning(
+            Position(), "not-included", "this included file is empty", "a comment says that it is meant"
+        )
     if document is None:
         return YamlMap()
     for key in grammar.SPEC.keys.keys() - grammar.INCLUDED.keys.keys():
