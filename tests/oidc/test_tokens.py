@@ -175,6 +175,7 @@ def test_an_issuer_that_calls_itself_otherwise_is_named_in_the_log(serve, provid
         ({"OIDC_AUDIENCE": None}, "set both"),
         ({"OIDC_ROLE_MAP": "staff=boss"}, "is not GROUP=ROLE"),
         ({"OIDC_ROLE_MAP": " "}, "set but empty"),
+        ({"OIDC_TRUST_SCOPES": "true"}, "lists the ids of clients"),
         ({"OIDC_SCOPES": 'a"b'}, "must be scopes"),
     ],
 )

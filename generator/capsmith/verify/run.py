@@ -125,8 +125,9 @@ def _compile(package: Path, target: Path) -> str | None:
 
 def _run_worker(spec: Spec, folder: Path, plan: Plan, report: Report) -> list[Answer]:
     """One for each step. If the process ends early, the last one says so and the rest are missing."""
-    # These would send the CLI to a real server, or make it someone else.
-    ignored = {f"{spec.service.env_prefix}_{name}" for name in ("URL", "TOKEN", "TENANT")}
+    # These would send the CLI to a real server, make it someone else, or ask for a provider's tokens.
+    settings = ("URL", "TOKEN", "TENANT", "OIDC_ISSUER", "OIDC_AUDIENCE")
+    ignored = {f"{spec.service.env_prefix}_{name}" for name in settings}
     environment = {name: value for name, value in os.environ.items() if name not in ignored}
     paths = [str(folder), str(folder.parent), os.environ.get("PYTHONPATH")]
     unproxied = ",".join(

@@ -146,4 +146,5 @@ def _show(
     for key, value in shown.items():
         if value:
             text = ", ".join(map(str, value)) if isinstance(value, list) else value
-            click.echo(printable(f"{key.replace('_', ' ').capitalize():<14}{text}"))
+            label = "URL" if key == "url" else key.replace("_", " ").capitalize()
+            click.echo(printable(f"{label:<14}{text}"))

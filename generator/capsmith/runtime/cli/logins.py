@@ -1,5 +1,6 @@
 """What `login` stores: one file for each profile, which only the user can read."""
 
+import glob
 import json
 import os
 import re
@@ -47,16 +48,15 @@ class Logins:
         path = self._folder / f"{profile}.json"
         try:
             return Login(profile, **json.loads(path.read_bytes()))
-        except (FileNotFoundError, NotADirectoryError):
+        except (FileNotFoundError, NotADirectoryError, PermissionError):  # A container may have no home.
             return None
         except (ValueError, TypeError):
             raise SetupError(f"{path} is damaged: delete it, and run `{self._service.name} login`") from None
 
     def profiles(self) -> list[str]:
         """The default comes first."""
-        return sorted(
-            (path.stem for path in self._folder.glob("*.json")), key=lambda one: (one != DEFAULT, one)
-        )
+        names = [name.removesuffix(".json") for name in glob.glob("*.json", root_dir=self._folder)]
+        return sorted(names, key=lambda name: (name != DEFAULT, name))
 
     def find(self, url: str) -> Login | None:
         logins = filter(None, map(self.get, self.profiles()))

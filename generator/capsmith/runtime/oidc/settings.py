@@ -44,6 +44,8 @@ class Settings:
         scopes = " ".join(listed("SCOPES")).split() or sorted(frozenset().union(*service.roles.values()))
         if not all(map(_SCOPE.fullmatch, scopes)):
             raise SetupError(f"{prefix}SCOPES must be scopes with spaces between them")
+        if {one.lower() for one in listed("TRUST_SCOPES")} & {"1", "true", "yes", "on"}:
+            raise SetupError(f"{prefix}TRUST_SCOPES lists the ids of clients, or is * for all of them")
         return cls(
             issuer,
             audiences,
