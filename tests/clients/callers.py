@@ -62,7 +62,7 @@ class PythonCaller:
         with httpx2.Client(verify=self.ssl) as http:
             client = self.clients.Client(url, http=http, **options)
             result = reduce(getattr, python_path(capability), client)(**arguments)
-            return list(result) if capability.item else result
+            return list(result) if capability.item or capability.paged_item else result
 
 
 class AsyncPythonCaller(PythonCaller):
@@ -71,8 +71,8 @@ class AsyncPythonCaller(PythonCaller):
             async with httpx2.AsyncClient(verify=self.ssl) as http:
                 client = self.clients.AsyncClient(url, http=http, **options)
                 result = reduce(getattr, python_path(capability), client)(**arguments)
-                result = result if capability.item else await result
-                return [item async for item in result] if capability.item else result
+                iterates = capability.item or capability.paged_item
+                return [item async for item in result] if iterates else await result
 
         return asyncio.run(run())
 
@@ -82,9 +82,9 @@ class CliCaller:
         self.project = project
         project.module()
 
-    def __call__(self, url, name, document=None, token=None):
+    def __call__(self, url, name, document=None, token=None, *more):
         capability = self.project.spec.capabilities[name]
-        options = ["--url", url, "--json", "--input", json.dumps(document or {})]
+        options = ["--url", url, "--json", "--input", json.dumps(document or {}), *more]
         if token:
             options += ["--token", token]
         output, errors = (io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(2))

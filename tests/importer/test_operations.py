@@ -189,7 +189,8 @@ def test_security_becomes_access(imported):
     declared = list(result.capabilities.values())
     assert [one["access"] for one in declared] == ["public", "public", "pets:write", *["authenticated"] * 2]
     assert result.written["permissions"] == {"pets:write": "Change pets."}
-    assert declared[3]["input"]["x_key"].items() >= {"in": "header", "wire": "X-Key", "secret": True}.items()
+    assert (declared[3]["security"], "input" in declared[3]) == ([["key", "token"]], False)
+    assert result.written["service"]["credentials"] == {"key": {"header": "X-Key"}}
 
 
 @pytest.mark.parametrize(
@@ -254,7 +255,7 @@ def test_the_token_is_never_half_of_a_pair_where_a_scheme_stands_alone(imported)
     paths = {"/a": {"get": {"security": [{"bearer": []}, pair]}, "put": {"security": [pair]}}}
     result = imported(paths, components={"securitySchemes": schemes})
     assert result.spec.service.auth.scheme == "bearer"
-    assert [list(one.get("input", ())) for one in result.capabilities.values()] == [[], ["x_mail", "x_key"]]
+    assert [one.http.wire.security[-1] for one in result.spec.capabilities.values()] == [("mail", "key")] * 2
 
 
 @pytest.mark.parametrize(("version", "one"), [("3.1.0", "file"), ("3.0.3", "json")])

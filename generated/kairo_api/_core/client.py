@@ -3,7 +3,17 @@
 
 import copy
 import enum
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Generator, Iterator, Mapping
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Coroutine,
+    Generator,
+    Iterator,
+    Mapping,
+)
 from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from http.cookiejar import CookieJar, DefaultCookiePolicy
@@ -11,12 +21,14 @@ from importlib import import_module
 from typing import Any, ClassVar, Final, Generic, Self, TypeVar, cast
 
 import httpx2
-from pydantic_core import ValidationError
+from pydantic_core import ValidationError, from_json
 
 from .blocking import finish
 from .content import Content
 from .deprecation import warn_if_announced, warn_if_declared
 from .operation import Operation
+from .paged import AsyncPaged, Paged
+from .paging import Turn, paging_of
 from .proxies import http_client
 from .responses import read_headers, read_output, read_text_or_file, unexpected
 from .transfers import take_content
@@ -34,6 +46,8 @@ from .types import File
 from .validation import CLIENT_RULES, field_errors, invalid, sendable
 
 _T = TypeVar("_T")
+_Output = TypeVar("_Output")
+_Page = TypeVar("_Page", bound=AsyncIterable[Any])
 
 
 class Absent(enum.Enum):
@@ -70,7 +84,7 @@ class AsyncPage(Generic[_T]):
 
     items: list[_T]
     next_cursor: str | None
-    _fetch: Callable[[str], "PendingPage[_T]"] = field(repr=False, compare=False)
+    _fetch: Callable[[str], Awaitable["AsyncPage[_T]"]] = field(repr=False, compare=False)
 
     async def __aiter__(self) -> AsyncIterator[_T]:
         page = self
@@ -82,17 +96,17 @@ class AsyncPage(Generic[_T]):
             page = await page._fetch(page.next_cursor)
 
 
-class PendingPage(Coroutine[Any, Any, AsyncPage[_T]]):
+class _Pending(Coroutine[Any, Any, _Page], Generic[_T, _Page]):
     """Await it for one page, or use `async for` to go through every item."""
 
-    def __init__(self, fetching: Coroutine[Any, Any, AsyncPage[_T]]) -> None:
+    def __init__(self, fetching: Coroutine[Any, Any, _Page]) -> None:
         self._fetching = fetching
 
     async def __aiter__(self) -> AsyncIterator[_T]:
         async for item in await self:
             yield item
 
-    def __await__(self) -> Generator[Any, None, AsyncPage[_T]]:
+    def __await__(self) -> Generator[Any, None, _Page]:
         return self._fetching.__await__()
 
     # These make it a coroutine, which `asyncio.create_task` insists on.
@@ -104,6 +118,14 @@ class PendingPage(Coroutine[Any, Any, AsyncPage[_T]]):
 
     def close(self) -> None:
         self._fetching.close()
+
+
+class PendingPage(_Pending[_T, AsyncPage[_T]]):
+    """Of a `page<T>`."""
+
+
+class PendingPaged(_Pending[_T, AsyncPaged[_T, _Output]]):
+    """Of an output with `paging`."""
 
 
 def _document(operation: Operation, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -120,12 +142,6 @@ async def _exchange(transport: Transport, operation: Operation, arguments: dict[
     response = await transport.exchange(operation, _document(operation, arguments))
     warn_if_announced(operation, response.headers)
     return response
-
-
-def _turned(arguments: dict[str, Any], cursor: str) -> dict[str, Any]:
-    if cursor == arguments["cursor"]:
-        raise unexpected(200, {}, b"", "The server gave the same cursor again, so its pages would never end.")
-    return arguments | {"cursor": cursor}
 
 
 def _read(operation: Operation, response: httpx2.Response, content: Content) -> Any:
@@ -154,6 +170,29 @@ async def _call(transport: Transport, operation: Operation, arguments: dict[str,
     return None if operation.answer == "none" else _read(operation, response, take_content(response))
 
 
+def _first_turn(operation: Operation, arguments: dict[str, Any]) -> Turn:
+    paging = paging_of(operation)
+    assert paging
+    return Turn(paging, _document(operation, arguments))
+
+
+async def _page(transport: Transport, operation: Operation, turn: Turn, fetch: Callable[[Turn], Any]) -> Any:
+    response = await replace(transport, page_url=turn.url).exchange(operation, turn.input)
+    output = _read(operation, response, response.content)
+    blocking = isinstance(transport.connection, BlockingConnection)
+    if operation.paging is None:
+        own = Page if blocking else AsyncPage
+        return own(output.items, output.next_cursor, lambda cursor: fetch(turn.to("cursor", cursor)))
+
+    def read_json() -> Any:
+        if read_text_or_file(operation, response) is not None:
+            return response.content  # Which holds no items.
+        document = read_output(operation, response.headers, response.content)
+        return from_json(document) if isinstance(document, bytes) else document
+
+    return (Paged if blocking else AsyncPaged)(turn, output, read_json, fetch)
+
+
 async def _stream(
     transport: Transport, operation: Operation, arguments: dict[str, Any]
 ) -> AsyncGenerator[Any]:
@@ -172,9 +211,12 @@ class Group:
         result: _T = finish(_call(self._transport, operation, arguments))
         return result
 
-    def _page(self, operation: Operation, /, **arguments: Any) -> Page[Any]:
-        page: Any = self._call(operation, **arguments)
-        return Page(page.items, page.next_cursor, lambda at: self._page(operation, **_turned(arguments, at)))
+    def _page(self, operation: Operation, /, **arguments: Any) -> _T:  # type: ignore[type-var]
+        def fetch(turn: Turn) -> _T:
+            page: _T = finish(_page(self._transport, operation, turn, fetch))
+            return page
+
+        return fetch(_first_turn(operation, arguments))
 
     def _stream(self, operation: Operation, /, **arguments: Any) -> Generator[Any, None, None]:
         items = _stream(self._transport, operation, arguments)
@@ -195,14 +237,11 @@ class AsyncGroup:
         result: _T = await _call(self._transport, operation, arguments)
         return result
 
-    def _page(self, operation: Operation, /, **arguments: Any) -> PendingPage[Any]:
-        async def fetch() -> AsyncPage[Any]:
-            page = await _call(self._transport, operation, arguments)
-            return AsyncPage(
-                page.items, page.next_cursor, lambda at: self._page(operation, **_turned(arguments, at))
-            )
+    def _page(self, operation: Operation, /, **arguments: Any) -> _T:  # type: ignore[type-var]
+        async def fetch(turn: Turn | None = None) -> Any:
+            return await _page(self._transport, operation, turn or _first_turn(operation, arguments), fetch)
 
-        return PendingPage(fetch())
+        return cast(_T, (PendingPaged if operation.paging else PendingPage)(fetch()))
 
     def _stream(self, operation: Operation, /, **arguments: Any) -> AsyncGenerator[Any, None]:
         return _stream(self._transport, operation, arguments)
@@ -244,6 +283,7 @@ class _Client(Generic[_Http]):
         url: str | None = None,
         *,
         token: Token | None = None,
+        credentials: Mapping[str, str] | None = None,
         timeout: float | None = DEFAULT_TIMEOUT,
         retries: int = DEFAULT_RETRIES,
         headers: Mapping[str, str] | None = None,
@@ -255,6 +295,7 @@ class _Client(Generic[_Http]):
             url: Where the server is; by default, the spec's `service.url`.
             token: Sent by the spec's `auth` scheme; `user:password` under `basic`. It may also be a
                 function, which is asked before each call, or `ClientCredentials`.
+            credentials: The secrets that the spec's `service.credentials` names.
             timeout: Seconds to wait for the connection, and for each read or write.
             retries: How often a failed `read` is tried again, or a call that a busy server did not run.
             headers: Sent with every request.
@@ -271,19 +312,28 @@ class _Client(Generic[_Http]):
             if isinstance(self._http, httpx2.Client)
             else AsyncConnection(self._http)
         )
-        self._transport = Transport(self._api, connection, url, token, timeout, retries, headers or {})
+        self._transport = Transport(
+            self._api, connection, url, token, timeout, retries, headers or {}, credentials=credentials or {}
+        )
 
     def with_options(
         self,
         *,
         token: Token | Absent | None = ABSENT,
+        credentials: Mapping[str, str] | Absent = ABSENT,
         timeout: float | Absent | None = ABSENT,
         retries: int | Absent = ABSENT,
         headers: Mapping[str, str] | Absent = ABSENT,
     ) -> Self:
         """A client with other settings that shares this one's connections."""
         check_token(token)
-        options: dict[str, Any] = {"token": token, "timeout": timeout, "retries": retries, "headers": headers}
+        options: dict[str, Any] = {
+            "token": token,
+            "credentials": credentials,
+            "timeout": timeout,
+            "retries": retries,
+            "headers": headers,
+        }
         changes = {name: value for name, value in options.items() if value is not ABSENT}
         other = copy.copy(self)
         vars(other).clear()  # Forgets the groups, which hold the old transport.

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any, Literal
 
 from .validation import Shape, shape_of
-from .wire import Parameter, Wire
+from .wire import Paging, Parameter, Wire
 
-__all__ = ["Operation", "Parameter", "by_name"]
+__all__ = ["Operation", "Paging", "Parameter", "by_name"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -41,6 +41,23 @@ class Parameter(NamedTuple):
         return self.wire or self.key
 
 
+class Paging(NamedTuple):
+    """How to get from one page to the next. Each tuple but `first_only` is a path of keys into the output."""
+
+    by: Literal["cursor", "last_item", "offset", "page", "url", "link"]
+    items: tuple[str, ...] = ()
+    input: str = ""  # The key of the input that selects a page.
+    reads: str = "string"  # As that input's `Parameter.reads`.
+    next: tuple[str, ...] = ()  # The cursor, the URL or the Link header. Under `last_item`, within the item.
+    more: tuple[str, ...] = ()  # False on the last page.
+    total: tuple[str, ...] = ()  # How many items there are.
+    pages: tuple[str, ...] = ()  # How many pages there are.
+    current: tuple[str, ...] = ()  # This page's number or offset.
+    first: int = 0  # The first page's.
+    backward: str = ""  # The input that asks for what comes before an item.
+    first_only: tuple[str, ...] = ()  # Inputs that later pages leave out.
+
+
 @dataclass(frozen=True)
 class Wire:
     method: str
@@ -58,6 +75,10 @@ class Wire:
     output_headers: tuple[Parameter, ...] = ()
     output_key: str | None = None  # The output's field that is the whole body.
     status: int = 200
+    paging: Paging | None = None  # For an output of its own form. A `page` has a fixed one.
+    security: tuple[
+        tuple[str, ...], ...
+    ] = ()  # Each set of credentials that it takes, if not just the token.
     timeout: float | None = None  # The seconds that the server gives a call.
     max_body: int | None = None  # In bytes, in place of the server's limit.
     receiver: bool = False  # The handler gets the body's own bytes too, and unknown query keys are ignored.

@@ -15,6 +15,7 @@ from .._core.client import (
     Page,
 )
 from .._core.oauth import ClientCredentials, ProviderError
+from .._core.paged import AsyncPaged, Paged
 from .._core.transport import Api
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from . import tenants as _tenants_
     from . import users as _users_
 
-__all__ = ["ABSENT", "Absent", "AsyncClient", "AsyncPage", "Client", "ClientCredentials", "Page", "ProviderError"]
+__all__ = ["ABSENT", "Absent", "AsyncClient", "AsyncPage", "AsyncPaged", "Client", "ClientCredentials", "Page", "ProviderError"]
 
 API = Api("kairo_api", None, "bearer", "authorization")
 

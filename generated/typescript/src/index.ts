@@ -3,7 +3,7 @@
 export { Client } from "./client.js";
 export { ApiError, TimedOut, TransportError, UnexpectedResponse, Unreachable, type FieldError } from "./core/errors.js";
 export { clientCredentials } from "./core/oauth.js";
-export type { Page, PagePromise } from "./core/pages.js";
+export type { Page, PagedPromise, PagePromise } from "./core/pages.js";
 export type { CallOptions, ClientOptions } from "./core/options.js";
 export type { Unlisted } from "./core/conversion.js";
 export * from "./errors.js";

@@ -134,6 +134,15 @@ def _summarise(imported: "Imported", spec_path: Path) -> None:
             f"Imported {operations} in {_counted(len(spec.groups), 'group')}, with {types}, into {spec_path}."
         )
     )
+    if spec.service.auth.credentials.keys() - {"token"}:
+        prefix = spec.service.env_prefix
+        named = [
+            f"{prefix}_CREDENTIAL_{name.upper()}" for name in spec.service.auth.credentials if name != "token"
+        ]
+        click.echo(f"Credentials: {prefix}_TOKEN, {', '.join(named)}.")
+    if ways := Counter(one.http.wire.paging.by for one in spec.capabilities.values() if one.http.wire.paging):
+        listed = ", ".join(f"{count:,} by {way}" for way, count in ways.most_common())
+        click.echo(f"Paging for {_counted(ways.total(), 'operation')}: {listed}.")
     if codes := Counter(warning.code for warning in imported.warnings):
         listed = ", ".join(f"{count:,} {code}" for code, count in codes.most_common())
         click.echo(f"{_counted(codes.total(), 'warning')}: {listed}.")

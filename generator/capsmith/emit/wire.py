@@ -3,22 +3,28 @@
 from dataclasses import fields
 from typing import Any
 
-from capsmith.runtime.portable.wire import Parameter, Wire
+from capsmith.runtime.portable.wire import Paging, Parameter, Wire
 from capsmith.spec.binding import plan_parameter
 from capsmith.spec.model import Error, Spec
 
 _WIRE_DEFAULTS = {field.name: field.default for field in fields(Wire)}
 
 
-def describe(plan: Wire | Parameter) -> dict[str, Any]:
+def describe(plan: Wire | Parameter | Paging) -> dict[str, Any]:
     defaults = (
         _WIRE_DEFAULTS if isinstance(plan, Wire) else dict.fromkeys(plan._fields) | plan._field_defaults
     )
     return {
-        name: [describe(each) for each in value] if name in ("parameters", "output_headers") else value
+        name: _described(name, value)
         for name, default in defaults.items()
         if (value := getattr(plan, name)) != default
     }
+
+
+def _described(name: str, value: Any) -> Any:
+    if isinstance(value, Paging):
+        return describe(value)
+    return [describe(each) for each in value] if name in ("parameters", "output_headers") else value
 
 
 def describe_error_headers(spec: Spec, error: Error) -> list[dict[str, Any]]:

@@ -13,6 +13,7 @@ from capsmith.importer.inputs import BodyLayout, Input, Inputs
 from capsmith.importer.nodes import EXTENSION, deprecation, own_keys, prose, text
 from capsmith.importer.operations import Operation
 from capsmith.importer.outputs import Output, Outputs
+from capsmith.importer.paging import infer_paging
 from capsmith.importer.repairs import describe_default
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import Security
@@ -62,6 +63,8 @@ class Capabilities:
         self._drafts = schemas.drafts
         self._own = schemas.document.is_own
         self._shared = shared
+        self._purpose = purpose
+        self._security = security if purpose == "spec" else None
         self._earlier = earlier.spec.capabilities if earlier else {}
         whole_bodies = purpose == "wire review" and not self._own
         inputs = Inputs(schemas, security)
@@ -162,6 +165,7 @@ class Capabilities:
         written |= own_keys(node, "deprecated_on", "max_body", "page_size", "receiver")
         written |= {
             "access": capability.access,
+            **(self._security.keys(capability.operation) if self._security else {}),
             "http": route,
             **capability.input.keys,
             **capability.output.keys,
@@ -179,7 +183,18 @@ class Capabilities:
             written["output"] = self._output(
                 writer, capability.output.draft, capability.output.shape, f"{stem}Output"
             )
+        if paging := self._paging(capability):
+            written["paging"] = paging
         return Block(written | (own_keys(node, "errors", "examples") if self._own else {}))
+
+    def _paging(self, capability: _Capability) -> Any:
+        operation, output = capability.operation, capability.output
+        if f"{EXTENSION}paging" in operation.node:
+            return operation.node[f"{EXTENSION}paging"]
+        # A review goes by what the documents say, and an inference is not theirs.
+        if self._own or self._purpose != "spec" or output.shape != "value" or output.draft is None:
+            return None
+        return infer_paging(self._drafts, operation.method, capability.input.draft, output.draft)
 
     def _input(self, writer: TypeWriter, capability: _Capability, name: str) -> dict[str, Any]:
         draft = capability.input.draft

@@ -70,7 +70,9 @@ def convert(
         simplification.merge_readings(schemas.drafts, list(roots))
     type_names = {draft: old.name for draft, old in earlier_types().items() if not old.inline}
     writer = TypeWriter(schemas.drafts, roots, type_names)
-    settings = {"prefix": added + shared, "url": url, "auth": security.auth != "bearer" and security.auth}
+    # A review compares the documents' own schemes, whatever they are called.
+    secrets = security.settings if purpose == "spec" else {"auth": security.settings["auth"]}
+    settings = {"prefix": added + shared, "url": url, **secrets}
     service = _service(document, name or (earlier.spec.service.name if earlier else None), settings)
     written = capabilities.written(writer, service["name"], added + shared)
     written_errors = Block({error.code: error.written(writer) for error in errors})

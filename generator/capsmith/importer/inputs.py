@@ -114,10 +114,12 @@ class Inputs:
         return PLACEHOLDER.sub(placed, operation.path), members
 
     def _query_and_headers(self, operation: Operation) -> list[Member]:
-        members = self._security.inputs(operation)
+        members: list[Member] = []
         cookies = []
         for node in operation.parameters:
             name, location = text(node, "name"), location_of(node)
+            if self._security.is_credential(location, name) and not self._document.is_own:
+                continue
             if location == "cookie":
                 cookies.append(node)
             elif location == "query" and is_wire_name(name):
@@ -126,15 +128,15 @@ class Inputs:
             elif location == "header" and (
                 is_header_name(name) or name.lower() in ("content-type", "content-length", "host")
             ):
-                # OpenAPI says to ignore Accept and Content-Type here, and the token has its own way in.
+                # OpenAPI says to ignore Accept and Content-Type here.
                 skipped = name.lower() == "accept" and not self._document.is_own
-                if is_header_name(name) and not skipped and not self._security.carries_token(name):
+                if is_header_name(name) and not skipped:
                     members += parameter_members(self._schemas, node, name, location)
             elif location != "path" and "$ref" not in node:
                 self._document.warn(
                     node, "skipped", f"no request can carry a parameter '{name}' in '{location}'"
                 )
-        if cookies and not self._security.carries_token("cookie"):
+        if cookies and not self._security.is_credential("header", "cookie"):
             members.insert(0, self._cookie_header(cookies))
         flat = [member for member in members if member.keys.get("style") == "flat"]
         for other in flat[1:]:

@@ -112,6 +112,9 @@ class Outputs:
         if ref is not None:
             output.draft = self._drafts.add(node, ref)
         headers = self.headers(response)
+        by_link = text(mapping(node, f"{EXTENSION}paging"), "by") == "link"
+        if by_link and not any(header.wire.lower() == "link" for header in headers):
+            headers.append(Member(wire="Link", type=STRING, location="header"))
         if status in REDIRECTS and not self._document.is_own:
             others = [header for header in headers if header.wire.lower() != "location"]
             ref, headers = (

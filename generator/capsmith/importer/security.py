@@ -2,19 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from capsmith.importer.document import Document
-from capsmith.importer.drafts import STRING, Member
-from capsmith.importer.field_names import is_wire_name
-from capsmith.importer.nodes import Node, location_of, mapping, mappings, prose, strings, text
+from capsmith.importer.field_names import is_wire_name, plain_name
+from capsmith.importer.nodes import EXTENSION, Node, location_of, mapping, mappings, prose, strings, text
 from capsmith.importer.operations import Operation
 from capsmith.importer.summaries import first_sentence
-from capsmith.spec import grammar
+from capsmith.importer.yaml_writer import Block
+from capsmith.runtime.portable.credentials import TOKEN, Carrier
+from capsmith.spec import grammar, names
 from capsmith.spec.capabilities import OPEN_ACCESS
 from capsmith.spec.model import Auth
+from capsmith.spec.model import Security as Sets
 from capsmith.spec.routes import FRAMING_HEADERS
 
 
@@ -25,8 +27,26 @@ class _Carrier(NamedTuple):
     name: str
     scheme: str = ""  # `bearer` or `basic`; otherwise the value is sent as it is given.
 
+    @property
+    def written(self) -> str | dict[str, str]:
+        return self.scheme or {self.location: self.name}
+
+    @property
+    def settled(self) -> Carrier:
+        """As the model of a spec has it."""
+        return self.scheme or self.location, self.name
+
+    def is_at(self, location: str, name: str) -> bool:
+        same = name.lower() == self.name.lower() if location == "header" else name == self.name
+        return same and location == self.location
+
 
 _BEARER = _Carrier("header", "Authorization", "bearer")
+_KEY_NAME = re.compile(r"(?i)(x-)?(api[-_]?key|api[-_]?token|auth[-_]?token|access[-_]?token)")
+
+
+def _written(sets: Sets) -> list[str | list[str]]:
+    return [one[0] if len(one) == 1 else list(one) for one in sets]
 
 
 def is_header_name(name: str) -> bool:
@@ -35,28 +55,28 @@ def is_header_name(name: str) -> bool:
 
 
 class Security:
-    """The token travels by the scheme that most operations accept by itself. Any other secret is an input."""
+    """The token travels by the scheme that most operations accept by itself. Any other secret gets a name."""
 
     def __init__(self, document: Document, operations: Sequence[Operation], earlier: Auth | None) -> None:
         self._document = document
+        self.permissions: dict[str, str] = {}
         listed = mapping(mapping(document.root, "components"), "securitySchemes")
         self._schemes = {name: document.follow(node) for name, node in listed.items()}
         # From 3.2 on, a requirement may name its scheme by a reference.
         for name in {name for one in operations for way in self._requirements(one) for name in way}:
             if name not in listed and "/" in name and (target := document.look_up(document.root, name)):
                 self._schemes[name] = document.follow(target.value)
-        self._carriers = {
-            name: found for name, node in self._schemes.items() if (found := self._carrier(node))
-        }
-        ways = [[self._needs(way) for way in self._requirements(operation)] for operation in operations]
-        uses = Counter(carrier for own in ways for carrier in dict.fromkeys(chain.from_iterable(own)))
-        alone = Counter(way[0] for own in ways for way in own if len(way) == 1)
-        ranked = sorted(uses, key=lambda one: (-alone[one], -uses[one])) or list(self._carriers.values())
-        if earlier:
-            kept = _Carrier("header", earlier.header, "" if earlier.scheme == "header" else earlier.scheme)
-            ranked = [kept, *ranked] if alone[kept] else ranked
-        self._token = next((carrier for carrier in ranked if carrier.location == "header"), _BEARER)
-        self.permissions: dict[str, str] = {}
+        found = {name: self._carrier(node) for name, node in self._schemes.items()}
+        self._carriers = {name: carrier for name, carrier in found.items() if carrier}
+        if not document.is_own:
+            self._carriers = self._undeclared(operations) | self._carriers
+        ways = {operation: self._ways(operation) for operation in operations}
+        uses = Counter(one for own in ways.values() for one in dict.fromkeys(chain.from_iterable(own)))
+        self._token = self._pick_token(ways.values(), uses, earlier)
+        self._names = self._name_others(self._carriers.values() if document.is_own else uses, earlier)
+        guarded = (one for one in operations if self._is_guarded(one))
+        usual = Counter(map(self._sets, guarded)).most_common(1)
+        self._usual = usual[0][0] if usual else ()
         self._guarded = not document.is_own and any(self.access(one) != "public" for one in operations)
 
     @property
@@ -65,16 +85,97 @@ class Security:
         return {"user": sorted(self.permissions)} if self._guarded else {}
 
     @property
-    def auth(self) -> str | dict[str, str]:
-        return self._token.scheme or {"header": self._token.name}
+    def settings(self) -> dict[str, Any]:
+        """The service's `auth`, `credentials` and `security`."""
+        return {
+            "auth": self._token != _BEARER and self._token.written,
+            "credentials": Block((name, one.written) for one, name in self._names.items() if name != TOKEN),
+            "security": _written(self._usual),
+        }
 
-    def carries_token(self, header: str) -> bool:
-        return header.lower() == self._token.name.lower()
+    def keys(self, operation: Operation) -> dict[str, Any]:
+        """The capability's `security`, unless it is the service's."""
+        sets = self._sets(operation)
+        usual = self._usual if self._is_guarded(operation) else ()
+        return {} if sets == usual else {"security": _written(sets) or [TOKEN]}
+
+    def is_credential(self, location: str, name: str) -> bool:
+        """Whether a parameter is one, and so no input."""
+        return any(one.is_at(location, name) for one in self._names)
+
+    def _pick_token(
+        self, ways: Iterable[list[list[_Carrier]]], uses: Counter[_Carrier], earlier: Auth | None
+    ) -> _Carrier:
+        """Never a key that is only ever half of a pair."""
+        if self._document.is_own:
+            return self._carriers.get(TOKEN, _BEARER)
+        alone = Counter(way[0] for own in ways for way in own if len(way) == 1)
+        kept = [one for one in alone if earlier and one.settled == earlier.carriers[TOKEN]]
+        ranked = sorted(
+            (one for one in uses if alone[one] or one.scheme), key=lambda one: (-alone[one], -uses[one])
+        )
+        return next(chain(kept, ranked, () if uses else self._carriers.values()), _BEARER)
+
+    def _name_others(self, carriers: Iterable[_Carrier], earlier: Auth | None) -> dict[_Carrier, str]:
+        found = {self._token: TOKEN}
+        kept = {carrier: name for name, carrier in earlier.credentials.items()} if earlier else {}
+        for carrier in (one for one in carriers if one not in found):
+            scheme = next((name for name, other in self._carriers.items() if other == carrier), "bearer")
+            name = kept.get(carrier.settled) or names.snake(plain_name(scheme))
+            while name in found.values():
+                name += "_key"
+            found[carrier] = name
+        return found
+
+    def _undeclared(self, operations: Sequence[Operation]) -> dict[str, _Carrier]:
+        """API keys that most operations take as a parameter, and that no scheme describes."""
+        counts = Counter(
+            _Carrier(location_of(node), text(node, "name"))
+            for operation in operations
+            for node in operation.parameters
+            if location_of(node) in ("header", "query") and _KEY_NAME.fullmatch(text(node, "name"))
+        )
+        return {
+            one.name: one
+            for one, count in counts.items()
+            if 2 * count > len(operations)
+            and not any(known.is_at(one.location, one.name) for known in self._carriers.values())
+        }
+
+    def _as_parameters(self, operation: Operation) -> dict[_Carrier, bool]:
+        """The credentials that the operation lists among its parameters, and whether each is required."""
+        found = {}
+        for node in () if self._document.is_own else operation.parameters:
+            place = location_of(node), text(node, "name")
+            carriers = (*self._carriers.values(), _BEARER)
+            if carrier := next((one for one in carriers if one.is_at(*place)), None):
+                found[carrier] = node.get("required") is True
+        return found
+
+    def _ways(self, operation: Operation) -> list[list[_Carrier]]:
+        ways = [needs for way in self._requirements(operation) if (needs := self._needs(way))]
+        further = {
+            carrier: required
+            for carrier, required in self._as_parameters(operation).items()
+            if not any(one.is_at(carrier.location, carrier.name) for way in ways for one in way)
+        }
+        needed = [carrier for carrier, required in further.items() if required]
+        fullest, least = ([[*way, *more] for way in ways or [[]]] for more in (further, needed))
+        alone = [] if ways or needed else [[carrier] for carrier in further]
+        return [way for way in (*fullest, *least, *alone) if way]
+
+    def _sets(self, operation: Operation) -> Sets:
+        """Empty for the token alone."""
+        found = tuple(dict.fromkeys(tuple(self._names[one] for one in way) for way in self._ways(operation)))
+        return () if found == ((TOKEN,),) else found
+
+    def _is_guarded(self, operation: Operation) -> bool:
+        return (text(operation.node, f"{EXTENSION}access") or self.access(operation)) != "public"
 
     def access(self, operation: Operation) -> str:
         ways = self._requirements(operation)
         if not ways or not all(ways):
-            return "authenticated" if not ways and self._has_token_parameter(operation) else "public"
+            return "authenticated" if not ways and any(self._as_parameters(operation).values()) else "public"
         scopes = {frozenset(scope for name in way for scope in strings(way, name)) for way in ways}
         if len(scopes) > 1 or not (needed := sorted(scopes.pop())):
             return "authenticated"
@@ -85,29 +186,6 @@ class Security:
             name = f"scope.{name}"
         self.permissions.setdefault(name, " ".join(map(self._scope_doc, needed)))
         return name
-
-    def inputs(self, operation: Operation) -> list[Member]:
-        """The secrets that the operation needs besides the token, in the way that needs fewest."""
-        ways = [
-            [c for c in self._needs(way) if c != self._token] for way in self._requirements(operation) if way
-        ]
-        members = []
-        for carrier in min(ways, key=len, default=[]):
-            message = f"a service has one token, so the {carrier.location} {carrier.name} becomes an input"
-            scheme = next(self._schemes[name] for name, other in self._carriers.items() if other == carrier)
-            self._document.warn(scheme, "credential", message)
-            start = f", starting with `{carrier.scheme.title()} `" if carrier.scheme else ""
-            members.append(
-                Member(
-                    wire=carrier.name,
-                    type=STRING,
-                    required=len(ways) == len(self._requirements(operation)) == 1,
-                    doc=f"The credential{start}.",
-                    location=carrier.location,
-                    keys={"secret": True},
-                )
-            )
-        return members
 
     def alternatives(self, operation: Operation) -> set[str]:
         """Each way to be admitted, in words that do not depend on what the document calls its schemes."""
@@ -127,14 +205,6 @@ class Security:
         urls = {text(holder, key) for holder in holders for key in holder if key.endswith("Url")}
         details = ", ".join([*sorted(urls), *sorted(scopes)])
         return (text(scheme, "scheme").lower() or kind or name) + (details and f" ({details})")
-
-    def _has_token_parameter(self, operation: Operation) -> bool:
-        return any(
-            location_of(found) == "header"
-            and self.carries_token(text(found, "name"))
-            and found.get("required")
-            for found in operation.parameters
-        )
 
     def _requirements(self, operation: Operation) -> list[Node]:
         return mappings(operation.node if "security" in operation.node else self._document.root, "security")

@@ -46,6 +46,7 @@ class Call:
     on_progress: Callable[[Progress], None] | None = None
     # What the executor made of a token that names the identity provider.
     verified: "AccessToken | None" = field(default=None, repr=False, kw_only=True)
+    page_url: str | None = None  # For a server: a later page's, in place of the path and the query.
 
 
 @dataclass(slots=True)

@@ -13,6 +13,7 @@ from capsmith.runtime.backend import Call, Peer, Reply, StreamFailed
 from capsmith.runtime.checking import check_input
 from capsmith.runtime.context import ANONYMOUS, Caller
 from capsmith.runtime.limits import Limits
+from capsmith.runtime.portable.credentials import hide_query_keys
 from capsmith.runtime.portable.errors import ApiError, Forbidden, NotFound, TimedOut, TransportError
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.proxies import http_client
@@ -38,7 +39,12 @@ class Remote:
         self._login = login
         self.service = service
         self.limits = Limits.of(service)
-        api = Api(service.package, auth=service.auth, auth_header=service.auth_header)
+        api = Api(
+            service.package,
+            auth=service.auth,
+            auth_header=service.auth_header,
+            credentials=service.credentials,
+        )
         try:
             timeout = float(given) if (given := service.setting("TIMEOUT")) else DEFAULT_TIMEOUT
         except ValueError:
@@ -50,7 +56,12 @@ class Remote:
         try:
             self.http = http_client(httpx2.AsyncClient, url)
             self.transport = Transport(
-                api, AsyncConnection(self.http), url, timeout=timeout, headers=passed_on
+                api,
+                AsyncConnection(self.http),
+                url,
+                timeout=timeout,
+                credentials=service.configured_credentials(),
+                headers=passed_on,
             )
         except ValueError as error:
             raise SetupError(str(error)) from None
@@ -67,7 +78,11 @@ class Remote:
 
     async def identify(self, token: str | None, peer: Peer | None = None) -> Caller:
         """Only the server knows what a token allows, and it decides each call."""
-        return Caller("token", permissions=self.service.permissions) if token else ANONYMOUS
+        return (
+            Caller("token", permissions=self.service.permissions)
+            if token or self.transport.credentials
+            else ANONYMOUS
+        )
 
     async def execute(self, call: Call) -> Reply:
         try:
@@ -84,12 +99,16 @@ class Remote:
             raise Forbidden(f"{operation.name} is not offered in this session.")
         # Checked here too, since a query string would turn a wrong type into a right one.
         document = operation.document(check_input(operation, call.read(operation)))
-        response = await self.transport_for(call.token).exchange(operation, document)
+        transport = replace(self.transport_for(call.token), page_url=call.page_url)
+        response = await transport.exchange(operation, document)
         if operation.streams:
             items = self._items(operation, response)
             await anext(items)
             return Reply(response.status_code, items=items)
-        return _reply(operation, response)
+        reply = _reply(operation, response)
+        if reply.body and self.service.credentials:
+            reply.body = hide_query_keys(reply.body, self.service.credentials, transport.secrets)
+        return reply
 
     async def _items(self, operation: Operation, response: httpx2.Response) -> AsyncGenerator[bytes, None]:
         try:

@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-HIDDEN = "[secret]"
+from capsmith.runtime.portable.credentials import HIDDEN
+
 # Shorter values would match all over any text.
 _SHORTEST = 3
 

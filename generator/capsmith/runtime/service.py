@@ -3,7 +3,7 @@
 import base64
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -48,6 +48,8 @@ class Service:
     url: str | None = None
     auth: Literal["bearer", "basic", "header"] = "bearer"
     auth_header: str = "authorization"
+    # The named ones, and the token if clients send it in the query: a scheme, and a header or a key.
+    credentials: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     errors: tuple[str, ...] = ()
 
     @staticmethod
@@ -92,15 +94,30 @@ class Service:
         """The environment variable `<SERVICE>_<NAME>`, unless it is empty."""
         return os.environ.get(f"{self.env_prefix}_{name}", "").strip() or None
 
+    @property
+    def credential_variables(self) -> dict[str, str]:
+        return {
+            name: f"{self.env_prefix}_CREDENTIAL_{name.upper()}"
+            for name in self.credentials
+            if name != "token"
+        }
+
+    def configured_credentials(self) -> dict[str, str]:
+        found = {name: nonempty_env(variable) for name, variable in self.credential_variables.items()}
+        return {name: value for name, value in found.items() if value}
+
     def token_from(self, get_header: Callable[[str], str | None]) -> str | None:
         """Read the token by the service's scheme. Header names are asked for in lower case."""
-        value = get_header(self.auth_header)
-        if not value or self.auth == "header":
-            return value or None
-        scheme, _, token = value.partition(" ")
-        if scheme.lower() != self.auth:
-            return None
-        try:
-            return (token.strip() if self.auth == "bearer" else base64.b64decode(token).decode()) or None
-        except ValueError:
-            return None
+        return read_secret(self.auth, get_header(self.auth_header))
+
+
+def read_secret(scheme: str, header: str | None) -> str | None:
+    if not header or scheme == "header":
+        return header or None
+    stated, _, token = header.partition(" ")
+    if stated.lower() != scheme:
+        return None
+    try:
+        return (token.strip() if scheme == "bearer" else base64.b64decode(token).decode()) or None
+    except ValueError:
+        return None

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any, Literal, get_args
 
 from capsmith.source.diagnostics import Position
 from capsmith.source.yaml import YamlMap
 from capsmith.spec import grammar, names
 from capsmith.spec.binding import Binder
+from capsmith.spec.credentials import read_security
 from capsmith.spec.definitions import Definitions, built_in_field
 from capsmith.spec.expressions import PRIMITIVES
 from capsmith.spec.http_options import PageSize, deprecation_notice, read_page_size, with_options
@@ -30,6 +32,7 @@ from capsmith.spec.model import (
     TypeRef,
     names_in,
 )
+from capsmith.spec.paging import PagingReader
 from capsmith.spec.reader import Reader, mapping_at
 from capsmith.spec.routes import Route, Routes
 from capsmith.spec.scope import UNKNOWN
@@ -108,6 +111,16 @@ class Capabilities:
         http = self._binder.bind(
             node, route if known else route._replace(placeholders=()), request, output, shape
         )
+        security = read_security(self._reader, node, self._service.auth.credentials)
+        if security is None and access != "public":
+            security = self._service.auth.security
+        if security:
+            http = replace(http, wire=replace(http.wire, security=security))
+        paged = None
+        if "paging" in node and known and output is not UNKNOWN:
+            paged = PagingReader(self._reader, self._binder, node, request, http).read(output)
+        if paged:
+            http = replace(http, wire=replace(http.wire, paging=paged[0]))
         for field in request.fields if route.method == "PATCH" else ():
             if field.default and (field in http.body_fields or field is http.whole_body):
                 message = f"the default of '{field.name}' would reset it whenever a PATCH leaves it out"
@@ -132,6 +145,7 @@ class Capabilities:
             shape=shape,
             output=output,
             item=item,
+            paged_item=paged[1] if paged else None,
             secret_output=self._is_secret(output),
             errors=errors,
             http=http,

@@ -115,6 +115,13 @@ MEDIA_RANGE = _matching(
 )
 _MEDIA_TYPES = _either("a media type, or a list of them", MEDIA_RANGE, _list(MEDIA_RANGE.schema))
 NAMES = _list(NAME.schema)
+CARRIER = _either(
+    "bearer, basic, {header: NAME} or {query: NAME}",
+    AUTH_SCHEME,
+    _section("header_auth"),
+    _section("query_auth"),
+)
+_SECURITY = _list({"anyOf": [NAME.schema, NAMES.schema]})
 FIELDS = _entries(reference("any_field"))
 
 TYPE_NAME = _matching("letters, digits and '_', starting with a letter", "[A-Za-z][A-Za-z0-9_]*")
@@ -250,12 +257,35 @@ PAGE_SIZE = Form(
         "maximum": Key(_between(1, 1_000_000), "The largest 'limit'. By default 1,000."),
     },
 )
+PAGING = Form(
+    "paging",
+    {
+        "by": Key(
+            _choice("cursor", "last_item", "offset", "page", "url", "link"),
+            "What selects the next page.",
+            required=True,
+        ),
+        "items": Key(NAME, "Where the output has its list, such as data.items. By default the whole body."),
+        "input": Key(NAME, "The input that selects a page."),
+        "next": Key(NAME, "Where the output has the cursor or the URL; or an item's key, by default id."),
+        "more": Key(NAME, "Where the output says whether there is more."),
+        "total": Key(NAME, "Where the output counts the items of all pages."),
+        "pages": Key(NAME, "Where the output counts the pages."),
+        "current": Key(NAME, "Where the output has its own page number or offset."),
+        "first": Key(_between(0, 1), "The first page's number or offset. By default page 1, and offset 0."),
+        "backward": Key(NAME, "The input that asks for what comes before an item."),
+        "first_only": Key(NAMES, "Inputs that only the first request may have."),
+    },
+)
 CAPABILITY = Form(
     "capability",
     {
         "summary": Key(LINE, "What it does, in one line.", required=True),
         "access": Key(NAME, "Who may call it: public, authenticated, or a permission.", required=True),
         "tenant": Key(_TENANT, "'required' refuses a caller who acts for no tenant."),
+        "security": Key(
+            _SECURITY, "The credentials that it takes: any one of these names or lists of names."
+        ),
         "http": Key(NAME, "The method and route, such as GET /books/{isbn}. By default POST /group/name."),
         "status": Key(
             _status(200, 299, *REDIRECTS), "The status on success. By default 200, or 204 without output."
@@ -270,6 +300,7 @@ CAPABILITY = Form(
             _MEDIA_TYPES, "The Content-Type of a JSON, text or file body, or those it may have."
         ),
         "produces": Key(_MEDIA_TYPES, "The answer's media types, the preferred one first."),
+        "paging": Key(_section("paging"), "How to get the next page of an output that is no page<T>."),
         "framing": Key(_choice("sse", "ndjson"), "How a stream's items are framed."),
         "effect": Key(
             _choice(*get_args(Effect)), "By default GET reads, DELETE destroys and the rest write."
@@ -297,6 +328,7 @@ CAPABILITY = Form(
     | _DESCRIBED,
 )
 HEADER_AUTH = Form("header_auth", {"header": Key(HEADER_NAME, "The header with the token.", required=True)})
+QUERY_AUTH = Form("query_auth", {"query": Key(LINE, "The key of the query with the token.", required=True)})
 MCP_PROMPTS = Form(
     "mcp_prompts",
     {
@@ -350,10 +382,9 @@ SERVICE = Form(
             "The server that clients call by default.",
         ),
         "imported": Key(BOOLEAN, "Whether this describes another server's API, from its OpenAPI document."),
-        "auth": Key(
-            _either("bearer, basic or {header: NAME}", AUTH_SCHEME, _section("header_auth")),
-            "How the token travels. By default bearer.",
-        ),
+        "auth": Key(CARRIER, "How the token travels. By default bearer."),
+        "credentials": Key(_entries(CARRIER.schema), "Further secrets, each with how it travels."),
+        "security": Key(_SECURITY, "The default of every capability that is not public."),
         "tenant": Key(_TENANT, "Every capability's default."),
         "errors": Key(NAMES, "Errors that every capability may raise."),
         "sign_in": Key(NAME, "A public capability that trades a one-time 'code' for a 'token'."),
@@ -394,7 +425,7 @@ INCLUDED = Form(
     "included", {name: replace(SPEC.keys[name], required=False) for name in ("capsmith", *INCLUDABLE)}
 )
 FORMS = (
-    *(SPEC, SERVICE, HEADER_AUTH, MCP_PROMPTS, CAPABILITY, EXAMPLE, ERROR),
+    *(SPEC, SERVICE, HEADER_AUTH, QUERY_AUTH, MCP_PROMPTS, CAPABILITY, PAGING, EXAMPLE, ERROR),
     *(PACKAGES, PYTHON_PACKAGE, NPM_PACKAGE),
     PAGE_SIZE,
     *(ACTION, SCHEMA_FROM),

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from capsmith.runtime.portable.checks import json_identity
+from capsmith.runtime.portable.credentials import TOKEN, Carrier
 from capsmith.runtime.portable.wire import Wire
 from capsmith.source.diagnostics import Diagnostic, Position
 
@@ -18,6 +19,7 @@ Effect: TypeAlias = Literal["read", "write", "destroy"]
 Surface: TypeAlias = Literal["cli", "http", "mcp"]
 Display: TypeAlias = Literal["long_text", "diff", "badge", "age"]
 Tone: TypeAlias = Literal["good", "info", "warning", "bad", "muted"]
+Security: TypeAlias = tuple[tuple[str, ...], ...]  # Each set of credentials that admits a caller.
 # JSON Schema's keywords and values, sorted by keyword: (("maxLength", 200), ("minLength", 1)).
 Constraints: TypeAlias = tuple[tuple[str, Any], ...]
 
@@ -272,6 +274,7 @@ class Capability:
     shape: Literal["none", "value", "page", "stream"]
     output: TypeRef | None = None  # A page's inline `{items, next_cursor}` record; a stream's item.
     item: TypeRef | None = None  # The T of `page<T>` and `stream<T>`.
+    paged_item: TypeRef | None = None  # An item of an output with `paging`, whose plan is in `http.wire`.
     secret_output: bool = False  # As `Field.secret`, for an output that no field holds.
     errors: tuple[str, ...] = ()  # Its own and then the service's, as codes.
     http: Http
@@ -292,8 +295,15 @@ class Group:
 
 @dataclass(frozen=True, slots=True)
 class Auth:
-    scheme: Literal["bearer", "basic", "header"] = "bearer"
+    scheme: str = "bearer"  # Or `basic`, or `header`.
     header: str = "Authorization"
+    # The named ones; and `token`, if clients send it in the query. The server takes it as bearer too.
+    credentials: Mapping[str, Carrier] = field(default_factory=dict)
+    security: Security = ()  # Every capability's default, unless it is public.
+
+    @property
+    def carriers(self) -> Mapping[str, Carrier]:
+        return {TOKEN: (self.scheme, self.header), **self.credentials}
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,9 @@ from collections.abc import Collection, Mapping
 from capsmith.source.yaml import YamlMap
 from capsmith.spec import grammar, names
 from capsmith.spec.capabilities import OPEN_ACCESS
+from capsmith.spec.credentials import read_auth
 from capsmith.spec.definitions import Definitions
-from capsmith.spec.model import Auth, Error, McpPrompts, Permission, Role, Service
+from capsmith.spec.model import Error, McpPrompts, Permission, Role, Service
 from capsmith.spec.packages import read_packages
 from capsmith.spec.placement import Placement
 from capsmith.spec.python_names import python_error
@@ -54,7 +55,7 @@ def read_service(reader: Reader, node: YamlMap, error_codes: Collection[str]) ->
         handlers=handlers,
         url=node.get("url"),
         imported=node.get("imported", False),
-        auth=_auth(reader, node),
+        auth=read_auth(reader, node),
         errors=reader.references(node.get("errors"), "error", error_codes),
         sign_in=node.get("sign_in"),
         sign_out=node.get("sign_out"),
@@ -64,15 +65,6 @@ def read_service(reader: Reader, node: YamlMap, error_codes: Collection[str]) ->
         env_prefix=names.snake(name).upper(),
         position=node.position,
         positions=node.key_positions,
-    )
-
-
-def _auth(reader: Reader, node: YamlMap) -> Auth:
-    declared = node.get("auth", "bearer")
-    if isinstance(declared, str):
-        return Auth(reader.value(declared, grammar.AUTH_SCHEME, node.at("auth"), "'auth'") or "bearer")
-    return Auth(
-        "header", reader.section(declared, grammar.HEADER_AUTH, node.at("auth"), "'auth'").get("header", "")
     )
 
 

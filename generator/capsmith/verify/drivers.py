@@ -105,7 +105,9 @@ def _python(host: Host) -> Driver:
             return Answer(
                 problem={"code": error.code, "detail": error.detail, "errors": error.fields.get("errors")}
             )
-        if operation.answer == "page":
+        if operation.paging:
+            result = result.output
+        elif operation.answer == "page":
             result = operation.output.model_construct(items=result.items, next_cursor=result.next_cursor)
         return Answer(output=None if result is None else operation.output_shape.to_document(result))
 

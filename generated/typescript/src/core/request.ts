@@ -165,7 +165,7 @@ function multipart(parts: Part[]) {
 }
 
 /** Leaves only what RFC 3986 calls unreserved. */
-function escape(field: string, text: string) {
+export function escape(field: string, text: string) {
   if (/\p{Surrogate}/u.test(text)) throw new BadValue(field, "The text has half of a surrogate pair");
   return encodeURIComponent(text).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 }

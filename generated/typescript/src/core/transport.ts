@@ -3,7 +3,8 @@ import { Connection } from "./connection.js";
 import { ApiError, BadValue, UnexpectedResponse, type ErrorDetails } from "./errors.js";
 import { own, parseJson } from "./json.js";
 import type { CallOptions, ClientOptions } from "./options.js";
-import { paginate, type Page, type PagePromise } from "./pages.js";
+import { paginate } from "./pages.js";
+import { Pager, pagingOf } from "./paging.js";
 import { readHeaders, type Reply } from "./response.js";
 import { Decoder, Encoder, type Shape, type Shapes } from "./conversion.js";
 import type { Auth, Fields, Parameter, Route } from "./wire.js";
@@ -48,9 +49,9 @@ export class Transport {
     }
   }
 
-  page<T>(operation: Operation, input: object, options?: CallOptions): PagePromise<T> {
-    const get = (given: object) => this.call<Page<T>>(operation, given, options);
-    return paginate(get(input), (cursor) => get({ ...input, cursor }));
+  page<Result>(operation: Operation, input: object, options?: CallOptions): Result {
+    const get = (given: object, page_url?: string) => this.call({ ...operation, page_url }, given, options);
+    return paginate(get(input), (output) => new Pager(pagingOf(operation)!, { ...input }, output, get));
   }
 
   async *stream<T>(operation: Operation, input: object, options?: CallOptions): AsyncGenerator<T, void, undefined> {

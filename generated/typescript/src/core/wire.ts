@@ -12,6 +12,21 @@ export interface Parameter {
   segments?: string;
 }
 
+export interface Paging {
+  by: "cursor" | "last_item" | "offset" | "page" | "url" | "link";
+  items?: readonly string[];
+  input?: string;
+  reads?: string;
+  next?: readonly string[];
+  more?: readonly string[];
+  total?: readonly string[];
+  pages?: readonly string[];
+  current?: readonly string[];
+  first?: number;
+  backward?: string;
+  first_only?: readonly string[];
+}
+
 export interface Wire {
   method: string;
   path: string;
@@ -27,6 +42,8 @@ export interface Wire {
   output_headers?: readonly Parameter[];
   output_key?: string;
   status?: number;
+  paging?: Paging;
+  security?: readonly (readonly string[])[];
   max_body?: number;
   receiver?: true;
   not_modified?: string;
@@ -38,11 +55,15 @@ export interface Wire {
 
 export interface Route extends Wire {
   effect: "read" | "write" | "destroy";
+  /** Of a later page, in place of the path and the query. */
+  page_url?: string | undefined;
 }
 
 export interface Auth {
   scheme: "bearer" | "basic" | "header";
   header: string;
+  /** By name: a scheme or "query", and the header's name or the query's key. */
+  credentials?: Readonly<Record<string, readonly [string, string]>>;
 }
 
 /** An input or an output as JSON holds it, except that a file is a `Blob`. */

@@ -3,19 +3,29 @@
 from capsmith.diff.rules import (
     access,
     capabilities,
+    credentials,
     declarations,
     errors,
     fields,
     http_options,
     messages,
+    paging,
     routes,
     service,
     types,
     values,
 )
 
-OF_THE_SPEC = (service.rule, access.role_rule, declarations.rule, routes.table_rule)
-OF_A_CAPABILITY = (access.rule, capabilities.rule, routes.rule, messages.rule, http_options.rule)
+OF_THE_SPEC = (service.rule, credentials.service_rule, access.role_rule, declarations.rule, routes.table_rule)
+OF_A_CAPABILITY = (
+    access.rule,
+    credentials.rule,
+    paging.rule,
+    capabilities.rule,
+    routes.rule,
+    messages.rule,
+    http_options.rule,
+)
 _OF_A_TYPE = (types.rule, types.class_rule, fields.rule, fields.secrecy_rule, values.rule)
 GROUPS = (*OF_THE_SPEC, *OF_A_CAPABILITY, errors.rule, *_OF_A_TYPE)
 RULES = {rule.id: rule for group in GROUPS for rule in group}

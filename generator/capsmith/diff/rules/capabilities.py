@@ -58,7 +58,7 @@ def option_shadowed(pair: CapabilityPair) -> Notes:
     in_path = positionals(pair.new)
     fields = pair.specs.old.record(pair.old.input).fields
     useful = {
-        "all": pair.old.shape == "page",
+        "all": pair.old.shape == "page" or pair.old.paged_item is not None,
         "yes": pair.old.effect == "destroy",
         "output": pair.old.http.wire.answer == "file",
         "null": any(pair.specs.old.nullable(field.type) for field in fields),

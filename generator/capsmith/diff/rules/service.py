@@ -2,7 +2,6 @@
 
 from capsmith.diff.pairs import Specs
 from capsmith.diff.rule import CLI, CLIENTS, MCP, NOWHERE, PYTHON, TYPESCRIPT, WIRE, Note, Notes, Rules, shown
-from capsmith.spec.model import Auth
 
 rule = Rules("The service")
 
@@ -37,18 +36,6 @@ def packages_described(specs: Specs) -> Notes:
         yield Note(f"The packages' licence changes from {before or 'none'} to {after or 'none'}.", position)
     if (old.packages.authors, old.packages.links) != (new.packages.authors, new.packages.links):
         yield Note("The packages' authors or links change.", position)
-
-
-@rule("breaking", "service.auth header_auth.header", WIRE | MCP)
-def auth_changed(specs: Specs) -> Notes:
-    """The token travels in another way."""
-    old, new = _carrier(specs.old.service.auth), _carrier(specs.new.service.auth)
-    if old != new:
-        yield f"The token now travels as {new}, not as {old}."
-
-
-def _carrier(auth: Auth) -> str:
-    return f"the header {auth.header.lower()}" if auth.scheme == "header" else f"{auth.scheme} authorization"
 
 
 @rule("breaking", "service.url", CLIENTS)
@@ -99,7 +86,7 @@ def handlers_moved(specs: Specs) -> Notes:
 
 @rule("safe", "service.imported", NOWHERE, cosmetic=True)
 def imported_changed(specs: Specs) -> Notes:
-    """The spec is marked as imported, or no longer. No caller can tell."""
+    """The spec is marked as imported, or no longer."""
     if specs.old.service.imported != specs.imported:
         yield f"The spec is {'now' if specs.imported else 'no longer'} marked as imported."
 

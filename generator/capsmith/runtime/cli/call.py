@@ -1,7 +1,6 @@
 """One command, from its flags to its exit status."""
 
 import asyncio
-import json
 import sys
 from collections.abc import Coroutine, Sequence
 from contextlib import aclosing, nullcontext, redirect_stdout
@@ -10,7 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
-from capsmith.runtime.backend import Backend, Call, Reply, StreamFailed, local_caller
+from capsmith.runtime.backend import Backend, Call, StreamFailed, local_caller
 from capsmith.runtime.checking import check_input
 from capsmith.runtime.cli import failures
 from capsmith.runtime.cli.connection import Connection
@@ -18,11 +17,12 @@ from capsmith.runtime.cli.descriptors import Command, FlagValue
 from capsmith.runtime.cli.inputs import build_input
 from capsmith.runtime.cli.options import Invocation
 from capsmith.runtime.cli.output import Output, json_text
+from capsmith.runtime.cli.pages import all_pages, has_more
 from capsmith.runtime.cli.work_bar import WorkBar
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.log import configure_logging
-from capsmith.runtime.portable.errors import ApiError, Internal
-from capsmith.runtime.problems import declared_problem, problem_of
+from capsmith.runtime.portable.errors import ApiError
+from capsmith.runtime.problems import declared_problem
 from capsmith.runtime.telemetry import find_telemetry
 from capsmith.source.diagnostics import printable
 
@@ -36,7 +36,7 @@ _T = TypeVar("_T")
 
 def run_command(invocation: Invocation, words: str, command: Command, given: Sequence[FlagValue]) -> int:
     service = invocation.service
-    if invocation.all and command.answer != "page":
+    if invocation.all and command.answer != "page" and not command.paged:
         raise click.UsageError(f"--all fetches every page, and `{words}` does not answer in pages.")
     # Under --json, standard error holds the problem document alone.
     configure_logging(service, "off" if invocation.json else "warning", structured=invocation.json)
@@ -134,7 +134,7 @@ async def _exchange(backend: Backend, call: Call, output: Output, every_page: bo
         watched = showing_progress(backend.http)
     try:
         with watched:
-            reply = await (_all_pages(backend, call) if every_page else backend.execute(call))
+            reply = await (all_pages(backend, call) if every_page else backend.execute(call))
         if reply.items is not None:
             async with aclosing(reply.items):
                 async for item in reply.items:
@@ -142,31 +142,11 @@ async def _exchange(backend: Backend, call: Call, output: Output, every_page: bo
         elif reply.problem is None:
             bar.close()
             output.show(reply)
+            paged = output.shows_progress and backend.service.operation(call.capability).paging
+            if paged and not every_page and has_more(backend, call, reply):
+                click.secho("There is more: add --all", dim=True, err=True)
         return reply.problem
     except StreamFailed as failure:
         return failure.problem
     finally:
         bar.close()
-
-
-async def _all_pages(backend: Backend, call: Call) -> Reply:
-    """One page that holds the items of all."""
-    document = call.read(backend.service.operation(call.capability))
-    items: list[Any] = []
-    seen: set[str] = set()
-    while True:
-        reply = await backend.execute(replace(call, read=lambda _: document))
-        if reply.body is None:
-            return reply
-        page = json.loads(reply.body)
-        items += page["items"]
-        cursor = page.get("next_cursor")
-        if not cursor:
-            whole = json.dumps(page | {"items": items}, ensure_ascii=False, separators=(",", ":"))
-            return Reply(reply.status, body=whole.encode())
-        if cursor in seen:
-            return Reply(
-                500, problem_of(Internal("The service gave the same cursor twice: its pages never end."))
-            )
-        seen.add(cursor)
-        document["cursor"] = cursor

@@ -28,7 +28,7 @@ class CapabilityCommand(click.Command):
             "input": bool(command.flags),
             "output": command.answer == "file",
             "null": bool(nullable),
-            "all": command.answer == "page",
+            "all": command.answer == "page" or command.paged,
             "yes": command.destroys,
             "jq": command.answer not in ("none", "file"),
         }

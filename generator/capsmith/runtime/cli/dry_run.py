@@ -10,8 +10,9 @@ import httpx2
 from capsmith.runtime.checking import check_input
 from capsmith.runtime.cli.connection import Connection
 from capsmith.runtime.portable.content import IN_MEMORY
+from capsmith.runtime.portable.credentials import HIDDEN
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.secrets import HIDDEN, masked
+from capsmith.runtime.secrets import masked
 from capsmith.runtime.service import Service
 
 # A request cannot be built without a server. This one is left out of what is shown.
@@ -28,13 +29,14 @@ def describe_request(
     document = operation.document(checked)
     transport.request(operation, document)  # Refuses what the real call would.
     # Masked before it is encoded, since a secret has many spellings afterwards.
+    hidden = dict.fromkeys(transport.credentials, HIDDEN)
+    transport = replace(transport, token=HIDDEN if transport.token else None, credentials=hidden)
     request = transport.request(operation, masked(checked, document))
     headers = {
         name: value for name, value in request.headers.items() if name not in ("host", "content-length")
     }
-    if service.auth_header in headers:
-        scheme = "" if service.auth == "header" else f"{service.auth.title()} "
-        headers[service.auth_header] = scheme + HIDDEN
+    if headers.get("authorization", "").startswith("Basic "):
+        headers["authorization"] = f"Basic {HIDDEN}"
     url = str(request.url) if connection.url else request.url.raw_path.decode()
     return {"method": request.method, "url": url, "headers": headers} | _body(operation, request)
 

@@ -98,7 +98,11 @@ class Output:
         elif self._filter:
             self._show_lines(self._filter(content))
         elif self._file or not self._on_screen:
-            self._write(content + b"\n")
+            self._write(
+                reply.text.encode()
+                if reply.text is not None and not self._invocation.json
+                else content + b"\n"
+            )
         elif self._readable:
             self._terminal.show(json.loads(content), self._command)
         else:

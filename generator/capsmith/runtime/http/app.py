@@ -11,6 +11,7 @@ from capsmith.runtime.cockpit.routes import Cockpit
 from capsmith.runtime.executor import Executor, dropped, lane_of
 from capsmith.runtime.http import pages
 from capsmith.runtime.http.bodies import Bodies
+from capsmith.runtime.http.credentials import take_token
 from capsmith.runtime.http.exchange import Exchange, Message, Receive, Send
 from capsmith.runtime.http.origins import OriginGuard, preflight
 from capsmith.runtime.http.request_decoder import Received, RequestDecoder
@@ -112,7 +113,11 @@ class App:
         operation, decoder = self._loaded.get(capability) or await self._prepare(capability)
         if self._executor.telemetry:
             self._executor.telemetry.http(exchange, operation)
-        token = self._service.token_from(exchange.header)
+        token = (
+            take_token(exchange, self._service, operation)
+            if self._service.credentials
+            else self._service.token_from(exchange.header)
+        )
         call = Call(
             capability,
             "http",

@@ -58,7 +58,16 @@ def command(service: Service, connect: "Connect") -> click.Command:
         operator = local_caller(service, role, connection.tenant)
         try:
             selection = Selection.of(
-                table, tools, only, read_only or not (connection.token or role or writes)
+                table,
+                tools,
+                only,
+                read_only
+                or not (
+                    connection.token
+                    or role
+                    or writes
+                    or (connection.url and service.configured_credentials())
+                ),
             )
         except WrongSelection as wrong:
             groups = dict.fromkeys(tool.capability.partition(".")[0] for tool in table.entries)

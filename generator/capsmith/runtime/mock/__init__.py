@@ -7,6 +7,7 @@ from typing import Any
 from capsmith.runtime.checking import check_input
 from capsmith.runtime.context import Context
 from capsmith.runtime.handlers import Handlers
+from capsmith.runtime.mock.last_page import as_last_page
 from capsmith.runtime.mock.samples import Hints, Samples
 from capsmith.runtime.portable.content import IN_MEMORY
 from capsmith.runtime.portable.errors import ApiError
@@ -88,7 +89,10 @@ class _Mock:
             stated = {"next_cursor": None} | example.get("output", {})
             if not matched:
                 stated["next_cursor"] = None  # Or a client would turn pages for ever.
-        return self._samples.complete(stated, hints, echoed)
+        output = self._samples.complete(stated, hints, echoed)
+        if self._operation.paging:
+            return as_last_page(self._operation, given, output, matched and matched.get("output"))
+        return output
 
     def _nearest(self, given: Mapping[str, Any]) -> _Example:
         def shared(example: _Example) -> int:

@@ -4,7 +4,6 @@ The logic is written once, as coroutines. The blocking connection never suspends
 runs them without an event loop.
 """
 
-import base64
 import inspect
 import random
 import re
@@ -17,9 +16,20 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from .errors import TimedOut, TransportError, Unreachable
+from .credentials import (
+    TOKEN,
+    Carrier,
+    check_credentials,
+    choose,
+    hide_in_logs,
+    hide_secrets,
+    spelled,
+    with_query_key,
+)
+from .errors import ApiError, TimedOut, TransportError, Unreachable
 from .oauth import RenewingToken
 from .operation import Operation
+from .paging import next_url
 from .requests import build_request
 from .responses import from_problem, read_error, read_items
 from .text import header_text
@@ -59,12 +69,11 @@ class Api(NamedTuple):
     url: str | None = None
     auth: Literal["bearer", "basic", "header"] = "bearer"
     auth_header: str = "authorization"
+    credentials: Mapping[str, Carrier] = {}  # The named ones, and the token if it goes in the query.
 
     def credential(self, token: str) -> str:
         """The value of `auth_header`."""
-        if self.auth == "basic":  # A password may end in a space.
-            return "Basic " + base64.b64encode(token.rstrip("\r\n").encode()).decode()
-        return header_text("token", f"Bearer {token.strip()}" if self.auth == "bearer" else token.strip())
+        return spelled(TOKEN, self.auth, token)
 
 
 class BlockingConnection:
@@ -119,8 +128,11 @@ class Transport:
     timeout: float | None = DEFAULT_TIMEOUT
     retries: int = DEFAULT_RETRIES
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    credentials: Mapping[str, str] = field(default_factory=dict, repr=False)
+    page_url: str | None = field(default=None, repr=False)  # In place of the path and the query.
 
     def __post_init__(self) -> None:
+        check_credentials(self.api.credentials, self.credentials)
         if not self.url.strip():
             raise ValueError("the server's URL is empty")
         # The URL is not quoted, since it may hold a password.
@@ -152,7 +164,7 @@ class Transport:
                 if response.status_code == 304 and operation.not_modified:
                     problem = {"code": operation.not_modified, "status": 304}
                     raise from_problem(self.api.package, problem, response.headers)
-                error = read_error(self.api.package, response.status_code, response.headers, response.content)
+                error = self._error(response)
                 error.retry_after = _retry_after(response.headers.get("retry-after", ""))
                 wait = max(wait, error.retry_after or 0)
                 passing = error.status in RETRIED_STATUSES and error.code != DEADLINE_EXCEEDED
@@ -202,18 +214,42 @@ class Transport:
         finally:
             await self.connection.release(response)
 
+    @property
+    def secrets(self) -> Mapping[str, str]:
+        return (
+            {**self.credentials, TOKEN: self.token}
+            if isinstance(self.token, str) and self.token
+            else self.credentials
+        )
+
+    def _error(self, response: httpx2.Response) -> ApiError:
+        def hidden(content: bytes) -> bytes:
+            return hide_secrets(content, self.api.credentials, self.secrets)
+
+        headers = httpx2.Headers([(name, hidden(value)) for name, value in response.headers.raw])
+        return read_error(self.api.package, response.status_code, headers, hidden(response.content))
+
     def request(self, operation: Operation, document: dict[str, Any]) -> httpx2.Request:
         request = build_request(operation, document)
+        request.target = self.url.rstrip("/") + request.target
+        if self.page_url:
+            request.target = next_url(request.target, self.page_url)
         headers = trace_headers()
         headers |= {name.lower(): header_text(name, value) for name, value in self.headers.items()}
         headers |= request.headers
-        if self.token and isinstance(self.token, str) and self.api.auth_header not in request.headers:
-            headers[self.api.auth_header] = self.api.credential(self.token)
+        secrets = self.secrets
+        for name in choose(operation.security, secrets):
+            scheme, key = self.api.credentials.get(name, (self.api.auth, self.api.auth_header))
+            if scheme == "query":
+                hide_in_logs(key)
+                request.target = with_query_key(request.target, key, spelled(name, scheme, secrets[name]))
+            elif key.lower() not in request.headers:
+                headers[key.lower()] = spelled(name, scheme, secrets[name])
         with self._typed_failures():
             return with_body(
                 self.connection.http,
                 operation.method,
-                self.url.rstrip("/") + request.target,
+                request.target,
                 request,
                 headers=headers,
                 timeout=self.timeout + (operation.timeout or 0)

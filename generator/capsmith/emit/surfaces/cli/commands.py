@@ -45,6 +45,7 @@ def command_source(spec: Spec, capability: Capability, views: Views) -> str:
         doc=plain_text(capability.doc),
         destroys=capability.effect == "destroy",
         answer=answer != "value" and answer,
+        paged=capability.paged_item is not None,
         look=output and views.look(output),
     )
     arguments += _deprecation(capability.deprecated)

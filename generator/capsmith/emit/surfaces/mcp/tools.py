@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from capsmith.emit.json_schema import Schema, map_subschemas
+from capsmith.emit.paging_hint import next_page_hint
 from capsmith.emit.surfaces.mcp.host_schemas import InputSchemas, OutputSchemas
 from capsmith.emit.surfaces.mcp.inlining import Inliner
 from capsmith.runtime.mcp.table import Tool
@@ -113,6 +114,8 @@ class Tools:
             parts.append(f"Deprecated. {capability.deprecated}".strip())
         if capability.shape == "page":
             parts.append("For the next page, pass the answer's next_cursor as cursor.")
+        if capability.http.wire.paging:
+            parts.append(next_page_hint(capability.http.wire.paging))
         if capability.shape == "stream":
             parts.append(
                 "Gives a stream's items as a list. A long or slow one is cut short, and marked truncated."

@@ -7,14 +7,14 @@ from typing import Any
 from capsmith.emit.json_schema import Schema, Schemas, extensions
 from capsmith.emit.rendering import json_text, sparse
 from capsmith.emit.surfaces.openapi.content import SCHEMAS
-from capsmith.emit.surfaces.openapi.operations import SECURITY_SCHEME, operation
+from capsmith.emit.surfaces.openapi.operations import operation
 from capsmith.emit.surfaces.openapi.problems import (
     BUILT_IN_RESPONSE,
     Problems,
     possible_errors,
     raisable_anywhere,
 )
-from capsmith.spec.model import Auth, Capability, Error, Named, Spec, TypeRef
+from capsmith.spec.model import Capability, Error, Named, Spec, TypeRef
 from capsmith.spec.routes import OPENAPI_METHODS, PLACEHOLDER
 
 
@@ -60,7 +60,9 @@ def document(spec: Spec) -> dict[str, Any]:
             | problems.definitions(errors),
             "responses": {error.code: problems.response([error]) for error in errors}
             | {BUILT_IN_RESPONSE: problems.response(raisable_anywhere(spec))},
-            "securitySchemes": {SECURITY_SCHEME: _security_scheme(service.auth)},
+            "securitySchemes": {
+                name: _security_scheme(*carrier) for name, carrier in service.auth.carriers.items()
+            },
         },
         **extensions(
             service=sparse(
@@ -88,7 +90,7 @@ def _types_in_use(spec: Spec, capabilities: list[Capability], errors: list[Error
             yield from (field.type for field in spec.record(error.record).fields)
 
 
-def _security_scheme(auth: Auth) -> Schema:
-    if auth.scheme == "header":
-        return {"type": "apiKey", "in": "header", "name": auth.header}
-    return {"type": "http", "scheme": auth.scheme}
+def _security_scheme(scheme: str, name: str) -> Schema:
+    if scheme in ("header", "query"):
+        return {"type": "apiKey", "in": scheme, "name": name}
+    return {"type": "http", "scheme": scheme}

@@ -5,12 +5,12 @@ from typing import Any
 from capsmith.emit.json_schema import Schemas, described, extensions
 from capsmith.emit.surfaces.openapi import content, examples
 from capsmith.emit.surfaces.openapi.problems import Problems
+from capsmith.runtime.portable.credentials import TOKEN
 from capsmith.runtime.portable.media import is_json, is_text
 from capsmith.runtime.portable.wire import MEDIA_TYPES, Parameter
 from capsmith.spec.model import FILE, Capability, Field, Named, Primitive, Record, Spec
+from capsmith.spec.paging import as_declared
 from capsmith.spec.routes import PLACEHOLDER
-
-SECURITY_SCHEME = "token"
 
 
 def operation(schemas: Schemas, problems: Problems, capability: Capability, path: str) -> dict[str, Any]:
@@ -36,11 +36,11 @@ def operation(schemas: Schemas, problems: Problems, capability: Capability, path
 
 
 def _security(capability: Capability) -> list[dict[str, list[str]]]:
+    scopes = [] if capability.access in ("public", "authenticated") else [capability.access]
+    ways = [dict.fromkeys(names, scopes) for names in capability.http.wire.security]
     if capability.access == "public" and not capability.tenant_required:
-        return []
-    return [
-        {SECURITY_SCHEME: [] if capability.access in ("public", "authenticated") else [capability.access]}
-    ]
+        return ways and [{}, *ways]
+    return ways or [{TOKEN: scopes}]
 
 
 def _parameter(
@@ -150,6 +150,7 @@ def _declaration(schemas: Schemas, capability: Capability) -> dict[str, Any]:
         receiver=http.wire.receiver,
         deprecated_on=http.wire.deprecated_on,
         page_size=_page_size(spec, capability),
+        paging=http.wire.paging and as_declared(http.wire.paging),
         access=capability.access,
         effect=capability.effect,
         timeout=http.wire.timeout,

@@ -10,7 +10,7 @@ from capsmith.emit.surfaces.python.models import described
 from capsmith.spec.model import Capability, Field, Group, Spec
 from capsmith.spec.python_names import python_name, python_path
 
-_FROM_CORE = {"ABSENT", "Absent", "AsyncGroup", "Group", "Lazy", "Page", "PendingPage"}
+_FROM_CORE = {"ABSENT", "Absent", "AsyncGroup", "Group", "Lazy", "Page", "PendingPage", "PendingPaged"}
 
 
 @dataclass
@@ -65,6 +65,7 @@ def _module(spec: Spec, environment: jinja2.Environment, group: Group, classes: 
     local = [
         annotations.models_import(".."),
         import_from(".._core.client", annotations.used & _FROM_CORE),
+        import_from(".._core.paged", annotations.used & {"Paged"}),
         annotations.core_import(".."),
         f"from ..operations.{python_name(group)} import OPERATIONS",
     ]
@@ -99,6 +100,9 @@ def _methods(annotations: Annotations, capability: Capability) -> dict[str, str]
         if capability.shape == "page":
             result = f"{annotations.use('PendingPage' if prefix else 'Page')}[{item}]"
             call, awaits = "_page", False
+        elif capability.paged_item:
+            page = annotations.use("PendingPaged" if prefix else "Paged")
+            result, call, awaits = f"{page}[{annotations.of(capability.paged_item)}, {item}]", "_page", False
         elif capability.shape == "stream":
             result = f"{annotations.use(f'{prefix}Generator')}[{item}, None{'' if prefix else ', None'}]"
             call, awaits = "_stream", False

@@ -22,7 +22,9 @@ def operation_files(spec: Spec, environment: jinja2.Environment) -> dict[str, st
         operations = [_operation(annotations, capability) for capability in group.capabilities]
         local = [
             annotations.models_import(".."),
-            import_from(".._core.operation", {"Operation", "by_name"} | annotations.used & {"Parameter"}),
+            import_from(
+                ".._core.operation", {"Operation", "by_name"} | annotations.used & {"Paging", "Parameter"}
+            ),
             annotations.core_import(".."),
         ]
         imports = import_block(annotations.standard_imports(), annotations.library_imports(), local)
@@ -59,6 +61,9 @@ def _operation(annotations: CheckedAnnotations, capability: Capability) -> str:
         if isinstance(value, list):
             annotations.use("Parameter")
             arguments.append(wrapped_tuple([parameter(each) for each in value], 8, f"{name}="))
+        elif name == "paging":
+            members = [f"{key}={literal(member)}" for key, member in value.items()]
+            arguments.append(packed(f"paging={annotations.use('Paging')}(", members, ")", 8))
         elif isinstance(value, tuple):
             arguments.append(wrapped_tuple(list(map(literal, value)), 8, f"{name}="))
         else:

@@ -109,6 +109,10 @@ class Declarations:
     def answer(self, capability: Capability) -> str:
         ref = capability.item or capability.output
         inner = " | ".join(self._members(ref, False, "models.")) if ref else "void"
+        if capability.paged_item:
+            return (
+                f"PagedPromise<{' | '.join(self._members(capability.paged_item, False, 'models.'))}, {inner}>"
+            )
         wrapper = {"page": "PagePromise", "stream": "AsyncGenerator"}.get(capability.shape, "Promise")
         return f"{wrapper}<{inner}>"
 

@@ -1,4 +1,4 @@
-import { UnexpectedResponse } from "./errors.js";
+import type { Pager } from "./paging.js";
 
 /** One page. Iterating it gives its items, and then those of every later page. */
 export interface Page<T> extends AsyncIterable<T> {
@@ -10,24 +10,17 @@ export interface Page<T> extends AsyncIterable<T> {
 /** Await it for one page, or iterate it for every item. */
 export type PagePromise<T> = Promise<Page<T>> & AsyncIterable<T>;
 
-type Fetched<T> = Pick<Page<T>, "items" | "next_cursor">;
+/** The same for a capability with `paging`, whose output has a form of its own. */
+export type PagedPromise<T, Output> = Promise<Output & AsyncIterable<T>> & AsyncIterable<T>;
 
-export function paginate<T>(first: Promise<Fetched<T>>, after: (cursor: string) => Promise<Fetched<T>>): PagePromise<T> {
-  async function* items(): AsyncGenerator<T, void, undefined> {
-    let page = await first;
-    yield* page.items;
-    while (page.next_cursor) {
-      const cursor = page.next_cursor;
-      page = await after(cursor);
-      yield* page.items;
-      if (page.next_cursor === cursor) {
-        const detail = "The server gave the same cursor again, so its pages would never end.";
-        throw new UnexpectedResponse(new Response(), detail);
-      }
-    }
+export function paginate<Result>(first: Promise<unknown>, start: (output: unknown) => Pager): Result {
+  async function* items() {
+    const pager = start(await first);
+    do yield* pager.items;
+    while (await pager.next());
   }
   // Not enumerable, so that a page compares and prints as plain data.
-  const iterable = <Target>(target: Target) =>
-    Object.defineProperty(target, Symbol.asyncIterator, { value: items }) as Target & AsyncIterable<T>;
-  return iterable(first.then(iterable));
+  const iterable = (target: unknown) =>
+    typeof target === "object" ? Object.defineProperty(target ?? [], Symbol.asyncIterator, { value: items }) : target;
+  return iterable(first.then(iterable)) as Result;
 }

@@ -2,14 +2,16 @@
 //
 // This folder is the one client of the Cockpit and of the TypeScript package. A browser runs it as it is. For
 // the package, the generator opens the comments that start with a colon, and so makes it strict TypeScript.
+import { addCredentials, hideSecrets, secretsOf } from "./credentials.js";
 import { ApiError, TransportError } from "./errors.js";
 import { Exchange } from "./exchange.js";
-import { toBase64 } from "./files.js";
 import { ClientCredentials } from "./oauth.js";
+import { nextUrl } from "./paging.js";
 import { buildRequest, headerValue } from "./request.js";
 import { Reply } from "./response.js";
 import { addTraceHeaders } from "./tracing.js";
 /*:: import type { CallOptions, ClientOptions } from "./options.js";
+import type { Secrets } from "./credentials.js";
 import type { Parse } from "./response.js";
 import type { Auth, Fields, Route } from "./wire.js"; */
 
@@ -65,12 +67,6 @@ function checked(token /*: string | undefined */) {
   return token;
 }
 
-function credential({ scheme } /*: Auth */, token /*: string */) {
-  // A password may end in a space.
-  if (scheme === "basic") return `Basic ${toBase64(new TextEncoder().encode(token.replace(/[\r\n]+$/, "")))}`;
-  return scheme === "bearer" ? `Bearer ${token.trim()}` : token.trim();
-}
-
 export class Connection {
   /*:: readonly */ #auth;
   /*:: readonly */ #parse;
@@ -80,6 +76,7 @@ export class Connection {
   /** `parse` reads JSON, and so decides what becomes of a number that a double cannot hold. */
   constructor(auth /*: Auth */, parse /*: Parse */, options /*: ClientOptions */) {
     if (typeof options.token === "string") checked(options.token);
+    secretsOf(auth, options.credentials);
     this.#auth = auth;
     this.#parse = parse;
     this.#options = options;
@@ -126,12 +123,14 @@ export class Connection {
     read /*: (reply: Reply) => Promise<T> */,
     token /*: string | undefined */,
   ) {
-    const request = await this.#request(route, input, options, token);
-    const url = this.#url + request.target;
+    const secrets = secretsOf(this.#auth, this.#options.credentials, token);
+    const hide = (text /*: string */) => hideSecrets(text, this.#auth, secrets);
+    const request = await this.#request(route, input, options, secrets);
+    const url = request.target;
     const retries = options.retries ?? this.#options.retries ?? RETRIES;
     const timeoutMs = options.timeoutMs ?? this.#options.timeoutMs ?? TIMEOUT_MS + 1000 * (route.timeout ?? 0);
     for (let attempt = 0; ; attempt++) {
-      const exchange = new Exchange(this.#base.origin, timeoutMs, options.signal);
+      const exchange = new Exchange(this.#base.origin, timeoutMs, options.signal, hide);
       try {
         const response = await exchange.send(this.#options.fetch ?? fetch, url, request, route.status);
         const reply = new Reply(response, exchange, this.#parse);
@@ -146,12 +145,14 @@ export class Connection {
     }
   }
 
-  async #request(route /*: Route */, input /*: Fields */, options /*: CallOptions */, token /*: string | undefined */) {
+  async #request(route /*: Route */, input /*: Fields */, options /*: CallOptions */, secrets /*: Secrets */) {
     const { headers = {} } = this.#options;
     const request = await buildRequest(route, input);
+    request.target = this.#url + request.target;
+    if (route.page_url) request.target = nextUrl(request.target, route.page_url);
     const set = (name /*: string */, value /*: string */) => request.headers.set(name, headerValue(name, value));
     // The most specific wins: the call's headers, its input, the token, the client's headers.
-    if (token && !request.headers.has(this.#auth.header)) set(this.#auth.header, credential(this.#auth, token));
+    addCredentials(request, route, this.#auth, secrets);
     for (const [name, value] of Object.entries(headers)) if (!request.headers.has(name)) set(name, value);
     for (const [name, value] of Object.entries(options.headers ?? {})) set(name, value);
     addTraceHeaders(request.headers, this.#base.origin);

@@ -16,9 +16,12 @@ export class Exchange {
   /*:: readonly */ #origin;
   /*:: readonly */ #timeoutMs;
   /*:: readonly */ #signal;
+  /** Takes the call's credentials out of a text. */
+  /*:: readonly */ hide;
   /*:: readonly */ #cancel = () => this.#controller.abort(this.#signal?.reason);
 
-  constructor(origin /*: string */, timeoutMs /*: number */, signal /*: AbortSignal | undefined */) {
+  constructor(origin /*: string */, timeoutMs /*: number */, signal /*: AbortSignal | undefined */, hide /*: (text: string) => string */) {
+    this.hide = hide;
     signal?.throwIfAborted();
     signal?.addEventListener("abort", this.#cancel);
     this.#origin = origin;
@@ -68,7 +71,7 @@ export class Exchange {
       // Only 307 and 308 promise that a write has not happened.
       const safe = reads || (!foreign && response.status >= 307);
       if (!next || !/^https?:$/.test(next.protocol) || !safe || redirects === MAX_REDIRECTS) {
-        throw new UnexpectedResponse(response, `The server redirects to ${location}`);
+        throw new UnexpectedResponse(response, `The server redirects to ${this.hide(location)}`);
       }
       // Any header may be a credential, so none goes to another origin.
       if (foreign) headers = new Headers();

@@ -17,6 +17,8 @@ export interface ClientOptions extends Omit<CallOptions, "signal"> {
   url?: string | undefined;
   /** Under `auth: basic`, it is `user:password`. A function is asked before each call. See also `clientCredentials`. */
   token?: string | (() => string | undefined | Promise<string | undefined>) | ClientCredentials | undefined;
+  /** The secrets that the spec's `service.credentials` names, beside the token or in its place. */
+  credentials?: Record<string, string | undefined> | undefined;
   /** Replaces the global `fetch`. */
   fetch?: Fetch | undefined;
 }

@@ -75,7 +75,8 @@ export class Reply {
     return this.response.headers.get("content-type") ?? "";
   }
 
-  unexpected(text /*: string */, reason = "The server answered") {
+  unexpected(answered /*: string */, reason = "The server answered") {
+    const text = this.#exchange.hide(answered);
     const excerpt = text.slice(0, 4 * EXCERPT_LENGTH).replace(/[\s\p{Cc}]+/gu, " ").trim().slice(0, EXCERPT_LENGTH);
     const body = parseOr(this.#parse, text, text);
     return new UnexpectedResponse(this.response, `${reason}: ${excerpt || "(nothing)"}`, body);
@@ -83,7 +84,7 @@ export class Reply {
 
   async failure({ not_modified: code } /*: Wire */) {
     if (code && this.response.status === 304) return fromProblem({ code }, 304, this.response.headers);
-    const text = await this.#exchange.text(this.response, MAX_ERROR_LENGTH);
+    const text = this.#exchange.hide(await this.#exchange.text(this.response, MAX_ERROR_LENGTH));
     const body = parseOr(this.#parse, text, text);
     if (!/problem\+json/i.test(this.#mediaType) || !isProblem(body)) return this.unexpected(text);
     return fromProblem(body, this.response.status, this.response.headers);

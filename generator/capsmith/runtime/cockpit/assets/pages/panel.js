@@ -1,5 +1,6 @@
 // One capability's form with its answer. A page holds one, and so does the dialog of a change.
 
+import { Pager, pagingOf } from "../client/paging.js";
 import { call } from "../core/call.js";
 import { holdsFile, objectOf, own, same } from "../core/json.js";
 import { Problem } from "../core/problem.js";
@@ -108,19 +109,21 @@ export function callPanel(capability, { signal, links, level, origin, onsend, on
     try {
       const onprogress = capability.shape === "stream" ? undefined : progress.update;
       const answer = await call(capability, input, { signal: ending, onprogress });
-      const fetchPage = async (cursor) =>
-        (await call(capability, { ...input, cursor }, { signal: ending })).value;
-      const later = [];
-      for (let last = answer.value; later.length + 1 < pages && last.next_cursor; later.push(last))
-        last = await fetchPage(last.next_cursor);
+      const fetchPage = async (asked, page_url) =>
+        (await call({ ...capability, page_url }, asked, { signal: ending })).value;
+      const paging = typeof answer.value === "object" && !(answer.value instanceof File) && pagingOf(capability);
+      const pager = paging && new Pager(paging, input, answer.value, fetchPage);
+      const items = pager ? [pager.items] : [];
+      while (pager && items.length < pages && (await pager.next())) items.push(pager.items);
       const scope = {
         level,
         links: links(input, follow),
         filtered: capability.input.some((field) => field.optional && own(input, field.key) !== undefined),
-        fetchPage: (cursor) => fetchPage(cursor).then((page) => (shown && shown.pages++, page)),
+        pager,
+        onpage: () => shown && shown.pages++,
         stop: () => mine.abort(),
       };
-      keepingFocus(outcome, () => fill(outcome, answerView(capability, { ...answer, later }, scope)));
+      keepingFocus(outcome, () => fill(outcome, answerView(capability, { ...answer, pages: items }, scope)));
       if (!reads) (form.stored(answer.value), (made = { typed: form.typed() }));
       ondone?.(input, answer.value);
     } catch (error) {

@@ -1,8 +1,9 @@
 // A successful call's answer: its view and its JSON, with the next pages or a stream's items.
 
+import { pagingOf, withValue } from "../client/paging.js";
 import { holdsFile, mapValues, pretty } from "../core/json.js";
 import { Problem } from "../core/problem.js";
-import { MASK, sole, withoutSecrets } from "../core/types.js";
+import { choices, MASK, withoutSecrets } from "../core/types.js";
 import { button, fill, h } from "../ui/dom.js";
 import { focusOn } from "../ui/focus.js";
 import { icon } from "../ui/icons.js";
@@ -19,12 +20,12 @@ const STREAM_REDRAW = 100;
 const describeFile = (value) =>
   value instanceof File ? { name: value.name, media_type: value.type, size: value.size } : value;
 
-/** `scope` has the views' `links` and `level`; `filtered`; `fetchPage(cursor)`; and `stop()`, for a stream. */
+/** `scope` has the views' `links` and `level`; `filtered`; a `pager` and `onpage()`; and `stop()`, for a stream. */
 export function answerView(capability, answer, scope) {
   if (!capability.output)
     return notice("good", h("p.heading", "Done"), h("p", `The service answered ${answer.status}.`));
   const tally = h("span.tally", { role: "status" });
-  const { view, data, type, after, control } = (SHAPES[capability.shape] ?? single)(
+  const { view, data, type, after, control } = (scope.pager ? page : capability.shape === "stream" ? stream : single)(
     capability,
     answer,
     scope,
@@ -80,35 +81,41 @@ function single({ name, output, effect, secret_output: secret }, { value }, scop
   return { view: h("div", view), data: () => value, type: output };
 }
 
-function page({ name, output }, { value, later }, scope, tally) {
-  const { type, secret } = sole(output).fields.find((each) => each.key === "items");
-  const list = listView(
-    { name, type: sole(type).item, secret },
-    value.items,
-    scope,
-    Boolean(value.next_cursor),
-  );
+/** The field at the end of a path of keys, as far as the types say. */
+function fieldAt(field, [key, ...rest]) {
+  if (key === undefined) return field;
+  const inner = choices(field.type)
+    .flatMap((type) => type.fields ?? [])
+    .find((each) => each.key === key);
+  return fieldAt({ type: inner?.type ?? "json", secret: field.secret || inner?.secret }, rest);
+}
+
+function page(capability, { pages }, scope, tally) {
+  const { name, output, secret_output } = capability;
+  const [{ pager }, path] = [scope, pagingOf(capability).items ?? []];
+  const { type, secret } = fieldAt({ type: output, secret: secret_output }, path);
+  let items = pages.flat();
+  const item = choices(type).find((each) => each.item)?.item ?? "json";
+  const list = listView({ name, type: item, secret }, items, scope, pager.hasMore);
   const view = h("div");
   const failure = h("div");
   const more = button("button", { onclick: loadMore }, "Load more");
   let busy = false;
   function update() {
-    fill(tally, counted(value.items.length, "item"), value.next_cursor && " so far");
+    fill(tally, counted(items.length, "item"), pager.hasMore && " so far");
     if (view.firstChild !== list.element)
-      fill(view, value.items.length || value.next_cursor ? list.element : nothingFound(scope));
-    more.hidden = !value.next_cursor;
-  }
-  function append(next) {
-    value = { ...next, items: value.items.concat(next.items) };
-    list.add(next.items);
+      fill(view, items.length || pager.hasMore ? list.element : nothingFound(scope));
+    more.hidden = !pager.hasMore;
   }
   async function loadMore() {
     if (busy) return;
     more.ariaBusy = busy = true;
     try {
-      const next = await scope.fetchPage(value.next_cursor);
-      const [first, focused] = [value.items.length, document.activeElement === more];
-      append(next);
+      await pager.next();
+      scope.onpage();
+      const [first, focused] = [items.length, document.activeElement === more];
+      items = items.concat(pager.items);
+      list.add(pager.items);
       fill(failure);
       update();
       grown(view);
@@ -122,9 +129,9 @@ function page({ name, output }, { value, later }, scope, tally) {
     }
     more.ariaBusy = busy = false;
   }
-  later.forEach(append);
   update();
-  return { view, data: () => value, type: output, after: [failure, h("div.buttons.centred", more)] };
+  const data = () => withValue(pager.output, path, items);
+  return { view, data, type: output, after: [failure, h("div.buttons.centred", more)] };
 }
 
 function stream({ name, output, secret_output: secret }, answer, scope, tally) {
@@ -169,5 +176,3 @@ function stream({ name, output, secret_output: secret }, answer, scope, tally) {
   follow();
   return { view, data: () => kept, type: { kind: "list", item: output }, after: failure, control: ending };
 }
-
-const SHAPES = { page, stream };

@@ -1,0 +1,4 @@
+capsmith: 1
+service: {name: shop, version: '1', summary: Sell., credentials: {app: {query: app}}}
+capabilities:
+  books.count: {summary: Count the books., access: authenticated, output: integer, security: [token, app]}
