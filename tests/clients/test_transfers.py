@@ -235,6 +235,16 @@ def test_max_body_holds_for_its_capability_alone(vault, http):
     assert json.loads(refused.stderr)["code"] == "too_large"
 
 
+def test_a_file_far_too_large_is_named_as_the_cause(vault, server):
+    with open(vault.folder / "huge.bin", "wb") as file:
+        file.truncate(2**30)
+    for command, cause in (("put", "larger than 16,777,216 bytes"), ("usual", " bytes")):
+        assert (
+            cause
+            in vault.run("--url", server, "--token", TOKEN, "files", command, "--content", "huge.bin").stderr
+        )
+
+
 def test_a_stranger_is_refused_before_sending(server):
     with announce(server, len(LARGE), "guessed") as connection:
         assert connection.recv(12) == b"HTTP/1.1 401"

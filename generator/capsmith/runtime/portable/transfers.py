@@ -5,8 +5,11 @@ from typing import Any
 
 import httpx2
 
-from .content import Content, OnDisk, Spool, pieces, reader
+from .content import IN_MEMORY, Content, OnDisk, Spool, pieces, reader
+from .errors import TransportError
 from .requests import Request
+from .responses import from_problem
+from .wire import Wire
 
 _DOWNLOAD = "capsmith.download"
 
@@ -37,6 +40,18 @@ def with_body(
     built = http.build_request(method, url, content=upload, **options)
     built.stream = upload  # The library's own wrapper would serve a blocking client alone.
     return built
+
+
+def blame_size(package: str, wire: Wire, request: httpx2.Request, failure: TransportError) -> None:
+    """A server hangs up on a body far past its limit, and its 413 is lost with the connection."""
+    size = int(request.headers.get("content-length", 0))
+    if not isinstance(failure.__cause__, httpx2.ReadError | httpx2.WriteError):
+        return
+    if wire.max_body and size > wire.max_body:
+        detail = f"The request is larger than {wire.max_body:,} bytes."
+        raise from_problem(package, {"code": "too_large", "status": 413, "detail": detail}, {}) from failure
+    if not wire.max_body and size > IN_MEMORY:
+        raise TransportError(f"{failure}. The request's {size:,} bytes may be too many for it") from failure
 
 
 async def download(response: httpx2.Response, chunks: AsyncIterator[bytes]) -> None:

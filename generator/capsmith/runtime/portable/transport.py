@@ -34,7 +34,7 @@ from .requests import build_request
 from .responses import from_problem, read_error, read_items
 from .text import header_text
 from .tracing import trace_headers
-from .transfers import download, with_body
+from .transfers import blame_size, download, with_body
 
 
 class _Default(float):
@@ -155,7 +155,8 @@ class Transport:
             wait = FIRST_BACK_OFF * 2**attempt * random.uniform(0.75, 1.25)
             try:
                 response = await self._send(operation, request)
-            except TransportError:
+            except TransportError as failure:
+                blame_size(self.api.package, operation, request, failure)
                 if attempt >= self.retries or not repeatable:
                     raise
             else:
@@ -298,7 +299,7 @@ class Transport:
             if isinstance(error, httpx2.ConnectError):
                 raise Unreachable(f"Cannot connect to {server}: {error}") from error
             raise TransportError(
-                f"The connection to {server} broke: {error or type(error).__name__}"
+                f"The connection to {server} broke: {str(error) or type(error).__name__}"
             ) from error
 
 
