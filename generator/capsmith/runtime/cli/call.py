@@ -115,7 +115,9 @@ async def _traced(
 ) -> dict[str, Any] | None:
     await backend.start()  # Its lifespan may configure the SDK.
     telemetry = find_telemetry(backend.service)
-    with telemetry.cli(words, call.capability) if telemetry else nullcontext({}) as attributes:
+    if telemetry is None:
+        return await _exchange(backend, call, output, every_page)
+    with telemetry.cli(words, call.capability) as attributes:
         problem = await _exchange(backend, call, output, every_page)
         if problem:
             attributes["error.type"] = problem["code"]
