@@ -4,7 +4,7 @@ import logging
 import threading
 import uuid
 from collections import defaultdict, deque
-from time import time
+from time import monotonic, time
 from typing import Any
 
 from pydantic_core import to_json
@@ -15,6 +15,7 @@ from kairo_sdk.state import Outcome
 
 INTERVAL = 1
 RETRY_INTERVAL = 3
+LOOK_INTERVAL = 30  # For the batches that other processes left.
 MAX_QUEUED = 10_000
 MAX_COUNTS = 10_000
 BATCH_ROWS = 2_000
@@ -28,6 +29,7 @@ class Reporter:
     def __init__(self, server: Server, files: Files | None) -> None:
         self._server = server
         self._files = files
+        self._next_look = 0.0
 
     def start(self, stopped: threading.Event) -> None:
         """With nothing queued: after a fork, what was there is the parent's to send."""
@@ -61,8 +63,10 @@ class Reporter:
                         break
                     self._deliver(batch[1])
                     self._unsent = None
-                for kept in self._files.kept_batches() if self._files else ():
-                    self._deliver(kept)
+                if self._files and monotonic() >= self._next_look:
+                    for kept in self._files.kept_batches():
+                        self._deliver(kept)
+                    self._next_look = monotonic() + LOOK_INTERVAL
             except Failed:
                 return False
         return True
