@@ -38,9 +38,8 @@ class App:
         self._service = executor.service
         self._guard = guard
         self._resource = _protected_resource(executor, guard)
-        self._cockpit = (
-            Cockpit(self._service, self._resource and self._resource.browser_client) if cockpit else None
-        )
+        browser_client = self._resource.browser_client if self._resource else None
+        self._cockpit = Cockpit(self._service, browser_client) if cockpit else None
         self._bodies = Bodies(executor.limits)
         self._uploads = Uploads(executor, self._bodies)
         self._router = Router(self._service.module("routes").ROUTES)
