@@ -16,7 +16,8 @@ export type PagedPromise<T, Output> = Promise<Output & AsyncIterable<T>> & Async
 export function paginate<Result>(first: Promise<unknown>, start: (output: unknown) => Pager): Result {
   async function* items() {
     const pager = start(await first);
-    do yield* pager.items;
+    // An output that is itself the list has this very iterator.
+    do yield* pager.items.values();
     while (await pager.next());
   }
   // Not enumerable, so that a page compares and prints as plain data.

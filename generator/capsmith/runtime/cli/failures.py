@@ -101,6 +101,8 @@ def _explain(
             for item in value if isinstance(value, list) else [value]:
                 _print_error(f"  {key}: {item if isinstance(item, str) else json_text(item)}")
     variable = f"{invocation.service.env_prefix}_TOKEN"
+    if problem["status"] == 401 and (others := invocation.service.credential_variables):
+        _print_error(f"Further credentials come from {', '.join(others.values())}.")
     if problem["status"] == 401 and not invocation.token:
         has_one = invocation.service.setting("TOKEN")
         _print_error(
