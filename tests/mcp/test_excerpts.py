@@ -27,6 +27,12 @@ def test_fields_choose_and_a_page_keeps_its_cursor(fields, items):
     assert excerpt(PAGE, *fields) == {"items": items, "next_cursor": "c"}
 
 
+def test_an_empty_list_or_a_null_changes_no_choice():
+    rows = [{"tags": [], "by": None}, {"tags": [{"a": 1, "b": 2}], "by": None}]
+    rows_left = excerpt({"rows": rows}, "tags.a", "by.name")
+    assert rows_left == {"rows": [rows[0], {"tags": [{"a": 1}], "by": None}]}
+
+
 def test_a_wrong_field_is_named_and_loses_nothing():
     assert excerpt({"a": 1, "b": 2}, "a", "c") == {"a": 1, "_omitted": {"no_such_fields": ["c"]}}
     assert excerpt(PAGE, "items.ids") == PAGE | {"_omitted": {"no_such_fields": ["items.ids"]}}

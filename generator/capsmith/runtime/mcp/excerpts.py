@@ -42,7 +42,7 @@ class Excerpt:
             _add(self._root, path)
 
     def __call__(self, document: bytes) -> bytes:
-        if self._root.whole and not self._root.start and len(document) <= LONGEST_RESULT:
+        if self._root == _Choice(whole=True) and len(document) <= LONGEST_RESULT:
             return document
         output = from_json(document)
         root = _anchored(self._root, output)
@@ -124,10 +124,12 @@ def _chosen(value: Any, choice: _Choice) -> Any:
         return value[choice.start : choice.stop]
     if isinstance(value, list):
         items = value[choice.start : choice.stop]
-        if not items:  # Nothing shows that a field is wrong.
-            choice.members = {}
+        if not items:
+            _excuse(choice)
         each = _Choice(choice.members, choice.whole)
         return [_chosen(item, each) for item in items] if choice.members else items
+    if value is None:
+        _excuse(choice)
     if not isinstance(value, dict):
         return value
     return {
@@ -135,6 +137,13 @@ def _chosen(value: Any, choice: _Choice) -> Any:
         for key, member in islice(value.items(), choice.start, choice.stop)
         if choice.whole or key in choice.members
     }
+
+
+def _excuse(choice: _Choice) -> None:
+    """A null or an empty list does not show that the fields below it are wrong."""
+    for member in choice.members.values():
+        member.met = True
+        _excuse(member)
 
 
 def _unmet(choice: _Choice, path: str) -> list[str]:
