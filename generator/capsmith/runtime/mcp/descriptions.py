@@ -17,6 +17,7 @@ Schema: TypeAlias = dict[str, Any]
 
 # In bytes. The top level is given whatever its size.
 _ROOM = 4_000
+_TINY = 60
 _LONGEST_DOC = 1_500
 _SHORT_DOC = 140
 _MOST_BESIDE_A_LIST = 6
@@ -90,7 +91,8 @@ class Descriptions:
             name = _name(part.pop("$ref"))
             target = _copy(self._types[name], brief)
             size = len(to_json(target))
-            if name in inside or (size > room and part is not outline):
+            tiny = size <= _TINY and not _references(target)  # Its name would be no shorter.
+            if name in inside or (size > room and part is not outline and not tiny):
                 part["cut"] = name
                 whole &= name in inside
                 continue
@@ -143,7 +145,7 @@ def _copy(schema: Schema, brief: bool) -> Schema:
         waiting += _parts(part)
         doc = part.get("description", "")
         if (start := _SENTENCE_END.split(doc, maxsplit=1)[0][:_SHORT_DOC]) != doc:
-            part["description"] = f"{start}…"
+            part["description"] = f"{start.removesuffix('.')}…"
     return copy
 
 
