@@ -11,7 +11,9 @@ from capsmith.source.diagnostics import Position, Source
 VARIABLE = "KAIRO_SHARE"
 PROMPTS = "prompts"
 NAMES = ("models", "model_policies", "features", "config", "placeholders")
-_YAML = (".yaml", ".yml")
+ACCEPTED = "accept"  # The findings of `registry diff` that are meant.
+FOREIGN_PROMPTS = (".prompt", ".prompty", ".json")
+YAML = (".yaml", ".yml")
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the files inside the package; a checkout has them beside it.
@@ -34,11 +36,16 @@ def own_folder() -> Path | None:
 
 def share_files(*, prompts: bool = True) -> dict[str, ShareFile]:
     """Each file by its name: lower case, relative and without the suffix, as in `prompts/reply`."""
-    shipped = _find(SHIPPED, prompts)
     folder = own_folder()
-    if folder is None:
-        return {name: ShareFile(path) for name, path in shipped.items()}
-    own = _find(folder, prompts)
+    return overlaid(folder, prompts) if folder else alone(SHIPPED, prompts)
+
+
+def alone(folder: Path, prompts: bool = True) -> dict[str, ShareFile]:
+    return {name: ShareFile(path) for name, path in files_in(folder, prompts).items()}
+
+
+def overlaid(folder: Path, prompts: bool = True) -> dict[str, ShareFile]:
+    shipped, own = files_in(SHIPPED, prompts), files_in(folder, prompts)
     return {
         **{name: ShareFile(path, inherited=True) for name, path in shipped.items() if name not in own},
         **{name: ShareFile(path, replaces_shipped=name in shipped, own=True) for name, path in own.items()},
@@ -64,7 +71,7 @@ def unread_prompt_files() -> list[Path]:
     """What lies among the user's prompts and is not YAML."""
     folder = own_folder()
     paths = _prompt_paths(_listed(folder)) if folder else []
-    return [path for path in paths if path.suffix.lower() not in _YAML]
+    return [path for path in paths if path.suffix.lower() not in YAML]
 
 
 def fingerprint() -> str:
@@ -75,7 +82,7 @@ def fingerprint() -> str:
     return digest.hexdigest()
 
 
-def _find(folder: Path, prompts: bool) -> dict[str, Path]:
+def files_in(folder: Path, prompts: bool = True) -> dict[str, Path]:
     found: dict[str, Path] = {}
     try:
         paths = _listed(folder)
@@ -86,7 +93,7 @@ def _find(folder: Path, prompts: bool) -> dict[str, Path]:
         raise Source("", error.filename).fatal(Position(), "unreadable", str(error.strerror), hint) from None
     for path in paths:
         stem, suffix = os.path.splitext(str(path).lower())
-        if suffix in _YAML:
+        if suffix in YAML:
             name = "/".join(stem.split(os.sep)[len(folder.parts) - len(path.parts) :])
             if found.setdefault(name, path) is not path:
                 message = f"{found[name].name} is here too, and only one of them can count"

@@ -41,6 +41,7 @@ permissions:
   kairo.config.registry.manage: Change a tenant's settings.
   kairo.config.global.manage: Change the settings that apply to every tenant.
   kairo.audit.read: See a tenant's audit log.
+  kairo.audit.prune: Delete old records of the audit log, and set how long it keeps them.
   kairo.execution.read: See a tenant's execution log.
   kairo.execution.prune: Delete old rows of the execution log.
   kairo.membership.manage: See a tenant's members, change their roles and remove them.
@@ -49,7 +50,7 @@ permissions:
   kairo.tenant.serve: When acting for no tenant, render prompts and read features and settings for any that is named.
   kairo.user.manage: See, create, change, remove and erase users, and add them to tenants.
   kairo.registry.check: Check the files that the server reads.
-  kairo.operate: Migrate and sync the database. No role has it, only the local operator.
+  kairo.operate: Migrate and sync the database, and review and import files. No role has it, only the local operator.
 
 roles:
   portal_admin:
@@ -64,6 +65,7 @@ roles:
     - kairo.config.registry.manage
     - kairo.config.global.manage
     - kairo.audit.read
+    - kairo.audit.prune
     - kairo.execution.read
     - kairo.execution.prune
     - kairo.membership.manage
@@ -785,6 +787,9 @@ types:
       actor: {type: optional Word, doc: 'Only those of this email address, or of `system` or `anonymous`.'}
       since: {type: optional datetime, doc: Only from this moment on.}
       until: {type: optional datetime, doc: Only before this moment.}
+  Retention:
+    fields:
+      days: {type: integer | null, doc: How long the audit log keeps a record. Null is for ever.}
   AuditFilter:
     extends: LogFilter
     fields:
@@ -795,6 +800,13 @@ types:
     fields:
       key: {type: optional PromptKey, doc: Only this prompt's.}
       outcome: optional ExecutionOutcome
+  ImportedPrompt:
+    columns: [key, action, file, source]
+    fields:
+      key: string
+      action: {enum: [created, replaced, unchanged]}
+      file: {type: string, doc: Kairo's file.}
+      source: {type: string, doc: The file that it was translated from.}
   SyncChange:
     columns: [kind, key, action, version]
     fields:
@@ -832,6 +844,10 @@ errors:
     doc: A file in share/ has a mistake. Each is listed with its line, and nothing was changed.
     fields: {diagnostics: list<FileDiagnostic>}
   not_modified: {status: 304, doc: Nothing has changed since the ETag that was sent.}
+  import_incomplete:
+    status: 422
+    doc: Some prompts could not be translated, and have no file. The others were imported.
+    fields: {prompts: list<ImportedPrompt>, diagnostics: list<FileDiagnostic>}
   sync_refused:
     status: 409
     doc: These look like the wrong files for this database, so nothing was changed.
@@ -1266,6 +1282,32 @@ capabilities:
       - input: {name: example.summarize, arguments: {text: The tide came in at six.}}
         output: {messages: [{role: user}]}
 
+  prompts.import:
+    summary: Write prompt files from those of Langfuse, Dotprompt or Prompty.
+    doc: >-
+      Whatever reads differently, or is left out, is listed with its file and line. A prompt that Mustache
+      cannot say gets no file. No database is needed.
+    access: kairo.operate
+    http: POST /prompt-imports/{path}
+    surfaces: [cli]
+    input:
+      path: {type: string, pattern: '^[^\x00]+$', doc: 'A .json, .prompt or .prompty file, or a folder of them.'}
+      into:
+        type: optional string
+        pattern: '^[^\x00]+$'
+        doc: The folder whose prompts/ gets the files. By default KAIRO_SHARE, or else the current one.
+      overwrite: {type: boolean, default: false, doc: Replace a prompt's file that has other content.}
+      dry_run: {type: boolean, default: false, doc: 'Show what would be written, and write nothing.'}
+    output:
+      fields:
+        dry_run: boolean
+        prompts: list<ImportedPrompt>
+        diagnostics: list<FileDiagnostic>
+    errors: [import_incomplete]
+    examples:
+      - input: {path: no-such-export.json}
+        error: invalid_input
+
   placeholders.list:
     summary: List the placeholders of each context kind.
     access: kairo.prompt.registry.read
@@ -1698,6 +1740,48 @@ capabilities:
       - input: {action: registry.sync.completed}
         output: {items: [{actor: system, outcome: succeeded}]}
 
+  audit.prune:
+    summary: Delete the records of the audit log that are older than some days.
+    doc: The records of pruning and of the retention period stay.
+    access: kairo.audit.prune
+    http: DELETE /audit
+    input:
+      older_than_days: {type: optional integer, minimum: 0, maximum: 36500, doc: By default the retention period.}
+    output:
+      fields: {deleted: integer, before: datetime}
+    examples:
+      - input: {older_than_days: 90}
+        output: {deleted: 0}
+
+  audit.retention.get:
+    summary: Show how long the audit log keeps a record.
+    access: kairo.audit.read
+    http: GET /audit/retention
+    output: Retention
+    examples:
+      - output: {days: null}
+
+  audit.retention.set:
+    summary: Keep audit records for some days. Servers delete the older ones, within the hour.
+    access: kairo.audit.prune
+    http: PUT /audit/retention
+    effect: destroy
+    input:
+      days: {type: integer, minimum: 1, maximum: 36500}
+    output: Retention
+    examples:
+      - input: {days: 400}
+        output: {days: 400}
+
+  audit.retention.remove:
+    summary: Keep audit records for ever.
+    access: kairo.audit.prune
+    http: DELETE /audit/retention
+    effect: write
+    output: Retention
+    examples:
+      - output: {days: null}
+
   executions.list:
     summary: List renders and runs, newest first.
     access: kairo.execution.read
@@ -1748,7 +1832,7 @@ capabilities:
         output: {deleted: 0}
 
   registry.check:
-    summary: Find every mistake in the files of share/, without a database.
+    summary: Find every mistake in the files of share/ and run the prompts' tests, without a database.
     doc: Errors make it fail with `share_invalid`. Warnings are listed in the answer.
     access: kairo.registry.check
     http: GET /registry/check
@@ -1759,6 +1843,7 @@ capabilities:
         placeholders: integer
         settings: integer
         model_policies: integer
+        tests: {type: integer, doc: How many of the prompts' tests were run.}
         diagnostics: list<FileDiagnostic>
     examples:
       - output: {features: 3}

@@ -15,6 +15,7 @@ PERMISSIONS: dict[str, str] = {
     "kairo.config.registry.manage": "Change a tenant's settings.",
     "kairo.config.global.manage": "Change the settings that apply to every tenant.",
     "kairo.audit.read": "See a tenant's audit log.",
+    "kairo.audit.prune": "Delete old records of the audit log, and set how long it keeps them.",
     "kairo.execution.read": "See a tenant's execution log.",
     "kairo.execution.prune": "Delete old rows of the execution log.",
     "kairo.membership.manage": "See a tenant's members, change their roles and remove them.",
@@ -23,7 +24,7 @@ PERMISSIONS: dict[str, str] = {
     "kairo.tenant.serve": "When acting for no tenant, render prompts and read features and settings for any that is named.",
     "kairo.user.manage": "See, create, change, remove and erase users, and add them to tenants.",
     "kairo.registry.check": "Check the files that the server reads.",
-    "kairo.operate": "Migrate and sync the database. No role has it, only the local operator.",
+    "kairo.operate": "Migrate and sync the database, and review and import files. No role has it, only the local operator.",
 }
 
 ROLES: dict[str, frozenset[str]] = {
@@ -39,6 +40,7 @@ ROLES: dict[str, frozenset[str]] = {
         "kairo.config.registry.manage",
         "kairo.config.global.manage",
         "kairo.audit.read",
+        "kairo.audit.prune",
         "kairo.execution.read",
         "kairo.execution.prune",
         "kairo.membership.manage",

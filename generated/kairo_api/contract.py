@@ -76,6 +76,9 @@ class Handlers_prompts(Protocol):
     def prompts_mcp_get(
         self, ctx: Context, request: models.PromptsMcpGetInput, /,
     ) -> Awaitable[models.PromptsMcpGetOutput] | models.PromptsMcpGetOutput: ...
+    def prompts_import(
+        self, ctx: Context, request: models.PromptsImportInput, /,
+    ) -> Awaitable[models.PromptsImportOutput] | models.PromptsImportOutput: ...
 
 
 class Handlers_placeholders(Protocol):
@@ -205,6 +208,18 @@ class Handlers_audit(Protocol):
     def audit_list(
         self, ctx: Context, request: models.AuditListInput, /,
     ) -> Awaitable[models.AuditListOutput] | models.AuditListOutput: ...
+    def audit_prune(
+        self, ctx: Context, request: models.AuditPruneInput, /,
+    ) -> Awaitable[models.AuditPruneOutput] | models.AuditPruneOutput: ...
+    def audit_retention_get(
+        self, ctx: Context, request: models.AuditRetentionGetInput, /,
+    ) -> Awaitable[models.Retention] | models.Retention: ...
+    def audit_retention_set(
+        self, ctx: Context, request: models.AuditRetentionSetInput, /,
+    ) -> Awaitable[models.Retention] | models.Retention: ...
+    def audit_retention_remove(
+        self, ctx: Context, request: models.AuditRetentionRemoveInput, /,
+    ) -> Awaitable[models.Retention] | models.Retention: ...
 
 
 class Handlers_executions(Protocol):

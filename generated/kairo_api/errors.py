@@ -28,6 +28,7 @@ __all__ = [  # noqa: RUF022, RUF100
     "ConfigNotFound",
     "DatabaseUnavailable",
     "Forbidden",
+    "ImportIncomplete",
     "Internal",
     "InvalidInput",
     "LabelNotFound",
@@ -156,6 +157,26 @@ class NotModified(ApiError):
     code = "not_modified"
     status = 304
     _detail = "Nothing has changed since the ETag that was sent."
+
+
+class ImportIncomplete(ApiError):
+    """Some prompts could not be translated, and have no file. The others were imported."""
+
+    code = "import_incomplete"
+    status = 422
+    _detail = "Some prompts could not be translated, and have no file. The others were imported."
+    _model = "ImportIncompleteFields"
+    prompts: list[models.ImportedPrompt]
+    diagnostics: list[models.FileDiagnostic]
+
+    def __init__(
+        self,
+        detail: str | None = None,
+        *,
+        prompts: list[models.ImportedPrompt],
+        diagnostics: list[models.FileDiagnostic],
+    ) -> None:
+        ApiError.__init__(self, detail, prompts=prompts, diagnostics=diagnostics)
 
 
 class SyncRefused(ApiError):
@@ -383,6 +404,7 @@ ERRORS: dict[str, type[ApiError]] = {
     "database_unavailable": DatabaseUnavailable,
     "share_invalid": ShareInvalid,
     "not_modified": NotModified,
+    "import_incomplete": ImportIncomplete,
     "sync_refused": SyncRefused,
     "prompt_not_found": PromptNotFound,
     "prompt_archived": PromptArchived,

@@ -12,21 +12,33 @@ from kairo.catalogue.reader import read_catalogue
 from kairo.declarations.draft import Draft, read_draft
 from kairo.declarations.features import Feature, read_features
 from kairo.declarations.placeholders import read_placeholders
+from kairo.declarations.prompt_tests import run_tests
 from kairo.declarations.prompts import Linker, PromptFile
 from kairo.declarations.setting_names import check_setting_names
 from kairo.declarations.settings import Setting, read_settings
-from kairo.folder import NAMES, PROMPTS, own_names, share_files, unread_prompt_files
+from kairo.folder import (
+    ACCEPTED,
+    FOREIGN_PROMPTS,
+    NAMES,
+    PROMPTS,
+    ShareFile,
+    own_names,
+    share_files,
+    unread_prompt_files,
+)
 from kairo.kernel.placeholders import Placeholder
+from kairo.kernel.prompt import ExecutionMode, Prompt
+from kairo.setting_keys import DEFAULT_MODE
 from kairo.yaml_entries import Entry, one_of, without_excerpts
 
 Parsed = TypeVar("Parsed")
 
-# Files in prompts/ that other tools read as prompts, and those that nobody would expect to be read.
-_FOREIGN_PROMPTS = (".prompt", ".prompty", ".json")
+# Files in prompts/ that nobody would expect to be read.
 _NO_PROMPT = re.compile(r"(readme|license|changelog)\b.*|.*(~|\.(bak|old|orig))", re.IGNORECASE)
 # Kairo can serve with these, so they fail the check but never keep a server from starting.
 _CHECK_ONLY = {
     *("unknown-placeholder", "unsatisfied-policy", "unknown-feature", "unread-file", "future-date"),
+    "test-failed",
     *("duplicate-id", "duplicate-alias", "duplicate-vendor", "undeclared-vendor", "missing-source"),
 }
 
@@ -41,23 +53,30 @@ class Declarations:
     warnings: list[Diagnostic]
     catalogue_text: str
     own: set[str]  # The names of the user's files.
+    tests: int = 0  # How many were run.
+
+    @property
+    def default_mode(self) -> ExecutionMode:
+        values = (one.value for one in self.settings if (one.key, one.tenant) == (DEFAULT_MODE, ""))
+        return next(values, "single")
 
 
-def read_declarations(today: date | None = None) -> Declarations:
+def read_declarations(today: date | None = None, files: dict[str, ShareFile] | None = None) -> Declarations:
     """What a sync loads. Raises `InvalidSource`."""
-    return _Loader(today, tolerated=_CHECK_ONLY).read()
+    return _Loader(today, files or share_files(), checking=False).read()
 
 
 def check_declarations(today: date | None = None) -> Declarations:
-    """The same, but anything that is wrong is an error."""
-    return _Loader(today, tolerated=set()).read()
+    """The same, but anything that is wrong is an error, and the prompts' tests are run."""
+    return _Loader(today, share_files(), checking=True).read()
 
 
 class _Loader:
-    def __init__(self, today: date | None, tolerated: set[str]) -> None:
+    def __init__(self, today: date | None, files: dict[str, ShareFile], *, checking: bool) -> None:
         self.today = today or datetime.now(UTC).date()
-        self.tolerated = tolerated
-        self.files = share_files()
+        self.checking = checking
+        self.tolerated = set() if checking else _CHECK_ONLY
+        self.files = files
         self.sources: dict[str, Source] = {}
         self.found: list[Diagnostic] = []
         self.broken: set[str] = set()
@@ -77,22 +96,36 @@ class _Loader:
         placeholders = self._parse("placeholders", read_placeholders) or []
         # Shipped prompts go first, so that a clash is reported in the user's file.
         names = sorted(self.files, key=lambda name: not self.files[name].inherited)
-        drafts = [self._draft(name) for name in names if name not in NAMES]
+        drafts = [self._draft(name) for name in names if name not in (*NAMES, ACCEPTED)]
         prompts = Linker(placeholders, policies).link(filter(None, drafts))
         self._report_unread_files()
+        if any(one.severity == "error" and one.code not in _CHECK_ONLY for one in self._diagnostics()):
+            raise InvalidSource(self._diagnostics())
+        text, own = "\n".join(self.sources["models"].lines), own_names(self.files)
+        declared = Declarations(features, settings, placeholders, prompts, policies, [], text, own)
+        tests = self._run_tests(declared, drafts) if self.checking else 0
         diagnostics = self._diagnostics()
         if any(found.severity == "error" for found in diagnostics):
             raise InvalidSource(diagnostics)
-        text, own = "\n".join(self.sources["models"].lines), own_names(self.files)
-        return Declarations(features, settings, placeholders, prompts, policies, diagnostics, text, own)
+        return replace(declared, warnings=diagnostics, tests=tests)
+
+    def _run_tests(self, declared: Declarations, drafts: list[Draft | None]) -> int:
+        tested = {draft.key: draft.entry for draft in drafts if draft and "tests" in draft.entry}
+        files = (file for file in declared.prompts if file.key in tested)
+        return sum(run_tests(tested[file.key], Prompt(file.content, declared.default_mode)) for file in files)
 
     def _report_unread_files(self) -> None:
         message = "Kairo reads only .yaml and .yml files as prompts, so this one is not loaded"
         hint = f"write it as YAML, or move it out of {PROMPTS}/"
         for path in unread_prompt_files():
             source = Source("", str(path))
-            if path.suffix.lower() in _FOREIGN_PROMPTS:
-                source.error(Position(), "unread-file", message, hint)
+            if path.suffix.lower() in FOREIGN_PROMPTS:
+                source.error(
+                    Position(),
+                    "unread-file",
+                    message,
+                    f"run `kairo prompts import` on it, and then move it out of {PROMPTS}/",
+                )
             elif not _NO_PROMPT.fullmatch(path.name):
                 source.warning(Position(), "unread-file", message, hint)
             self.found += source.diagnostics

@@ -7,7 +7,7 @@ import logging
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +22,10 @@ logger = logging.getLogger("kairo")
 @contextmanager
 def lifespan(launch: Launch, scratch: Path | None = None) -> Iterator[Installation]:
     own_folder()  # Refuses an empty variable, whether or not this command reads the files.
-    with closing(Installation(scratch)) as installation:
+    with closing(Installation(scratch)) as installation, ExitStack() as background:
         if launch.mode == "serve":
+            from kairo.logs.retention import enforcing_retention
+
             try:
                 installation.prepare(serving=True)
                 installation.model_files.preload()
@@ -31,6 +33,7 @@ def lifespan(launch: Launch, scratch: Path | None = None) -> Iterator[Installati
                     _welcome(installation, launch.url)
             except ApiError as error:
                 raise SetupError(str(error.__cause__ or error.detail)) from None
+            background.enter_context(enforcing_retention(installation.database))
         yield installation
 
 

@@ -4,14 +4,27 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import ColumnElement, Text, func, literal, select, type_coerce, union_all
 
 from capsmith.runtime import Context
-from kairo.identity.access import tenant_filter
+from kairo.identity.access import require_unconfined, tenant_filter
+from kairo.identity.changes import change_by
 from kairo.identity.users import normalize_email
 from kairo.installation import database_of
+from kairo.logs import retention
 from kairo.logs.filters import log_filters
+from kairo.storage.columns import now
 from kairo.storage.database import Reader
 from kairo.storage.paging import Order
 from kairo.storage.tables import audit_events, audit_tallies
-from kairo_api.models import AuditListInput, AuditListOutput
+from kairo_api.errors import InvalidInput
+from kairo_api.models import (
+    AuditListInput,
+    AuditListOutput,
+    AuditPruneInput,
+    AuditPruneOutput,
+    AuditRetentionGetInput,
+    AuditRetentionRemoveInput,
+    AuditRetentionSetInput,
+    Retention,
+)
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _LAST_AT = func.coalesce(audit_tallies.c.last_at, audit_events.c.at)
@@ -65,3 +78,31 @@ def _concerns(target: str, visible: ColumnElement[bool]) -> ColumnElement[bool]:
     return audit_events.c.target.in_(
         union_all(select(literal(target)), select(literal(email)), tokens.correlate(None))
     )
+
+
+def audit_prune(ctx: Context, request: AuditPruneInput) -> AuditPruneOutput:
+    require_unconfined(ctx, "Pruning the audit log")
+    days = request.older_than_days
+    before = retention.retained_since(database_of(ctx)) if days is None else now() - timedelta(days=days)
+    if before is None:
+        raise InvalidInput.at("older_than_days", "Required, since no retention period is set.")
+    return AuditPruneOutput(deleted=retention.prune(lambda: change_by(ctx), before), before=before)
+
+
+def audit_retention_get(ctx: Context, request: AuditRetentionGetInput) -> Retention:
+    return Retention(days=retention.retention_days(database_of(ctx)))
+
+
+def audit_retention_set(ctx: Context, request: AuditRetentionSetInput) -> Retention:
+    return _retain(ctx, request.days)
+
+
+def audit_retention_remove(ctx: Context, request: AuditRetentionRemoveInput) -> Retention:
+    return _retain(ctx, None)
+
+
+def _retain(ctx: Context, days: int | None) -> Retention:
+    require_unconfined(ctx, "Changing the retention period")
+    with change_by(ctx) as change:
+        retention.set_retention(change, days)
+    return Retention(days=days)

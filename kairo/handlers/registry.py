@@ -20,6 +20,7 @@ def registry_check(ctx: Context, request: RegistryCheckInput) -> RegistryCheckOu
         placeholders=len(files.placeholders),
         settings=len(files.settings),
         model_policies=len(files.policies),
+        tests=files.tests,
         diagnostics=file_diagnostics(files.warnings),
     )
 

@@ -15,6 +15,7 @@ RECORDS: dict[str, Record] = {
         },
         columns=("at", "action", "target", "actor", "tenant", "outcome", "count"),
     ),
+    "AuditPruneOutput": Record({"before": "datetime"}),
     "ChangedMembership": Record(
         {"role": "TenantRole", "created_at": "age", "revoked_sessions": "Session"},
         columns=("email", "name", "tenant", "role", "created_at"),
@@ -78,6 +79,7 @@ RECORDS: dict[str, Record] = {
         {"severity": "Severity"},
         columns=("severity", "file", "line", "code", "message", "hint"),
     ),
+    "ImportedPrompt": Record(columns=("key", "action", "file", "source")),
     "Membership": Record(
         {"role": "TenantRole", "created_at": "age"},
         columns=("email", "name", "tenant", "role", "created_at"),
@@ -150,6 +152,7 @@ RECORDS: dict[str, Record] = {
     ),
     "PromptsCheckOutputOutput": Record({"value": "json", "problems": "Problem"}),
     "PromptsCompareOutput": Record({"changes": "VersionChange", "diff": "diff"}),
+    "PromptsImportOutput": Record({"prompts": "ImportedPrompt", "diagnostics": "FileDiagnostic"}),
     "PromptsRenderOutput": Record(
         {
             "selected_by": "SelectedBy",
@@ -180,6 +183,7 @@ RECORDS: dict[str, Record] = {
     "RegistrySyncOutput": Record({"changes": "SyncChange", "diagnostics": "FileDiagnostic"}),
     "Release": Record(),
     "Removal": Record({"revoked_sessions": "Session"}),
+    "Retention": Record(),
     "Role": Record({"permissions": "Permission"}, columns=("name", "permissions"), key="name"),
     "Rollout": Record(
         {"label": "badge"},
@@ -225,6 +229,9 @@ RECORDS: dict[str, Record] = {
     "VersionChange": Record({"kind": "ChangeKind"}, columns=("part", "kind")),
     "error ambiguous_model": Record(),
     "error catalogue_invalid": Record({"diagnostics": "FileDiagnostic"}),
+    "error import_incomplete": Record(
+        {"prompts": "ImportedPrompt", "diagnostics": "FileDiagnostic"},
+    ),
     "error placeholder_validation_failed": Record({"problems": "Problem"}),
     "error prompt_not_found": Record(),
     "error revision_conflict": Record(),

@@ -24,4 +24,23 @@ COMMANDS = {
         ),
         examples=("audit list --action registry.sync.completed",),
     ),
+    "audit prune": Command(
+        "audit.prune", "Delete the records of the audit log that are older than some days.",
+        doc="The records of pruning and of the retention period stay.", destroys=True,
+        look="AuditPruneOutput",
+        flags=(Flag("older-than-days", "integer", doc="By default the retention period."),),
+        examples=("audit prune --older-than-days 90",),
+    ),
+    "audit retention get": Command(
+        "audit.retention.get", "Show how long the audit log keeps a record.", look="Retention",
+    ),
+    "audit retention set": Command(
+        "audit.retention.set",
+        "Keep audit records for some days. Servers delete the older ones, within the hour.",
+        destroys=True, look="Retention", flags=(Flag("days", "integer", required=True),),
+        examples=("audit retention set --days 400",),
+    ),
+    "audit retention remove": Command(
+        "audit.retention.remove", "Keep audit records for ever.", look="Retention",
+    ),
 }

@@ -365,4 +365,33 @@ COMMANDS = {
             ),
         ),
     ),
+    "prompts import": Command(
+        "prompts.import", "Write prompt files from those of Langfuse, Dotprompt or Prompty.",
+        doc="Whatever reads differently, or is left out, is listed with its file and line. A prompt that Mustache cannot say gets no file. No database is needed.",
+        look="PromptsImportOutput",
+        flags=(
+            Flag(
+                "path",
+                positional=True,
+                required=True,
+                doc="A .json, .prompt or .prompty file, or a folder of them.",
+            ),
+            Flag(
+                "into",
+                doc="The folder whose prompts/ gets the files. By default KAIRO_SHARE, or else the current one.",
+            ),
+            Flag(
+                "overwrite",
+                "boolean",
+                default="false",
+                doc="Replace a prompt's file that has other content.",
+            ),
+            Flag(
+                "dry-run",
+                "boolean",
+                default="false",
+                doc="Show what would be written, and write nothing.",
+            ),
+        ),
+    ),
 }

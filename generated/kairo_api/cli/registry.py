@@ -4,7 +4,8 @@ from capsmith.runtime.cli.descriptors import Command, Flag
 
 COMMANDS = {
     "registry check": Command(
-        "registry.check", "Find every mistake in the files of share/, without a database.",
+        "registry.check",
+        "Find every mistake in the files of share/ and run the prompts' tests, without a database.",
         doc="Errors make it fail with `share_invalid`. Warnings are listed in the answer.",
         look="RegistryCheckOutput",
     ),

@@ -2,13 +2,23 @@
 from __future__ import annotations
 
 from .. import models
-from .._core.client import ABSENT, Absent, AsyncGroup, Group, Page, PendingPage
+from .._core.client import (
+    ABSENT,
+    Absent,
+    AsyncGroup,
+    Group,
+    Lazy,
+    Page,
+    PendingPage,
+)
 from .._core.types import DateTime
 from ..operations.audit import OPERATIONS
 
 
 class AuditCalls(Group):
     """See who changed what, and who was refused."""
+
+    retention: Lazy[AuditRetentionCalls] = Lazy("audit.AuditRetentionCalls")
 
     def list(
         self, *,
@@ -41,9 +51,35 @@ class AuditCalls(Group):
             action=action, target=target, cursor=cursor, limit=limit,
         )
 
+    def prune(self, *, older_than_days: int | None = None) -> models.AuditPruneOutput:
+        """Delete the records of the audit log that are older than some days.
+
+        The records of pruning and of the retention period stay.
+
+        Args:
+            older_than_days: By default the retention period.
+        """
+        return self._call(OPERATIONS["audit.prune"], older_than_days=older_than_days)
+
+
+class AuditRetentionCalls(Group):
+    def get(self) -> models.Retention:
+        """Show how long the audit log keeps a record."""
+        return self._call(OPERATIONS["audit.retention.get"])
+
+    def set(self, *, days: int) -> models.Retention:
+        """Keep audit records for some days. Servers delete the older ones, within the hour."""
+        return self._call(OPERATIONS["audit.retention.set"], days=days)
+
+    def remove(self) -> models.Retention:
+        """Keep audit records for ever."""
+        return self._call(OPERATIONS["audit.retention.remove"])
+
 
 class AuditCallsAsync(AsyncGroup):
     """See who changed what, and who was refused."""
+
+    retention: Lazy[AuditRetentionCallsAsync] = Lazy("audit.AuditRetentionCallsAsync")
 
     def list(
         self, *,
@@ -75,3 +111,27 @@ class AuditCallsAsync(AsyncGroup):
             OPERATIONS["audit.list"], tenant=tenant, actor=actor, since=since, until=until,
             action=action, target=target, cursor=cursor, limit=limit,
         )
+
+    async def prune(self, *, older_than_days: int | None = None) -> models.AuditPruneOutput:
+        """Delete the records of the audit log that are older than some days.
+
+        The records of pruning and of the retention period stay.
+
+        Args:
+            older_than_days: By default the retention period.
+        """
+        return await self._call(OPERATIONS["audit.prune"], older_than_days=older_than_days)
+
+
+class AuditRetentionCallsAsync(AsyncGroup):
+    async def get(self) -> models.Retention:
+        """Show how long the audit log keeps a record."""
+        return await self._call(OPERATIONS["audit.retention.get"])
+
+    async def set(self, *, days: int) -> models.Retention:
+        """Keep audit records for some days. Servers delete the older ones, within the hour."""
+        return await self._call(OPERATIONS["audit.retention.set"], days=days)
+
+    async def remove(self) -> models.Retention:
+        """Keep audit records for ever."""
+        return await self._call(OPERATIONS["audit.retention.remove"])

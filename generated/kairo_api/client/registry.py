@@ -10,7 +10,7 @@ class RegistryCalls(Group):
     """Check the files of share/, and load them into the database."""
 
     def check(self) -> models.RegistryCheckOutput:
-        """Find every mistake in the files of share/, without a database.
+        """Find every mistake in the files of share/ and run the prompts' tests, without a database.
 
         Errors make it fail with `share_invalid`. Warnings are listed in the answer.
         """
@@ -21,7 +21,7 @@ class RegistryCallsAsync(AsyncGroup):
     """Check the files of share/, and load them into the database."""
 
     async def check(self) -> models.RegistryCheckOutput:
-        """Find every mistake in the files of share/, without a database.
+        """Find every mistake in the files of share/ and run the prompts' tests, without a database.
 
         Errors make it fail with `share_invalid`. Warnings are listed in the answer.
         """

@@ -251,6 +251,18 @@ class LogFilter(BaseModel):
     """Only before this moment."""
 
 
+ImportedPromptAction: TypeAlias = Literal["created", "replaced", "unchanged"]
+
+
+class ImportedPrompt(BaseModel):
+    key: str
+    action: ImportedPromptAction
+    file: str
+    """Kairo's file."""
+    source: str
+    """The file that it was translated from."""
+
+
 class CatalogueInvalidFields(BaseModel):
     diagnostics: list[FileDiagnostic]
 
@@ -268,6 +280,11 @@ class AmbiguousModelFields(BaseModel):
 
 
 class ShareInvalidFields(BaseModel):
+    diagnostics: list[FileDiagnostic]
+
+
+class ImportIncompleteFields(BaseModel):
+    prompts: list[ImportedPrompt]
     diagnostics: list[FileDiagnostic]
 
 

@@ -37,6 +37,11 @@ class AuditEvent(BaseModel):
     """When it last happened."""
 
 
+class Retention(BaseModel):
+    days: int | None
+    """How long the audit log keeps a record. Null is for ever."""
+
+
 class AuditFilter(LogFilter):
     action: Omittable[Word] = None
     """Only the actions that begin with this, such as `session` or `capability.denied`."""
@@ -55,3 +60,25 @@ class AuditListOutput(BaseModel):
     items: list[AuditEvent]
     next_cursor: str | None
     """The cursor of the next page. Null on the last."""
+
+
+class AuditPruneInput(BaseModel):
+    older_than_days: Omittable[Annotated[int, Field(ge=0, le=36500)]] = None
+    """By default the retention period."""
+
+
+class AuditPruneOutput(BaseModel):
+    deleted: int
+    before: DateTime
+
+
+class AuditRetentionGetInput(BaseModel):
+    pass
+
+
+class AuditRetentionSetInput(BaseModel):
+    days: Annotated[int, Field(ge=1, le=36500)]
+
+
+class AuditRetentionRemoveInput(BaseModel):
+    pass

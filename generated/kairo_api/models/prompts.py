@@ -6,6 +6,8 @@ from pydantic import Field
 from .._core.types import BaseModel, Choice, Omittable, Open
 from ._shared import (
     Arm,
+    FileDiagnostic,
+    ImportedPrompt,
     Label,
     ModelChoice,
     Moment,
@@ -478,6 +480,23 @@ class PromptsMcpGetInput(BaseModel):
 class PromptsMcpGetOutput(BaseModel):
     description: str
     messages: list[TextMessage]
+
+
+class PromptsImportInput(BaseModel):
+    path: Annotated[str, Field(pattern='^[^\\x00]+$')]
+    """A .json, .prompt or .prompty file, or a folder of them."""
+    into: Omittable[Annotated[str, Field(pattern='^[^\\x00]+$')]] = None
+    """The folder whose prompts/ gets the files. By default KAIRO_SHARE, or else the current one."""
+    overwrite: bool = False
+    """Replace a prompt's file that has other content."""
+    dry_run: bool = False
+    """Show what would be written, and write nothing."""
+
+
+class PromptsImportOutput(BaseModel):
+    dry_run: bool
+    prompts: list[ImportedPrompt]
+    diagnostics: list[FileDiagnostic]
 
 
 PromptsGetInput = VersionChoice

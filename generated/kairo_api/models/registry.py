@@ -29,6 +29,8 @@ class RegistryCheckOutput(BaseModel):
     placeholders: int
     settings: int
     model_policies: int
+    tests: int
+    """How many of the prompts' tests were run."""
     diagnostics: list[FileDiagnostic]
 
 

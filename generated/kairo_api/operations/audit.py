@@ -18,4 +18,21 @@ OPERATIONS = by_name(
         ),
         answer="page",
     ),
+    Operation(
+        "DELETE", "/api/audit", name="audit.prune", access="kairo.audit.prune", effect="destroy",
+        input=models.AuditPruneInput, output=models.AuditPruneOutput,
+        parameters=(Parameter("older_than_days", "query", reads="integer"),),
+    ),
+    Operation(
+        "GET", "/api/audit/retention", name="audit.retention.get", access="kairo.audit.read",
+        effect="read", input=models.AuditRetentionGetInput, output=models.Retention,
+    ),
+    Operation(
+        "PUT", "/api/audit/retention", name="audit.retention.set", access="kairo.audit.prune",
+        effect="destroy", input=models.AuditRetentionSetInput, output=models.Retention, body="json",
+    ),
+    Operation(
+        "DELETE", "/api/audit/retention", name="audit.retention.remove", access="kairo.audit.prune",
+        effect="write", input=models.AuditRetentionRemoveInput, output=models.Retention,
+    ),
 )

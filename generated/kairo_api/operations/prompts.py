@@ -161,4 +161,10 @@ OPERATIONS = by_name(
         input=models.PromptsMcpGetInput, output=models.PromptsMcpGetOutput,
         parameters=(Parameter("name", "path"),), body="json",
     ),
+    Operation(
+        "POST", "/api/prompt-imports/{path}", name="prompts.import", access="kairo.operate",
+        effect="write", surfaces=("cli",), errors=("import_incomplete",),
+        input=models.PromptsImportInput, output=models.PromptsImportOutput,
+        parameters=(Parameter("path", "path"),), body="json",
+    ),
 )

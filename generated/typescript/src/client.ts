@@ -409,6 +409,34 @@ export class Client {
      */
     list: (input: models.AuditListInput = {}, options?: CallOptions): PagePromise<models.AuditEvent> =>
       this.#transport.page(api.audit_list, input, options),
+    /**
+     * Delete the records of the audit log that are older than some days.
+     *
+     * The records of pruning and of the retention period stay.
+     * @throws DatabaseUnavailable, ShareInvalid
+     */
+    prune: (input: models.AuditPruneInput = {}, options?: CallOptions): Promise<models.AuditPruneOutput> =>
+      this.#transport.call(api.audit_prune, input, options),
+    retention: {
+      /**
+       * Show how long the audit log keeps a record.
+       * @throws DatabaseUnavailable, ShareInvalid
+       */
+      get: (input: models.AuditRetentionGetInput = {}, options?: CallOptions): Promise<models.Retention> =>
+        this.#transport.call(api.audit_retention_get, input, options),
+      /**
+       * Keep audit records for some days. Servers delete the older ones, within the hour.
+       * @throws DatabaseUnavailable, ShareInvalid
+       */
+      set: (input: models.AuditRetentionSetInput, options?: CallOptions): Promise<models.Retention> =>
+        this.#transport.call(api.audit_retention_set, input, options),
+      /**
+       * Keep audit records for ever.
+       * @throws DatabaseUnavailable, ShareInvalid
+       */
+      remove: (input: models.AuditRetentionRemoveInput = {}, options?: CallOptions): Promise<models.Retention> =>
+        this.#transport.call(api.audit_retention_remove, input, options),
+    },
   };
 
   /** See when each prompt was rendered, by whom, and how it ended. */
@@ -444,7 +472,7 @@ export class Client {
   /** Check the files of share/, and load them into the database. */
   readonly registry = {
     /**
-     * Find every mistake in the files of share/, without a database.
+     * Find every mistake in the files of share/ and run the prompts' tests, without a database.
      *
      * Errors make it fail with `share_invalid`. Warnings are listed in the answer.
      * @throws DatabaseUnavailable, ShareInvalid

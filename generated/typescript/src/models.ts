@@ -772,6 +772,11 @@ export interface LogFilter {
   until?: string | Date | undefined;
 }
 
+export interface Retention {
+  /** How long the audit log keeps a record. Null is for ever. */
+  days: number | null;
+}
+
 export interface AuditFilter extends LogFilter {
   /** Only the actions that begin with this, such as `session` or `capability.denied`. */
   action?: Word | undefined;
@@ -1311,6 +1316,28 @@ export interface AuditListInput extends AuditFilter {
   limit?: number | undefined;
 }
 
+export interface AuditPruneInput {
+  /** By default the retention period. */
+  older_than_days?: number | undefined;
+}
+
+export interface AuditPruneOutput {
+  deleted: number;
+  before: string;
+}
+
+export interface AuditRetentionGetInput {
+  [key: string]: never;
+}
+
+export interface AuditRetentionSetInput {
+  days: number;
+}
+
+export interface AuditRetentionRemoveInput {
+  [key: string]: never;
+}
+
 export interface ExecutionsListInput extends ExecutionFilter {
   /** The next_cursor of the page before. */
   cursor?: string | undefined;
@@ -1348,5 +1375,7 @@ export interface RegistryCheckOutput {
   placeholders: number;
   settings: number;
   model_policies: number;
+  /** How many of the prompts' tests were run. */
+  tests: number;
   diagnostics: FileDiagnostic[];
 }

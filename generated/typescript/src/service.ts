@@ -108,6 +108,7 @@ export const service: Service = {
     ExecutionCount: { fields: { version: "VersionNumber", count: "integer", failed: "integer" }, required: ["key", "label", "version", "selected_by", "arm", "count", "failed"] },
     RenderGroup: { fields: { version: "VersionNumber", rows: { list: "RenderRow" } } },
     RenderRow: { fields: { at: "number", duration_ms: "number", count: "integer" }, defaults: { count: 1 } },
+    Retention: { fields: { days: "integer" }, required: ["days"] },
     CatalogueInvalidFields: { fields: { diagnostics: { list: "FileDiagnostic" } }, required: ["diagnostics"] },
     UnknownModelFields: { fields: {} },
     UnknownVendorFields: { fields: {} },
@@ -163,13 +164,16 @@ export const service: Service = {
     RolesListOutput: { fields: { items: { list: "Role" } } },
     AuditListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     AuditListOutput: { fields: { items: { list: "AuditEvent" } } },
+    AuditPruneInput: { fields: { older_than_days: "integer" } },
+    AuditPruneOutput: { fields: { deleted: "integer" }, required: ["deleted", "before"] },
+    AuditRetentionSetInput: { fields: { days: "integer" } },
     ExecutionsListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     ExecutionsListOutput: { fields: { items: { list: "Execution" } } },
     ExecutionsSummaryOutput: { fields: { items: { list: "ExecutionCount" } }, required: ["items"] },
     ExecutionsRecordInput: { fields: { groups: { list: "RenderGroup" } } },
     ExecutionsPruneInput: { fields: { older_than_days: "integer" } },
     ExecutionsPruneOutput: { fields: { deleted: "integer" }, required: ["deleted", "before"] },
-    RegistryCheckOutput: { fields: { prompts: "integer", features: "integer", placeholders: "integer", settings: "integer", model_policies: "integer", diagnostics: { list: "FileDiagnostic" } }, required: ["prompts", "features", "placeholders", "settings", "model_policies", "diagnostics"] },
+    RegistryCheckOutput: { fields: { prompts: "integer", features: "integer", placeholders: "integer", settings: "integer", model_policies: "integer", tests: "integer", diagnostics: { list: "FileDiagnostic" } }, required: ["prompts", "features", "placeholders", "settings", "model_policies", "tests", "diagnostics"] },
   },
 };
 
@@ -223,6 +227,10 @@ export const sessions_sign_out: Operation = { method: "POST", path: "/api/sign-o
 export const roles_list: Operation = { method: "GET", path: "/api/roles", parameters: [{ key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "RolesListInput", output: "RolesListOutput" };
 export const me_entitlements: Operation = { method: "GET", path: "/api/me/entitlements", effect: "read", output: "Entitlements" };
 export const audit_list: Operation = { method: "GET", path: "/api/audit", parameters: [{ key: "tenant", location: "query" }, { key: "actor", location: "query" }, { key: "since", location: "query" }, { key: "until", location: "query" }, { key: "action", location: "query" }, { key: "target", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "AuditListInput", output: "AuditListOutput" };
+export const audit_prune: Operation = { method: "DELETE", path: "/api/audit", parameters: [{ key: "older_than_days", location: "query", reads: "integer" }], effect: "destroy", input: "AuditPruneInput", output: "AuditPruneOutput" };
+export const audit_retention_get: Operation = { method: "GET", path: "/api/audit/retention", effect: "read", output: "Retention" };
+export const audit_retention_set: Operation = { method: "PUT", path: "/api/audit/retention", body: "json", effect: "destroy", input: "AuditRetentionSetInput", output: "Retention" };
+export const audit_retention_remove: Operation = { method: "DELETE", path: "/api/audit/retention", effect: "write", output: "Retention" };
 export const executions_list: Operation = { method: "GET", path: "/api/executions", parameters: [{ key: "tenant", location: "query" }, { key: "actor", location: "query" }, { key: "since", location: "query" }, { key: "until", location: "query" }, { key: "key", location: "query" }, { key: "outcome", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "ExecutionsListInput", output: "ExecutionsListOutput" };
 export const executions_summary: Operation = { method: "GET", path: "/api/executions/summary", parameters: [{ key: "tenant", location: "query" }, { key: "actor", location: "query" }, { key: "since", location: "query" }, { key: "until", location: "query" }, { key: "key", location: "query" }, { key: "outcome", location: "query" }], effect: "read", output: "ExecutionsSummaryOutput" };
 export const executions_record: Operation = { method: "POST", path: "/api/executions", body: "json", answer: "none", status: 204, effect: "write", input: "ExecutionsRecordInput" };

@@ -62,6 +62,11 @@ def _reach(finding: Finding) -> str:
     return _names(finding.capabilities)
 
 
+def _diff_lines(finding: Finding) -> list[str]:
+    # GitHub's runner obeys `##[name]` anywhere in a job's log.
+    return printable(finding.diff).replace("##[", "## [").split("\n") if finding.diff else []
+
+
 def _unmatched(review: Review) -> list[str]:
     return [
         f"The acceptance of {entry.finding} on line {entry.position.line} fits no finding."
@@ -84,9 +89,10 @@ def as_text(review: Review) -> str:
                     "id": finding.id,
                 } | details
             lines += [f"      {label + ':':9} {_line(text)}" for label, text in details.items() if text]
+            lines += [f"      {line}" for line in _diff_lines(finding)]
     if review.grants:
         lines += ["", click.style("Who gains or loses what", bold=True)]
-    for who, *changes in review.grants:
+    for who, *changes in review.grants or ():
         lines += [
             f"  {who}: {verb} {', '.join(c)}"
             for verb, c in zip(("gains", "loses"), changes, strict=True)
@@ -110,6 +116,7 @@ def as_json(review: Review) -> str:
             "capabilities": finding.capabilities,
             "directions": finding.directions,
             "accepted": finding.accepted,
+            **({"diff": finding.diff} if finding.diff else {}),
         }
         for finding in review.findings
     ]
@@ -119,7 +126,7 @@ def as_json(review: Review) -> str:
         "passed": review.passed,
         "version": review.version._asdict(),
         "findings": findings,
-        "access": [grant._asdict() for grant in review.grants],
+        "access": [grant._asdict() for grant in review.grants or ()],
         "unmatched_acceptances": [entry.finding for entry in review.unmatched],
     }
     return json.dumps(document, indent=2)
@@ -138,7 +145,7 @@ def _table(head: Sequence[str], rows: Sequence[Sequence[str]], limit: int) -> li
     for count, row in enumerate(rows):
         lines.append(f"| {' | '.join(row)} |")
         if (limit := limit - len(lines[-1])) < 0:
-            return [*lines[:-1], "", f"And {len(rows) - count:,} more. `capsmith diff` lists them all."]
+            return [*lines[:-1], "", f"And {len(rows) - count:,} more. The text format lists them all."]
     return lines
 
 
@@ -154,6 +161,18 @@ def _row(review: Review, finding: Finding) -> tuple[str, ...]:
     return verdict, change, ", ".join(finding.surfaces), _inert(_reach(finding)), line, f"`{identity}`"
 
 
+def _diff_blocks(review: Review) -> list[str]:
+    lines, room = [], _MAX_TABLE // 2
+    for finding in (finding for finding in review.findings if finding.diff):
+        text = "\n".join(_diff_lines(finding))
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        block = ["", _inert(finding.message), "", f"{fence}diff", text, fence]
+        if (room := room - len("\n".join(block))) < 0:
+            return [*lines, "", "The other changes are too long to show. The text format has them all."]
+        lines += block
+    return lines
+
+
 def as_markdown(review: Review) -> str:
     lines = [f"## {_verdict(review)}"]
     for sentence in filter(None, (_version(review), *_unmatched(review)[:_MAX_NAMES])):
@@ -161,6 +180,8 @@ def as_markdown(review: Review) -> str:
     if review.findings:
         rows = [_row(review, finding) for finding in review.findings]
         lines += _table(("Class", "Change", "Surfaces", "Reaches", "Line", "Id"), rows, _MAX_TABLE)
+        lines += _diff_blocks(review)
+    if review.findings and review.grants is not None:
         lines += ["", "### Who gains or loses what"]
         changes = [
             tuple(map(_inert, (who, _names(gains), _names(loses)))) for who, gains, loses in review.grants
@@ -173,12 +194,13 @@ def as_markdown(review: Review) -> str:
     return "\n".join(lines)
 
 
-def _annotation(level: str, path: str, line: int, title: str, message: str) -> str:
+def _annotation(level: str, path: str, line: int, title: str, message: str, *below: str) -> str:
     def escaped(text: str, special: str) -> str:
         return re.sub(special, lambda found: f"%{ord(found[0]):02X}", _line(text))
 
     # The runner also obeys an older form of command, `##[name]`, anywhere in a line.
     body = escaped(message, "%").replace("##[", "## [")
+    body += "".join(f"%0A{line.replace('%', '%25')}" for line in below)
     return f"::{level} file={escaped(path, '[%:,]')},line={line},title={escaped(title, '[%:,]')}::{body}"
 
 
@@ -192,10 +214,16 @@ def as_annotations(review: Review) -> str:
         level = "error" if finding.blocks else "notice" if finding.verdict == "safe" else "warning"
         title = f"{finding.verdict.capitalize()} {finding.id}"
         path = finding.position.file or review.new_path
-        lines.append(_annotation(level, path, finding.position.line, title, message))
+        lines.append(_annotation(level, path, finding.position.line, title, message, *_diff_lines(finding)))
     for entry, message in zip(review.unmatched, _unmatched(review), strict=True):
         lines.append(
-            _annotation("warning", review.new_path, entry.position.line, "Unused acceptance", message)
+            _annotation(
+                "warning",
+                entry.position.file or review.new_path,
+                entry.position.line,
+                "Unused acceptance",
+                message,
+            )
         )
     return "\n".join([*lines, _verdict(review)])
 

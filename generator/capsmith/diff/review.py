@@ -38,6 +38,7 @@ class Finding:
     capabilities: tuple[str, ...]
     directions: tuple[Direction, ...]  # For a type's change, those in which the verdict holds.
     accepted: str | None  # The reason.
+    diff: str = ""
 
     @property
     def blocks(self) -> bool:
@@ -56,7 +57,7 @@ class Review:
     old_path: str
     new_path: str
     findings: tuple[Finding, ...]
-    grants: tuple[Grant, ...]
+    grants: tuple[Grant, ...] | None  # None where nothing that is reviewed can grant access.
     unmatched: tuple[Acceptance, ...]  # New acceptances that fit no finding.
     version: Version
     accept_under: str = "'accept' in the spec"
@@ -123,10 +124,7 @@ def _finding(sightings: list[Sighting], specs: Specs, acceptances: Mapping[str, 
     reached = {name for name, _ in uses} - {IMPORTING_CODE}
     capabilities = tuple(sorted(filter(surfaces_of, reached) if touched else reached))
     message = re.sub("^(the|each) ", lambda start: start[0].capitalize(), note.message)
-    digest = hashlib.sha256(
-        ascii((message, note.hidden, verdict, surfaces, directions, capabilities)).encode()
-    ).hexdigest()
-    identity = f"{rule.id}-{digest[:10]}"
+    identity = finding_id(rule, message, note.hidden, verdict, surfaces, directions, capabilities)
     return Finding(
         id=identity,
         rule=rule,
@@ -139,6 +137,10 @@ def _finding(sightings: list[Sighting], specs: Specs, acceptances: Mapping[str, 
         directions=directions,
         accepted=acceptances[identity].reason if identity in acceptances else None,
     )
+
+
+def finding_id(rule: Rule, *facts: object) -> str:
+    return f"{rule.id}-{hashlib.sha256(ascii(facts).encode()).hexdigest()[:10]}"
 
 
 def _version(old: str, new: str, findings: Iterable[Finding]) -> Version:

@@ -53,10 +53,15 @@ def read_side(side: str, spec_path: Path) -> Side:
 def read_merge_base(branch: str, spec_path: Path) -> Side:
     """The spec where the checked-out history left `branch`."""
     repository = _Repository(spec_path, branch)
-    base = repository.ask("merge-base", repository.commit(branch), repository.commit("HEAD"))
-    if base is None:
-        raise NoSuchSide(repository.explain(f"HEAD and '{branch}' have no commit in common"))
+    base = repository.merge_base(branch)
     return repository.read(base, base[:10], "")
+
+
+def read_tree(revision: str, folder: Path, *, merge_base: bool) -> FileTree:
+    """The files, at a revision, of the repository that holds the folder."""
+    repository = _Repository(folder / "_", revision)
+    commit = repository.merge_base(revision) if merge_base else repository.commit(revision)
+    return _Revision(repository, commit, revision)
 
 
 class _Repository:
@@ -100,6 +105,12 @@ class _Repository:
         raise NoSuchSide(
             self.explain(message) if self._resolve("HEAD") else f"{message}; there is no commit yet"
         )
+
+    def merge_base(self, branch: str) -> str:
+        base = self.ask("merge-base", self.commit(branch), self.commit("HEAD"))
+        if base is None:
+            raise NoSuchSide(self.explain(f"HEAD and '{branch}' have no commit in common"))
+        return base
 
     def read(self, commit: str, label: str, path: str) -> Side:
         """As git has it, a path starts at the repository's root, unless it starts with `./` or `../`."""

@@ -49,6 +49,7 @@ class Note(NamedTuple):
     surfaces: frozenset[str] | None = None
     capabilities: Iterable[str] | None = None
     hidden: str = ""  # What tells this change from others, but may not be printed.
+    diff: str = ""  # The lines of a unified diff, for a change to a text.
 
 
 Notes: TypeAlias = Iterator[Note | str]

@@ -1,4 +1,5 @@
 from kairo.handlers.prompts.browsing import prompts_compare, prompts_get, prompts_list, prompts_versions_list
+from kairo.handlers.prompts.importing import prompts_import
 from kairo.handlers.prompts.mcp import prompts_mcp_get, prompts_mcp_list
 from kairo.handlers.prompts.releasing import (
     prompts_activate,
@@ -20,6 +21,7 @@ __all__ = [
     "prompts_check_output",
     "prompts_compare",
     "prompts_get",
+    "prompts_import",
     "prompts_labels_remove",
     "prompts_labels_set",
     "prompts_list",

@@ -81,6 +81,12 @@ else:
             "AuditListInput",
             "AuditListOutput",
             "AuditOutcome",
+            "AuditPruneInput",
+            "AuditPruneOutput",
+            "AuditRetentionGetInput",
+            "AuditRetentionRemoveInput",
+            "AuditRetentionSetInput",
+            "Retention",
             "Surface",
         ],
         "config": [

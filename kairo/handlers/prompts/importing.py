@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+from capsmith.runtime import Context
+from kairo.folder import PROMPTS, own_folder
+from kairo.registry.files import or_share_invalid
+from kairo_api.errors import ImportIncomplete, InvalidInput
+from kairo_api.models import ImportedPrompt, PromptsImportInput, PromptsImportOutput
+
+
+def prompts_import(ctx: Context, request: PromptsImportInput) -> PromptsImportOutput:
+    # Imported here, since a server never needs Jinja.
+    from kairo.importing.reading import Reading
+    from kairo.importing.writing import write_prompts
+    from kairo.model_answers import file_diagnostics, first_error
+
+    path = Path(os.path.expanduser(request.path))
+    if not os.path.exists(path):
+        raise InvalidInput.at("path", f"There is no file or folder {path}.")
+    share = Path(os.path.expanduser(request.into)) if request.into else own_folder() or Path()
+    reading = Reading(path).read()
+    if not reading.prompts and not reading.diagnostics:
+        raise InvalidInput.at("path", f"{path} holds no .json, .prompt or .prompty file.")
+    rows = or_share_invalid(
+        lambda: write_prompts(reading.prompts, share, overwrite=request.overwrite, dry_run=request.dry_run)
+    )
+    for prompt in reading.prompts:
+        if Path(prompt.source.path).resolve().is_relative_to((share / PROMPTS).resolve()):
+            prompt.differs(1, f"move this file out of {PROMPTS}/, where it fails `registry check`")
+    found = sorted(
+        {*reading.diagnostics, *(one for prompt in reading.prompts for one in prompt.source.diagnostics)}
+    )
+    prompts = [ImportedPrompt.model_validate(row) for row in rows]
+    if any(one.severity == "error" for one in found):
+        verb = "would be" if request.dry_run else "were"
+        count = f"{len(rows)} of {len(reading.prompts)} prompts {verb} imported."
+        raise ImportIncomplete(
+            f"{count} {first_error(found)}", prompts=prompts, diagnostics=file_diagnostics(found)
+        )
+    return PromptsImportOutput(dry_run=request.dry_run, prompts=prompts, diagnostics=file_diagnostics(found))

@@ -1,0 +1,1 @@
+"""Prompt files written from those of Langfuse, Dotprompt and Prompty."""

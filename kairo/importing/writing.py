@@ -1,0 +1,113 @@
+"""Checks translated prompts as `registry check` would, and writes those that pass."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from capsmith.source.diagnostics import InvalidSource, Position, Source, printable
+from capsmith.source.yaml import load_yaml
+from kairo.declarations.draft import Draft, read_draft
+from kairo.declarations.prompts import Linker
+from kairo.folder import PROMPTS, files_in
+from kairo.importing.nodes import Foreign
+from kairo.kernel.printing import to_yaml
+from kairo.yaml_entries import Entry
+
+_ORDER = (
+    *("key", "name", "description", "tags", "parameters", "placeholders", "input_schema"),
+    *("body", "messages", "tools", "output_schema", "metadata"),
+)
+
+
+def write_prompts(
+    prompts: list[Foreign], share: Path, *, overwrite: bool, dry_run: bool
+) -> list[dict[str, str]]:
+    """Returns a row for each file. A prompt that gets none has the reason among its diagnostics."""
+    existing = files_in(share) if share.is_dir() else {}
+    homes = {_key_in(path): path for name, path in existing.items() if name.startswith(f"{PROMPTS}/")}
+    planned: dict[Foreign, tuple[Path, str]] = {}
+    taken: dict[str, Foreign] = {}
+    for prompt in (one for one in prompts if not one.source.failed):
+        name = "/".join(
+            [PROMPTS, *(re.sub(r"^\.|^$|[^\w.@+=-]", "-", part) for part in prompt.key.split("/"))]
+        )
+        path, text = (
+            homes.get(prompt.key) or existing.get(name.lower()) or share / f"{name}.yaml",
+            _text(prompt),
+        )
+        if (first := taken.setdefault(name.lower(), prompt)) is not prompt:
+            _fail(
+                prompt, "duplicate-key", f"{first.source.path} also gives {path.name}", "rename one of them"
+            )
+        elif path.exists() and path.read_bytes() != text.encode() and not overwrite:
+            _fail(prompt, "exists", f"{path} exists, with other content", "give --overwrite to replace it")
+        elif not prompt.source.failed:
+            planned[prompt] = path, text
+    _check(planned)
+    rows = []
+    for prompt, (path, text) in planned.items():
+        try:
+            action = (
+                "created"
+                if not path.exists()
+                else "unchanged"
+                if path.read_bytes() == text.encode()
+                else "replaced"
+            )
+            if action != "unchanged" and not dry_run:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(text.encode())
+            rows.append(
+                {"key": prompt.key, "action": action, "file": str(path), "source": prompt.source.path}
+            )
+        except OSError as error:
+            _fail(prompt, "unwritable", f"{path} cannot be written: {error.strerror}")
+    return rows
+
+
+def _fail(prompt: Foreign, code: str, message: str, hint: str = "") -> None:
+    prompt.source.error(Position(prompt.line), code, message, hint)
+
+
+def _key_in(path: Path) -> str:
+    with suppress(InvalidSource):
+        return Entry.document(Source.read(path), "a prompt").name("key")
+    return ""
+
+
+def _text(prompt: Foreign) -> str:
+    keys: dict[str, Any] = prompt.keys | {"key": prompt.key, "placeholders": prompt.placeholders}
+    keys["metadata"] = {name: value for name, value in prompt.metadata.items() if value != {}}
+    try:
+        as_json = json.dumps(
+            {name: keys[name] for name in _ORDER if keys.get(name)}, indent=2, allow_nan=False
+        )
+    except ValueError:
+        _fail(prompt, "untranslatable", "a number is infinite or not a number, which JSON cannot hold")
+        return ""
+    document = json.loads(as_json)
+    text = to_yaml(document)
+    # The writer quotes by YAML 1.1, and would leave a text such as 1e3 to be read as a number.
+    if load_yaml(Source(text, prompt.source.path)) != document:
+        text = as_json + "\n"
+    comments = (line.strip() for comment in dict.fromkeys(prompt.comments) for line in comment.splitlines())
+    return "".join(f"# {printable(line)}\n" for line in comments if line) + text
+
+
+def _check(planned: dict[Foreign, tuple[Path, str]]) -> None:
+    """Drop those that Kairo would refuse, and then those that include them."""
+    while True:
+        drafts: dict[Foreign, Draft] = {}
+        for prompt, (path, text) in planned.items():
+            drafts[prompt] = read_draft(Entry.document(Source(text, str(path)), "a prompt"))
+        Linker([], ()).link(drafts.values())
+        refused = [prompt for prompt, draft in drafts.items() if draft.entry.source.failed]
+        for prompt in refused:
+            for found in drafts[prompt].entry.source.diagnostics:
+                if found.severity == "error":
+                    _fail(prompt, found.code, f"Kairo would refuse the result: {found.message}", found.hint)
+            del planned[prompt]
+        if not refused:
+            return
