@@ -196,8 +196,10 @@ def test_a_sweep_keeps_the_filter_and_says_what_it_will_hit(console, desk):
     )
     assert console.violations() == []
     console.press("Cancel")
-    console.press("More for this form")
-    console.choose("Reset")
+    console.escape()
+    console.press("More")
+    console.choose("Purge")
+    expect(console.control("workspace")).to_have_value("north")
     console.submit()
     console.press("Purge")
     console.settle()

@@ -9,12 +9,14 @@ import { inputForm } from "./form.js";
 import { typeOfInput } from "./schemas.js";
 import { changesOnly, readCurrent } from "./updates.js";
 
-/** A draft's scope gives way to another that the page was opened with since. */
+/** A draft never moves a change away from what it is opened for, nor a read from a scope that is newer. */
 function withDraft(capability, base, draft) {
   if (!draft) return base;
+  const places = capability.input.filter((field) => field.scope || field.locates).map(({ key }) => key);
   const yields = (key) =>
-    capability.input.some((field) => field.key === key && field.scope) &&
-    !same(own(draft.over, key), own(base, key));
+    places.includes(key) &&
+    own(base, key) !== undefined &&
+    (capability.effect !== "read" || !same(own(draft.over, key), own(base, key)));
   const entries = [...Object.entries(draft.values), ...draft.cleared.map((key) => [key, undefined])];
   return objectOf(
     Object.entries({ ...base, ...Object.fromEntries(entries.filter(([key]) => !yields(key))) }),
@@ -45,7 +47,9 @@ export function filledForm(capability, { given, extra = {}, current = {}, nameOf
       values: mapValues(typed, (value, key) => (same(value, own(underneath, key)) ? undefined : value)),
       cleared: Object.keys(underneath).filter((key) => own(typed, key) === undefined),
       over: objectOf(
-        capability.input.filter((field) => field.scope).map(({ key }) => [key, own(given, key)]),
+        capability.input
+          .filter((field) => field.scope || field.locates)
+          .map(({ key }) => [key, own(given, key)]),
       ),
     });
   }
@@ -104,15 +108,14 @@ export function filledForm(capability, { given, extra = {}, current = {}, nameOf
   /** Gives what to send, or undefined after showing why there is nothing. */
   function read() {
     const input = form.read();
-    const moved = capability.input.some(
-      ({ key, locates }) => locates && !same(own(input, key), own(form.asHeld(given), key)),
-    );
+    if (!input) return undefined;
+    const opened = form.asHeld(given);
+    const kept = ({ key }) => same(own(input, key), own(opened, key));
+    const moved = !capability.input.filter((field) => field.locates).every(kept);
     // The revision that the form opened with is not that of another thing.
-    for (const { key, guard, optional } of input && moved ? capability.input : []) {
-      if (guard && optional && own(given, key) !== undefined && same(own(input, key), own(given, key)))
-        delete input[key];
-    }
-    if (!input || !capability.edits?.partial || !Object.keys(current).length) return input;
+    const stale = capability.input.filter((field) => moved && field.guard && field.optional && kept(field));
+    stale.forEach(({ key }) => delete input[key]);
+    if (!capability.edits?.partial || !Object.keys(current).length) return input;
     const sent = changesOnly(capability.input, form.asHeld(current), input, capability.body_key);
     sent.changed ||= moved;
     fill(warning, !sent.changed && notice("warning", h("p", "Nothing has changed, so nothing was sent.")));

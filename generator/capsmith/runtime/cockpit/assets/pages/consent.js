@@ -33,10 +33,17 @@ export const openScopes = (capability, input) =>
       !(namesTenant(field.key) && session.caller.tenant),
   );
 
-function blankFact(capability, field) {
+/** Whether a choice such as `scope: global` sets aside a field such as `tenant`, whoever the caller is. */
+const setAside = (capability, input, { key }) =>
+  capability.input.some(
+    (each) => sole(each.type).values?.includes(key) && (own(input, each.key) ?? key) !== key,
+  );
+
+function blankFact(capability, input, field) {
   const all = field.scope && sweeps(capability) && !/date/.test(sole(field.type).kind);
   const words =
-    blankWords(field) ?? (all ? `all ${plural(phrase(field.name).replace(/ ID$/, ""))}` : undefined);
+    (setAside(capability, input, field) ? field.blank : blankWords(field)) ??
+    (all ? `all ${plural(phrase(field.name).replace(/ ID$/, ""))}` : undefined);
   if (words) return fact(field, h("strong", words), h("span.nothing", " (left blank)"));
   return field.scope && !field.guard && fact(field, "Left blank", h("p.field-notes", inline(field.doc)));
 }
@@ -67,7 +74,9 @@ export async function consent(capability, input, origin = {}, action = title(cap
   const facts = capability.input
     .filter((field) => !field.guard)
     .map((field) =>
-      own(open, field.key) === undefined ? blankFact(capability, field) : givenFact(field, open[field.key]),
+      own(open, field.key) === undefined
+        ? blankFact(capability, open, field)
+        : givenFact(field, open[field.key]),
     )
     .filter(Boolean);
   const ignored = sweeps(capability)
