@@ -183,7 +183,7 @@ def test_the_keyboard_alone_finds_and_runs_a_capability(console, url):
     console.open(url, "clerk").settle()
     keyboard = console.page.keyboard
     keyboard.press("/")
-    keyboard.type("one book")
+    keyboard.type("show one book")
     keyboard.press("Enter")
     expect(console.control("isbn")).to_be_visible()
     for _ in range(12):

@@ -54,7 +54,7 @@ const tableOf = (field, rows, scope, options) =>
   table(field.type, rows, {
     caption: label(field.name),
     links: scope.links,
-    details: (row) => fullView(field, row, { ...scope, level: scope.level + 1, row }),
+    details: (row) => fullView(field, row, { ...scope, row }),
     ...options,
   });
 
