@@ -1,65 +1,99 @@
+"""What each layer may import. Imports inside functions and under TYPE_CHECKING count too."""
+
 import ast
+import graphlib
+import sys
+from importlib.util import resolve_name
 
 import pytest
 
 from tests.support.paths import ROOT
 
-BUILD_TIME = tuple(f"capsmith.{name}" for name in ("spec", "emit", "diff", "importer", "commands", "output"))
-STORAGE_AND_NETWORK = (
-    *(
-        "sqlalchemy",
-        "sqlite3",
-        "socket",
-        "http",
-        "urllib",
-        "httpx2",
-        "python_multipart",
-        "capsmith.runtime",
-        "kairo_api",
-    ),
-    *(f"kairo.{name}" for name in ("storage", "registry", "identity", "logs", "handlers", "installation")),
-)
+PACKAGES = ["generator/capsmith", "kairo", "kairo/sdk/kairo_sdk"]
+
 # Any layer may ask what a JSON Schema keyword means.
-SHARED_CHECKS = ("capsmith.runtime.portable.checks.", "capsmith.runtime.portable.patterns.")
-RULES = {
-    "generator/capsmith": ("kairo", "kairo_api"),
-    "generator/capsmith/runtime": (*BUILD_TIME, "jinja2", "datamodel_code_generator"),
-    "generator/capsmith/runtime/portable": ("capsmith", "python_multipart", "click", "mcp", "yaml"),
-    "generator/capsmith/source": (*BUILD_TIME, "capsmith.runtime"),
-    "generator/capsmith/spec": ("capsmith.emit", "capsmith.diff", "capsmith.importer"),
-    "kairo/catalogue": (*STORAGE_AND_NETWORK, "kairo.kernel", "os"),
-    "kairo/evaluation": (*STORAGE_AND_NETWORK, "capsmith", "kairo.catalogue", "kairo.declarations"),
-    "kairo/kernel": (
-        *STORAGE_AND_NETWORK,
-        "capsmith",
-        "kairo.catalogue",
-        "kairo.declarations",
-        "os",
-        "pathlib",
-    ),
-    "generator/capsmith/emit": ("yaml", "capsmith.source.yaml"),
+CHECKS = "capsmith.runtime.portable.checks capsmith.runtime.portable.patterns"
+SPEC = "capsmith.runtime.portable capsmith.source capsmith.spec"
+STORED = "capsmith.runtime kairo.storage kairo_api sqlalchemy"
+# A module follows the longest name that it starts with, and may also import the standard library
+# and its own layer.
+ALLOWED = {
+    "capsmith": "capsmith click",
+    "capsmith.source": "yaml",
+    "capsmith.runtime.portable": "anyio httpx2 pydantic pydantic_core",
+    "capsmith.runtime": """
+        capsmith.source anyio click httptools httpx2 jsonschema jwt mcp opentelemetry pydantic
+        pydantic_core python_multipart rich typing_extensions uvicorn
+    """,
+    "capsmith.spec": f"{SPEC} packaging",
+    "capsmith.emit": """
+        capsmith.parallel capsmith.runtime capsmith.source.diagnostics capsmith.source.gc_pause
+        capsmith.spec datamodel_code_generator jinja2 packaging pydantic_core
+    """,
+    "capsmith.importer": f"{SPEC} jsonpath",
+    "capsmith.diff": f"{SPEC} capsmith.emit capsmith.importer capsmith.runtime click",
+    "capsmith.verify": f"{SPEC} capsmith.runtime anyio httpx2 mcp pydantic_core uvicorn",
+    "capsmith.wheels": f"{SPEC} capsmith.emit capsmith.output capsmith.runtime hatchling",
+    "capsmith.scaffold": f"{SPEC} capsmith.emit capsmith.wheels packaging",
+    "kairo": f"{STORED} capsmith.diff capsmith.source kairo",
+    "kairo.kernel": f"{CHECKS} jsonschema pydantic_core referencing yaml",
+    "kairo.evaluation": "kairo.kernel",
+    "kairo.catalogue": "capsmith.source kairo.yaml_entries pathlib",
+    "kairo.declarations": f"""
+        {CHECKS} capsmith.source kairo.catalogue kairo.folder kairo.kernel kairo.setting_keys
+        kairo.yaml_entries jsonschema referencing
+    """,
+    "kairo.storage": "alembic kairo_api platformdirs psycopg sqlalchemy",
+    "kairo.sdk": "capsmith.wheels",
+    "kairo_sdk": "kairo.evaluation kairo.kernel anthropic pydantic_core",
 }
+# Pure functions of their arguments: even the standard library's files, sockets and environment are out.
+PURE = ("kairo.kernel", "kairo.evaluation", "kairo.catalogue")
+INPUT_AND_OUTPUT = {"http", "os", "pathlib", "socket", "sqlite3", "subprocess", "urllib"}
 
 
-def imported(path):
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def is_within(module, packages):
+    return any(f"{module}.".startswith(f"{package}.") for package in packages)
 
 
-@pytest.mark.parametrize(("folder", "forbidden"), RULES.items())
-def test_a_layer_imports_nothing_from_above(folder, forbidden):
-    modules = list((ROOT / folder).rglob("*.py"))
-    prefixes = tuple(f"{name}." for name in forbidden)
+@pytest.fixture(scope="module")
+def imports():
+    """Each module's imports, by the name of a module where it is ours."""
+    names = {}
+    for package in (ROOT / folder for folder in PACKAGES):
+        for path in package.rglob("*.py"):
+            names[path] = ".".join(path.relative_to(package.parent).with_suffix("").parts)
+    modules = {name.removesuffix(".__init__") for name in names.values()}
+
+    def imported(path):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                base = resolve_name("." * node.level + (node.module or ""), names[path].rpartition(".")[0])
+                members = (f"{base}.{alias.name}" for alias in node.names)
+                yield from (member if member in modules else base for member in members)
+
+    return {name.removesuffix(".__init__"): set(imported(path)) for path, name in names.items()}
+
+
+@pytest.mark.parametrize("layer", ALLOWED)
+def test_a_layer_imports_only_what_it_may(imports, layer):
+    inner = [other for other in ALLOWED if other.startswith(f"{layer}.")]
+    modules = [module for module in imports if is_within(module, [layer]) and not is_within(module, inner)]
+    standard = sys.stdlib_module_names - INPUT_AND_OUTPUT if layer in PURE else sys.stdlib_module_names
+    allowed = {layer, *ALLOWED[layer].split(), *standard}
     assert modules
     assert [
-        (path.name, name)
-        for path in modules
-        for name in imported(path)
-        if f"{name}.".startswith(prefixes) and not name.startswith(SHARED_CHECKS)
+        (module, name) for module in modules for name in imports[module] if not is_within(name, allowed)
     ] == []
+
+
+def test_no_modules_import_each_other_in_a_circle(imports):
+    try:
+        graphlib.TopologicalSorter(imports).prepare()
+    except graphlib.CycleError as error:
+        pytest.fail(" is imported by ".join(error.args[1]))
 
 
 def test_the_prompt_kernel_knows_no_key_of_kairo():
