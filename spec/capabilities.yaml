@@ -184,23 +184,9 @@ types:
       reason: string
       warnings: list<string>
       fallbacks: {type: list<Fallback>, doc: 'The other models that pass, in order of preference.'}
-      excluded: list<Exclusion>
+      excluded: {type: list<Exclusion>, doc: 'In a render or a run, empty without `explain`.'}
       as_of: date
       oldest_facts_days: {type: optional integer, doc: The age of the oldest facts in the catalogue.}
-  ModelName:
-    key: id
-    fields:
-      id: string
-      vendor: string
-      native_id: {type: string, doc: The name to send to the vendor.}
-  ModelChoice:
-    doc: The model to call, and those to fall back on. `explain` gives the whole routing answer in its place.
-    fields:
-      selected: {type: Model | null, doc: The first model that passes every check. Null if none does.}
-      reason: string
-      warnings: list<string>
-      fallbacks: {type: list<ModelName>, doc: 'The other models that pass, in order of preference.'}
-      as_of: date
 
   # Identity
 
@@ -632,7 +618,7 @@ types:
       parameters: map<json>
       tools: list<map<json>>
       output_schema: optional map<json>
-      model: {type: optional Routing | ModelChoice, doc: The model for the step's policy.}
+      model: {type: optional Routing, doc: The model for the step's policy.}
   RunStatus:
     enum: [completed, needs_model, failed]
     tones: {completed: good, needs_model: info, failed: bad}
@@ -698,7 +684,7 @@ types:
       any_tenant: {type: SnapshotScope | null, doc: Null if the token cannot name a tenant.}
       tenants: map<SnapshotTenant>
       prompts: map<SnapshotPrompt>
-      models: {type: map<ModelChoice>, doc: By policy.}
+      models: {type: map<Routing>, doc: By policy.}
 
   # Logs
 
@@ -994,7 +980,7 @@ capabilities:
         tags: list<string>
         metadata: map<json>
         validation: Validation
-        model: {type: optional Routing | ModelChoice, doc: The model for the prompt's policy.}
+        model: {type: optional Routing, doc: The model for the prompt's policy.}
     errors:
       - tenant_not_found
       - tenant_suspended

@@ -18,15 +18,15 @@ from kairo.registry.files import OWN_FOLDER
 from kairo.storage.database import Reader, Row
 from kairo.storage.marks import read_mark
 from kairo.storage.tables import declarations
-from kairo_api.models import ModelChoice, Routing
+from kairo_api.models import Routing
 
 _FIRST_FALLBACKS = 3
+_PROVENANCE = {"source", "note"}
+_DETAILS = {"context_window", "max_input", "max_output", "age_days"}
 _NEEDS = {field.name for field in fields(routing.Need)}
 
 
-def routing_for_policy(
-    files: ModelFiles, reader: Reader, key: str, *, explain: bool = False
-) -> Routing | ModelChoice:
+def routing_for_policy(files: ModelFiles, reader: Reader, key: str, *, explain: bool = False) -> Routing:
     """By this process's files or, where they cannot know the policy, by those that were synced."""
     catalogue, catalogue_mistakes = answers.in_force(files.catalogue)
     policies, policy_mistakes = answers.in_force(files.policies)
@@ -63,15 +63,23 @@ def _answer(
     as_of: date,
     warnings: tuple[str, ...],
     explain: bool,
-) -> Routing | ModelChoice:
+) -> Routing:
     undeclared = routing.Routing(None, f"The model policy '{key}' is not declared.", [], [], [])
     result = policy.route(catalogue, as_of) if policy else undeclared
     whole = answers.routing_fields(catalogue, result, as_of, warnings)
     if explain:
         return Routing.model_validate(whole)
-    if not (policy and policy.need.models):
-        whole["fallbacks"] = _few(whole["fallbacks"])
-    return ModelChoice.model_validate(whole, extra="ignore")
+    fallbacks = whole["fallbacks"] if policy and policy.need.models else _few(whole["fallbacks"])
+    brief = {
+        "selected": whole["selected"] and _without(whole["selected"], _PROVENANCE),
+        "fallbacks": [_without(model, _PROVENANCE | _DETAILS) for model in fallbacks],
+        "excluded": [],
+    }
+    return Routing.model_validate(whole | brief)
+
+
+def _without(model: Row, names: set[str]) -> Row:
+    return {name: value for name, value in model.items() if name not in names}
 
 
 def _few(fallbacks: list[Row]) -> list[Row]:

@@ -93,7 +93,13 @@ RECORDS: dict[str, Record] = {
         key="id",
     ),
     "ModelCall": Record(
-        {"messages": "Message", "parameters": "*json", "tools": "*json", "output_schema": "*json"},
+        {
+            "messages": "Message",
+            "parameters": "*json",
+            "tools": "*json",
+            "output_schema": "*json",
+            "model": "Routing",
+        },
     ),
     "ModelsListOutput": Record(
         {"vendors": "Vendor", "models": "Model", "diagnostics": "FileDiagnostic"},
@@ -164,6 +170,7 @@ RECORDS: dict[str, Record] = {
             "output_schema": "*json",
             "metadata": "*json",
             "validation": "Validation",
+            "model": "Routing",
         },
     ),
     "PromptsRunOutput": Record(

@@ -47,8 +47,6 @@ else:
             "LogFilter",
             "Model",
             "ModelCapability",
-            "ModelChoice",
-            "ModelName",
             "ModelStatus",
             "Moment",
             "Percent",

@@ -79,27 +79,10 @@ class Routing(BaseModel):
     fallbacks: list[Fallback]
     """The other models that pass, in order of preference."""
     excluded: list[Exclusion]
+    """In a render or a run, empty without `explain`."""
     as_of: Date
     oldest_facts_days: Omittable[int] = None
     """The age of the oldest facts in the catalogue."""
-
-
-class ModelName(BaseModel):
-    id: str
-    vendor: str
-    native_id: str
-    """The name to send to the vendor."""
-
-
-class ModelChoice(BaseModel):
-    """The model to call, and those to fall back on. `explain` gives the whole routing answer in its place."""
-    selected: Model | None
-    """The first model that passes every check. Null if none does."""
-    reason: str
-    warnings: list[str]
-    fallbacks: list[ModelName]
-    """The other models that pass, in order of preference."""
-    as_of: Date
 
 
 TenantId: TypeAlias = Annotated[str, Field(pattern='^[a-z0-9][a-z0-9_-]{0,62}$')]

@@ -9,7 +9,6 @@ from ._shared import (
     FileDiagnostic,
     ImportedPrompt,
     Label,
-    ModelChoice,
     Moment,
     Percent,
     Placeholder,
@@ -208,7 +207,7 @@ class ModelCall(BaseModel):
     parameters: dict[str, Any]
     tools: list[dict[str, Any]]
     output_schema: Omittable[dict[str, Any]] = None
-    model: Omittable[Annotated[Routing | ModelChoice, Choice()]] = None
+    model: Omittable[Routing] = None
     """The model for the step's policy."""
 
 
@@ -277,7 +276,7 @@ class PromptsRenderOutput(BaseModel):
     tags: list[str]
     metadata: dict[str, Any]
     validation: Validation
-    model: Omittable[Annotated[Routing | ModelChoice, Choice()]] = None
+    model: Omittable[Routing] = None
     """The model for the prompt's policy."""
 
 

@@ -5,9 +5,9 @@ from pydantic import Field
 
 from .._core.types import BaseModel, Omittable
 from ._shared import (
-    ModelChoice,
     Percent,
     PromptStatus,
+    Routing,
     StickyBy,
     TenantStatus,
     VersionNumber,
@@ -66,7 +66,7 @@ class Snapshot(BaseModel):
     """Null if the token cannot name a tenant."""
     tenants: dict[str, SnapshotTenant]
     prompts: dict[str, SnapshotPrompt]
-    models: dict[str, ModelChoice]
+    models: dict[str, Routing]
     """By policy."""
 
 

@@ -83,28 +83,11 @@ export interface Routing {
   warnings: string[];
   /** The other models that pass, in order of preference. */
   fallbacks: Fallback[];
+  /** In a render or a run, empty without `explain`. */
   excluded: Exclusion[];
   as_of: string;
   /** The age of the oldest facts in the catalogue. */
   oldest_facts_days?: number;
-}
-
-export interface ModelName {
-  id: string;
-  vendor: string;
-  /** The name to send to the vendor. */
-  native_id: string;
-}
-
-/** The model to call, and those to fall back on. `explain` gives the whole routing answer in its place. */
-export interface ModelChoice {
-  /** The first model that passes every check. Null if none does. */
-  selected: Model | null;
-  reason: string;
-  warnings: string[];
-  /** The other models that pass, in order of preference. */
-  fallbacks: ModelName[];
-  as_of: string;
 }
 
 /** A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`. */
@@ -576,7 +559,7 @@ export interface ModelCall {
   tools: { [key: string]: unknown }[];
   output_schema?: { [key: string]: unknown };
   /** The model for the step's policy. */
-  model?: Routing | ModelChoice;
+  model?: Routing;
 }
 
 export type RunStatus = "completed" | "needs_model" | "failed" | Unlisted;
@@ -659,7 +642,7 @@ export interface Snapshot {
   tenants: { [key: string]: SnapshotTenant };
   prompts: { [key: string]: SnapshotPrompt };
   /** By policy. */
-  models: { [key: string]: ModelChoice };
+  models: { [key: string]: Routing };
 }
 
 export type Surface = "cli" | "http" | "mcp" | Unlisted;
@@ -890,7 +873,7 @@ export interface PromptsRenderOutput {
   metadata: { [key: string]: unknown };
   validation: Validation;
   /** The model for the prompt's policy. */
-  model?: Routing | ModelChoice;
+  model?: Routing;
 }
 
 export interface PromptsRunOutput {

@@ -43,8 +43,6 @@ else:
             "LogFilter",
             "Model",
             "ModelCapability",
-            "ModelChoice",
-            "ModelName",
             "ModelStatus",
             "Moment",
             "Percent",

@@ -7,7 +7,6 @@ from .._core.types import BaseModel, Choice, Omittable, Open
 from ._shared import (
     Arm,
     Label,
-    ModelChoice,
     Moment,
     Percent,
     Placeholder,
@@ -206,7 +205,7 @@ class ModelCall(BaseModel):
     parameters: dict[str, Any]
     tools: list[dict[str, Any]]
     output_schema: Omittable[dict[str, Any]] = None
-    model: Omittable[Annotated[Routing | ModelChoice, Choice()]] = None
+    model: Omittable[Routing] = None
     """The model for the step's policy."""
 
 
@@ -275,7 +274,7 @@ class PromptsRenderOutput(BaseModel):
     tags: list[str]
     metadata: dict[str, Any]
     validation: Validation
-    model: Omittable[Annotated[Routing | ModelChoice, Choice()]] = None
+    model: Omittable[Routing] = None
     """The model for the prompt's policy."""
 
 
