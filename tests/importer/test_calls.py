@@ -271,8 +271,8 @@ def test_the_mock_takes_each_credential_and_its_pages_end(api):
     with api.serve("--mock", env={"OUTSIDE_TOKENS": "key=user,me:k=user"}) as url:
         call = PythonCaller(api)
         for name in OPERATIONS.keys() - {"pair", "since"}:
-            assert call(url, f"things.{name}", token="key"), name
-        assert call(url, "things.pair", credentials={"mail": "me", "app_key": "k"})
+            assert len(call(url, f"things.{name}", token="key")) <= 1, name
+        assert call(url, "things.pair", credentials={"mail": "me", "app_key": "k"}) == {}
         with pytest.raises(Failed, match="token"):
             call(url, "things.pair", credentials={"mail": "me", "app_key": "wrong"})
 

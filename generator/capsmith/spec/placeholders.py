@@ -6,7 +6,7 @@ ANY_SEGMENTS = "**"
 # With any pattern, which may hold slashes and braces.
 WRITTEN_PLACEHOLDER = re.compile(r"\{((?:[^{}]|\{[0-9,]+\})+)\}")
 
-_GREEDY = re.compile(r"(?:\+|\*\*?)(.+)|(.+?)(?:\+|\*\*?|\.\.\.|: ?(?:path|\*|\.[*+]\??))")
+_GREEDY = re.compile(r"(?:\+|\*\*?)([^:]+)|([^:]+?)(?:\+|\*\*?|\.\.\.|: ?(?:path|\*|\.[*+]\??))")
 _TEMPLATE = re.compile(r"([^=:]+)=((?:(?:\*\*?|[A-Za-z0-9._~-]+)/)*(?:\*\*?|[A-Za-z0-9._~-]+))")
 
 
