@@ -137,7 +137,8 @@ class Capabilities:
         routes, taken = {}, set()
         for capability in self._all:
             operation = capability.operation
-            path = capability.input.path.removeprefix(self._shared) or "/"
+            own = text(operation.node, f"{EXTENSION}prefix")
+            path = capability.input.path.removeprefix(own.rstrip("/") if own else self._shared) or "/"
             query = "&".join(
                 quote(key, safe="") + (value and f"={quote(value, safe='')}")
                 for key, value in operation.query
@@ -175,7 +176,7 @@ class Capabilities:
         written |= own_keys(
             node, "tenant", "effect", "surfaces", "cli", "mcp", "media_type", "produces", "framing"
         )
-        written |= own_keys(node, "timeout")
+        written |= own_keys(node, "prefix", "error_format", "timeout")
         if written.get("effect") == EFFECTS.get(capability.operation.method, "write"):
             del written["effect"]
         written |= self._input(writer, capability, f"{stem}Input")

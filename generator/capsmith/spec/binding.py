@@ -128,6 +128,7 @@ class Binder:
         return Http(
             method=route.method,
             path=route.path,
+            own_prefix=route.own_prefix,
             query=route.query,
             label=route.label,
             status=status,

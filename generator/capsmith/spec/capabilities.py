@@ -11,6 +11,7 @@ from capsmith.spec import grammar, names
 from capsmith.spec.binding import Binder
 from capsmith.spec.credentials import read_security
 from capsmith.spec.definitions import Definitions, built_in_field
+from capsmith.spec.error_formats import read_error_format
 from capsmith.spec.expressions import PRIMITIVES
 from capsmith.spec.http_options import PageSize, deprecation_notice, read_page_size, with_options
 from capsmith.spec.literals import Literals
@@ -149,6 +150,7 @@ class Capabilities:
             secret_output=self._is_secret(output),
             errors=errors,
             http=http,
+            error_format=read_error_format(self._reader, node, route, self._errors),
             command=self._command(node) or names.command(name),
             tool=node.get("mcp") or names.function(name),
             handler=names.function(name),

@@ -277,6 +277,20 @@ PAGING = Form(
         "first_only": Key(NAMES, "Inputs that only the first request may have."),
     },
 )
+FOREIGN_CODE = Kind("text or a whole number", (str, int), {"type": ["string", "integer"]})
+ERROR_FORMAT = Form(
+    "error_format",
+    {
+        "body": Key(
+            Kind("a mapping", (YamlMap,), {"type": "object"}),
+            "The JSON, with $code, $detail, $status, $title and $path.NAME as values.",
+            required=True,
+        ),
+        "codes": Key(_entries(FOREIGN_CODE.schema), "What $code is for each error."),
+        "other_code": Key(FOREIGN_CODE, "What $code is for the rest. By default their own code."),
+        "media_type": Key(MEDIA_TYPE, "The Content-Type, if it is not application/json."),
+    },
+)
 CAPABILITY = Form(
     "capability",
     {
@@ -295,6 +309,7 @@ CAPABILITY = Form(
         "receiver": Key(BOOLEAN, "For webhooks: ctx.raw_body is set, and unknown query keys are ignored."),
         "deprecated_on": Key(_DATE, "The day from which it is deprecated, for the Deprecation header."),
         "sunset": Key(_DATE, "The day on which it will be removed, for the Sunset header."),
+        "prefix": Key(NAME, "What comes before this route, in place of the service's prefix. / for nothing."),
         "encoding": Key(_choice("json", "form", "multipart"), "How the request's body is encoded."),
         "media_type": Key(
             _MEDIA_TYPES, "The Content-Type of a JSON, text or file body, or those it may have."
@@ -313,6 +328,7 @@ CAPABILITY = Form(
             "A type expression, page<T>, stream<T>, or a mapping with 'fields'.",
         ),
         "errors": Key(NAMES, "The declared errors that it may raise."),
+        "error_format": Key(_section("error_format"), "The shape of its errors, if a protocol sets one."),
         "surfaces": Key(_list(SURFACE.schema), "Where it is offered. By default everywhere."),
         "cli": Key(_either("the command's words", NAME, NAMES), "Other words for its command."),
         "mcp": Key(
@@ -425,6 +441,7 @@ INCLUDED = Form(
     "included", {name: replace(SPEC.keys[name], required=False) for name in ("capsmith", *INCLUDABLE)}
 )
 FORMS = (
+    ERROR_FORMAT,
     *(SPEC, SERVICE, HEADER_AUTH, QUERY_AUTH, MCP_PROMPTS, CAPABILITY, PAGING, EXAMPLE, ERROR),
     *(PACKAGES, PYTHON_PACKAGE, NPM_PACKAGE),
     PAGE_SIZE,

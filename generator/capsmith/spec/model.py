@@ -17,7 +17,7 @@ PrimitiveName: TypeAlias = str  # A key of `scalars.SCALARS`, "file" or "json".
 Location: TypeAlias = Literal["path", "query", "header", "body"]
 Effect: TypeAlias = Literal["read", "write", "destroy"]
 Surface: TypeAlias = Literal["cli", "http", "mcp"]
-Display: TypeAlias = Literal["long_text", "diff", "badge", "age"]
+Display: TypeAlias = Literal["long_text", "diff", "badge", "age", "report", "verdict"]
 Tone: TypeAlias = Literal["good", "info", "warning", "bad", "muted"]
 Security: TypeAlias = tuple[tuple[str, ...], ...]  # Each set of credentials that admits a caller.
 # JSON Schema's keywords and values, sorted by keyword: (("maxLength", 200), ("minLength", 1)).
@@ -219,6 +219,7 @@ class Http:
 
     method: str
     path: str  # With the service's prefix. A placeholder may fill part of a segment: `/calls/{id}.json`.
+    own_prefix: str | None = None  # What stands in `path` in place of the service's.
     query: str = ""  # What the route fixes, still encoded: `beta=true`.
     label: str = ""  # Tells apart capabilities that share a route. It is never sent.
     status: int
@@ -278,6 +279,7 @@ class Capability:
     secret_output: bool = False  # As `Field.secret`, for an output that no field holds.
     errors: tuple[str, ...] = ()  # Its own and then the service's, as codes.
     http: Http
+    error_format: Mapping[str, Any] | None = None  # As the spec gives it.
     command: tuple[str, ...]  # ("books", "get")
     tool: str  # books_get
     handler: str  # books_get

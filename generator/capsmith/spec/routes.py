@@ -33,6 +33,7 @@ class Route(NamedTuple):
     has_body: bool = True
     query: str = ""
     label: str = ""
+    own_prefix: str | None = None
     segments: Mapping[str, str] = {}  # The pattern of each placeholder that spans segments.
 
 
@@ -55,6 +56,14 @@ def path_fault(path: str) -> tuple[str, str | None] | None:
     return None
 
 
+def read_prefix(reader: Reader, node: YamlMap) -> str:
+    prefix: str = node.get("prefix", "").rstrip("/")
+    if prefix and (fault := ("a prefix has no parameters", None) if "{" in prefix else path_fault(prefix)):
+        reader.error(node.at("prefix"), "bad-route", *fault)
+        return ""
+    return prefix
+
+
 class Routes:
     def __init__(self, reader: Reader, prefix: str) -> None:
         self._reader = reader
@@ -62,7 +71,12 @@ class Routes:
         self._routes = Namespace(reader, "route", "give one of them another method or path with 'http'")
 
     def read(self, name: str, node: YamlMap) -> Route:
-        default = Route("POST", f"{self._prefix}/{name.replace('.', '/')}", valid="http" not in node)
+        prefix = read_prefix(self._reader, node) if "prefix" in node else self._prefix
+        own = None if prefix == self._prefix else prefix
+        return self._read(name, node, prefix)._replace(own_prefix=own)
+
+    def _read(self, name: str, node: YamlMap, prefix: str) -> Route:
+        default = Route("POST", f"{prefix}/{name.replace('.', '/')}", valid="http" not in node)
         if "http" not in node:
             return default
         method, _, path = node["http"].strip().replace("\t", " ").partition(" ")
@@ -86,7 +100,7 @@ class Routes:
         elif found := path_fault(path):
             fault = found[0], found[1] or ""
         else:
-            path = self._prefix + path if path != "/" else self._prefix or "/"
+            path = prefix + path if path != "/" else prefix or "/"
             has_body = method not in WITHOUT_BODY or "encoding" in node
             return Route(
                 method, path, placeholders, has_body=has_body, query=query, label=label, segments=segments

@@ -13,7 +13,7 @@ from capsmith.spec.packages import read_packages
 from capsmith.spec.placement import Placement
 from capsmith.spec.python_names import python_error
 from capsmith.spec.reader import Namespace, Reader, mapping_at
-from capsmith.spec.routes import path_fault
+from capsmith.spec.routes import read_prefix
 
 BUILT_IN_ERRORS = {
     code: Error(code=code, status=status, doc=doc, built_in=True)
@@ -31,9 +31,7 @@ BUILT_IN_ERRORS = {
 
 def read_service(reader: Reader, node: YamlMap, error_codes: Collection[str]) -> Service:
     name = node.get("name", "service")
-    prefix = node.get("prefix", "").rstrip("/")
-    if prefix and (fault := ("a prefix has no parameters", None) if "{" in prefix else path_fault(prefix)):
-        reader.error(node.at("prefix"), "bad-route", *fault)
+    prefix = read_prefix(reader, node)
     handlers = node.get("handlers")
     if handlers and not all(w.isidentifier() and not keyword.iskeyword(w) for w in handlers.split(".")):
         reader.error(node.at("handlers"), "bad-name", f"Python cannot import a package called '{handlers}'")

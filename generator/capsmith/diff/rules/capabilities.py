@@ -6,6 +6,7 @@ from capsmith.diff.pairs import CapabilityPair
 from capsmith.diff.rule import CLI, CLIENTS, MCP, NOWHERE, Note, Notes, Rules
 from capsmith.diff.rules.messages import is_list
 from capsmith.emit.command_line import positionals
+from capsmith.emit.surfaces.cli.commands import report_fields
 from capsmith.runtime.cli import options
 from capsmith.spec.expressions import spell
 from capsmith.spec.model import Capability, Field, MapOf, Spec
@@ -177,3 +178,10 @@ def examples_changed(pair: CapabilityPair) -> Notes:
     """A capability's examples change, and with them the mock's answers."""
     if pair.differ("examples"):
         yield f"The examples of {pair.subject} change."
+
+
+@rule("breaking", "type.display capability.output", CLI)
+def report_changed(pair: CapabilityPair) -> Notes:
+    """Another field, or none, is a command's `report` or `verdict`, so a script sees something else."""
+    if report_fields(pair.specs.old, pair.old) != report_fields(pair.specs.new, pair.new):
+        yield f"The command of {pair.subject} prints something else, or exits with another status."

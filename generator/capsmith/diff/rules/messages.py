@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from capsmith.diff.pairs import CapabilityPair
-from capsmith.diff.rule import HTTP, WIRE, Note, Notes, Rules
+from capsmith.diff.rule import HTTP, WIRE, Note, Notes, Rules, shown
+from capsmith.runtime.portable.operation import foreign_code
 from capsmith.spec.model import NULL, Capability, Field, ListOf, Record, Spec
 from capsmith.spec.text_kinds import reads
 
@@ -160,3 +161,24 @@ def body_taken(pair: CapabilityPair) -> Notes:
     before = _answer_record(pair.specs.old, pair.old)
     if before and before.open and pair.new.http.whole_output and not pair.old.http.whole_output:
         yield f"A new field is now the whole body of the answer of {pair.subject}."
+
+
+@rule(
+    "breaking",
+    "capability.error_format error_format.body error_format.codes error_format.other_code"
+    " error_format.media_type",
+    HTTP,
+)
+def error_format_changed(pair: CapabilityPair) -> Notes:
+    """Errors take another shape, or one of them another code. The generated clients see neither."""
+    old, new = pair.old.error_format or {}, pair.new.error_format or {}
+    if any(old.get(key) != new.get(key) for key in ("body", "media_type")):
+        before, after = (shown(one["body"]) if one else "problem documents" for one in (old, new))
+        change = f"from {before} to {after}" if before != after else "their media type"
+        yield f"The errors of {pair.subject} change {change}."
+        return
+    built_in = (code for code, error in pair.specs.old.errors.items() if error.built_in)
+    for code in (*built_in, *pair.old.errors):
+        before, after = (shown(foreign_code(one, code)) for one in (old, new))
+        if before != after:
+            yield f"{pair.subject} reports {code} as {after} in place of {before}."

@@ -17,6 +17,8 @@ def _shown(capability: Capability) -> str:
 
 
 def _only_prefix_differs(specs: Specs, old: Capability, new: Capability) -> bool:
+    if specs.old.service.prefix == specs.new.service.prefix:
+        return False
     before = route(old).replace(f" {specs.old.service.prefix}", " ", 1)
     return route(old) != route(new) and before == route(new).replace(f" {specs.new.service.prefix}", " ", 1)
 
@@ -113,7 +115,7 @@ def _could_be(found: Alternative, text: str) -> bool:
     return text.lstrip("+-")[:1].isdigit()
 
 
-@rule("breaking", "capability.http", WIRE)
+@rule("breaking", "capability.http capability.prefix", WIRE)
 def route_changed(pair: CapabilityPair) -> Notes:
     """A capability has another method or path. The name of a path parameter does not count."""
     if route(pair.old) != route(pair.new) and not _only_prefix_differs(pair.specs, pair.old, pair.new):

@@ -74,7 +74,9 @@ def run_command(invocation: Invocation, words: str, command: Command, given: Seq
             raise
         refusal: Any = error
         problem = declared_problem(service, refusal)
-    return 0 if problem is None else failures.report_problem(problem, invocation, command, document)
+    if problem is None:
+        return failures.DECLARED if output.failed else 0
+    return failures.report_problem(problem, invocation, command, document)
 
 
 def _warn_of_deprecation(words: str, command: Command, document: dict[str, Any]) -> None:

@@ -59,6 +59,8 @@ class Command(NamedTuple):
     answer: Literal["none", "value", "page", "stream", "file"] = "value"
     paged: bool = False  # A `value` with `paging`.
     look: str = ""  # Of the output, or of a page's or a stream's item; see `Record.looks`.
+    report: str = ""  # The output's field whose text is printed in place of the whole.
+    verdict: str = ""  # The output's field that sets the exit status to 1 when it is false.
     examples: tuple[str, ...] = ()
 
 

@@ -51,6 +51,7 @@ class Output:
         self.shows_progress = sys.stderr.isatty() and command.answer != "stream"
         # A stream's items would be drawn over, unless they go elsewhere.
         self.shows_work = self.shows_progress or (sys.stderr.isatty() and not self._on_screen)
+        self.failed = False  # By the answer's own verdict.
         self._filter = None
         if invocation.jq:
             from capsmith.runtime.cli.jq_filter import compile_filter
@@ -90,6 +91,11 @@ class Output:
         return Terminal(self._invocation.service, self._stdout)
 
     def show(self, reply: Reply) -> None:
+        report = None
+        if self._command.report or self._command.verdict:
+            answer = json.loads(reply.json() or b"{}")
+            self.failed = answer.get(self._command.verdict) is False
+            report = answer.get(self._command.report)
         if reply.document is not None and (self._invocation.output or not self._invocation.json):
             self._download(reply.document)
         elif (content := reply.json()) is None:
@@ -97,6 +103,8 @@ class Output:
                 self._terminal.done()
         elif self._filter:
             self._show_lines(self._filter(content))
+        elif isinstance(report, str) and not self._invocation.json:
+            self._show_lines([report])
         elif self._file or not self._on_screen:
             self._write(
                 reply.text.encode()

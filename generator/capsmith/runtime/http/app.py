@@ -2,6 +2,7 @@
 
 import asyncio
 import traceback
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -12,6 +13,7 @@ from capsmith.runtime.executor import Executor, dropped, lane_of
 from capsmith.runtime.http import pages
 from capsmith.runtime.http.bodies import Bodies
 from capsmith.runtime.http.credentials import take_token
+from capsmith.runtime.http.error_format import in_error_format
 from capsmith.runtime.http.exchange import Exchange, Message, Receive, Send
 from capsmith.runtime.http.origins import OriginGuard, preflight
 from capsmith.runtime.http.request_decoder import Received, RequestDecoder
@@ -110,6 +112,8 @@ class App:
                     problem_of(NotFound("This path's routes each need another query."))
                 )
         operation, decoder = self._loaded.get(capability) or await self._prepare(capability)
+        if operation.error_format:
+            exchange.error_format = partial(in_error_format, operation, path_values)
         if self._executor.telemetry:
             self._executor.telemetry.http(exchange, operation)
         token = (

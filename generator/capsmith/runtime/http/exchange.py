@@ -17,7 +17,7 @@ Headers: TypeAlias = Sequence[tuple[bytes, bytes]]
 
 JSON = ((b"content-type", b"application/json"),)
 RETRY_SOON = (b"retry-after", b"1")
-_PROBLEM = (b"content-type", MEDIA_TYPE.encode())
+_PROBLEM = MEDIA_TYPE.encode()
 _REQUEST_ID = re.compile(rb"[\w.:=-]{1,128}")
 
 
@@ -26,6 +26,7 @@ class Exchange:
         "added",
         "arrived",
         "challenge",
+        "error_format",
         "headers",
         "on_end",
         "receive",
@@ -45,6 +46,7 @@ class Exchange:
         self.tenant: str | None = None
         self.challenge: Callable[[Exchange, dict[str, Any]], str | None] | None = None
         self.arrived = perf_counter()
+        self.error_format: Callable[[dict[str, Any]], tuple[bytes, bytes]] | None = None
         self.on_end: list[Callable[[], None]] = []
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
         if len(self.headers) < len(scope["headers"]):
@@ -92,7 +94,13 @@ class Exchange:
             headers = [*(dict(headers) | {b"www-authenticate": challenge.encode()}).items()]
         if problem["status"] == 304:
             return await self.respond(304, headers)
-        await self.respond(problem["status"], [_PROBLEM, *headers], to_json(problem))
+        media_type, body = _PROBLEM, to_json(problem)
+        if self.error_format:
+            headers = [*headers, (b"vary", b"accept")]
+            # The generated clients ask for the problem document, which says more.
+            if _PROBLEM not in self.headers.get(b"accept", b"").lower():
+                media_type, body = self.error_format(problem)
+        await self.respond(problem["status"], [(b"content-type", media_type), *headers], body)
 
     async def forward(self, message: Message) -> None:
         """A `send` for another ASGI app that answers this request."""

@@ -1,5 +1,6 @@
 """One capability as the Python runtime knows it: its wire plan, its models and who may call it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -18,6 +19,7 @@ class Operation(Wire):
     input: Any
     output: Any = None  # For a stream, the type of one item.
     errors: tuple[str, ...] = ()
+    error_format: dict[str, Any] | None = None  # For callers who do not ask for a problem document.
     tenant_required: bool = False
     surfaces: tuple[str, ...] = ("cli", "http", "mcp")
 
@@ -54,6 +56,10 @@ class Operation(Wire):
             if name in request.model_fields_set and (value := getattr(request, name)) is not None:
                 document[key] = list(map(dict, value)) if isinstance(value, list) else dict(value)
         return document
+
+
+def foreign_code(error_format: Mapping[str, Any], code: str) -> Any:
+    return error_format.get("codes", {}).get(code, error_format.get("other_code", code))
 
 
 def by_name(*operations: Operation) -> dict[str, Operation]:

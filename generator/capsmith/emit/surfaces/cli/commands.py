@@ -47,6 +47,7 @@ def command_source(spec: Spec, capability: Capability, views: Views) -> str:
         answer=answer != "value" and answer,
         paged=capability.paged_item is not None,
         look=output and views.look(output),
+        **report_fields(spec, capability),
     )
     arguments += _deprecation(capability.deprecated)
     if flags:
@@ -54,6 +55,14 @@ def command_source(spec: Spec, capability: Capability, views: Views) -> str:
     if examples := _examples(spec, capability):
         arguments.append(wrapped_tuple(list(map(literal, examples)), 8, "examples="))
     return packed(f"{literal(' '.join(capability.command))}: Command(", arguments, ")", 4)
+
+
+def report_fields(spec: Spec, capability: Capability) -> dict[str, str]:
+    """The key of the output's `report` and of its `verdict`, by that hint."""
+    match spec.alternatives(capability.output) if capability.output and capability.shape == "value" else []:
+        case [Record(fields=fields)]:
+            return {one.display: one.key for one in fields if one.display in ("report", "verdict")}
+    return {}
 
 
 def _answers_with_file(spec: Spec, capability: Capability) -> bool:

@@ -153,6 +153,8 @@ def _declaration(schemas: Schemas, capability: Capability) -> dict[str, Any]:
         paging=http.wire.paging and as_declared(http.wire.paging),
         access=capability.access,
         effect=capability.effect,
+        prefix=http.own_prefix is not None and (http.own_prefix or "/"),
+        error_format=capability.error_format,
         timeout=http.wire.timeout,
         tenant=capability.tenant_required and "required",
         errors=[code for code in capability.errors if code not in spec.service.errors],

@@ -4,6 +4,7 @@ from typing import Any
 
 from capsmith.emit.json_schema import Schema, Schemas, described, extensions
 from capsmith.emit.surfaces.openapi.content import PROBLEM_MEMBERS, SCHEMAS, headers
+from capsmith.emit.surfaces.openapi.error_formats import with_error_format
 from capsmith.runtime.problems import MEDIA_TYPE, DeadlineExceeded
 from capsmith.spec.model import Capability, Error, Field, Spec
 
@@ -55,12 +56,15 @@ class Problems:
                 by_status[error.status].append(error)
         listed: dict[str, Any] = {
             str(status): self.response(errors)
-            if errors[1:]
+            if errors[1:] or capability.error_format
             else {"$ref": f"#/components/responses/{errors[0].code}"}
             for status, errors in sorted(by_status.items())
         }
         if capability.http.wire.timeout:
             listed[str(DeadlineExceeded.status)] = self._late(by_status.get(DeadlineExceeded.status, []))
+        if capability.error_format:
+            listed["4XX"] = self.response(raisable_anywhere(self._schemas.spec))
+            return with_error_format(listed, capability.error_format)
         return listed | {"4XX": {"$ref": f"#/components/responses/{BUILT_IN_RESPONSE}"}}
 
     def response(self, errors: list[Error]) -> dict[str, Any]:

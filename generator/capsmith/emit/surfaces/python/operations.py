@@ -48,6 +48,7 @@ def _operation(annotations: CheckedAnnotations, capability: Capability) -> str:
         "name": capability.name,
         "access": capability.access,
         "effect": capability.effect,
+        "error_format": capability.error_format,
         "tenant_required": capability.tenant_required or None,
         "surfaces": None if capability.surfaces == _ALL_SURFACES else tuple(sorted(capability.surfaces)),
         "errors": tuple(code for code in capability.errors if code not in annotations.spec.service.errors)
