@@ -53,10 +53,14 @@ def check_path_value(parameter: Parameter, value: Any) -> None:
     text = ",".join(map(to_text, value)) if isinstance(value, list) else str(value)
     if not text or not {".", ".."}.isdisjoint(text.split("/") if parameter.segments else [text]):
         raise InvalidInput.at(parameter.key, "A value in a path cannot be empty, '.' or '..'")
-    if parameter.segments:
-        pattern = re.escape(parameter.segments).replace(r"\*\*", ".+").replace(r"\*", "[^/]+")
-        if not re.fullmatch(pattern, text, re.DOTALL):
-            raise InvalidInput.at(parameter.key, f"Input should have the form {parameter.segments}")
+    if parameter.segments and not fits_segments(parameter.segments, text):
+        raise InvalidInput.at(parameter.key, f"Input should have the form {parameter.segments}")
+
+
+def fits_segments(pattern: str, text: str) -> bool:
+    """`*` stands for one segment, and `**` for any number."""
+    expression = re.escape(pattern).replace(r"\*\*", ".+").replace(r"\*", "[^/]+")
+    return re.fullmatch(expression, text, re.DOTALL) is not None
 
 
 def header_text(key: str, text: str) -> str:

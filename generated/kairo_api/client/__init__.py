@@ -35,7 +35,18 @@ if TYPE_CHECKING:
     from . import tenants as _tenants_
     from . import users as _users_
 
-__all__ = ["ABSENT", "Absent", "AsyncClient", "AsyncPage", "AsyncPaged", "Client", "ClientCredentials", "Page", "ProviderError"]
+__all__ = [
+    "ABSENT",
+    "Absent",
+    "AsyncClient",
+    "AsyncPage",
+    "AsyncPaged",
+    "Client",
+    "ClientCredentials",
+    "Page",
+    "Paged",
+    "ProviderError",
+]
 
 API = Api("kairo_api", None, "bearer", "authorization")
 

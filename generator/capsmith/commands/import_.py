@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from capsmith.commands import Unusable, spec_option
+from capsmith.runtime.service import credential_variables
 from capsmith.source.diagnostics import Source, printable
 from capsmith.source.gc_pause import gc_paused
 
@@ -134,12 +135,8 @@ def _summarise(imported: "Imported", spec_path: Path) -> None:
             f"Imported {operations} in {_counted(len(spec.groups), 'group')}, with {types}, into {spec_path}."
         )
     )
-    if spec.service.auth.credentials.keys() - {"token"}:
-        prefix = spec.service.env_prefix
-        named = [
-            f"{prefix}_CREDENTIAL_{name.upper()}" for name in spec.service.auth.credentials if name != "token"
-        ]
-        click.echo(f"Credentials: {prefix}_TOKEN, {', '.join(named)}.")
+    if named := credential_variables(spec.service.env_prefix, spec.service.auth.credentials):
+        click.echo(f"Credentials besides the token: {', '.join(named.values())}.")
     if ways := Counter(one.http.wire.paging.by for one in spec.capabilities.values() if one.http.wire.paging):
         listed = ", ".join(f"{count:,} by {way}" for way, count in ways.most_common())
         click.echo(f"Paging for {_counted(ways.total(), 'operation')}: {listed}.")

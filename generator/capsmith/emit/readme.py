@@ -11,6 +11,7 @@ from capsmith.emit.command_line import example_words
 from capsmith.emit.python_source import literal
 from capsmith.emit.rendering import templates
 from capsmith.emit.surfaces.reference import markdown
+from capsmith.runtime.service import credential_variables
 from capsmith.spec.model import Capability, ListOf, MapOf, Primitive, Record, Spec, TaggedUnion, TypeRef
 from capsmith.spec.python_names import python_name, python_path
 from capsmith.spec.typescript_names import typescript_path
@@ -34,6 +35,8 @@ def readme(spec: Spec, kind: Kind) -> str:
         # A name that the spec does not give may be anyone's on the index.
         published=kind in spec.service.packages.named,
         examples=examples,
+        credentials=credential_variables(spec.service.env_prefix, spec.service.auth.credentials),
+        kind=kind,
         variable=f"{spec.service.env_prefix}_TOKEN",
     )
 
@@ -84,14 +87,14 @@ def _python(spec: Spec, capability: Capability, document: Mapping[str, Any]) -> 
         f"{python_name(field)}={literal(document[field.key])}" for field in fields if field.key in document
     ]
     call = f"client.{'.'.join(python_path(capability))}({', '.join(keywords)})"
-    if capability.shape in ("page", "stream"):
+    if capability.item or capability.paged_item:
         return f"for item in {call}:\n    print(item)"
     return call if capability.shape == "none" else f"print({call})"
 
 
 def _typescript(spec: Spec, capability: Capability, document: Mapping[str, Any]) -> str:
     call = f"client.{'.'.join(typescript_path(capability))}({json.dumps(document) if document else ''})"
-    if capability.shape in ("page", "stream"):
+    if capability.item or capability.paged_item:
         return f"for await (const item of {call}) console.log(item);"
     return f"await {call};" if capability.shape == "none" else f"console.log(await {call});"
 

@@ -2,7 +2,7 @@
 
 import base64
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -96,11 +96,7 @@ class Service:
 
     @property
     def credential_variables(self) -> dict[str, str]:
-        return {
-            name: f"{self.env_prefix}_CREDENTIAL_{name.upper()}"
-            for name in self.credentials
-            if name != "token"
-        }
+        return credential_variables(self.env_prefix, self.credentials)
 
     def configured_credentials(self) -> dict[str, str]:
         found = {name: nonempty_env(variable) for name, variable in self.credential_variables.items()}
@@ -109,6 +105,11 @@ class Service:
     def token_from(self, get_header: Callable[[str], str | None]) -> str | None:
         """Read the token by the service's scheme. Header names are asked for in lower case."""
         return read_secret(self.auth, get_header(self.auth_header))
+
+
+def credential_variables(env_prefix: str, names: Iterable[str]) -> dict[str, str]:
+    """The environment variable of each named credential."""
+    return {name: f"{env_prefix}_CREDENTIAL_{name.upper()}" for name in names if name != "token"}
 
 
 def read_secret(scheme: str, header: str | None) -> str | None:

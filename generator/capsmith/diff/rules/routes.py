@@ -6,7 +6,9 @@ from urllib.parse import parse_qsl
 from capsmith.diff.pairs import CapabilityPair, Specs, route
 from capsmith.diff.rule import WIRE, Note, Notes, Rules
 from capsmith.runtime.portable.checks import MEETS
+from capsmith.runtime.portable.text import fits_segments
 from capsmith.spec.model import Alternative, Capability, Enum, Primitive, Spec
+from capsmith.spec.placeholders import ANY_SEGMENTS, WRITTEN_PLACEHOLDER, read_placeholder
 
 rule = Rules("A route")
 table_rule = Rules("Routes together")
@@ -42,6 +44,12 @@ def route_shadowed(specs: Specs) -> Notes:
             fresh.setdefault((capability.http.method, capability.http.path.count("/")), []).append(capability)
     for old, kept in specs.capabilities.pairs:
         rivals = fresh.get((old.http.method, old.http.path.count("/")))
+        if (
+            old.http.route != old.http.target
+        ):  # A parameter spans segments, so a route of any length may match.
+            rivals = [
+                new for (method, _), listed in fresh.items() if method == old.http.method for new in listed
+            ]
         if rivals and "{" in old.http.path and route(old) == route(kept):
             for new in rivals:
                 if _takes_from(specs.old, old, new):
@@ -77,6 +85,8 @@ def _fixed_keys(capability: Capability) -> set[str]:
 
 def _takes_from(spec: Spec, old: Capability, new: Capability) -> bool:
     """Whether some valid path of the old route fits the new one, which the router then prefers."""
+    if old.http.route != old.http.target or new.http.route != new.http.target:
+        return _takes_segments_from(*(_wildcards(one.http.route) for one in (old, new)))
     fields = {f"{{{p.name}}}": p.field for p in old.http.parameters if p.location == "path"}
     wins = None
     for before, after in zip(old.http.path.split("/"), new.http.path.split("/"), strict=True):
@@ -96,6 +106,17 @@ def _takes_from(spec: Spec, old: Capability, new: Capability) -> bool:
         if wins is None:
             wins = _rank(new_texts) >= _rank(old_texts)
     return bool(wins)
+
+
+def _wildcards(route: str) -> str:
+    return WRITTEN_PLACEHOLDER.sub(
+        lambda found: read_placeholder(found[1])[1] or "*", route.partition("?")[0]
+    )
+
+
+def _takes_segments_from(old: str, new: str) -> bool:
+    """The router prefers the narrower of two routes."""
+    return fits_segments(old, new.replace(ANY_SEGMENTS, "*/*")) and old != new
 
 
 def _rank(texts: list[str]) -> tuple[bool, int]:

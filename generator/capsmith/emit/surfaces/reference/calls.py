@@ -14,7 +14,7 @@ def calls(spec: Spec, capability: Capability) -> Iterator[tuple[str, str]]:
     if "cli" in capability.surfaces:
         yield "Command", _command(spec, capability, required)
     if "http" in capability.surfaces:
-        yield "Route", f"{capability.http.method} {capability.http.target}"
+        yield "Route", f"{capability.http.method} {capability.http.route}"
     if spec.is_tool(capability):
         yield "Tool", capability.tool
     if "http" in capability.surfaces:
