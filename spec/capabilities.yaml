@@ -17,6 +17,7 @@ groups:
   placeholders: See the values that prompts take from their caller.
   config: Read and change settings, for everyone or for one tenant.
   features: See which features exist and which are on.
+  ofrep: Evaluate features and settings for OpenFeature's providers.
   audit: See who changed what, and who was refused.
   executions: See when each prompt was rendered, by whom, and how it ended.
   snapshot: Fetch what an SDK needs to answer in its own process.
@@ -337,6 +338,25 @@ types:
       enabled: boolean
       percent: *share
       overruled: &overruled {type: boolean, doc: 'A tenant admin''s switch has no effect, since a portal admin''s wins.'}
+  EvaluationContext:
+    doc: Whom a flag is evaluated for. Other attributes are accepted, and play no part.
+    open: true
+    fields:
+      targeting_key: {type: optional string | null, wire: targetingKey, doc: 'The subject that a percentage places.'}
+      tenant: {type: optional TenantId | null, doc: By default the session's.}
+  FlagEvaluation:
+    columns: [key, value, reason, variant]
+    fields:
+      key: string
+      value: {type: optional json, doc: Absent for a setting that is null.}
+      reason: {enum: [STATIC, TARGETING_MATCH, SPLIT], doc: 'The value is everyone''s, the tenant''s, or a percentage''s.'}
+      variant: {type: string, doc: '`on` or `off` for a feature, and the origin for a setting.'}
+      metadata: {type: map<string>, doc: '`kind` is `feature` or `setting`, and `origin` is as in `features.list`.'}
+  FlagFailure:
+    fields:
+      key: string
+      error_code: {type: string, wire: errorCode}
+      error_details: {type: string, wire: errorDetails}
   Entitlement:
     fields:
       capabilities: {type: list<string>, doc: The permissions held.}
@@ -858,6 +878,8 @@ errors:
     status: 409
     doc: A single prompt cannot be run. Use `prompts.render`.
   no_output_schema: {status: 409, doc: The version or step declares no output schema.}
+  flag_not_found: {status: 404, doc: 'No feature has this key, and no setting that is not secret.'}
+  targeting_key_missing: {status: 400, doc: 'The feature is on for a percentage, and the context names nobody to place.'}
   config_not_found: {status: 404, doc: The setting has no value here.}
   revision_not_found: {status: 404, doc: The setting has no such revision in this scope.}
   revision_conflict:
@@ -1428,6 +1450,59 @@ capabilities:
     examples:
       - output: {format: 1}
 
+  ofrep.evaluate:
+    summary: Evaluate one feature or setting, by the OpenFeature Remote Evaluation Protocol.
+    doc: A setting also needs `kairo.config.registry.read`. A secret one is never found.
+    access: kairo.feature.registry.read
+    prefix: /ofrep/v1
+    http: POST /evaluate/flags/{key}
+    effect: read
+    surfaces: [cli, http]
+    open: true
+    input:
+      key: {type: string, pattern: '^[^\x00]+$'}
+      context: optional EvaluationContext | null
+    output: FlagEvaluation
+    errors: [flag_not_found, targeting_key_missing]
+    error_format:
+      body: {key: $path.key, errorCode: $code, errorDetails: $detail}
+      codes:
+        flag_not_found: FLAG_NOT_FOUND
+        targeting_key_missing: TARGETING_KEY_MISSING
+        invalid_input: INVALID_CONTEXT
+      other_code: GENERAL
+    examples:
+      - input: {key: kairo.prompt.registry, context: {targetingKey: user-17}}
+        output: {value: true, reason: STATIC, variant: 'on'}
+      - name: an unknown key
+        input: {key: no.such.flag}
+        error: flag_not_found
+
+  ofrep.evaluate_all:
+    summary: Evaluate every feature and setting, by the OpenFeature Remote Evaluation Protocol.
+    doc: Send the `ETag` back as `If-None-Match`, and the answer is 304 until it would differ.
+    access: kairo.feature.registry.read
+    prefix: /ofrep/v1
+    http: POST /evaluate/flags
+    effect: read
+    surfaces: [cli, http]
+    open: true
+    input:
+      context: optional EvaluationContext | null
+      if_none_match: {type: optional string, in: header, wire: If-None-Match}
+    output:
+      fields:
+        flags: list<FlagEvaluation | FlagFailure>
+        etag: {type: string, in: header, wire: ETag}
+    errors: [not_modified]
+    error_format:
+      body: {errorCode: $code, errorDetails: $detail}
+      codes: {invalid_input: INVALID_CONTEXT}
+      other_code: GENERAL
+    examples:
+      - input: {context: {targetingKey: user-17}}
+        output: {}
+
   tenants.list:
     summary: List the tenants that you can see.
     access: authenticated
@@ -1833,6 +1908,28 @@ capabilities:
         diagnostics: list<FileDiagnostic>
     examples:
       - output: {features: 3}
+
+  registry.diff:
+    summary: Say what the changes to the files since a git revision do to callers.
+    doc: Exits with 1 on a breaking or unclear finding that accept.yaml does not accept. No database is needed.
+    access: kairo.operate
+    http: GET /registry/diff/{revision}
+    surfaces: [cli]
+    input:
+      revision: {type: Word, doc: 'A commit, branch or tag, or the path of a folder that holds the earlier files.'}
+      merge_base: {type: boolean, default: false, doc: Compare with the commit where HEAD left that branch.}
+      format:
+        enum: [text, markdown, json, github]
+        default: text
+        doc: '`markdown` is for a comment or a job summary, and `github` prints annotations.'
+    output:
+      fields:
+        passed: {type: boolean, display: verdict}
+        findings: {type: list<json>, doc: As in the `json` format.}
+        report: {type: string, display: report}
+    examples:
+      - input: {revision: no-such-revision}
+        error: invalid_input
 
   registry.sync:
     summary: Make the database match the files of share/.

@@ -43,6 +43,14 @@ ALLOWED = {
         {CHECKS} capsmith.source kairo.catalogue kairo.folder kairo.kernel kairo.setting_keys
         kairo.yaml_entries jsonschema referencing
     """,
+    "kairo.importing": """
+        capsmith.importer.json_reader capsmith.source jinja2 kairo.declarations kairo.folder kairo.kernel
+        kairo.yaml_entries
+    """,
+    "kairo.review": """
+        capsmith.diff capsmith.source capsmith.spec click kairo.catalogue kairo.declarations kairo.folder
+        kairo.kernel kairo.yaml_entries
+    """,
     "kairo.storage": "alembic kairo_api platformdirs psycopg sqlalchemy",
     "kairo.sdk": "capsmith.wheels",
     "kairo_sdk": "kairo.evaluation kairo.kernel anthropic pydantic_core",

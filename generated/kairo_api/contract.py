@@ -120,6 +120,15 @@ class Handlers_snapshot(Protocol):
     ) -> Awaitable[models.Snapshot] | models.Snapshot: ...
 
 
+class Handlers_ofrep(Protocol):
+    def ofrep_evaluate(
+        self, ctx: Context, request: models.OfrepEvaluateInput, /,
+    ) -> Awaitable[models.FlagEvaluation] | models.FlagEvaluation: ...
+    def ofrep_evaluate_all(
+        self, ctx: Context, request: models.OfrepEvaluateAllInput, /,
+    ) -> Awaitable[models.OfrepEvaluateAllOutput] | models.OfrepEvaluateAllOutput: ...
+
+
 class Handlers_tenants(Protocol):
     def tenants_list(
         self, ctx: Context, request: models.TenantsListInput, /,
@@ -241,6 +250,9 @@ class Handlers_registry(Protocol):
     def registry_check(
         self, ctx: Context, request: models.RegistryCheckInput, /,
     ) -> Awaitable[models.RegistryCheckOutput] | models.RegistryCheckOutput: ...
+    def registry_diff(
+        self, ctx: Context, request: models.RegistryDiffInput, /,
+    ) -> Awaitable[models.RegistryDiffOutput] | models.RegistryDiffOutput: ...
     def registry_sync(
         self, ctx: Context, request: models.RegistrySyncInput, /,
     ) -> Awaitable[models.RegistrySyncOutput] | models.RegistrySyncOutput: ...
@@ -259,6 +271,7 @@ if TYPE_CHECKING:
     from kairo.handlers import config as module_config
     from kairo.handlers import features as module_features
     from kairo.handlers import snapshot as module_snapshot
+    from kairo.handlers import ofrep as module_ofrep
     from kairo.handlers import tenants as module_tenants
     from kairo.handlers import users as module_users
     from kairo.handlers import memberships as module_memberships
@@ -276,6 +289,7 @@ if TYPE_CHECKING:
     check_config: Handlers_config = module_config
     check_features: Handlers_features = module_features
     check_snapshot: Handlers_snapshot = module_snapshot
+    check_ofrep: Handlers_ofrep = module_ofrep
     check_tenants: Handlers_tenants = module_tenants
     check_users: Handlers_users = module_users
     check_memberships: Handlers_memberships = module_memberships

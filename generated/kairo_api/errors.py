@@ -27,6 +27,7 @@ __all__ = [  # noqa: RUF022, RUF100
     "CatalogueInvalid",
     "ConfigNotFound",
     "DatabaseUnavailable",
+    "FlagNotFound",
     "Forbidden",
     "ImportIncomplete",
     "Internal",
@@ -51,6 +52,7 @@ __all__ = [  # noqa: RUF022, RUF100
     "SessionNotFound",
     "ShareInvalid",
     "SyncRefused",
+    "TargetingKeyMissing",
     "TenantExists",
     "TenantNotFound",
     "TenantSuspended",
@@ -294,6 +296,22 @@ class NoOutputSchema(ApiError):
     _detail = "The version or step declares no output schema."
 
 
+class FlagNotFound(ApiError):
+    """No feature has this key, and no setting that is not secret."""
+
+    code = "flag_not_found"
+    status = 404
+    _detail = "No feature has this key, and no setting that is not secret."
+
+
+class TargetingKeyMissing(ApiError):
+    """The feature is on for a percentage, and the context names nobody to place."""
+
+    code = "targeting_key_missing"
+    status = 400
+    _detail = "The feature is on for a percentage, and the context names nobody to place."
+
+
 class ConfigNotFound(ApiError):
     """The setting has no value here."""
 
@@ -417,6 +435,8 @@ ERRORS: dict[str, type[ApiError]] = {
     "mode_not_implemented": ModeNotImplemented,
     "nothing_to_run": NothingToRun,
     "no_output_schema": NoOutputSchema,
+    "flag_not_found": FlagNotFound,
+    "targeting_key_missing": TargetingKeyMissing,
     "config_not_found": ConfigNotFound,
     "revision_not_found": RevisionNotFound,
     "revision_conflict": RevisionConflict,

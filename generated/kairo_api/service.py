@@ -18,6 +18,7 @@ SERVICE = Service(
         "config": "config",
         "features": "features",
         "snapshot": "snapshot",
+        "ofrep": "ofrep",
         "tenants": "tenants",
         "users": "users",
         "memberships": "memberships",

@@ -5,6 +5,9 @@ import tempfile
 from datetime import date
 from pathlib import Path
 
+import click
+
+from capsmith.diff.formats import FORMATS
 from capsmith.diff.review import Finding, Review, Version, finding_id
 from capsmith.diff.revisions import read_tree
 from capsmith.diff.rule import VERDICTS, Note
@@ -27,6 +30,10 @@ def review_since(revision: str, today: date, *, merge_base: bool) -> Review:
     with tempfile.TemporaryDirectory(prefix="kairo-diff-") as scratch:
         copy_files(tree, root, Path(scratch))
         return _review(Side(Path(scratch), f"{revision}:{name}", today, is_own=bool(own)), after)
+
+
+def printed(review: Review, format_name: str) -> str:
+    return click.unstyle(FORMATS[format_name](review))
 
 
 def _review(before: Side, after: Side) -> Review:

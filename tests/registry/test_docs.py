@@ -5,7 +5,9 @@ from tests.support.docs import follow
 AUTHOR = {"NAME": "Reader", "EMAIL": "reader@example.com"}
 
 
-@pytest.mark.parametrize("page", ["identity", "configuration", "releases", "operating"])
+@pytest.mark.parametrize(
+    "page", ["identity", "configuration", "releases", "operating", "review", "importing"]
+)
 def test_the_page_can_be_followed(page, tmp_path, monkeypatch):
     assert follow_page(page, tmp_path, monkeypatch)
 

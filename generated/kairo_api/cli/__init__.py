@@ -9,6 +9,7 @@ WORDS: dict[str, tuple[str, str]] = {
     "placeholders": ("placeholders", "See the values that prompts take from their caller."),
     "config": ("config", "Read and change settings, for everyone or for one tenant."),
     "features": ("features", "See which features exist and which are on."),
+    "ofrep": ("ofrep", "Evaluate features and settings for OpenFeature's providers."),
     "tenants": ("tenants", "Manage the organisations that Kairo serves."),
     "users": ("users", "Manage the people and services that can hold a session."),
     "memberships": ("memberships", "Give users a role in a tenant."),

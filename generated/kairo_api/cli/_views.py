@@ -79,6 +79,10 @@ RECORDS: dict[str, Record] = {
         {"severity": "Severity"},
         columns=("severity", "file", "line", "code", "message", "hint"),
     ),
+    "FlagEvaluation": Record(
+        {"value": "json", "metadata": "*"},
+        columns=("key", "value", "reason", "variant"),
+    ),
     "ImportedPrompt": Record(columns=("key", "action", "file", "source")),
     "Membership": Record(
         {"role": "TenantRole", "created_at": "age"},
@@ -109,6 +113,7 @@ RECORDS: dict[str, Record] = {
         columns=("id", "email", "tenant", "name", "status", "expires_at"),
         key="id",
     ),
+    "OfrepEvaluateAllOutput": Record(),
     "Permission": Record(columns=("name", "description")),
     "Pin": Record(
         {"label": "badge"},
@@ -187,6 +192,7 @@ RECORDS: dict[str, Record] = {
         },
     ),
     "RegistryCheckOutput": Record({"diagnostics": "FileDiagnostic"}),
+    "RegistryDiffOutput": Record({"passed": "verdict", "findings": "json", "report": "report"}),
     "RegistrySyncOutput": Record({"changes": "SyncChange", "diagnostics": "FileDiagnostic"}),
     "Release": Record(),
     "Removal": Record({"revoked_sessions": "Session"}),

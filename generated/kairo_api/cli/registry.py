@@ -9,6 +9,31 @@ COMMANDS = {
         doc="Errors make it fail with `share_invalid`. Warnings are listed in the answer.",
         look="RegistryCheckOutput",
     ),
+    "registry diff": Command(
+        "registry.diff", "Say what the changes to the files since a git revision do to callers.",
+        doc="Exits with 1 on a breaking or unclear finding that accept.yaml does not accept. No database is needed.",
+        look="RegistryDiffOutput", verdict="passed", report="report",
+        flags=(
+            Flag(
+                "revision",
+                positional=True,
+                required=True,
+                doc="A commit, branch or tag, or the path of a folder that holds the earlier files.",
+            ),
+            Flag(
+                "merge-base",
+                "boolean",
+                default="false",
+                doc="Compare with the commit where HEAD left that branch.",
+            ),
+            Flag(
+                "format",
+                choices=("text", "markdown", "json", "github"),
+                default="text",
+                doc="`markdown` is for a comment or a job summary, and `github` prints annotations.",
+            ),
+        ),
+    ),
     "registry sync": Command(
         "registry.sync", "Make the database match the files of share/.",
         doc="Migrates first. A changed file becomes its prompt's active version, and a removed file's prompt is archived. Either all of it happens or none.",

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from . import me as _me_
     from . import memberships as _memberships_
     from . import models as _models_
+    from . import ofrep as _ofrep_
     from . import placeholders as _placeholders_
     from . import prompts as _prompts_
     from . import registry as _registry_
@@ -66,6 +67,7 @@ class Client(BaseClient):
     config: Lazy[_config_.ConfigCalls] = Lazy("config.ConfigCalls")
     features: Lazy[_features_.FeaturesCalls] = Lazy("features.FeaturesCalls")
     snapshot: Lazy[_snapshot_.SnapshotCalls] = Lazy("snapshot.SnapshotCalls")
+    ofrep: Lazy[_ofrep_.OfrepCalls] = Lazy("ofrep.OfrepCalls")
     tenants: Lazy[_tenants_.TenantsCalls] = Lazy("tenants.TenantsCalls")
     users: Lazy[_users_.UsersCalls] = Lazy("users.UsersCalls")
     memberships: Lazy[_memberships_.MembershipsCalls] = Lazy("memberships.MembershipsCalls")
@@ -92,6 +94,7 @@ class AsyncClient(BaseAsyncClient):
     config: Lazy[_config_.ConfigCallsAsync] = Lazy("config.ConfigCallsAsync")
     features: Lazy[_features_.FeaturesCallsAsync] = Lazy("features.FeaturesCallsAsync")
     snapshot: Lazy[_snapshot_.SnapshotCallsAsync] = Lazy("snapshot.SnapshotCallsAsync")
+    ofrep: Lazy[_ofrep_.OfrepCallsAsync] = Lazy("ofrep.OfrepCallsAsync")
     tenants: Lazy[_tenants_.TenantsCallsAsync] = Lazy("tenants.TenantsCallsAsync")
     users: Lazy[_users_.UsersCallsAsync] = Lazy("users.UsersCallsAsync")
     memberships: Lazy[_memberships_.MembershipsCallsAsync] = Lazy("memberships.MembershipsCallsAsync")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .me import *  # noqa: F403
     from .memberships import *  # noqa: F403
     from .models import *  # noqa: F403
+    from .ofrep import *  # noqa: F403
     from .placeholders import *  # noqa: F403
     from .prompts import *  # noqa: F403
     from .registry import *  # noqa: F403
@@ -147,6 +148,15 @@ else:
             "ModelsRouteInput",
             "Vendor",
         ],
+        "ofrep": [
+            "EvaluationContext",
+            "FlagEvaluation",
+            "FlagEvaluationReason",
+            "FlagFailure",
+            "OfrepEvaluateAllInput",
+            "OfrepEvaluateAllOutput",
+            "OfrepEvaluateInput",
+        ],
         "placeholders": ["PlaceholdersListInput", "PlaceholdersListOutput"],
         "prompts": [
             "ChangeKind",
@@ -207,6 +217,9 @@ else:
         "registry": [
             "RegistryCheckInput",
             "RegistryCheckOutput",
+            "RegistryDiffInput",
+            "RegistryDiffInputFormat",
+            "RegistryDiffOutput",
             "RegistrySyncInput",
             "RegistrySyncOutput",
             "SyncAction",

@@ -241,6 +241,26 @@ export class Client {
       this.#transport.call(api.snapshot_get, input, options),
   };
 
+  /** Evaluate features and settings for OpenFeature's providers. */
+  readonly ofrep = {
+    /**
+     * Evaluate one feature or setting, by the OpenFeature Remote Evaluation Protocol.
+     *
+     * A setting also needs `kairo.config.registry.read`. A secret one is never found.
+     * @throws FlagNotFound, TargetingKeyMissing, DatabaseUnavailable, ShareInvalid
+     */
+    evaluate: (input: models.OfrepEvaluateInput, options?: CallOptions): Promise<models.FlagEvaluation> =>
+      this.#transport.call(api.ofrep_evaluate, input, options),
+    /**
+     * Evaluate every feature and setting, by the OpenFeature Remote Evaluation Protocol.
+     *
+     * Send the `ETag` back as `If-None-Match`, and the answer is 304 until it would differ.
+     * @throws NotModified, DatabaseUnavailable, ShareInvalid
+     */
+    evaluateAll: (input: models.OfrepEvaluateAllInput = {}, options?: CallOptions): Promise<models.OfrepEvaluateAllOutput> =>
+      this.#transport.call(api.ofrep_evaluate_all, input, options),
+  };
+
   /** Manage the organisations that Kairo serves. */
   readonly tenants = {
     /**

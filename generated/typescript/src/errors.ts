@@ -152,6 +152,18 @@ export class NoOutputSchema extends core.ApiError {
   declare readonly code: "no_output_schema";
 }
 
+/** No feature has this key, and no setting that is not secret. */
+export class FlagNotFound extends core.ApiError {
+  override name = "FlagNotFound";
+  declare readonly code: "flag_not_found";
+}
+
+/** The feature is on for a percentage, and the context names nobody to place. */
+export class TargetingKeyMissing extends core.ApiError {
+  override name = "TargetingKeyMissing";
+  declare readonly code: "targeting_key_missing";
+}
+
 /** The setting has no value here. */
 export class ConfigNotFound extends core.ApiError {
   override name = "ConfigNotFound";

@@ -254,6 +254,35 @@ export interface TenantSwitch {
   overruled: boolean;
 }
 
+/** Whom a flag is evaluated for. Other attributes are accepted, and play no part. */
+export interface EvaluationContext {
+  /** The subject that a percentage places. */
+  targetingKey?: string | null | undefined;
+  /** By default the session's. */
+  tenant?: TenantId | null | undefined;
+  [key: string]: unknown;
+}
+
+export interface FlagEvaluation {
+  key: string;
+  /** Absent for a setting that is null. */
+  value?: unknown;
+  /** The value is everyone's, the tenant's, or a percentage's. */
+  reason: FlagEvaluationReason;
+  /** `on` or `off` for a feature, and the origin for a setting. */
+  variant: string;
+  /** `kind` is `feature` or `setting`, and `origin` is as in `features.list`. */
+  metadata: { [key: string]: string };
+}
+
+export type FlagEvaluationReason = "STATIC" | "TARGETING_MATCH" | "SPLIT" | Unlisted;
+
+export interface FlagFailure {
+  key: string;
+  errorCode: string;
+  errorDetails: string;
+}
+
 export interface Entitlement {
   /** The permissions held. */
   capabilities: string[];
@@ -1147,6 +1176,23 @@ export interface FeaturesListInput {
 
 export interface SnapshotGetInput {
   "If-None-Match"?: string | undefined;
+}
+
+export interface OfrepEvaluateInput {
+  key: string;
+  context?: EvaluationContext | null | undefined;
+  [key: string]: unknown;
+}
+
+export interface OfrepEvaluateAllInput {
+  context?: EvaluationContext | null | undefined;
+  "If-None-Match"?: string | undefined;
+  [key: string]: unknown;
+}
+
+export interface OfrepEvaluateAllOutput {
+  flags: (FlagEvaluation | FlagFailure)[];
+  ETag: string;
 }
 
 export interface TenantsListInput {

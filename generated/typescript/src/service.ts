@@ -30,6 +30,8 @@ export const service: Service = {
     mode_not_implemented: { type: errors.ModeNotImplemented },
     nothing_to_run: { type: errors.NothingToRun },
     no_output_schema: { type: errors.NoOutputSchema },
+    flag_not_found: { type: errors.FlagNotFound },
+    targeting_key_missing: { type: errors.TargetingKeyMissing },
     config_not_found: { type: errors.ConfigNotFound },
     revision_not_found: { type: errors.RevisionNotFound },
     revision_conflict: { type: errors.RevisionConflict, fields: "RevisionConflictFields" },
@@ -66,6 +68,10 @@ export const service: Service = {
     FeatureState: { fields: { percent: "number" }, required: ["enabled", "origin", "module", "name"] },
     Feature: { fields: { percent: "number", tenants: { list: "TenantSwitch" } }, required: ["enabled", "origin", "module", "name", "key", "description", "setting", "tenant_choice", "can_switch"] },
     TenantSwitch: { fields: { percent: "number" }, required: ["tenant", "enabled", "overruled"] },
+    EvaluationContext: { fields: {} },
+    FlagEvaluation: { fields: { key: "string", value: "json", reason: "FlagEvaluationReason", variant: "string", metadata: { map: "string" } }, required: ["key", "reason", "variant", "metadata"] },
+    FlagEvaluationReason: { values: ["STATIC", "TARGETING_MATCH", "SPLIT"] },
+    FlagFailure: { fields: { key: "string", errorCode: "string", errorDetails: "string" }, required: ["key", "errorCode", "errorDetails"] },
     AccountEntitlement: { fields: { features: { map: "FeatureState" } }, required: ["capabilities", "features", "id", "email", "name", "role"] },
     TenantEntitlement: { fields: { features: { map: "FeatureState" } }, required: ["capabilities", "features", "id", "name", "role"] },
     Entitlements: { fields: { features: { map: "FeatureState" }, account: "AccountEntitlement", tenant: "TenantEntitlement" }, required: ["capabilities", "features", "enforcement", "account", "tenant"] },
@@ -150,6 +156,9 @@ export const service: Service = {
     ConfigRestoreInput: { fields: { to_revision: "Revision", revision: "Revision" } },
     FeaturesListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     FeaturesListOutput: { fields: { items: { list: "Feature" } } },
+    OfrepEvaluateInput: { fields: { context: "EvaluationContext" } },
+    OfrepEvaluateAllInput: { fields: { context: "EvaluationContext" } },
+    OfrepEvaluateAllOutput: { fields: { flags: { list: { oneOf: ["FlagEvaluation", "FlagFailure"] } } }, required: ["flags", "ETag"] },
     TenantsListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     TenantsListOutput: { fields: { items: { list: "Tenant" } } },
     UsersListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
@@ -204,6 +213,8 @@ export const config_history: Operation = { method: "GET", path: "/api/config/{ke
 export const config_restore: Operation = { method: "POST", path: "/api/config/{key}/restore", parameters: [{ key: "key", location: "path" }], body: "json", effect: "write", input: "ConfigRestoreInput", output: "ConfigEntry" };
 export const features_list: Operation = { method: "GET", path: "/api/features", parameters: [{ key: "tenant", location: "query" }, { key: "subject", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "FeaturesListInput", output: "FeaturesListOutput" };
 export const snapshot_get: Operation = { method: "GET", path: "/api/snapshot", parameters: [{ key: "If-None-Match", location: "header" }], output_headers: [{ key: "ETag", location: "header" }], not_modified: "not_modified", effect: "read", output: "Snapshot" };
+export const ofrep_evaluate: Operation = { method: "POST", path: "/ofrep/v1/evaluate/flags/{key}", parameters: [{ key: "key", location: "path" }], body: "json", open: true, effect: "read", input: "OfrepEvaluateInput", output: "FlagEvaluation" };
+export const ofrep_evaluate_all: Operation = { method: "POST", path: "/ofrep/v1/evaluate/flags", parameters: [{ key: "If-None-Match", location: "header" }], body: "json", open: true, output_headers: [{ key: "ETag", location: "header" }], not_modified: "not_modified", effect: "read", input: "OfrepEvaluateAllInput", output: "OfrepEvaluateAllOutput" };
 export const tenants_list: Operation = { method: "GET", path: "/api/tenants", parameters: [{ key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "TenantsListInput", output: "TenantsListOutput" };
 export const tenants_create: Operation = { method: "POST", path: "/api/tenants/{id}", parameters: [{ key: "id", location: "path" }], body: "json", status: 201, effect: "write", output: "Tenant" };
 export const tenants_update: Operation = { method: "PATCH", path: "/api/tenants/{id}", parameters: [{ key: "id", location: "path" }], body: "json", effect: "write", output: "Tenant" };

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .me import *  # noqa: F403
     from .memberships import *  # noqa: F403
     from .models import *  # noqa: F403
+    from .ofrep import *  # noqa: F403
     from .placeholders import *  # noqa: F403
     from .prompts import *  # noqa: F403
     from .registry import *  # noqa: F403
@@ -141,6 +142,15 @@ else:
             "ModelsListOutput",
             "ModelsRouteInput",
             "Vendor",
+        ],
+        "ofrep": [
+            "EvaluationContext",
+            "FlagEvaluation",
+            "FlagEvaluationReason",
+            "FlagFailure",
+            "OfrepEvaluateAllInput",
+            "OfrepEvaluateAllOutput",
+            "OfrepEvaluateInput",
         ],
         "placeholders": ["PlaceholdersListInput", "PlaceholdersListOutput"],
         "prompts": [

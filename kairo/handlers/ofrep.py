@@ -1,0 +1,81 @@
+"""OpenFeature's remote evaluation protocol, for features and for settings that are not secret."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+
+from capsmith.runtime import Context
+from kairo.identity.access import rendering_actor
+from kairo.installation import database_of
+from kairo.registry.declared import declared
+from kairo.registry.features import with_state
+from kairo.registry.settings import Layer, applying
+from kairo.setting_keys import switched_by
+from kairo.storage.database import Row
+from kairo.storage.tables import config_entries
+from kairo_api.errors import FlagNotFound, InvalidInput, TargetingKeyMissing, TenantNotFound, TenantSuspended
+from kairo_api.models import (
+    EvaluationContext,
+    FlagEvaluation,
+    OfrepEvaluateAllInput,
+    OfrepEvaluateAllOutput,
+    OfrepEvaluateInput,
+)
+
+_UNPLACED = "This feature is on for a percentage, so the context needs a targetingKey or a tenant."
+
+
+def ofrep_evaluate(ctx: Context, request: OfrepEvaluateInput) -> FlagEvaluation:
+    flag = next(_flags(ctx, request.context, request.key), None)
+    if flag is None:
+        raise FlagNotFound(f"{request.key} is no feature, and no setting that you can read.")
+    if "errorCode" in flag:
+        raise TargetingKeyMissing(_UNPLACED)
+    return FlagEvaluation.model_validate(flag)
+
+
+def ofrep_evaluate_all(ctx: Context, request: OfrepEvaluateAllInput) -> OfrepEvaluateAllOutput:
+    flags = list(_flags(ctx, request.context))
+    # Of the answer itself, so another context or a change elsewhere can never be taken for this one.
+    digest = hashlib.sha256(json.dumps(flags).encode()).hexdigest()
+    return OfrepEvaluateAllOutput.model_validate({"flags": flags, "etag": f'"{digest[:32]}"'})
+
+
+def _flags(ctx: Context, context: EvaluationContext | None, key: str | None = None) -> Iterator[Row]:
+    """The features, and then the settings: all of them, or the one with this key."""
+    subject, asked = (context.targeting_key, context.tenant) if context else (None, None)
+    try:
+        tenant = rendering_actor(ctx, asked).tenant
+    except (TenantNotFound, TenantSuspended) as error:
+        # A provider takes any 404 for a missing flag.
+        raise InvalidInput.at("context.tenant", error.detail) from None
+    database = database_of(ctx)
+    features = [one for one in declared(database, "feature") if key in (None, one["key"])]
+    for state in with_state(database, features, tenant, subject) if features else ():
+        yield _feature(state, is_placed=bool(subject or tenant))
+    if "kairo.config.registry.read" not in ctx.caller.permissions:
+        return
+    taken = {feature["key"] for feature in features}
+    query = applying(tenant, ()).order_by(config_entries.c.key)
+    for entry in database.rows(query if key is None else query.where(config_entries.c.key == key)):
+        if not entry["is_secret"] and entry["key"] not in taken and switched_by(entry["key"]) is None:
+            layer = Layer(entry["layer"])
+            # OFREP has no null. Without a value, a provider uses the default in the caller's code.
+            value = {} if entry["value"] is None else {"value": entry["value"]}
+            yield value | _resolved(
+                entry["key"], "setting", layer.origin, layer.origin, layer.scope == "tenant"
+            )
+
+
+def _feature(state: Row, *, is_placed: bool) -> Row:
+    is_split = 0 < state.get("percent", 0) < 100
+    if is_split and not is_placed:
+        return {"key": state["key"], "errorCode": "TARGETING_KEY_MISSING", "errorDetails": _UNPLACED}
+    origin, enabled = state["origin"], state["enabled"]
+    flag = _resolved(state["key"], "feature", "on" if enabled else "off", origin, origin == "tenant")
+    return flag | {"value": enabled} | ({"reason": "SPLIT"} if is_split else {})
+
+
+def _resolved(key: str, kind: str, variant: str, origin: str, is_tenants: bool) -> Row:
+    reason = "TARGETING_MATCH" if is_tenants else "STATIC"
+    return {"key": key, "reason": reason, "variant": variant, "metadata": {"kind": kind, "origin": origin}}
