@@ -225,6 +225,12 @@ def test_a_key_stays_out_of_errors_and_logs(send, scripted, caplog):  # noqa: F8
     assert "k3y" not in f"{failure.value} {failure.value.body} {caplog.text}"
 
 
+def test_a_key_stays_out_of_a_page_that_is_no_answer(api, scripted):  # noqa: F811
+    server = scripted(answer(f"Sign in, {KEY}".encode(), content_type="text/html"))
+    with pytest.raises(Failed, match=r"Sign in, \[secret\]"):
+        CliCaller(api)(server.url, "things.since", token=KEY)
+
+
 def test_a_dry_run_shows_no_credential(api, monkeypatch):
     monkeypatch.setenv("OUTSIDE_CREDENTIAL_LOGIN", "a:b")
     url, run = "http://127.0.0.1:9", CliCaller(api)

@@ -224,10 +224,11 @@ class Transport:
             else self.credentials
         )
 
-    def _error(self, response: httpx2.Response) -> ApiError:
-        def hidden(content: bytes) -> bytes:
-            return hide_secrets(content, self.api.credentials, self.secrets)
+    def without_secrets(self, content: bytes) -> bytes:
+        return hide_secrets(content, self.api.credentials, self.secrets)
 
+    def _error(self, response: httpx2.Response) -> ApiError:
+        hidden = self.without_secrets
         headers = httpx2.Headers([(name, hidden(value)) for name, value in response.headers.raw])
         return read_error(self.api.package, response.status_code, headers, hidden(response.content))
 

@@ -136,7 +136,7 @@ class Inputs:
                 self._document.warn(
                     node, "skipped", f"no request can carry a parameter '{name}' in '{location}'"
                 )
-        if cookies and not self._security.is_credential("header", "cookie"):
+        if cookies and not self._security.sends_cookie(operation):
             members.insert(0, self._cookie_header(cookies))
         flat = [member for member in members if member.keys.get("style") == "flat"]
         for other in flat[1:]:

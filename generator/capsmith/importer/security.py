@@ -103,6 +103,10 @@ class Security:
         """Whether a parameter is one, and so no input."""
         return any(one.is_at(location, name) for one in self._names)
 
+    def sends_cookie(self, operation: Operation) -> bool:
+        """A request has one Cookie header, which is then the credential."""
+        return any(one.is_at("header", "cookie") for one in chain([self._token], *self._ways(operation)))
+
     def _pick_token(
         self, ways: Iterable[list[list[_Carrier]]], uses: Counter[_Carrier], earlier: Auth | None
     ) -> _Carrier:

@@ -105,7 +105,7 @@ class Remote:
             items = self._items(operation, response)
             await anext(items)
             return Reply(response.status_code, items=items)
-        reply = _reply(operation, response)
+        reply = _reply(operation, response, transport)
         if reply.body and self.service.credentials:
             reply.body = hide_query_keys(reply.body, self.service.credentials, transport.secrets)
         return reply
@@ -122,7 +122,7 @@ class Remote:
             await response.aclose()
 
 
-def _reply(operation: Operation, response: httpx2.Response) -> Reply:
+def _reply(operation: Operation, response: httpx2.Response, transport: Transport) -> Reply:
     """Passes on all that the server said, whether or not the spec declares it."""
     status = response.status_code
     if operation.answer == "none":
