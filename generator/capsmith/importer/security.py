@@ -125,7 +125,7 @@ class Security:
         kept = {carrier: name for name, carrier in earlier.credentials.items()} if earlier else {}
         for carrier in (one for one in carriers if one not in found):
             scheme = next((name for name, other in self._carriers.items() if other == carrier), "bearer")
-            name = kept.get(carrier.settled) or names.snake(plain_name(scheme))
+            name = kept.get(carrier.settled) or names.snake(plain_name(scheme.replace("OAuth", "Oauth")))
             while name in found.values():
                 name += "_key"
             found[carrier] = name

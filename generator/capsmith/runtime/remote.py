@@ -147,7 +147,7 @@ def _reply(operation: Operation, response: httpx2.Response, transport: Transport
             )
         from_json(output)
     except ValueError:
-        raise unexpected(status, response.headers, content) from None
+        raise unexpected(status, response.headers, transport.without_secrets(content)) from None
     return Reply(status, body=output)
 
 
