@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from capsmith.source.diagnostics import Position
+from kairo.declarations.calls import read_mapping
 from kairo.kernel import InvalidValues, Prompt, TooLarge
 from kairo.kernel.json_values import to_json, to_text
 from kairo.kernel.messages import text_of
@@ -62,15 +63,13 @@ def _failures(test: Entry, prompt: Prompt) -> Iterator[tuple[Position, str]]:
 
 def _result(test: Entry, prompt: Prompt) -> tuple[str, Any]:
     """As text, and as the messages or the output. No caller gives values, so the test gives those too."""
-    values, answers = (
-        test.json(key) if test.entry(key, f"'{key}'").is_mapping else {} for key in ("values", "answers")
-    )
+    values, answers = read_mapping(test, "values"), read_mapping(test, "answers")
     try:
         if prompt.execution_mode == "single":
-            rendered = prompt.render(values or {}, {})
+            rendered = prompt.render(values, {})
             text, whole, validation = rendered.text, rendered.messages, rendered.validation
         else:
-            run = prompt.run(values or {}, {}, answers or {})
+            run = prompt.run(values, {}, answers)
             if run.status == "failed":
                 raise _Failed("step_failed", "; ".join(f"{one.field} {one.message}" for one in run.problems))
             whole, validation = run.call.messages if run.call else run.output, run.validation

@@ -73,9 +73,9 @@ class Handlebars:
             if not (closing := _CLOSINGS.get(sigil, _CLOSINGS[""]).search(text, opening.end())):
                 self._prompt.refuse(line, "this tag is never closed")
                 return
-            if (tags := self._tags + 1) > MAX_TAGS:
+            self._tags += 1
+            if self._tags > MAX_TAGS:
                 raise TooManyTags
-            self._tags = tags
             tag = _Tag(sigil[:1].strip("{&"), text[opening.end() : closing.start()].strip(), line)
             if (not tag.sigil and re.match(r"else\b(?![.-])", tag.content)) or (tag.sigil, tag.content) == (
                 "^",
@@ -128,7 +128,8 @@ class Handlebars:
     ) -> tuple[list[Node], _Tag | None]:
         parameters = _BLOCK_PARAMETERS.search(tag.content)
         words, options = _words(tag.content[: parameters.start()] if parameters else tag.content)
-        helper, subject, inner = "if", "", context
+        subject: Ref | str = ""
+        helper, inner = "if", context
         try:
             helper, subject = self._subject(words, options, context)
         except _Untranslatable as error:

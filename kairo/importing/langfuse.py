@@ -82,10 +82,11 @@ class Langfuse:
         prompt = self._prompt
         line = message.position.line if isinstance(message, YamlMap) else prompt.line
         match message:
-            case {"role": str(role), "content": str(content), **rest}:
+            case {"role": str(role), "content": str(content)}:
                 yield Role(_ROLES.get(role.lower(), role.lower()), line)
                 yield from self._template(content, self._line_of(message, "content"))
-                if rest := {key: value for key, value in rest.items() if key != "type" and value is not None}:
+                read = ("role", "content", "type")
+                if rest := [key for key, value in message.items() if key not in read and value is not None]:
                     prompt.leave_out(
                         line, f"a message has only a role and a text, so {', '.join(rest)} is left out"
                     )

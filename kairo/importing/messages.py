@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any
 
 from capsmith.source.diagnostics import Source
@@ -20,13 +20,10 @@ def translate(prompt: Foreign) -> None:
     in_schema = set(values.fields)
     for name, declared in prompt.placeholders.items():
         values.fields[name] = Shape.of(declared)
-    try:
-        nodes = _hoisted(prompt, prompt.nodes, [MAX_TAGS])
-        # The first pass learns the values' shapes, which decide how the second writes a condition.
-        _content(replace(prompt, source=Source("", "")), nodes, values)
-        prompt.keys |= _content(prompt, nodes, values)
-    except TooManyTags:
-        return prompt.refuse(prompt.line, f"the template would have more than {MAX_TAGS:,} tags")
+    nodes = _hoisted(prompt, prompt.nodes, count())
+    # The first pass learns the values' shapes, which decide how the second writes a condition.
+    _content(replace(prompt, source=Source("", "")), nodes, values)
+    prompt.keys |= _content(prompt, nodes, values)
     for name, shape in values.fields.items():
         if name not in in_schema or shape.declared == "messages":
             kind = shape.kind or prompt.printed_type
@@ -35,20 +32,19 @@ def translate(prompt: Foreign) -> None:
             prompt.placeholders[name]["type"] = kind
 
 
-def _hoisted(prompt: Foreign, nodes: list[Node], budget: list[int]) -> list[Node]:
+def _hoisted(prompt: Foreign, nodes: list[Node], visits: Iterator[int]) -> list[Node]:
     """With each marker out of its conditions, which go round its text: Kairo leaves out what is blank."""
-    budget[0] -= 1
-    if budget[0] < 0:
+    if next(visits) > 2 * MAX_TAGS:
         raise TooManyTags
     hoisted: list[Node] = []
     for number, node in enumerate(nodes):
-        if isinstance(node, Include) and _has_marker(copy := _hoisted(prompt, node.copy, budget)):
+        if isinstance(node, Include) and _has_marker(copy := _hoisted(prompt, node.copy, visits)):
             prompt.differs(
                 node.line, f"'{node.prompt.key}' is copied in, since it starts a message or a part"
             )
             hoisted += copy
         elif isinstance(node, If):
-            then, otherwise = (_hoisted(prompt, branch, budget) for branch in (node.then, node.otherwise))
+            then, otherwise = (_hoisted(prompt, branch, visits) for branch in (node.then, node.otherwise))
             if not _has_marker([*then, *otherwise]):
                 hoisted.append(node)
                 continue

@@ -104,9 +104,9 @@ class Writer:
                 self._prompt.differs(
                     node.line, f"'{name}' counts as empty if its first item is empty or zero"
                 )
-            self._section("#", _Scope(node.ref.down("0"), shape.item, f"{name}.0"), node.then)
+            self._section(_Scope(node.ref.down("0"), shape.item, f"{name}.0"), node.then)
         elif node.then:
-            self._section("#", _Scope(node.ref, shape, name), node.then)
+            self._section(_Scope(node.ref, shape, name), node.then)
         if node.otherwise:
             self._tag("^", name)
             self._write(node.otherwise)
@@ -117,11 +117,11 @@ class Writer:
         if shape.declared not in (None, "array", "json"):
             self._prompt.refuse(node.line, f"Mustache loops only over lists, and '{name}' is none")
         self._loops.append(_Scope(Ref(len(self._loops)), shape.item, name))
-        self._section("#", self._loops[-1], node.body)
+        self._section(self._loops[-1], node.body)
         self._loops.pop()
 
-    def _section(self, sigil: str, scope: _Scope, body: list[Node]) -> None:
-        self._tag(sigil, scope.section)
+    def _section(self, scope: _Scope, body: list[Node]) -> None:
+        self._tag("#", scope.section)
         self._scopes.append(scope)
         self._write(body)
         self._scopes.pop()

@@ -133,7 +133,7 @@ def _read_inputs(prompt: Foreign, front: YamlMap) -> dict[str, str]:
         stated = {"thread": "messages", "integer": "number"}.get(
             kind, "string" if kind in _RICH_KINDS else kind
         )
-        placeholder = {"type": stated} if kind in (*_JSON_TYPES, *_RICH_KINDS) else {}
+        placeholder: dict[str, Any] = {"type": stated} if kind in (*_JSON_TYPES, *_RICH_KINDS) else {}
         placeholder |= {
             key: declared[key] for key in ("description", "default") if declared.get(key) is not None
         }
@@ -218,7 +218,8 @@ def _object(prompt: Foreign, written: Any, line: int) -> dict[str, Any]:
 
 
 def _schema(prompt: Foreign, declared: dict[str, Any], line: int) -> dict[str, Any]:
-    kind, schema = _kind(declared), {}
+    kind = _kind(declared)
+    schema: dict[str, Any] = {}
     for key, value in declared.items():
         if key == "properties":
             schema |= _object(prompt, value, line)

@@ -100,7 +100,7 @@ class Reading:
         if name not in self._partials and (file := next(beside, None)):
             self._add_dotprompt(Source.read(file), file)
         prompt = self._partials.get(name)
-        return prompt and Partial(prompt, split(prompt.source)[1])
+        return Partial(prompt, split(prompt.source)[1]) if prompt else None
 
     def _choose_versions(self) -> None:
         chosen: dict[str, tuple[Foreign, YamlMap]] = {}

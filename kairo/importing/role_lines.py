@@ -41,9 +41,9 @@ class RoleLines:
                 ):
                     image = Media("image", value.line, [value])
                     nodes[number - 1 : number + 2] = [_IMAGE_OPENING.sub("", before), image, after[1:] or " "]
-        for before, node, after in zip(["", *nodes], nodes, [*nodes[1:], ""], strict=False):
+        for previous, node, following in zip(["", *nodes], nodes, [*nodes[1:], ""], strict=False):
             if isinstance(node, str):
-                yield from self._text(node, isinstance(before, Value), isinstance(after, Value))
+                yield from self._text(node, isinstance(previous, Value), isinstance(following, Value))
                 continue
             self._line = node.line
             match node:
@@ -55,7 +55,9 @@ class RoleLines:
                     yield node._replace(then=self.marked(node.then), otherwise=self.marked(node.otherwise))
                 case Value(Ref(loop, (name,))) if loop in (0, NEAREST) and (kind := self._rich.get(name)):
                     yield History(name, node.line) if kind == "thread" else Media(kind, node.line, [node])
-                case Value(Ref(_, (*_, "role"))) if isinstance(after, str) and _AFTER_ROLE.match(after):
+                case Value(Ref(_, (*_, "role"))) if isinstance(following, str) and _AFTER_ROLE.match(
+                    following
+                ):
                     hint = "send the conversation in a placeholder of type messages"
                     self._prompt.refuse(node.line, "a value cannot choose a message's role", hint)
                 case _:

@@ -307,7 +307,7 @@ def test_what_is_translated_without_an_error_prints_what_jinja_prints(moving):
         ("p.prompt", "\n\n{{> absent}}", 3, "absent"),
         ("_p.prompt", "{{> p}}", 1, "{{>p}}"),
         ("p.prompt", "\n{{#if a}}", 2, "never closed"),
-        ("p.prompt", "---\nname: [\n---\nx", 2, "expected"),
+        ("p.prompt", "---\nname: [\n---\nx", 3, "expected"),
         ("p.prompt", "---\nname: p\nx", 1, "never closed"),
         ("p.prompt", "{{#if a}}" * 2000, 1, "too deeply"),
         ("p.prompt", '{{role "narrator"}}x', 1, "'role' cannot be 'narrator'"),

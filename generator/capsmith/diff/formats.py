@@ -162,7 +162,8 @@ def _row(review: Review, finding: Finding) -> tuple[str, ...]:
 
 
 def _diff_blocks(review: Review) -> list[str]:
-    lines, room = [], _MAX_TABLE // 2
+    lines: list[str] = []
+    room = _MAX_TABLE // 2
     for finding in (finding for finding in review.findings if finding.diff):
         text = "\n".join(_diff_lines(finding))
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
