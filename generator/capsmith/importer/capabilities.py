@@ -10,7 +10,7 @@ from urllib.parse import quote
 from capsmith.importer.capability_names import capability_names, tool_names, twin_name
 from capsmith.importer.drafts import Draft, Fields
 from capsmith.importer.inputs import BodyLayout, Input, Inputs
-from capsmith.importer.nodes import EXTENSION, deprecation, own_keys, prose, text
+from capsmith.importer.nodes import EXTENSION, Node, deprecation, location_of, own_keys, prose, text
 from capsmith.importer.operations import Operation
 from capsmith.importer.outputs import Output, Outputs
 from capsmith.importer.paging import infer_paging
@@ -22,6 +22,7 @@ from capsmith.importer.summaries import first_sentence, summary_and_doc
 from capsmith.importer.type_writer import TypeWriter
 from capsmith.importer.watches import split_watch
 from capsmith.importer.yaml_writer import Block, Spaced
+from capsmith.runtime.portable.idempotency import HEADER, new_key
 from capsmith.spec import names
 from capsmith.spec.capabilities import EFFECTS
 from capsmith.spec.model import Capability, ListOf, Named, TypeRef
@@ -49,6 +50,17 @@ def _layout(earlier: Capability | None) -> BodyLayout | None:
     return "fields" if earlier and earlier.http.body_fields else None
 
 
+def _takes_a_uuid(schema: Node) -> bool:
+    size, longest, shortest = len(new_key()), schema.get("maxLength"), schema.get("minLength")
+    return (
+        schema.get("type") in ("string", ["string", "null"])
+        and schema.get("format") in (None, "uuid")
+        and not schema.keys() & {"pattern", "enum", "const", "default"}
+        and not (isinstance(longest, int) and longest < size)
+        and not (isinstance(shortest, int) and shortest > size)
+    )
+
+
 class Capabilities:
     def __init__(
         self,
@@ -61,6 +73,7 @@ class Capabilities:
     ) -> None:
         """`shared` is the start of each path, which the service's prefix takes over."""
         self._drafts = schemas.drafts
+        self._document = schemas.document
         self._own = schemas.document.is_own
         self._shared = shared
         self._purpose = purpose
@@ -186,7 +199,22 @@ class Capabilities:
             )
         if paging := self._paging(capability):
             written["paging"] = paging
+        elif self._is_idempotent(capability, written.get("effect")):
+            written["idempotent"] = True
         return Block(written | (own_keys(node, "errors", "examples") if self._own else {}))
+
+    def _is_idempotent(self, capability: _Capability, effect: str | None) -> bool:
+        """Another API's write is taken to be, if it has the header and a UUID fits there."""
+        operation = capability.operation
+        if self._own or f"{EXTENSION}idempotent" in operation.node:
+            return operation.node.get(f"{EXTENSION}idempotent") is True
+        reads = (effect or EFFECTS.get(operation.method)) == "read"
+        if self._purpose != "spec" or reads or capability.output.shape not in ("none", "value"):
+            return False
+        for parameter in operation.parameters:
+            if location_of(parameter) == "header" and text(parameter, "name").lower() == HEADER.lower():
+                return _takes_a_uuid(self._document.follow(parameter.get("schema", parameter)))
+        return False
 
     def _paging(self, capability: _Capability) -> Any:
         operation, output = capability.operation, capability.output

@@ -47,6 +47,7 @@ class Call:
     # What the executor made of a token that names the identity provider.
     verified: "AccessToken | None" = field(default=None, repr=False, kw_only=True)
     page_url: str | None = None  # For a server: a later page's, in place of the path and the query.
+    idempotency_key: str | None = field(default=None, repr=False, kw_only=True)  # Quoted or bare.
 
 
 @dataclass(slots=True)
@@ -64,6 +65,7 @@ class Reply:
     document: dict[str, Any] | None = None
     # The JSON of each item of a stream. It raises `StreamFailed`, and must be closed.
     items: AsyncGenerator[bytes, None] | None = None
+    replayed: bool = False  # It is an earlier call's, which had the same idempotency key.
 
     def json(self) -> bytes | None:
         if self.document is None:

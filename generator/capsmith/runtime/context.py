@@ -75,6 +75,8 @@ class Context(Generic[_State, _Scoped]):
     _: KW_ONLY
     scoped: _Scoped = cast(Any, None)  # What `around` yielded.
     raw_body: bytes = field(default=b"", repr=False)  # For a `receiver`: the body as it was sent.
+    idempotency_key: str | None = field(default=None, repr=False)  # The caller's, without its quotes.
+    replayed: bool = False  # For hooks: the call gets an earlier one's answer, and no handler runs.
     deadline: float | None = None  # By `time.monotonic`.
     on_progress: Callable[[Progress], None] | None = None
 

@@ -39,7 +39,7 @@ from capsmith.runtime.progress import ProgressRelay
 from capsmith.runtime.readiness import Readiness
 from capsmith.runtime.request_body import settle_body
 from capsmith.runtime.runs import Run, current_run
-from capsmith.runtime.service import Service
+from capsmith.runtime.service import Service, SetupError
 from capsmith.runtime.streams import read_items
 from capsmith.runtime.telemetry import find_telemetry
 from capsmith.runtime.threads import Threads, adopt, run_on_loop
@@ -124,8 +124,19 @@ class Executor:
             if self.verifier:
                 self.verifier.issuer.keep_fresh()  # So that a wrong setting shows in the log at once.
         self.state = await self._lifespan.enter()
+        if self.service.idempotent and self._launch.mode == "serve":
+            await self._require_store()
         self.telemetry = find_telemetry(self.service)  # Only now, since the lifespan may configure it.
         self._loop = asyncio.get_running_loop()
+
+    async def _require_store(self) -> None:
+        from capsmith.runtime.idempotency.store import store_of
+
+        try:
+            store_of(self.state)
+        except SetupError:
+            await self._lifespan.leave()
+            raise
 
     async def stop(self) -> None:
         self._loop = None
@@ -185,6 +196,9 @@ class Executor:
     def _place(self, endpoint: _Endpoint, run: Run) -> Awaitable[Reply]:
         if endpoint.in_one_thread:
             return self._in_turn(run.call, None, self._execute_in_thread, endpoint, run)
+        if endpoint.operation.idempotent and (run.call.idempotency_key or run.operation.key_input):
+            # It goes on if it is cancelled, as its thread would: the key must stay locked until it ends.
+            return asyncio.shield(in_background(self._execute(endpoint, run, self._invoke)))
         if endpoint.on_the_loop or endpoint.operation.streams:
             return self._execute(endpoint, run, self._invoke)
         # In a task, so that the context variables which it takes over from threads end with the call.
@@ -308,7 +322,9 @@ class Executor:
                 # A failure before the first item is an ordinary one, with its own status.
                 await anext(items)
                 return Reply(operation.status, items=items)
-            if self._around:
+            if operation.idempotent and (key := _idempotency_key(run)) is not None:
+                reply = await self._answer_once(key, run, handler, invoke)
+            elif self._around:
                 reply = await self._answer_inside(self._around, run, handler, invoke)
             else:
                 reply = await self._answer(run, handler, invoke, call)
@@ -326,10 +342,26 @@ class Executor:
 
     async def _answer(self, run: Run, handler: _Function, invoke: _Invoke, turn: Call | None) -> Reply:
         """All that happens inside `around`. `turn` is None if the call holds its turn already."""
-        reply = _reply(run.operation, await invoke(turn, handler, run.ctx, run.request))
+        reply = run.once and run.once.repeated
+        if reply is None:
+            reply = _reply(run.operation, await invoke(turn, handler, run.ctx, run.request))
+            if run.once:
+                await run.once.keep(reply, _for_any_function(invoke))
         if run.deadline:
             run.deadline.meet()
         return reply
+
+    async def _answer_once(self, key: str, run: Run, handler: _Function, invoke: _Invoke) -> Reply:
+        from capsmith.runtime.idempotency.once import Once
+
+        def work() -> Awaitable[Reply]:
+            if self._around:
+                return self._answer_inside(self._around, run, handler, invoke)
+            return self._answer(run, handler, invoke, run.call)
+
+        told_by_token = self._tokens is not None and run.call.verified is None
+        once = run.once = Once(self.service, run, key, told_by_token=told_by_token)
+        return await once.answer(work, _for_any_function(invoke), enclosed=self._around is not None)
 
     async def _answer_inside(self, around: Around, run: Run, handler: _Function, invoke: _Invoke) -> Reply:
         async def answer(manager: Any, invoke: _Invoke) -> Reply:
@@ -411,6 +443,16 @@ def _verifier(service: Service) -> "Verifier | None":
     from capsmith.runtime.oidc.verifier import Verifier
 
     return Verifier(service)
+
+
+def _idempotency_key(run: Run) -> str | None:
+    own = run.operation.key_input
+    given = getattr(run.request, run.operation.attributes[own]) if own else None
+    return run.call.idempotency_key if given is None else str(given)
+
+
+def _for_any_function(invoke: _Invoke) -> _Invoke:
+    return lambda function, *arguments: invoke(None, _Function.of(function), *arguments)
 
 
 def _checked(hook: str, caller: object) -> Caller | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from capsmith.runtime.checking import check_output
 from capsmith.runtime.portable.errors import ApiError, Forbidden, Internal
+from capsmith.runtime.portable.idempotency import IN_PROGRESS
 from capsmith.runtime.portable.validation import shape_of
 from capsmith.runtime.secrets import hide, secrets_in
 from capsmith.runtime.service import Service
@@ -35,6 +36,24 @@ class RangeNotSatisfiable(ApiError):
     code = "server.range_not_satisfiable"
     status = 416
     _detail = "The range starts past the end of the file."
+
+
+class InProgress(ApiError):
+    code = IN_PROGRESS
+    status = 409
+    _detail = "A call with this idempotency key is still under way. Repeat this one to get its answer."
+
+
+class AnswerWithheld(ApiError):
+    code = "idempotency.answer_withheld"
+    status = 410
+    _detail = "A call with this idempotency key has been made, and its answer cannot be given again."
+
+
+class KeyReused(ApiError):
+    code = "idempotency.key_reused"
+    status = 422
+    _detail = "This idempotency key was used with other input. Nothing was done: a new call needs a new key."
 
 
 class NotRun(ApiError):

@@ -100,6 +100,8 @@ class Remote:
         # Checked here too, since a query string would turn a wrong type into a right one.
         document = operation.document(check_input(operation, call.read(operation)))
         transport = replace(self.transport_for(call.token), page_url=call.page_url)
+        if operation.idempotent and call.idempotency_key is not None:
+            transport = transport.with_key(call.idempotency_key)
         response = await transport.exchange(operation, document)
         if operation.streams:
             items = self._items(operation, response)
@@ -157,7 +159,8 @@ def problem_from(error: Any) -> dict[str, Any]:
         failure.code, failure.status = (
             ("timed_out", 504) if isinstance(error, TimedOut) else ("unreachable", 503)
         )
-        return problem_of(failure)
+        key = error.idempotency_key
+        return problem_of(failure, **({"idempotency_key": key} if key else {}))
     if error.code == "unexpected_response":
         return problem_of(error, body=error.body)
     problem: dict[str, Any] = problem_of(error) | (error.body or {})

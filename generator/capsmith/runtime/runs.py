@@ -2,19 +2,27 @@
 
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from capsmith.runtime.context import Context
 from capsmith.runtime.secrets import secrets_in
 
 if TYPE_CHECKING:
-    from capsmith.runtime.backend import Call
+    from capsmith.runtime.backend import Call, Reply
     from capsmith.runtime.deadlines import Deadline
     from capsmith.runtime.portable.operation import Operation
     from capsmith.runtime.progress import ProgressRelay
 
 # A shorter one is a word, such as `admin`, and striking it out would garble honest text.
 _SHORTEST_REAL_TOKEN = 10
+
+
+class Repetition(Protocol):
+    """What a call with an idempotency key adds inside `around`."""
+
+    repeated: "Reply | None"
+
+    async def keep(self, reply: "Reply", invoke: Any) -> None: ...
 
 
 @dataclass(slots=True)
@@ -28,6 +36,7 @@ class Run:
     request: Any = None
     deadline: "Deadline | None" = None
     progress: "ProgressRelay | None" = None
+    once: "Repetition | None" = None
     _secret_inputs: list[str] | None = None
 
     def secrets(self, *, any_token: bool = False) -> list[str]:

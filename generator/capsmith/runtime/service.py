@@ -51,6 +51,7 @@ class Service:
     # The named ones, and the token if clients send it in the query: a scheme, and a header or a key.
     credentials: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     errors: tuple[str, ...] = ()
+    idempotent: bool = False  # Some capability is.
 
     @staticmethod
     def load(package: str) -> "Service":

@@ -13,7 +13,13 @@ from capsmith.spec.credentials import read_security
 from capsmith.spec.definitions import Definitions, built_in_field
 from capsmith.spec.error_formats import read_error_format
 from capsmith.spec.expressions import PRIMITIVES
-from capsmith.spec.http_options import PageSize, deprecation_notice, read_page_size, with_options
+from capsmith.spec.http_options import (
+    PageSize,
+    check_idempotent,
+    deprecation_notice,
+    read_page_size,
+    with_options,
+)
 from capsmith.spec.literals import Literals
 from capsmith.spec.model import (
     NULL,
@@ -130,6 +136,8 @@ class Capabilities:
         own_errors = self._reader.references(node.get("errors"), "error", self._errors)
         errors = tuple(dict.fromkeys((*own_errors, *self._service.errors)))
         http = with_options(self._reader, node, http, filter(None, map(self._errors.get, errors)))
+        effect = node.get("effect") or EFFECTS.get(route.method, "write")
+        check_idempotent(self._reader, node, http.wire, effect)
         answer = ListOf(output) if output and shape == "stream" else output
         return Capability(
             name=name,
@@ -139,7 +147,7 @@ class Capabilities:
             deprecated=deprecation_notice(http.wire),
             access=access,
             tenant_required=node.get("tenant", self._tenant) == "required",
-            effect=node.get("effect") or EFFECTS.get(route.method, "write"),
+            effect=effect,
             surfaces=surfaces,
             input=request.name,
             input_name=f"{stem}Input",

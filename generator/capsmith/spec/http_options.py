@@ -60,6 +60,7 @@ def with_options(reader: Reader, node: YamlMap, http: Http, errors: Iterable[Err
     options = {
         "max_body": _bytes(reader, node),
         "receiver": node.get("receiver", False),
+        "idempotent": node.get("idempotent", False),
         "not_modified": next(iter(unchanged), None),
         "deprecated": "" if advice is None and (since or sunset) else advice,
         "deprecated_on": since,
@@ -68,6 +69,21 @@ def with_options(reader: Reader, node: YamlMap, http: Http, errors: Iterable[Err
     if advice is None and not any(options.values()):
         return http
     return replace(http, wire=replace(http.wire, **options))
+
+
+def check_idempotent(reader: Reader, node: YamlMap, wire: Wire, effect: str) -> None:
+    if not wire.idempotent:
+        return
+    if effect == "read":
+        message, hint = "a read is safe to repeat without a key", "remove it, or say effect: write"
+    elif wire.streams or wire.answer == "page" or wire.paging:
+        message = "a stream or a series of pages has no one answer that a repeat could be given"
+        hint = "answer with an id, and let a read give the items"
+    elif any(one.key == wire.key_input and (one.many or one.reads != "string") for one in wire.parameters):
+        message, hint = "the header Idempotency-Key holds the key, which is text", "make that field a string"
+    else:
+        return
+    reader.error(node.at_key("idempotent"), "bad-value", message, hint)
 
 
 def deprecation_notice(wire: Wire) -> str | None:

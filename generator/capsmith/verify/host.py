@@ -17,6 +17,7 @@ from capsmith.runtime.backend import Backend, Call, StreamFailed, local_caller
 from capsmith.runtime.context import Launch, Surface
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.handlers import Handlers
+from capsmith.runtime.portable.idempotency import new_key
 from capsmith.runtime.service import Service, SetupError
 from capsmith.verify.steps import Answer, Plan, Step
 
@@ -100,7 +101,14 @@ class Host:
         )
 
     async def execute(self, backend: Backend, surface: Surface, step: Step) -> Answer:
-        reply = await backend.execute(Call(step.capability, surface, lambda _: step.input, self.token(step)))
+        call = Call(step.capability, surface, lambda _: step.input, self.token(step))
+        call.idempotency_key = new_key() if self.service.operation(step.capability).idempotent else None
+        reply = await backend.execute(call)
+        if call.idempotency_key and not reply.problem:
+            again = await backend.execute(call)
+            if not again.replayed or again.json() != reply.json():
+                got = again.problem["detail"] if again.problem else "the handler ran again"
+                return Answer(fault=f"a repeat with the same idempotency key got no first answer: {got}")
         if reply.problem:
             return Answer(problem=reply.problem)
         if reply.items is None:

@@ -1,4 +1,4 @@
-"""Rules for a capability's body limit, redirect, sunset and tolerance of unknown query keys."""
+"""Rules for a capability's body limit, redirect, sunset, idempotency and tolerance of unknown query keys."""
 
 from capsmith.diff.pairs import CapabilityPair
 from capsmith.diff.rule import HTTP, WIRE, Notes, Rules
@@ -65,6 +65,22 @@ def receiver_added(pair: CapabilityPair) -> Notes:
     old, new = _wires(pair)
     if new.receiver and not old.receiver:
         yield f"{pair.subject} now ignores unknown query keys."
+
+
+@rule("breaking", "capability.idempotent")
+def idempotency_removed(pair: CapabilityPair) -> Notes:
+    """A write is no longer `idempotent`. Older clients go on retrying it, and each retry would run."""
+    old, new = _wires(pair)
+    if old.idempotent and not new.idempotent and pair.new.effect != "read":
+        yield f"{pair.subject} no longer honours Idempotency-Key, so a retry would run it twice."
+
+
+@rule("safe", "capability.idempotent")
+def idempotency_added(pair: CapabilityPair) -> Notes:
+    """A write becomes `idempotent`. New clients retry it, so deploy the server before you publish them."""
+    old, new = _wires(pair)
+    if new.idempotent and not old.idempotent:
+        yield f"{pair.subject} now honours Idempotency-Key. Deploy the server before the clients."
 
 
 @rule("breaking", "capability.sunset")

@@ -22,6 +22,7 @@ from capsmith.runtime.cli.work_bar import WorkBar
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.log import configure_logging
 from capsmith.runtime.portable.errors import ApiError
+from capsmith.runtime.portable.idempotency import quoted
 from capsmith.runtime.problems import declared_problem
 from capsmith.runtime.telemetry import find_telemetry
 from capsmith.source.diagnostics import printable
@@ -38,6 +39,9 @@ def run_command(invocation: Invocation, words: str, command: Command, given: Seq
     service = invocation.service
     if invocation.all and command.answer != "page" and not command.paged:
         raise click.UsageError(f"--all fetches every page, and `{words}` does not answer in pages.")
+    key = invocation.idempotency_key and quoted(invocation.idempotency_key)
+    if key and not command.idempotent:
+        raise click.UsageError(f"`{words}` is not idempotent, so --idempotency-key would not protect it.")
     # Under --json, standard error holds the problem document alone.
     configure_logging(service, "off" if invocation.json else "warning", structured=invocation.json)
     document: dict[str, Any] = {}
@@ -52,7 +56,8 @@ def run_command(invocation: Invocation, words: str, command: Command, given: Seq
         if invocation.dry_run:
             from capsmith.runtime.cli.dry_run import describe_request
 
-            request = describe_request(service, connection, service.operation(command.capability), document)
+            operation = service.operation(command.capability)
+            request = describe_request(service, connection, operation, document, key)
             click.echo(json_text(request, indent=2))
             return 0
         with Output(invocation, command) as output:
@@ -62,7 +67,9 @@ def run_command(invocation: Invocation, words: str, command: Command, given: Seq
                     return DECLINED
             local = not (connection.url or connection.token)
             caller = local_caller(service, tenant=connection.tenant) if local else None
-            call = Call(command.capability, "cli", lambda _: document, connection.token, caller)
+            call = Call(
+                command.capability, "cli", lambda _: document, connection.token, caller, idempotency_key=key
+            )
             # What a handler prints must not get into the answer.
             with redirect_stdout(sys.stderr):
                 backend = connection.backend("cli")

@@ -30,6 +30,7 @@ class CapabilityCommand(click.Command):
             "null": bool(nullable),
             "all": command.answer == "page" or command.paged,
             "yes": command.destroys,
+            "idempotency-key": command.idempotent,
             "jq": command.answer not in ("none", "file"),
         }
         settings: dict[str, dict[str, Any]] = {name: {"hidden": not shown} for name, shown in useful.items()}

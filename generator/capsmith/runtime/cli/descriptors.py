@@ -56,6 +56,7 @@ class Command(NamedTuple):
     doc: str = ""
     deprecated: str | None = None
     destroys: bool = False
+    idempotent: bool = False
     answer: Literal["none", "value", "page", "stream", "file"] = "value"
     paged: bool = False  # A `value` with `paging`.
     look: str = ""  # Of the output, or of a page's or a stream's item; see `Record.looks`.

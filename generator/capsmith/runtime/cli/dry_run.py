@@ -20,12 +20,14 @@ _NO_SERVER = "http://localhost"
 
 
 def describe_request(
-    service: Service, connection: Connection, operation: Operation, document: dict[str, Any]
+    service: Service, connection: Connection, operation: Operation, document: dict[str, Any], key: str | None
 ) -> dict[str, Any]:
     if "http" not in operation.surfaces:
         raise click.UsageError(f"--dry-run shows a request, and {operation.name} is not offered over HTTP.")
     checked = check_input(operation, document)
     transport = replace(connection.remote(connection.url or _NO_SERVER).transport, token=connection.token)
+    if operation.idempotent:
+        transport = transport.with_key(key)
     document = operation.document(checked)
     transport.request(operation, document)  # Refuses what the real call would.
     # Masked before it is encoded, since a secret has many spellings afterwards.

@@ -1,6 +1,7 @@
 """Errors on standard error, and their exit statuses."""
 
 import os
+import shlex
 import shutil
 import sys
 import traceback
@@ -89,6 +90,8 @@ def _explain(
         fields = {}
     else:
         _headline(str(problem["detail"]), "" if code == "internal" else code)
+    if code in ("unreachable", "timed_out") and (key := fields.pop("idempotency_key", None)):
+        _print_error(f"It is safe to repeat the command with --idempotency-key {shlex.quote(key)}")
     if command and code == "invalid_input" and _are_field_errors(fields.get("errors")):
         for error in fields.pop("errors"):
             _print_error(f"  {_flag_error(error['field'], error['message'], command, document)}")

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from capsmith.runtime.handlers import Handlers
 
 CONNECTION = ("url", "token", "tenant", "profile")
-ALL = ("json", "jq", "input", "output", "null", "all", "yes", "dry-run", *CONNECTION)
+ALL = ("json", "jq", "input", "output", "null", "all", "yes", "dry-run", "idempotency-key", *CONNECTION)
 
 
 class Invocation:
@@ -19,6 +19,7 @@ class Invocation:
 
     json = all = yes = dry_run = False
     jq: str | None = None
+    idempotency_key: str | None = None
     url: str | None = None
     token: str | None = None
     tenant: str | None = None
@@ -51,6 +52,11 @@ def global_options(service: Service, names: Iterable[str], **overrides: dict[str
         "all": {"is_flag": True, "help": "Fetch every page."},
         "yes": {"is_flag": True, "help": "Do not ask before destroying something."},
         "dry-run": {"is_flag": True, "help": "Print the request, with secrets masked, and send nothing."},
+        "idempotency-key": {
+            "metavar": "KEY",
+            "help": "Commands with the same key run once.",
+            "hidden": not service.idempotent,
+        },
         "url": {"metavar": "URL", "help": f"Call this server. [env: {prefix}_URL]"},
         "token": {"metavar": "TOKEN", "help": f"Act as its holder; - asks. [env: {prefix}_TOKEN]"},
         "tenant": {

@@ -24,6 +24,7 @@ from capsmith.runtime.http.uploads import Uploads
 from capsmith.runtime.log import logger
 from capsmith.runtime.portable.deprecation import deprecation_headers
 from capsmith.runtime.portable.errors import Forbidden, MethodNotAllowed, NotFound
+from capsmith.runtime.portable.idempotency import HEADER, REPLAYED_HEADER
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.problems import NotRun, internal_problem, problem_of
 from capsmith.runtime.service import CALLER_PATH, SetupError
@@ -145,7 +146,12 @@ class App:
             call.raw_body = content
         if operation.streams:
             return await Stream(exchange, self._executor, operation).serve(call)
-        await write_reply(exchange, self._service, operation, await self._executor.execute(call))
+        if operation.idempotent:
+            call.idempotency_key = exchange.header(HEADER.lower())
+        reply = await self._executor.execute(call)
+        if reply.replayed:
+            exchange.added.append((REPLAYED_HEADER.lower().encode(), b"true"))
+        await write_reply(exchange, self._service, operation, reply)
 
     async def _prepare(self, capability: str) -> tuple[Operation, RequestDecoder]:
         await self._executor.start()  # A mounted app is not told to start.

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from pydantic_core import to_json
 
 from capsmith.runtime.executor import new_request_id
-from capsmith.runtime.problems import MEDIA_TYPE, IssuerUnavailable, Overloaded
+from capsmith.runtime.problems import MEDIA_TYPE, InProgress, IssuerUnavailable, Overloaded
 
 Message: TypeAlias = MutableMapping[str, Any]
 Receive: TypeAlias = Callable[[], Awaitable[Message]]
@@ -88,7 +88,7 @@ class Exchange:
         await self.write(body)
 
     async def refuse(self, problem: dict[str, Any], headers: Headers = ()) -> None:
-        if problem["code"] in (Overloaded.code, IssuerUnavailable.code):
+        if problem["code"] in (Overloaded.code, IssuerUnavailable.code, InProgress.code):
             headers = [*headers, RETRY_SOON]
         if challenge := self.challenge and self.challenge(self, problem):
             headers = [*(dict(headers) | {b"www-authenticate": challenge.encode()}).items()]

@@ -4,11 +4,15 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from capsmith.runtime.mcp.table import Tool
+from capsmith.runtime.portable.errors import InvalidInput
+from capsmith.runtime.portable.idempotency import HEADER
 
 
 def as_input(tool: Tool, arguments: dict[str, Any]) -> Any:
     """Whatever comes under its real key passes unchanged."""
     document = _with_real_keys(tool, arguments) if tool.real_keys else dict(arguments)
+    if tool.key_argument and not isinstance(document.pop(tool.key_argument, None), str | None):
+        raise InvalidInput.at(tool.key_argument, "Input should be a valid string")
     for name, key in tool.headers.items():
         if name in document and (name == key or key not in document):
             value = document.pop(name)
@@ -58,6 +62,8 @@ def with_plain_keys(tool: Tool, problem: dict[str, Any]) -> dict[str, Any]:
     if problem["code"] != "invalid_input":
         return problem
     errors, names = [], {key: name for name, key in tool.headers.items()}
+    if tool.key_argument:
+        names[HEADER] = tool.key_argument
     for error in problem.get("errors", ()):
         path = f".{names.get(error['field'], error['field'])}."
         for plain, real in tool.real_keys.items():

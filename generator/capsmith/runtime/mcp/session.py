@@ -16,6 +16,7 @@ from capsmith.runtime.mcp.argument_names import as_input
 from capsmith.runtime.mcp.selection import Selection
 from capsmith.runtime.mcp.table import PromptSources, Tool
 from capsmith.runtime.portable.errors import ApiError, Internal, Unauthenticated
+from capsmith.runtime.portable.idempotency import quoted
 from capsmith.runtime.problems import NotRun, problem_of
 from capsmith.runtime.secrets import hide
 
@@ -71,6 +72,8 @@ class Session:
             tool.capability, "mcp", read, self.token, self.caller, offered, self.request_id, self.peer
         )
         call.on_progress = self.on_progress
+        if tool.key_argument and isinstance(key := arguments.get(tool.key_argument), str):
+            call.idempotency_key = quoted(key)
         return await self.backend.execute(call)
 
     def read(self, tool: Tool, arguments: dict[str, Any]) -> Any:

@@ -23,6 +23,7 @@ class Tool:
     real_keys: dict[str, str]  # By the plain keys that stand for them in the input's schema.
     headers: dict[str, str]  # Their keys, by the names that they have as arguments.
     entity_tags: list[str]  # The keys of those whose value HTTP puts in quotes.
+    key_argument: str = ""  # The argument that is the idempotency key, and no part of the input.
     definition: dict[str, Any]  # As `tools/list` gives it.
 
     @property

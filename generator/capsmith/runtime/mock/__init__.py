@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 from capsmith.runtime.checking import check_input
 from capsmith.runtime.context import Context
 from capsmith.runtime.handlers import Handlers
 from capsmith.runtime.mock.last_page import as_last_page
+from capsmith.runtime.mock.memory_store import MemoryStore
 from capsmith.runtime.mock.samples import Hints, Samples
 from capsmith.runtime.portable.content import IN_MEMORY
 from capsmith.runtime.portable.errors import ApiError
@@ -30,7 +32,8 @@ def mock_handlers(service: Service) -> Handlers:
     def find(capability: str) -> Callable[..., Any]:
         return _Mock(service, service.operation(capability), examples.get(capability, []), known).answer
 
-    return Handlers(find)
+    state = {"idempotency_store": MemoryStore()}
+    return Handlers(find, lambda: nullcontext(state))
 
 
 def _members(value: Any) -> Iterator[tuple[str, Any]]:

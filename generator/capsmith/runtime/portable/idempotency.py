@@ -1,6 +1,7 @@
 """The header `Idempotency-Key`. The IETF's draft makes it a quoted string, and many clients send it bare."""
 
 import re
+import uuid
 
 from .errors import InvalidInput
 
@@ -11,6 +12,10 @@ IN_PROGRESS = "idempotency.in_progress"
 LONGEST_KEY = 255
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])*)"(?:;[^,]*)?')
+
+
+def new_key() -> str:
+    return str(uuid.uuid4())
 
 
 def quoted(key: str) -> str:
@@ -24,5 +29,7 @@ def read_key(value: str) -> str:
         raise InvalidInput.at(HEADER, "Give one key, and put it in double quotes if it holds a comma")
     key = re.sub(r"\\(.)", r"\1", found[1]) if found else value
     if not (key.strip() and len(key) <= LONGEST_KEY and key.isascii() and key.isprintable()):
-        raise InvalidInput.at(HEADER, f"A key is 1 to {LONGEST_KEY} printable ASCII characters, such as a UUID")
+        raise InvalidInput.at(
+            HEADER, f"A key is 1 to {LONGEST_KEY} printable ASCII characters, such as a UUID"
+        )
     return key

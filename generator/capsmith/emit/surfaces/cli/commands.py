@@ -44,6 +44,7 @@ def command_source(spec: Spec, capability: Capability, views: Views) -> str:
     arguments += _keywords(
         doc=plain_text(capability.doc),
         destroys=capability.effect == "destroy",
+        idempotent=capability.http.wire.idempotent,
         answer=answer != "value" and answer,
         paged=capability.paged_item is not None,
         look=output and views.look(output),

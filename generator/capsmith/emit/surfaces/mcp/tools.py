@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from capsmith.emit.idempotency import key_argument
 from capsmith.emit.json_schema import Schema, map_subschemas
 from capsmith.emit.paging_hint import next_page_hint
 from capsmith.emit.surfaces.mcp.host_schemas import InputSchemas, OutputSchemas
@@ -17,6 +18,7 @@ MAX_OUTPUT_SCHEMA = 20_000
 _MAX_KEY = 64
 _PLAIN_KEY = re.compile(rf"[a-zA-Z0-9_.-]{{1,{_MAX_KEY}}}")
 _ENTITY_TAG_HEADERS = ("if-match", "if-none-match")
+_KEY_DOC = "A new UUID. Give the same one when you retry this call, and it runs only once."
 _TRUNCATED = {"type": "boolean", "description": "Present when the stream was left before its end."}
 
 
@@ -66,6 +68,7 @@ class Tools:
             real_keys={new: key for key, new in renamed.items()},
             headers={name: key for key, name in self._header_names(capability).items()},
             entity_tags=self._entity_tags(capability),
+            key_argument=self._key_argument(capability),
             definition=definition,
         )
 
@@ -79,7 +82,14 @@ class Tools:
                 field = replace(field, type=Primitive("string"))
             return replace(field, key=names[field.key]) if field.key in names else field
 
-        return self._input_schemas.of_fields(map(argument, record.fields), open=record.open)
+        fields = list(map(argument, record.fields))
+        if name := self._key_argument(capability):
+            fields.append(Field(name=name, key=name, type=Primitive("string"), required=False, doc=_KEY_DOC))
+        return self._input_schemas.of_fields(fields, open=record.open)
+
+    def _key_argument(self, capability: Capability) -> str:
+        fields = self._spec.record(capability.input).fields
+        return key_argument(capability, {name for field in fields for name in (field.name, field.key)})
 
     def _header_names(self, capability: Capability) -> dict[str, str]:
         """By key. A header keeps its key if another field has its name for one."""

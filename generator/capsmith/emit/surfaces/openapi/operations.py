@@ -6,11 +6,21 @@ from capsmith.emit.json_schema import Schemas, described, extensions
 from capsmith.emit.surfaces.openapi import content, examples
 from capsmith.emit.surfaces.openapi.problems import Problems
 from capsmith.runtime.portable.credentials import TOKEN
+from capsmith.runtime.portable.idempotency import HEADER, REPLAYED_HEADER
 from capsmith.runtime.portable.media import is_json, is_text
 from capsmith.runtime.portable.wire import MEDIA_TYPES, Parameter
 from capsmith.spec.model import FILE, Capability, Field, Named, Primitive, Record, Spec
 from capsmith.spec.paging import as_declared
 from capsmith.spec.routes import PLACEHOLDER
+
+_KEY = {
+    "name": HEADER,
+    "in": "header",
+    "description": "A new UUID, quoted or bare. Until the key expires, which by default is after 24 hours, "
+    f"a repeat with it gets the first answer and the header `{REPLAYED_HEADER}: true`.",
+    "schema": {"type": "string", "minLength": 1},
+    **extensions(idempotency_key=True),
+}
 
 
 def operation(schemas: Schemas, problems: Problems, capability: Capability, path: str) -> dict[str, Any]:
@@ -29,6 +39,8 @@ def operation(schemas: Schemas, problems: Problems, capability: Capability, path
         for parameter, name in zip(found["parameters"], PLACEHOLDER.findall(path), strict=False):
             if parameter["name"] != name:
                 parameter |= extensions(placeholder=parameter["name"]) | {"name": name}
+    if http.wire.idempotent and not http.wire.key_input:
+        found["parameters"] = [*found.get("parameters", ()), _KEY]
     if body := _request_body(schemas, capability):
         found["requestBody"] = body
     found["responses"] = {str(http.status): _response(schemas, capability), **problems.responses(capability)}
@@ -148,6 +160,7 @@ def _declaration(schemas: Schemas, capability: Capability) -> dict[str, Any]:
         produces=list(http.wire.produces),
         max_body=http.wire.max_body,
         receiver=http.wire.receiver,
+        idempotent=http.wire.idempotent,
         deprecated_on=http.wire.deprecated_on,
         page_size=_page_size(spec, capability),
         paging=http.wire.paging and as_declared(http.wire.paging),

@@ -5,7 +5,8 @@ from typing import Any
 from capsmith.emit.json_schema import Schema, Schemas, described, extensions
 from capsmith.emit.surfaces.openapi.content import PROBLEM_MEMBERS, SCHEMAS, headers
 from capsmith.emit.surfaces.openapi.error_formats import with_error_format
-from capsmith.runtime.problems import MEDIA_TYPE, DeadlineExceeded
+from capsmith.runtime.portable.errors import ApiError
+from capsmith.runtime.problems import MEDIA_TYPE, AnswerWithheld, DeadlineExceeded, InProgress, KeyReused
 from capsmith.spec.model import Capability, Error, Field, Spec
 
 _FIELD_ERROR = {
@@ -17,6 +18,8 @@ _FIELD_ERROR = {
     "required": ["field", "message"],
 }
 _FIELD_ERRORS = {"properties": {"errors": {"type": "array", "items": _FIELD_ERROR}}, "required": ["errors"]}
+_LATE: dict[type[ApiError], str] = {DeadlineExceeded: "The call did not finish in time."}
+_OF_KEYS: dict[type[ApiError], str] = {one: one().detail for one in (InProgress, AnswerWithheld, KeyReused)}
 # The dot keeps it apart from the spec's own errors.
 BUILT_IN_RESPONSE = "Problem.built_in"
 
@@ -60,8 +63,10 @@ class Problems:
             else {"$ref": f"#/components/responses/{errors[0].code}"}
             for status, errors in sorted(by_status.items())
         }
-        if capability.http.wire.timeout:
-            listed[str(DeadlineExceeded.status)] = self._late(by_status.get(DeadlineExceeded.status, []))
+        wire = capability.http.wire
+        for own, about in ((_OF_KEYS if wire.idempotent else {}) | (_LATE if wire.timeout else {})).items():
+            listed[str(own.status)] = self._of_the_server(own, about, by_status.get(own.status, []))
+        listed = dict(sorted(listed.items()))
         if capability.error_format:
             listed["4XX"] = self.response(raisable_anywhere(self._schemas.spec))
             return with_error_format(listed, capability.error_format)
@@ -83,20 +88,22 @@ class Problems:
             **({} if errors[0].status == 304 else {"content": {MEDIA_TYPE: {"schema": schema}}}),
         }
 
-    def _late(self, declared: list[Error]) -> dict[str, Any]:
-        """The response of a call that passes its timeout, with the spec's errors of the same status."""
-        code = {"code": {"type": "string", "const": DeadlineExceeded.code}}
+    def _of_the_server(self, error: type[ApiError], about: str, declared: list[Error]) -> dict[str, Any]:
+        """The response for an error that no spec declares, with the spec's errors of the same status."""
+        code = {"code": {"type": "string", "const": error.code}}
         schema: Schema = {
             "type": "object",
             "properties": PROBLEM_MEMBERS | code,
             "required": [*PROBLEM_MEMBERS],
         }
-        about = f"`{DeadlineExceeded.code}`: The call did not finish in time."
+        about, others = f"`{error.code}`: {about}", {}
         if declared:
             others = self.response(declared)
             schema = {"anyOf": [others["content"][MEDIA_TYPE]["schema"], schema]}
             about = f"{others['description']}\n\n{about}"
-        return {"description": about, "content": {MEDIA_TYPE: {"schema": schema}}}
+            for header in others.get("headers", {}).values():
+                header["required"] = False
+        return others | {"description": about, "content": {MEDIA_TYPE: {"schema": schema}}}
 
     def definitions(self, errors: list[Error]) -> dict[str, Schema]:
         # The dot keeps them apart from the spec's own types.

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import jinja2
 
+from capsmith.emit.idempotency import key_argument
 from capsmith.emit.python_source import WIDTH, docstring, import_from, literal, natural, packed, wrapped
 from capsmith.emit.surfaces.python.annotations import Annotations, import_block
 from capsmith.emit.surfaces.python.models import described
@@ -81,9 +82,12 @@ def _methods(annotations: Annotations, capability: Capability) -> dict[str, str]
     """The method's source, by the prefix of its class."""
     record = annotations.spec.record(capability.input)
     keywords = [_keyword(annotations, one) for one in record.fields]
+    key = key_argument(capability, {python_name(one) for one in record.fields})
+    keywords += [f"{key}: str | None = None"] if key else []
     declared = ["self, *", *keywords] if keywords else ["self"]
     passed = [
         f"OPERATIONS[{literal(capability.name)}]",
+        *([key] if key else []),
         *(f"{python_name(one)}={python_name(one)}" for one in record.fields),
     ]
     if record.open:
@@ -127,6 +131,8 @@ def _keyword(annotations: Annotations, one: Field) -> str:
 def _documentation(spec: Spec, capability: Capability) -> str:
     notice = "" if capability.deprecated is None else f"Deprecated. {capability.deprecated}"
     arguments = {python_name(one): _argument(one) for one in spec.record(capability.input).fields}
+    if key := key_argument(capability, arguments):
+        arguments[key] = "Calls with the same key run once. By default each call has a new one."
     own = [spec.errors[code] for code in capability.errors if code not in spec.service.errors]
     raises = {python_name(error): error.doc or error.code for error in own}
     sections = (

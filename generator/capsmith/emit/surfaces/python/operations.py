@@ -10,6 +10,7 @@ from capsmith.emit.surfaces.python.checked import CheckedAnnotations
 from capsmith.emit.wire import describe
 from capsmith.spec.model import Capability, Spec
 from capsmith.spec.python_names import python_name
+from capsmith.spec.reachability import holds_secrets
 
 _ALL_SURFACES = {"cli", "http", "mcp"}
 
@@ -50,6 +51,8 @@ def _operation(annotations: CheckedAnnotations, capability: Capability) -> str:
         "effect": capability.effect,
         "error_format": capability.error_format,
         "tenant_required": capability.tenant_required or None,
+        "holds_secrets": (capability.http.wire.idempotent and holds_secrets(annotations.spec, capability))
+        or None,
         "surfaces": None if capability.surfaces == _ALL_SURFACES else tuple(sorted(capability.surfaces)),
         "errors": tuple(code for code in capability.errors if code not in annotations.spec.service.errors)
         or None,

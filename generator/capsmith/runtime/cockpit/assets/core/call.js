@@ -10,7 +10,7 @@ import { watchedFetch } from "./transfer.js";
 import { inputType, withWholeNumbers } from "./types.js";
 
 /** Gives `{status, milliseconds}` with the `value`, or a stream's `items`. */
-export async function call(capability, input, { signal, onprogress, anonymous } = {}) {
+export async function call(capability, input, { signal, onprogress, anonymous, idempotencyKey } = {}) {
   refuseWhatBrowsersCannotSend(capability, input);
   const started = performance.now();
   try {
@@ -18,11 +18,11 @@ export async function call(capability, input, { signal, onprogress, anonymous } 
     const sent = withWholeNumbers(inputType(capability), input);
     const token = anonymous ? undefined : await freshToken();
     const connection = connect(description.service.auth, token, onprogress && watchedFetch(onprogress));
-    const { reply, ...answer } = await connection[send](capability, sent, { signal });
+    const { reply, ...answer } = await connection[send](capability, sent, { signal, idempotencyKey });
     return { ...answer, status: reply.response.status, milliseconds: performance.now() - started };
   } catch (error) {
     if (error.status === 401) checkToken();
-    if (capability.effect !== "read" && isCutOff(error)) throw Problem.unsure(error);
+    if (capability.effect !== "read" && isCutOff(error)) throw Problem.unsure(error, idempotencyKey);
     if (capability.method !== "HEAD" || !error.status) throw error;
     const { status, statusText } = error;
     throw new Problem({ title: statusText || "Failed", status, detail: "An answer to HEAD has no details." });

@@ -1,6 +1,7 @@
 import { ApiError, BadValue, TransportError, UnexpectedResponse } from "../client/errors.js";
 
 const UNSURE = "The change may have happened. Check before you send it again.";
+const REPEATABLE = "The change may have happened. Send it again to find out: it will not be made twice.";
 
 /** A failure to show, as an RFC 9457 document. One without a status never reached the service. */
 export class Problem extends Error {
@@ -15,9 +16,9 @@ export class Problem extends Error {
   }
 
   /** For a change whose answer was cut off. */
-  static unsure({ status, detail, message }) {
+  static unsure({ status, detail, message }, hasKey) {
     return new Problem(
-      { title: "No complete answer", status, detail: `${UNSURE}\n${detail ?? message}` },
+      { title: "No complete answer", status, detail: `${hasKey ? REPEATABLE : UNSURE}\n${detail ?? message}` },
       true,
     );
   }

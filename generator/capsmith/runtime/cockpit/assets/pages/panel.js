@@ -1,5 +1,6 @@
 // One capability's form with its answer. A page holds one, and so does the dialog of a change.
 
+import { IN_PROGRESS, newKey } from "../client/idempotency.js";
 import { Pager, pagingOf } from "../client/paging.js";
 import { call } from "../core/call.js";
 import { holdsFile, objectOf, own, same } from "../core/json.js";
@@ -71,6 +72,7 @@ export function callPanel(capability, { signal, links, level, origin, onsend, on
   let underWay;
   let shown; // The `input` of the last read, and how many `pages` of it there are.
   let made; // What was `typed` for the last change, and whether it is `unsure`.
+  let unsettled; // What was `typed` for an idempotent change whose outcome is not known, and its `key`.
   let running = false;
 
   async function run() {
@@ -82,8 +84,9 @@ export function callPanel(capability, { signal, links, level, origin, onsend, on
       const input = form.read();
       // What is shown is not the answer to this input.
       if (!input) return void (underWay?.abort(), fill(outcome), (shown = undefined));
+      if (unsettled && !same(unsettled.typed, form.typed())) unsettled = undefined;
       if (made && same(made.typed, form.typed()) && capability.effect !== "destroy") {
-        if (!(await consentToRepeat(capability, made.unsure))) return;
+        if (!unsettled && !(await consentToRepeat(capability, made.unsure))) return;
       } else if (capability.effect === "destroy" && !(await consent(capability, input, origin))) return;
       onsend?.(input);
       await send(input, 1);
@@ -106,9 +109,11 @@ export function callPanel(capability, { signal, links, level, origin, onsend, on
     outcome.prepend(progress.element);
     reveal(progress.element);
     if (reads) shown = { input, pages };
+    if (capability.idempotent) unsettled ??= { typed: form.typed(), key: newKey() };
     try {
       const onprogress = capability.shape === "stream" ? undefined : progress.update;
-      const answer = await call(capability, input, { signal: ending, onprogress });
+      const answer = await call(capability, input, { signal: ending, onprogress, idempotencyKey: unsettled?.key });
+      unsettled = undefined;
       const fetchPage = async (asked, page_url) =>
         (await call({ ...capability, page_url }, asked, { signal: ending })).value;
       const paging = typeof answer.value === "object" && !(answer.value instanceof File) && pagingOf(capability);
@@ -129,6 +134,8 @@ export function callPanel(capability, { signal, links, level, origin, onsend, on
     } catch (error) {
       if (ending.aborted && !(ending.reason instanceof Problem)) return;
       const problem = Problem.of(error);
+      const { status, code } = problem.document;
+      if (!problem.unsure && status < 500 && code !== IN_PROGRESS) unsettled = undefined;
       if (problem.unsure) made = { typed: form.typed(), unsure: true };
       onfail?.(problem);
       keepingFocus(outcome, () => fill(outcome, problemView(problem, form.report(complaintsIn(problem)))));
