@@ -25,6 +25,7 @@ ALLOWED = {
         capsmith.source anyio click httptools httpx2 jsonschema jwt mcp opentelemetry pydantic
         pydantic_core python_multipart rich typing_extensions uvicorn
     """,
+    "capsmith.runtime.idempotency": "capsmith.runtime cryptography psycopg",
     "capsmith.spec": f"{SPEC} packaging",
     "capsmith.emit": """
         capsmith.parallel capsmith.runtime capsmith.source.diagnostics capsmith.source.gc_pause

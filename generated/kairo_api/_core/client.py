@@ -165,7 +165,11 @@ def _read(operation: Operation, response: httpx2.Response, content: Content) -> 
         raise unexpected(response.status_code, response.headers, content, reason) from None
 
 
-async def _call(transport: Transport, operation: Operation, arguments: dict[str, Any]) -> Any:
+async def _call(
+    transport: Transport, operation: Operation, key: str | None, arguments: dict[str, Any]
+) -> Any:
+    if key is not None:
+        transport = transport.with_key(key)
     response = await _exchange(transport, operation, arguments)
     return None if operation.answer == "none" else _read(operation, response, take_content(response))
 
@@ -207,8 +211,8 @@ class Group:
         self._transport = transport
 
     # The result's type is that of the generated method which returns it.
-    def _call(self, operation: Operation, /, **arguments: Any) -> _T:  # type: ignore[type-var]
-        result: _T = finish(_call(self._transport, operation, arguments))
+    def _call(self, operation: Operation, key: str | None = None, /, **arguments: Any) -> _T:  # type: ignore[type-var]
+        result: _T = finish(_call(self._transport, operation, key, arguments))
         return result
 
     def _page(self, operation: Operation, /, **arguments: Any) -> _T:  # type: ignore[type-var]
@@ -233,8 +237,8 @@ class AsyncGroup:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
-    async def _call(self, operation: Operation, /, **arguments: Any) -> _T:
-        result: _T = await _call(self._transport, operation, arguments)
+    async def _call(self, operation: Operation, key: str | None = None, /, **arguments: Any) -> _T:
+        result: _T = await _call(self._transport, operation, key, arguments)
         return result
 
     def _page(self, operation: Operation, /, **arguments: Any) -> _T:  # type: ignore[type-var]
@@ -297,7 +301,8 @@ class _Client(Generic[_Http]):
                 function, which is asked before each call, or `ClientCredentials`.
             credentials: The secrets that the spec's `service.credentials` names.
             timeout: Seconds to wait for the connection, and for each read or write.
-            retries: How often a failed `read` is tried again, or a call that a busy server did not run.
+            retries: How often a failed `read` or idempotent write is tried again, or a call that a busy
+                server did not run.
             headers: Sent with every request.
             http: Your own HTTP client, for proxies or certificates. You close it.
         """

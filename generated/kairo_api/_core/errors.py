@@ -112,6 +112,9 @@ class UnexpectedResponse(ApiError):
 class TransportError(Exception):
     """No whole answer came. A write may or may not have happened."""
 
+    idempotency_key: str | None = None
+    """Of an idempotent write. To learn the outcome, repeat the call with it."""
+
 
 class Unreachable(TransportError):
     """No connection was made, so the server saw nothing."""

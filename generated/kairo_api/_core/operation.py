@@ -22,6 +22,7 @@ class Operation(Wire):
     errors: tuple[str, ...] = ()
     error_format: dict[str, Any] | None = None  # For callers who do not ask for a problem document.
     tenant_required: bool = False
+    holds_secrets: bool = False  # Said only of an idempotent one.
     surfaces: tuple[str, ...] = ("cli", "http", "mcp")
 
     # Two operations may share a plan.

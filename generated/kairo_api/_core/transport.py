@@ -28,6 +28,7 @@ from .credentials import (
     with_query_key,
 )
 from .errors import ApiError, TimedOut, TransportError, Unreachable
+from .idempotency import HEADER, IN_PROGRESS, new_key, quoted, read_key
 from .oauth import RenewingToken
 from .operation import Operation
 from .paging import next_url
@@ -131,6 +132,7 @@ class Transport:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     credentials: Mapping[str, str] = field(default_factory=dict, repr=False)
     page_url: str | None = field(default=None, repr=False)  # In place of the path and the query.
+    idempotency_key: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         check_credentials(self.api.credentials, self.credentials)
@@ -147,16 +149,22 @@ class Transport:
 
     async def exchange(self, operation: Operation, document: dict[str, Any]) -> httpx2.Response:
         """Return a successful response, read to its end unless it is a stream, or raise."""
+        if operation.idempotent and self.idempotency_key is None:
+            return await self.with_key(None).exchange(operation, document)
         if not (self.token is None or isinstance(self.token, str)):
             return await self._exchange_with(self.token, operation, document)
         request = self.request(operation, document)
-        repeatable = operation.effect == "read"
-        attempt = 0
+        repeatable = operation.effect == "read" or operation.idempotent
+        attempt, patience = 0, LONGEST_WAIT if self.retries else 0
         while True:
             wait = FIRST_BACK_OFF * 2**attempt * random.uniform(0.75, 1.25)
             try:
                 response = await self._send(operation, request)
             except TransportError as failure:
+                if operation.idempotent:
+                    failure.idempotency_key = (
+                        request.headers[HEADER] if operation.key_input else self.idempotency_key
+                    )
                 blame_size(self.api.package, operation, request, failure)
                 if attempt >= self.retries or not repeatable:
                     raise
@@ -169,12 +177,24 @@ class Transport:
                 error = self._error(response)
                 error.retry_after = _retry_after(response.headers.get("retry-after", ""))
                 wait = max(wait, error.retry_after or 0)
+                if operation.idempotent and error.code == IN_PROGRESS and wait <= patience:
+                    # Nothing has failed, so waiting for the first call's answer uses up no retry.
+                    patience -= wait
+                    await self.connection.sleep(wait)
+                    continue
                 passing = error.status in RETRIED_STATUSES and error.code != DEADLINE_EXCEEDED
                 may_pass = error.code == OVERLOADED or (repeatable and passing)
                 if attempt >= self.retries or not may_pass or wait > LONGEST_WAIT:
                     raise error
             await self.connection.sleep(min(wait, LONGEST_WAIT))
             attempt += 1
+
+    def with_key(self, key: str | None) -> "Transport":
+        """For one idempotent call. Without a key, it takes the one among `headers`, or else a new one."""
+        if key is None:
+            given = (value for name, value in self.headers.items() if name.lower() == HEADER.lower())
+            key = next(given, new_key())
+        return replace(self, idempotency_key=read_key(quoted(key)))
 
     async def _exchange_with(
         self, source: Callable[[], Any] | RenewingToken, operation: Operation, document: dict[str, Any]
@@ -239,6 +259,9 @@ class Transport:
             request.target = next_url(request.target, self.page_url)
         headers = trace_headers()
         headers |= {name.lower(): header_text(name, value) for name, value in self.headers.items()}
+        if key := self.idempotency_key:
+            # A header that the spec declares may have a format, which quotes would break.
+            headers[HEADER.lower()] = key if operation.key_input else quoted(key)
         headers |= request.headers
         secrets = self.secrets
         for name in choose(operation.security, secrets):

@@ -82,6 +82,7 @@ class Wire:
     timeout: float | None = None  # The seconds that the server gives a call.
     max_body: int | None = None  # In bytes, in place of the server's limit.
     receiver: bool = False  # The handler gets the body's own bytes too, and unknown query keys are ignored.
+    idempotent: bool = False  # It takes an Idempotency-Key, so clients send one, and may send it again.
     not_modified: str | None = None  # The code of the error that a 304 stands for.
     deprecated: str | None = None  # What to use instead; empty if the spec does not say.
     deprecated_on: str | None = None  # Both are dates: 2027-06-30.
@@ -91,6 +92,12 @@ class Wire:
     def redirects(self) -> bool:
         """The redirect is the answer, so no client follows it."""
         return self.status in REDIRECTS
+
+    @property
+    def key_input(self) -> str:
+        """The key of the input that is the header Idempotency-Key, if the spec declares that itself."""
+        headers = (one for one in self.parameters if one.location == "header")
+        return next((one.key for one in headers if one.name.lower() == "idempotency-key"), "")
 
     @property
     def streams(self) -> bool:

@@ -108,6 +108,7 @@ class Remote:
             await anext(items)
             return Reply(response.status_code, items=items)
         reply = _reply(operation, response, transport)
+        reply.replayed = REPLAYED_HEADER in response.headers
         if reply.body and self.service.credentials:
             reply.body = hide_query_keys(reply.body, self.service.credentials, transport.secrets)
         return reply

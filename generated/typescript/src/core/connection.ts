@@ -5,6 +5,7 @@
 import { addCredentials, hideSecrets, secretsOf } from "./credentials.js";
 import { ApiError, TransportError } from "./errors.js";
 import { Exchange } from "./exchange.js";
+import { HEADER, IN_PROGRESS, keyHeader, newKey } from "./idempotency.js";
 import { ClientCredentials } from "./oauth.js";
 import { nextUrl } from "./paging.js";
 import { buildRequest, headerValue } from "./request.js";
@@ -104,7 +105,11 @@ export class Connection {
     read: (reply: Reply) => Promise<T>,
   ) {
     const { token: source, fetch: send = fetch } = this.#options;
-    const attempts = (token: string | undefined) => this.#attempts(route, input, options, read, token);
+    if (options.idempotencyKey !== undefined && !route.idempotent) {
+      throw new TypeError("This call is not idempotent, so an idempotencyKey would not protect it");
+    }
+    const keyed = route.idempotent ? { ...options, idempotencyKey: options.idempotencyKey ?? newKey() } : options;
+    const attempts = (token: string | undefined) => this.#attempts(route, input, keyed, read, token);
     if (!(source instanceof ClientCredentials)) {
       return attempts(checked(typeof source === "function" ? await source() : source));
     }
@@ -129,7 +134,9 @@ export class Connection {
     const url = request.target;
     const retries = options.retries ?? this.#options.retries ?? RETRIES;
     const timeoutMs = options.timeoutMs ?? this.#options.timeoutMs ?? TIMEOUT_MS + 1000 * (route.timeout ?? 0);
-    for (let attempt = 0; ; attempt++) {
+    const repeatable = route.effect === "read" || route.idempotent === true;
+    let patienceMs = retries && route.idempotent ? LONGEST_WAIT_MS : 0;
+    for (let attempt = 0; ; ) {
       const exchange = new Exchange(this.#base.origin, timeoutMs, options.signal, hide);
       try {
         const response = await exchange.send(this.#options.fetch ?? fetch, url, request, route.status);
@@ -138,7 +145,18 @@ export class Connection {
         return await read(reply);
       } catch (error) {
         exchange.close();
-        const delay = attempt < retries ? delayMs(attempt, error, route.effect === "read") : undefined;
+        if (error instanceof TransportError && route.idempotent) {
+          error.idempotencyKey = request.headers.get(HEADER)?.replace(/^"([^"\\]*)"$/, "$1");
+        }
+        // Nothing has failed, so waiting for the first call's answer uses up no retry.
+        const underWay = error instanceof ApiError && error.code === IN_PROGRESS;
+        const pause = underWay ? Math.max(1000 * (error.retryAfter ?? 0), FIRST_BACK_OFF_MS) : Infinity;
+        if (pause <= patienceMs) {
+          patienceMs -= pause;
+          await sleep(pause, options.signal);
+          continue;
+        }
+        const delay = attempt < retries ? delayMs(attempt++, error, repeatable) : undefined;
         if (delay === undefined) throw error;
         await sleep(delay, options.signal);
       }
@@ -155,6 +173,8 @@ export class Connection {
     addCredentials(request, route, this.#auth, secrets);
     for (const [name, value] of Object.entries(headers)) if (!request.headers.has(name)) set(name, value);
     for (const [name, value] of Object.entries(options.headers ?? {})) set(name, value);
+    const key = options.idempotencyKey;
+    if (key !== undefined && !request.headers.has(HEADER)) set(HEADER, keyHeader(route, key));
     addTraceHeaders(request.headers, this.#base.origin);
     return request;
   }

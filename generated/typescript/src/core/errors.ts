@@ -71,6 +71,8 @@ export class UnexpectedResponse extends ApiError {
 
 /** No whole answer came. A write may or may not have happened. */
 export class TransportError extends Error {
+  /** Of an idempotent write. To learn the outcome, repeat the call with it. */
+  idempotencyKey: string | undefined;
   override name = "TransportError";
 }
 

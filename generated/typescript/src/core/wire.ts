@@ -46,6 +46,7 @@ export interface Wire {
   security?: readonly (readonly string[])[];
   max_body?: number;
   receiver?: true;
+  idempotent?: true;
   not_modified?: string;
   deprecated?: string;
   deprecated_on?: string;
