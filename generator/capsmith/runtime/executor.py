@@ -342,7 +342,7 @@ class Executor:
 
     async def _answer(self, run: Run, handler: _Function, invoke: _Invoke, turn: Call | None) -> Reply:
         """All that happens inside `around`. `turn` is None if the call holds its turn already."""
-        reply = run.once and run.once.repeated
+        reply = run.once.repeated if run.once else None
         if reply is None:
             reply = _reply(run.operation, await invoke(turn, handler, run.ctx, run.request))
             if run.once:

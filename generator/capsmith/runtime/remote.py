@@ -15,6 +15,7 @@ from capsmith.runtime.context import ANONYMOUS, Caller
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.portable.credentials import hide_query_keys
 from capsmith.runtime.portable.errors import ApiError, Forbidden, NotFound, TimedOut, TransportError
+from capsmith.runtime.portable.idempotency import REPLAYED_HEADER
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.proxies import http_client
 from capsmith.runtime.portable.responses import (
