@@ -27,6 +27,7 @@ def published(tmp_path_factory):
     }
 
 
+@pytest.mark.filterwarnings("ignore:.* is deprecated")  # Every operation is called.
 @pytest.mark.filterwarnings("ignore:Unsupported scheme type")  # The validator's remark on OAuth.
 @pytest.mark.parametrize("file", DOCUMENTS)
 def test_every_request_is_valid_under_the_original(published, file):

@@ -74,7 +74,10 @@ class Imported:
         ]
 
     def client(self, server):
-        return self.project.module("client").Client(server.url, token="user:secret", retries=0)
+        named = dict.fromkeys(self.service.credential_variables, "user:secret")
+        return self.project.module("client").Client(
+            server.url, token="user:secret", credentials=named, retries=0
+        )
 
     def call(self, client, capability, values):
         fields = self.project.spec.record(capability.input).fields
