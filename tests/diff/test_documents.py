@@ -74,7 +74,7 @@ UNCLEAR = [
     ("xml: {", "xml: {encoding: {toys: {contentType: text/csv}}, ", "FORM_ENCODING_CHANGED"),
     ("201:", "202:", "SUCCESS_STATUSES_CHANGED"),
     ("{put: {}}", "{head: {}}", "CALLBACK_CHANGED"),
-    ("{born: {patch: {}}}", "{}", "WEBHOOK_CHANGED"),
+    ("{born: {patch: {}}}", "{born: {post: {}}}", "WEBHOOK_CHANGED"),
 ]
 SAFE = [
     ("        extra:", "        age: {type: integer}\n        extra:"),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from capsmith.diff.document_pairs import Documents, OperationPair, SchemaPair
-from capsmith.diff.pairs import Specs
+from capsmith.diff.pairs import Specs, event_user
 from capsmith.diff.review import Review, conclude
 from capsmith.diff.rule import Note, Rules
 from capsmith.diff.rules import documents as rules
@@ -71,7 +71,7 @@ def _locator(side: Imported | Spec) -> Callable[[Position], Position]:
     if isinstance(side, Spec):
         return lambda position: position
     spec, root = side.spec, side.document.root
-    sections = {"capabilities": "paths", "types": "components"}
+    sections = {"capabilities": "paths", "types": "components", "events": "webhooks"}
     nodes: dict[Position, Node] = {Position(): mapping(root, "info")}
     nodes |= {
         spec.positions[key]: mapping(root, own) for key, own in sections.items() if key in spec.positions
@@ -82,6 +82,7 @@ def _locator(side: Imported | Spec) -> Callable[[Position], Position]:
         if not definition.inline
     }
     nodes |= {spec.capabilities[name].position: operation.node for name, operation in side.operations.items()}
+    nodes |= {spec.events[name].position: hook.operation.node for name, hook in side.webhooks.items()}
     starts = sorted(nodes)
     return lambda position: (
         side.document.position(nodes[starts[bisect_right(starts, position) - 1]]) or Position()
@@ -122,6 +123,10 @@ def _left_out(documents: Documents, specs: Specs) -> Iterator[Sighting]:
         compare(rules.operation_rule, operation, after.node).uses.add((new.name, None))
         for pair, direction in operation.schemas():
             schema(pair).uses.add((new.name, direction))
+    for event, _ in specs.events:
+        bodies = [documents.old.webhooks[event.name].schema], [documents.new.webhooks[event.name].schema]
+        body = SchemaPair.of(documents, *bodies, f"the payload of {event.name}")
+        schema(body).uses.add((event_user(event.name), "output"))
     descend()
     # No reference leads to a schema that builds on one with a discriminator.
     reached = {part for key in schemas for part in key}

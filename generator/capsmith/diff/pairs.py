@@ -5,11 +5,23 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
-from capsmith.spec.model import Capability, Constant, Field, NamedType, Record, Spec, dependencies, names_in
+from capsmith.spec.model import (
+    Capability,
+    Constant,
+    Field,
+    NamedType,
+    Record,
+    Spec,
+    Surface,
+    dependencies,
+    names_in,
+)
+from capsmith.spec.names import payload_record
 from capsmith.spec.placeholders import outline
 from capsmith.spec.typescript_names import typescript_errors
 
 T = TypeVar("T")
+_OVER_HTTP: frozenset[Surface] = frozenset({"http"})
 
 
 class Matching(NamedTuple, Generic[T]):
@@ -50,6 +62,11 @@ def guarded_by(spec: Spec, permission: str) -> list[str]:
 
 def holders(spec: Spec, permission: str) -> set[str]:
     return {role.name for role in spec.roles.values() if permission in role.permissions}
+
+
+def event_user(name: str) -> str:
+    """How an event stands among the capabilities that a change reaches."""
+    return f"event:{name}"
 
 
 class Users:
@@ -105,6 +122,8 @@ class Specs:
         self.surfaces = {only.name: (only.surfaces, only.surfaces) for only in alone} | {
             after.name: (before.surfaces, after.surfaces) for before, after in self.capabilities.pairs
         }
+        self.events = [(event, new.events[name]) for name, event in old.events.items() if name in new.events]
+        self.surfaces |= {event_user(event.name): (_OVER_HTTP, _OVER_HTTP) for event, _ in self.events}
         self.old_users = Users(old)
         # The types, by their old names, that differ or hold one that does. Nothing else needs a look.
         self.touched = self.old_users.types(
@@ -112,6 +131,11 @@ class Specs:
         )
         # The new type that stands where each old one stood, if it has another name. The walk fills this.
         self.successors: dict[str, NamedType] = {}
+
+    def carriers(self, name: str) -> list[str]:
+        """The remaining events whose payloads held this old type."""
+        holders = self.old_users.types([name]) if self.events else set()
+        return [event_user(old.name) for old, _ in self.events if holders & set(names_in(old.payload))]
 
     def in_clients(self, capabilities: Iterable[str]) -> bool:
         """Whether the clients had and have a method for any of these, which go by their old names."""
@@ -158,7 +182,7 @@ class Specs:
         for name, capability in self.new.capabilities.items():
             labels[capability.input_name] = f"the input of {name}"
             labels[capability.input_name.removesuffix("Input") + "Output"] = f"the output of {name}"
-        return labels
+        return labels | {payload_record(name): f"the payload of {name}" for name in self.new.events}
 
     def label(self, definition: NamedType) -> str:
         """How a sentence names a type of the new spec."""

@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 
 from capsmith.diff import rules
 from capsmith.diff.alignment import DeclaredValuePair, ValuePair
-from capsmith.diff.pairs import CapabilityPair, Pair, Specs, TypePair
+from capsmith.diff.pairs import CapabilityPair, Pair, Specs, TypePair, event_user
 from capsmith.diff.rule import IMPORTING_CODE, Direction, Note, Rule, Rules, Uses
+from capsmith.source.diagnostics import Position
 from capsmith.spec.model import (
     Alias,
     Capability,
     Definition,
     Enum,
     Error,
+    Event,
     Field,
     ListOf,
     MapOf,
@@ -50,12 +52,11 @@ class Comparison:
         return frozenset().union(*(node.uses for node in seen))
 
 
-def _output_field(spec: Spec, capability: Capability) -> Field:
-    """An output, or each of its items, as a field would hold it."""
-    ref = capability.item or capability.output
+def _output_field(spec: Spec, ref: TypeRef | None, position: Position) -> Field:
+    """An output, each of its items or a payload, as a field would hold it."""
     assert ref is not None
     secret = any(isinstance(found := spec.types[name], Alias) and found.secret for name in names_in(ref))
-    return Field(name="output", type=ref, secret=secret, position=capability.positions["output"])
+    return Field(name="output", type=ref, secret=secret, position=position)
 
 
 def walk(specs: Specs) -> Iterator[Sighting]:
@@ -80,6 +81,8 @@ class _Walk:
                 self._capability(old, new)
         for code in specs.old.errors.keys() & specs.new.errors.keys():
             self._error(specs.old.errors[code], specs.new.errors[code], raisers.get(code, []))
+        for events in specs.events:
+            self._event(*events)
         for name in sorted(specs.touched & specs.new.types.keys()):
             if not specs.new.types[name].inline:
                 self._link(self._node(*self._imports(name)), specs.old.types[name], specs.new.types[name])
@@ -103,7 +106,7 @@ class _Walk:
         """The clients export every named type. One that no call of theirs carries is still used."""
         specs = self._specs
         users = specs.old_users.capabilities([name])
-        if specs.in_clients(users):
+        if specs.in_clients(users) or specs.carriers(name):
             return []
         holders = specs.old_users.types([name])
         sent = {user for user in users if specs.old.capabilities[user].input in holders}
@@ -130,10 +133,23 @@ class _Walk:
         self._link(self._node((new.name, "input")), *inputs, is_input=True)
         if old.output and new.output and old.shape == new.shape:
             node, subject = self._node((new.name, "output")), f"the output of {new.name}"
-            before, after = _output_field(specs.old, old), _output_field(specs.new, new)
+            before = _output_field(specs.old, old.item or old.output, old.positions["output"])
+            after = _output_field(specs.new, new.item or new.output, new.positions["output"])
             self._apply(node, rules.fields.secrecy_rule, Pair(specs, before, after, subject), after)
             pair = ValuePair(specs, old.output, new.output, subject)
             self._value(node, pair, after)
+
+    def _event(self, old: Event, new: Event) -> None:
+        specs, user = self._specs, event_user(new.name)
+        self._apply(
+            self._node((user, None)), rules.events.rule, Pair(specs, old, new, f"the event {new.name}"), new
+        )
+        if old.envelope == new.envelope:
+            node, subject = self._node((user, "output")), f"the payload of {new.name}"
+            before = _output_field(specs.old, old.payload, old.positions["payload"])
+            after = _output_field(specs.new, new.payload, new.positions["payload"])
+            self._apply(node, rules.fields.secrecy_rule, Pair(specs, before, after, subject), after)
+            self._value(node, ValuePair(specs, old.payload, new.payload, subject), after)
 
     def _error(self, old: Error, new: Error, raisers: list[tuple[Capability, Capability]]) -> None:
         node = self._node(*((after.name, "output") for _, after in raisers))

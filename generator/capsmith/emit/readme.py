@@ -13,6 +13,7 @@ from capsmith.emit.rendering import templates
 from capsmith.emit.surfaces.reference import markdown
 from capsmith.runtime.service import credential_variables
 from capsmith.spec.model import Capability, ListOf, MapOf, Primitive, Record, Spec, TaggedUnion, TypeRef
+from capsmith.spec.names import event_class
 from capsmith.spec.python_names import python_name, python_path
 from capsmith.spec.typescript_names import typescript_path
 
@@ -24,6 +25,7 @@ Kind = Literal["python", "typescript", "cli"]
 def readme(spec: Spec, kind: Kind) -> str:
     """`spec` is the part that customers may see."""
     environment = templates("readme", text=markdown.text, doc=markdown.doc, fenced=_fenced, json=json.dumps)
+    environment.filters.update(cell=markdown.cell, event_class=event_class)
     write = _WRITERS[kind]
     examples = [
         (capability, write(spec, capability, document))
@@ -35,6 +37,7 @@ def readme(spec: Spec, kind: Kind) -> str:
         # A name that the spec does not give may be anyone's on the index.
         published=kind in spec.service.packages.named,
         examples=examples,
+        events=list(spec.events.values()),
         credentials=credential_variables(spec.service.env_prefix, spec.service.auth.credentials),
         kind=kind,
         variable=f"{spec.service.env_prefix}_TOKEN",

@@ -13,8 +13,9 @@ from capsmith.importer.capability_names import tag_groups
 from capsmith.importer.document import Document
 from capsmith.importer.drafts import Choices, Draft, Drafts, Fields
 from capsmith.importer.errors import declared_errors
+from capsmith.importer.events import Events, Webhook
 from capsmith.importer.nodes import EXTENSION, Node, mapping, mappings, prose, text, walk
-from capsmith.importer.operations import Operation, read_operations, url_and_prefix
+from capsmith.importer.operations import Operation, read_operations, url_and_prefix, webhook_items
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import Security
 from capsmith.importer.stable_names import Earlier
@@ -37,6 +38,7 @@ class Imported:
     security: Security
     operations: Mapping[str, Operation]  # By the name of each capability.
     schemas: Mapping[str, Node]  # By the name of each type.
+    webhooks: Mapping[str, Webhook]  # By the name of each event.
 
 
 def import_openapi(path: Path, name: str | None = None) -> Imported:
@@ -48,19 +50,21 @@ def convert(
     document: Document, name: str | None = None, earlier: Earlier | None = None, purpose: Purpose = "spec"
 ) -> Imported:
     operations = list(read_operations(document))
-    if not operations:
+    if not operations and not webhook_items(document):
         raise document.fatal(document.root, "no-operations", "this document has no operations under 'paths'")
     url, added, shared = url_and_prefix(document, operations)
     schemas = Schemas(document)
     security = Security(document, operations, earlier.spec.service.auth if earlier else None)
     capabilities = Capabilities(schemas, security, operations, shared, earlier, purpose)
+    events = Events(schemas, earlier.spec.events if earlier else {}, for_review=purpose != "spec")
     errors = declared_errors(schemas)
     document.raise_if_failed()
 
-    roots = capabilities.roots | {error.draft: error.record_name for error in errors}
+    roots = capabilities.roots | events.roots | {error.draft: error.record_name for error in errors}
 
     def earlier_types() -> Mapping[Draft, NamedType]:
-        return earlier.types(schemas.drafts, capabilities.earlier_roots()) if earlier else {}
+        pairs = (*capabilities.earlier_roots(), *events.earlier_roots())
+        return earlier.types(schemas.drafts, pairs) if earlier else {}
 
     _repair(schemas.drafts, list(roots))
     if purpose == "spec" and not document.is_own:
@@ -76,6 +80,7 @@ def convert(
     service = _service(document, name or (earlier.spec.service.name if earlier else None), settings)
     written = capabilities.written(writer, service["name"], added + shared)
     written_errors = Block({error.code: error.written(writer) for error in errors})
+    written_events = events.written(writer)
     sections = {
         "capsmith": 1,
         "service": service,
@@ -86,12 +91,21 @@ def convert(
         "roles": Block(mapping(document.root, f"{EXTENSION}roles") or security.roles),
         "types": writer.types(),
         "errors": written_errors,
-        "capabilities": written,
+        "events": written_events,
     }
-    spec_text = yaml_text(Spaced((key, section) for key, section in sections.items() if section))
+    spec_text = yaml_text(
+        Spaced({key: section for key, section in sections.items() if section} | {"capabilities": written})
+    )
     spec = _loaded(document, spec_text)
     return Imported(
-        spec_text, spec, document.diagnostics, document, security, capabilities.operations, writer.nodes
+        spec_text,
+        spec,
+        document.diagnostics,
+        document,
+        security,
+        capabilities.operations,
+        writer.nodes,
+        events.webhooks,
     )
 
 

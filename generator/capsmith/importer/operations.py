@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import parse_qsl, quote
 
 from capsmith.importer import swagger
@@ -36,21 +37,31 @@ class Operation:
 
 def read_operations(document: Document) -> Iterator[Operation]:
     for key, listed in mapping(document.root, "paths").items():
-        if key.startswith("x-"):
-            continue
-        item = document.follow(listed)
-        if text(item, "$ref"):
-            document.fail(item, "missing-operations", f"the operations of {key} cannot be read")
-        further = {**mapping(item, "additionalOperations"), **mapping(item, "x-oai-additionalOperations")}
-        for method, node in {**item, **further}.items():
-            if method.upper() in METHODS and isinstance(node, dict):
-                yield _operation(document, key, item, method.upper(), document.follow(node))
-            elif method in further:
-                document.warn(
-                    item, "skipped", f"a spec has no method {method}, so this operation is left out"
-                )
-    if webhooks := mapping(document.root, "webhooks"):
-        document.warn(webhooks, "skipped", "webhooks are requests that the API makes, so they are left out")
+        if not key.startswith("x-"):
+            yield from _of_item(document, key, key, listed)
+
+
+def webhook_items(document: Document) -> dict[str, Any]:
+    """By name. Before OpenAPI 3.1, documents listed them under `x-webhooks`."""
+    listed = {**mapping(document.root, "x-webhooks"), **mapping(document.root, "webhooks")}
+    return {key: item for key, item in listed.items() if not key.startswith("x-")}
+
+
+def read_webhooks(document: Document) -> Iterator[tuple[str, Operation]]:
+    for key, listed in webhook_items(document).items():
+        yield from ((key, operation) for operation in _of_item(document, key, "/", listed))
+
+
+def _of_item(document: Document, key: str, path: str, listed: Any) -> Iterator[Operation]:
+    item = document.follow(listed)
+    if text(item, "$ref"):
+        document.fail(item, "missing-operations", f"the operations of {key} cannot be read")
+    further = {**mapping(item, "additionalOperations"), **mapping(item, "x-oai-additionalOperations")}
+    for method, node in {**item, **further}.items():
+        if method.upper() in METHODS and isinstance(node, dict):
+            yield _operation(document, path, item, method.upper(), document.follow(node))
+        elif method in further:
+            document.warn(item, "skipped", f"a spec has no method {method}, so this operation is left out")
 
 
 def _operation(document: Document, key: str, item: Node, method: str, node: Node) -> Operation:
@@ -142,7 +153,7 @@ def _usual_server(document: Document, found: Sequence[Operation]) -> str:
 
 def url_and_prefix(document: Document, found: Sequence[Operation]) -> tuple[str, str, str]:
     """The default URL, the path that a relative server adds, and the start that all paths share."""
-    url, added = _usual_server(document, found), ""
+    url, added = _usual_server(document, found) if found else _server(document.root), ""
     if url.startswith("//") or _HOST.match(url):
         url = f"https://{url.removeprefix('//')}"
     if url and not re.match(r"[^/]*:|.*\{", url):

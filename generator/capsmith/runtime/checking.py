@@ -128,7 +128,7 @@ def _with_whole_numbers(value: Any) -> Any:
     return whole_as_int(value)
 
 
-def check_output(shape: Shape, value: Any) -> Any:
+def check_output(shape: Shape, value: Any, subject: str = "the handler's answer") -> Any:
     """Return a checked copy, with its defaults filled in and nothing undeclared."""
     try:
         return shape.read(value, (_outgoing, _outgoing_trimmed), by_name=True)
@@ -136,4 +136,4 @@ def check_output(shape: Shape, value: Any) -> Any:
         causes = "; ".join(
             f"{found['field'] or 'value'}: {found['message']}" for found in field_errors(error, shape)
         )
-        raise BrokenDeclaration(f"the handler's answer is not what the spec declares: {causes}") from None
+        raise BrokenDeclaration(f"{subject} is not what the spec declares: {causes}") from None

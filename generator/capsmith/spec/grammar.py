@@ -129,6 +129,10 @@ ERROR_CODE = _matching("snake case, such as book_not_found", names.SNAKE_CASE)
 CAPABILITY_NAME = _matching(
     "'group.name' in snake case, such as books.get", rf"{names.SNAKE_CASE}(?:\.{names.SNAKE_CASE})+"
 )
+EVENT_NAME = _matching(
+    "a letter and then at most 99 letters, digits and . : / _ -, such as invoice.paid",
+    "[A-Za-z][A-Za-z0-9.:/_-]{0,99}",
+)
 PERMISSION_NAME = _matching("letters, digits and . : / _ -", "[A-Za-z0-9][A-Za-z0-9.:/_-]*")
 FINDING_ID = _matching("an id that 'capsmith diff' printed", "[A-Z_]+-[0-9a-f]{10}")
 ROLE_NAME = _matching("letters, digits and . : _ -", "[A-Za-z0-9][A-Za-z0-9.:_-]*")
@@ -235,6 +239,19 @@ ERROR = Form(
         "fields": Key(FIELDS, "What the problem document carries besides its own members."),
     }
     | _DOC,
+)
+EVENT = Form(
+    "event",
+    {
+        "summary": Key(LINE, "What has happened, in one line.", required=True),
+        "payload": Key(
+            _either("a type, or a mapping with 'fields'", EXPRESSION, _section("record")),
+            "What it carries: a type expression, or a mapping with 'fields'.",
+            required=True,
+        ),
+        "envelope": Key(BOOLEAN, "False sends the payload as the whole body, and not under 'data'."),
+    }
+    | _DESCRIBED,
 )
 EXAMPLE = Form(
     "example",
@@ -427,6 +444,7 @@ SPEC = Form(
         "roles": Key(_entries(NAMES.schema), "Each role, with its permissions."),
         "types": Key(_entries(reference("any_type")), "Records, enums, tagged unions and aliases."),
         "errors": Key(_entries(reference("error")), "The errors that capabilities may raise."),
+        "events": Key(_entries(reference("event")), "The webhooks that the service sends to its customers."),
         "accept": Key(
             _entries(TEXT.schema), "Findings of 'capsmith diff' that are meant: id, and the reason."
         ),
@@ -436,7 +454,7 @@ SPEC = Form(
     },
 )
 INCLUDING = Form("spec", {**SPEC.keys, "capabilities": replace(SPEC.keys["capabilities"], required=False)})
-INCLUDABLE = ("groups", "permissions", "types", "errors", "capabilities")
+INCLUDABLE = ("groups", "permissions", "types", "errors", "events", "capabilities")
 INCLUDED = Form(
     "included", {name: replace(SPEC.keys[name], required=False) for name in ("capsmith", *INCLUDABLE)}
 )
@@ -445,6 +463,7 @@ FORMS = (
     *(SPEC, SERVICE, HEADER_AUTH, QUERY_AUTH, MCP_PROMPTS, CAPABILITY, PAGING, EXAMPLE, ERROR),
     *(PACKAGES, PYTHON_PACKAGE, NPM_PACKAGE),
     PAGE_SIZE,
+    EVENT,
     *(ACTION, SCHEMA_FROM),
     *(RECORD, ENUM, UNION, ALIAS, FIELD, ENUM_FIELD, RECORD_FIELD),
 )

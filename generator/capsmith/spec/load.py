@@ -12,6 +12,7 @@ from capsmith.spec.binding import Binder
 from capsmith.spec.capabilities import Capabilities
 from capsmith.spec.clashes import check_clashes
 from capsmith.spec.definitions import Definitions
+from capsmith.spec.events import read_events
 from capsmith.spec.file_tree import FileTree
 from capsmith.spec.graph import Mentions, assign_groups, check_depth, check_finite, find_mentions
 from capsmith.spec.hints import check_hints
@@ -92,6 +93,7 @@ def _resolve(reader: Reader, root: YamlMap, path: str) -> tuple[Spec, Definition
         errors=errors,
         capabilities=capabilities,
         groups=_groups(reader, root.get("groups"), capabilities),
+        events=read_events(reader, root.get("events"), definitions),
         acceptances=_acceptances(reader, root.get("accept")),
         positions=root.key_positions,
     ), definitions

@@ -289,6 +289,20 @@ class Capability:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """What the service sends to its customers' endpoints."""
+
+    name: str
+    summary: str
+    doc: str = ""
+    deprecated: str | None = None
+    payload: TypeRef
+    envelope: bool = True  # The body is `{type, timestamp, data}`, and not the payload itself.
+    position: Position = _position()
+    positions: Mapping[str, Position] = _key_positions()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Group:
     name: str
     summary: str = ""  # From the optional top-level `groups`.
@@ -400,6 +414,7 @@ class Spec:
     errors: Mapping[str, Error]
     capabilities: Mapping[str, Capability]
     groups: Mapping[str, Group]
+    events: Mapping[str, Event]
     acceptances: Mapping[str, Acceptance] = field(default_factory=dict, compare=False)
     warnings: tuple[Diagnostic, ...] = field(default=(), compare=False)
     positions: Mapping[str, Position] = _key_positions()
@@ -411,6 +426,9 @@ class Spec:
 
     def on(self, surface: Surface) -> list[Capability]:
         return [capability for capability in self.capabilities.values() if surface in capability.surfaces]
+
+    def payload_types(self) -> list[str]:
+        return [name for event in self.events.values() for name in names_in(event.payload)]
 
     def is_tool(self, capability: Capability) -> bool:
         """The two behind MCP's prompts reach a client as prompts only."""

@@ -68,6 +68,15 @@ def class_name(name: str) -> str:
     return name if name[:1].isupper() and "_" not in name else pascal(name)
 
 
+def event_class(event: str) -> str:
+    """In both clients."""
+    return escaped(f"{pascal(event)}Event", ("BaseEvent", "InvalidEvent", "UnknownEvent"))
+
+
+def payload_record(event: str) -> str:
+    return f"{pascal(event)}Payload"
+
+
 def command(capability: str) -> tuple[str, ...]:
     return tuple(capability.replace("_", "-").split("."))
 

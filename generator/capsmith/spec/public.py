@@ -20,7 +20,7 @@ def http_part(spec: Spec) -> Spec:
         for code, error in spec.errors.items()
         if error.built_in or code in spec.service.errors or code not in private
     }
-    needed = reachable(spec, _roots(offered.values(), errors.values()))
+    needed = reachable(spec, [*_roots(offered.values(), errors.values()), *spec.payload_types()])
     hidden = reachable(spec, _roots(spec.capabilities.values(), spec.errors.values())) - needed
     # A type that no capability uses is exported too, unless that would give away a hidden one.
     hidden = dependents(spec, hidden)

@@ -6,6 +6,7 @@ from capsmith.diff.rules import (
     credentials,
     declarations,
     errors,
+    events,
     fields,
     http_options,
     messages,
@@ -16,7 +17,14 @@ from capsmith.diff.rules import (
     values,
 )
 
-OF_THE_SPEC = (service.rule, credentials.service_rule, access.role_rule, declarations.rule, routes.table_rule)
+OF_THE_SPEC = (
+    service.rule,
+    credentials.service_rule,
+    access.role_rule,
+    declarations.rule,
+    routes.table_rule,
+    events.table_rule,
+)
 OF_A_CAPABILITY = (
     access.rule,
     credentials.rule,
@@ -27,5 +35,5 @@ OF_A_CAPABILITY = (
     http_options.rule,
 )
 _OF_A_TYPE = (types.rule, types.class_rule, fields.rule, fields.secrecy_rule, values.rule)
-GROUPS = (*OF_THE_SPEC, *OF_A_CAPABILITY, errors.rule, *_OF_A_TYPE)
+GROUPS = (*OF_THE_SPEC, *OF_A_CAPABILITY, errors.rule, events.rule, *_OF_A_TYPE)
 RULES = {rule.id: rule for group in GROUPS for rule in group}

@@ -62,6 +62,8 @@ def _gone(specs: Specs) -> Iterator[tuple[NamedType, NamedType | None, list[str]
     for name in specs.touched:
         if python_name(old := specs.old.types[name]) not in kept:
             users = _remaining(specs, specs.old_users.capabilities([name]))
+            if events := specs.carriers(name):
+                users = [*(user for user in users if user != IMPORTING_CODE), *events]
             yield old, specs.successors.get(name), [u for u in users if u != IMPORTING_CODE or not old.inline]
 
 

@@ -4,6 +4,7 @@ from capsmith.diff.document_pairs import Documents, OperationPair, SchemaPair
 from capsmith.diff.rule import NOWHERE, Note, Notes, Rules, listed
 from capsmith.importer.composition import COMBINATORS
 from capsmith.importer.nodes import location_of, mapping, text
+from capsmith.importer.operations import webhook_items
 
 rule = Rules("Two OpenAPI documents")
 operation_rule = Rules("An operation in two OpenAPI documents")
@@ -19,11 +20,26 @@ def _change(old: object, new: object) -> str:
 
 @rule("unclear", "")
 def webhook_changed(documents: Documents) -> Notes:
-    """A webhook is gone, or changes by more than new properties and enum values."""
-    old, new = (mapping(side.document.root, "webhooks") for side in (documents.old, documents.new))
-    for name in old:
-        if documents.differ(old[name], new.get(name), may_grow=True):
-            yield documents.note(f"The webhook {name} {_change(True, name in new)}.", new, new.get(name))
+    """A webhook's method, parameters or security change; or one whose body is not JSON is gone or changes."""
+    old, new = documents.old, documents.new
+    for name in old.webhooks.keys() & new.webhooks.keys():
+        before, after = old.webhooks[name].operation, new.webhooks[name].operation
+        headers, changed = (
+            {text(one, "name").lower(): one for one in op.parameters} for op in (before, after)
+        )
+        if (
+            before.method != after.method
+            or documents.differ(headers, changed, "properties", may_grow=True)
+            or documents.differ(before.node.get("security"), after.node.get("security"))
+        ):
+            yield documents.note(f"The webhook {name} changes.", after.node, (after.method, changed))
+    listed_before, listed_after = (webhook_items(side.document) for side in (old, new))
+    for name in listed_before.keys() - {hook.key for hook in old.webhooks.values()}:
+        item = listed_after.get(name)
+        if documents.differ(listed_before[name], item, may_grow=True):
+            yield documents.note(
+                f"The webhook {name} {_change(True, item)}.", item or new.document.root, item
+            )
 
 
 @operation_rule("unclear", "")

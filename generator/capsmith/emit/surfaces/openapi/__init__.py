@@ -14,6 +14,7 @@ from capsmith.emit.surfaces.openapi.problems import (
     possible_errors,
     raisable_anywhere,
 )
+from capsmith.emit.surfaces.openapi.webhooks import webhooks
 from capsmith.spec.model import Capability, Error, Named, Spec, TypeRef
 from capsmith.spec.routes import OPENAPI_METHODS, PLACEHOLDER
 
@@ -55,6 +56,7 @@ def document(spec: Spec) -> dict[str, Any]:
             sparse(name=g.name, description=g.summary) for g in spec.groups.values() if g.name in groups
         ],
         "paths": paths,
+        **sparse(webhooks=webhooks(schemas)),
         "components": {
             "schemas": schemas.definitions(_types_in_use(spec, capabilities, errors))
             | problems.definitions(errors),
@@ -85,6 +87,7 @@ def _types_in_use(spec: Spec, capabilities: list[Capability], errors: list[Error
             yield capability.output
         record = spec.record(capability.input)
         yield from (field.type for field in record.fields) if record.inline else [Named(record.name)]
+    yield from (event.payload for event in spec.events.values())
     for error in errors:
         if error.record:
             yield from (field.type for field in spec.record(error.record).fields)

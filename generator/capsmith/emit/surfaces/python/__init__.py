@@ -9,6 +9,7 @@ from capsmith.emit.rendering import NOTICE, templates
 from capsmith.emit.surfaces.python.client import client_files
 from capsmith.emit.surfaces.python.contract import contract_file
 from capsmith.emit.surfaces.python.errors import errors_file
+from capsmith.emit.surfaces.python.events import event_files
 from capsmith.emit.surfaces.python.models import model_files
 from capsmith.emit.surfaces.python.operations import operation_files
 from capsmith.runtime import portable
@@ -17,7 +18,7 @@ from capsmith.spec.model import Spec
 from capsmith.spec.python_names import python_name
 
 # What the client imports, beside the tables of operations.
-CLIENT_PARTS = ("_core/", "client/", "errors.py", "models/", "py.typed")
+CLIENT_PARTS = ("_core/", "client/", "errors.py", "events.py", "models/", "py.typed")
 
 
 def emit(spec: Spec) -> dict[str, str]:
@@ -29,10 +30,13 @@ def emit(spec: Spec) -> dict[str, str]:
         },
         **model_files(spec, environment),
         **errors_file(spec, environment),
+        **event_files(spec, environment),
         **client_files(spec, environment),
         **contract_file(spec, environment),
         **{f"_core/{path.name}": path.read_text("utf-8") for path in Path(portable.__path__[0]).glob("*.py")},
     }
+    if not spec.events:
+        del modules["_core/events.py"]
     return _in_package(spec, modules) | operation_tables(spec) | {f"{spec.service.package}/py.typed": ""}
 
 

@@ -16,6 +16,7 @@ from capsmith.spec.model import (
     Alias,
     Definition,
     Enum,
+    Event,
     Field,
     NamedType,
     Primitive,
@@ -54,7 +55,7 @@ def model_files(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
     } | {"models/__init__.py": environment.get_template("models_index.py.jinja").render(exports=exports)}
 
 
-def described(thing: Definition | Field) -> str:
+def described(thing: Definition | Field | Event) -> str:
     notice = "" if thing.deprecated is None else f"Deprecated. {thing.deprecated}"
     return plain_text("\n\n".join(filter(None, (thing.doc.strip(), notice))))
 

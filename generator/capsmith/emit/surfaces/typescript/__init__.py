@@ -9,6 +9,7 @@ from capsmith.emit.readme import readme
 from capsmith.emit.rendering import NOTICE, TEMPLATES, json_text, sparse, templates
 from capsmith.emit.surfaces.typescript import syntax
 from capsmith.emit.surfaces.typescript.declarations import Declarations
+from capsmith.emit.surfaces.typescript.events import events_module
 from capsmith.emit.surfaces.typescript.package_json import package_json
 from capsmith.emit.surfaces.typescript.shapes import Shapes
 from capsmith.emit.wire import describe, describe_error_headers
@@ -50,6 +51,10 @@ def emit(spec: Spec) -> dict[str, str]:
     }
     for path in (*(TEMPLATES / FOLDER).glob("core/*.ts"), *_BROWSER_CLIENT.glob("*.[jt]s")):
         files[f"src/core/{path.stem}.ts"] = syntax.uncomment_types(path.read_text("utf-8"))
+    if spec.events:
+        files["src/events.ts"] = events_module(spec, environment, declarations)
+    else:
+        del files["src/core/events.ts"]
     # Imports end in .js, as Node.js needs. tsc and Vite find the .ts file by that name, but webpack does not.
     for source in list(map(PurePosixPath, files)):
         files[str(source.with_suffix(".js"))] = f'// {NOTICE}\nexport * from "./{source.name}";\n'

@@ -14,6 +14,7 @@ from capsmith.spec.model import (
     Capability,
     Constant,
     Enum,
+    Event,
     Field,
     ListOf,
     MapOf,
@@ -71,6 +72,7 @@ class Declarations:
         offered = spec.on("http")
         answers = [ref for capability in offered if (ref := capability.item or capability.output)]
         answers += [Named(error.record) for error in spec.errors.values() if error.record]
+        answers += [event.payload for event in spec.events.values()]
         self._sent = reachable(spec, (capability.input for capability in offered))
         # A type that the spec names is declared even if no capability uses it.
         unused = [name for name in types if not types[name].inline and name not in self._sent]
@@ -115,6 +117,9 @@ class Declarations:
             )
         wrapper = {"page": "PagePromise", "stream": "AsyncGenerator"}.get(capability.shape, "Promise")
         return f"{wrapper}<{inner}>"
+
+    def payload(self, event: Event) -> str:
+        return " | ".join(self._members(event.payload, False, "models."))
 
     def _name(self, name: str, sent: bool) -> str:
         return (sent and self._twins.get(name)) or typescript_name(self._spec.types[name])

@@ -50,6 +50,7 @@ class Shapes:
         self._received = received
         refs = [ref for definition in spec.types.values() for ref in expressions(definition)]
         refs += [capability.output for capability in spec.on("http") if capability.output]
+        refs += [event.payload for event in spec.events.values()]
         # An untagged union picks its member by looking at the value, so these are described in full.
         self._in_unions = reach(
             (name for ref in refs for name in _names_in_unions(ref)),

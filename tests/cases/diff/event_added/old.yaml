@@ -1,0 +1,3 @@
+capsmith: 1
+service: {name: shop, version: 1.0.0, summary: A shop.}
+capabilities: {}
