@@ -72,7 +72,8 @@ def over_http(session, capability, fields):
         if parameter.location == "path":
             path = path.replace(f"{{{parameter.name}}}", quote(rest.pop(parameter.name), safe=""))
     place = "params" if capability.http.method in ("GET", "DELETE") else "json"
-    response = session.request(capability.http.method, path, **{place: rest})
+    accept = {"Accept": "application/json, application/problem+json"}
+    response = session.request(capability.http.method, path, headers=accept, **{place: rest})
     return (response.json() if response.is_error else None), response.text
 
 
