@@ -23,7 +23,7 @@ ALLOWED = {
     "capsmith.runtime.portable": "anyio httpx2 pydantic pydantic_core",
     "capsmith.runtime": """
         capsmith.source anyio click httptools httpx2 jsonschema jwt mcp opentelemetry pydantic
-        pydantic_core python_multipart rich typing_extensions uvicorn
+        pydantic_core python_multipart typing_extensions uvicorn
     """,
     "capsmith.runtime.idempotency": "capsmith.runtime cryptography psycopg",
     "capsmith.spec": f"{SPEC} packaging",

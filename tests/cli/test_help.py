@@ -50,7 +50,7 @@ def completing(line):
 def test_completion_is_light(depot, line, offered):
     result = depot.run(env=completing(line) | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert result.stdout.split() == offered.split()
-    assert not re.search(r" (pydantic\w*|rich|asyncio)$", result.stderr, re.MULTILINE)
+    assert not re.search(r" (pydantic\w*|asyncio)$", result.stderr, re.MULTILINE)
 
 
 def test_zsh_keeps_the_flag_before_an_equals_sign(depot):
@@ -61,9 +61,9 @@ def test_zsh_keeps_the_flag_before_an_equals_sign(depot):
 @pytest.mark.parametrize(
     ("arguments", "tables", "unwanted"),
     [
-        (["--help"], [], {"pydantic", "pydantic_core", "rich", "asyncio"}),
-        (["parcels", "list", "--help"], ["parcels"], {"pydantic", "pydantic_core", "rich", "asyncio"}),
-        (["parcels", "list"], ["parcels"], {"rich", "yaml", "httpx2", "uvicorn", "depot_api.models.echo"}),
+        (["--help"], [], {"pydantic", "pydantic_core", "asyncio"}),
+        (["parcels", "list", "--help"], ["parcels"], {"pydantic", "pydantic_core", "asyncio"}),
+        (["parcels", "list"], ["parcels"], {"yaml", "httpx2", "uvicorn", "depot_api.models.echo"}),
     ],
 )
 def test_only_what_is_typed_is_loaded(depot, arguments, tables, unwanted):

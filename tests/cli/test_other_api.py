@@ -92,7 +92,7 @@ def test_its_errors_become_problem_documents(zoo):
 def test_a_long_transfer_shows_progress(zoo, tmp_path):
     (tmp_path / "up").write_bytes(PHOTO)
     with Screen(zoo, "pets", "swap", "--photo", tmp_path / "up", "--output", tmp_path / "down") as screen:
-        for phase in (r"Sending .*/16.8 MB", r"Receiving .*8.4/16.8 MB"):
+        for phase in (r"Sending .*/ 16.8 MB", r"Receiving .*8.4 MB / 16.8 MB"):
             screen.wait_for(phase)
             Zoo.may_go_on.release()
         assert screen.finish().status == 0

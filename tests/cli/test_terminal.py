@@ -5,14 +5,12 @@ import sys
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from rich.cells import cell_len
-from rich.console import Console
-from rich.text import Text
 
 from capsmith.runtime.cli.cells import Looks
 from capsmith.runtime.cli.descriptors import Record
 from capsmith.runtime.cli.grid import Column, grid
 from capsmith.runtime.cli.layout import Layout
+from capsmith.runtime.cli.styled_text import Text, width_of
 from tests.cli.screen import shown
 
 AWKWARD = "[red]x[/] :smile: \x1b]0;title\x07\x9b2J\u202e"
@@ -53,7 +51,7 @@ def test_a_record_is_a_card_with_a_section_for_each_part(depot):
         r"deeper +123456",
     ):
         assert re.search(pattern, screen.text), screen.text
-    assert "\x1b[31mbefore" in screen.raw
+    assert "\x1b[31m-before" in screen.raw
     assert re.fullmatch(r"Heaviest  parcel-007-\w+", screen.text.splitlines()[-3])
 
 
@@ -104,7 +102,7 @@ looks = st.sampled_from(["", "json", "file", "bytes", "age", "diff", "Row", "*Ro
 @given(values, looks, st.integers(10, 100))
 def test_any_answer_can_be_shown_whatever_was_declared(value, look, width):
     hints = Looks({"Row": Record({"at": "age", "data": "Row"}, ("id", "at"), "id")}, {"State": {"0": "good"}})
-    layout = Layout(Console(width=width), hints)
+    layout = Layout(hints, width)
     lines = layout.lines(value, look, width) + layout.recap(value, look)
     assert lines
     assert not re.search("[\x00-\x1f\x7f-\x9f]", "".join(line.plain for line in lines))
@@ -116,7 +114,16 @@ def test_any_answer_can_be_shown_whatever_was_declared(value, look, width):
 def test_a_table_fits_and_keeps_every_character(rows, width):
     columns = [Column("Head", [Text(cell) for cell in cells]) for cells in zip(*rows, strict=True)]
     assume(not any(column.uniform for column in columns))
-    lines = [line.plain for line in grid(Console(), columns, width)]
-    assert max(map(cell_len, lines)) <= width
+    lines = [line.plain for line in grid(columns, width)]
+    assert max(map(width_of, lines)) <= width
     for character in "b語":
         assert "".join(lines).count(character) == "".join(map("".join, rows)).count(character)
+
+
+@pytest.mark.parametrize(
+    ("text", "width"),
+    [("語a", 3), ("e\u0301", 1), ("\u1112\u1161\u11ab", 2), ("❤\ufe0f", 2), ("👩🏽\u200d🚀", 2), ("🇳🇴", 2)],
+)
+def test_text_is_measured_and_folded_as_a_terminal_draws_it(text, width):
+    assert width_of(text) == width
+    assert [line.width for line in Text(text * 12).wrapped(6 * width)] == [6 * width] * 2

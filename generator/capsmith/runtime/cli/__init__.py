@@ -1,4 +1,4 @@
-"""A service's command line. Help and completion load neither pydantic, Rich nor asyncio."""
+"""A service's command line. Help and completion load neither pydantic nor asyncio."""
 
 from capsmith.runtime.cli.main import run
 

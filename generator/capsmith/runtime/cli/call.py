@@ -18,7 +18,7 @@ from capsmith.runtime.cli.inputs import build_input
 from capsmith.runtime.cli.options import Invocation
 from capsmith.runtime.cli.output import Output, json_text
 from capsmith.runtime.cli.pages import all_pages, has_more
-from capsmith.runtime.cli.work_bar import WorkBar
+from capsmith.runtime.cli.progress_bar import ProgressBar
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.log import configure_logging
 from capsmith.runtime.portable.errors import ApiError
@@ -135,12 +135,12 @@ async def _traced(
 
 async def _exchange(backend: Backend, call: Call, output: Output, every_page: bool) -> dict[str, Any] | None:
     """Returns the problem, if there is one."""
-    bar = WorkBar()
+    bar = ProgressBar()
     if output.shows_work:
-        call.on_progress = bar.show
+        call.on_progress = bar.report
     watched: Any = nullcontext()
     if hasattr(backend, "http") and output.shows_progress:
-        from capsmith.runtime.cli.progress import showing_progress
+        from capsmith.runtime.cli.transfer_progress import showing_progress
 
         watched = showing_progress(backend.http)
     try:

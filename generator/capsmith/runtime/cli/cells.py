@@ -1,4 +1,4 @@
-"""One value as a run of styled text. Nothing here is ever read as markup."""
+"""One value as a run of styled text."""
 
 import json
 import re
@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from rich.filesize import decimal
-from rich.text import Text
-
 from capsmith.runtime.cli.descriptors import Record
+from capsmith.runtime.cli.styled_text import Text, file_size
 from capsmith.source.diagnostics import printable
 
 TONES = {"good": "green", "info": "cyan", "warning": "yellow", "bad": "red", "muted": "dim"}
@@ -86,14 +84,14 @@ class Looks:
 
     def pairs(self, value: Mapping[str, Any], look: str, between: str = ", ") -> Text:
         return Text(between).join(
-            Text.assemble(safe(f"{key}: ", "dim"), self._item(item, self.inside(look, key)))
+            Text.of(safe(f"{key}: ", "dim"), self._item(item, self.inside(look, key)))
             for key, item in value.items()
         )
 
     def _item(self, value: Any, look: str) -> Text:
         cell = self.cell(value, look, brief=value is None)
         nested = isinstance(value, dict | list) and value and look not in ("json", "file")
-        return Text.assemble(("(", "dim"), cell, (")", "dim")) if nested else cell
+        return Text.of(Text("(", "dim"), cell, Text(")", "dim")) if nested else cell
 
     def _text(self, value: str, look: str, brief: bool) -> Text:
         if look in self._tones:
@@ -106,7 +104,7 @@ class Looks:
 
 
 def _size(base64: str) -> str:
-    return decimal(len(base64.rstrip("=")) * 3 // 4)
+    return file_size(len(base64.rstrip("=")) * 3 // 4)
 
 
 def _moment(written: str, look: str, brief: bool) -> Text:
@@ -120,7 +118,7 @@ def _moment(written: str, look: str, brief: bool) -> Text:
     if look != "age":
         return exact
     age = _age((datetime.now(UTC) - local).total_seconds(), is_date)
-    return Text(age) if brief else Text.assemble(exact, (f" ({age})", "dim"))
+    return Text(age) if brief else Text.of(exact, Text(f" ({age})", "dim"))
 
 
 def _age(seconds: float, is_date: bool) -> str:

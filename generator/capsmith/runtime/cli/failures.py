@@ -1,6 +1,5 @@
 """Errors on standard error, and their exit statuses."""
 
-import os
 import shlex
 import shutil
 import sys
@@ -14,6 +13,7 @@ from capsmith.runtime.cli.descriptors import Command
 from capsmith.runtime.cli.input_files import Unreadable
 from capsmith.runtime.cli.options import Invocation
 from capsmith.runtime.cli.output import json_text
+from capsmith.runtime.cli.styled_text import has_colour
 from capsmith.runtime.portable.errors import BUILT_IN, Internal, InvalidInput
 from capsmith.runtime.problems import problem_of
 from capsmith.runtime.service import SetupError
@@ -149,12 +149,10 @@ def _headline(detail: str, code: str = "") -> None:
         fits = not sys.stderr.isatty() or len(last_line) <= shutil.get_terminal_size().columns
         tail = (" " if fits else "\n") + tail
     click.echo(
-        click.style("Error: ", fg="red", bold=True) + printable(detail) + tail, err=True, color=_colour()
+        click.style("Error: ", fg="red", bold=True) + printable(detail) + tail,
+        err=True,
+        color=has_colour(sys.stderr),
     )
-
-
-def _colour() -> bool:
-    return sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def _print_error(text: str) -> None:

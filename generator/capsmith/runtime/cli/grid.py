@@ -1,7 +1,6 @@
 """Rows of cells, fitted to a width.
 
-Rich's own tables cut or squeeze every column when they run out of room, and take a millisecond a row.
-Here an identifier is never cut: prose wraps, and a column that still has no room moves under its row.
+An identifier is never cut: prose wraps, and a column that still has no room moves under its row.
 """
 
 from collections.abc import Sequence
@@ -9,11 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
-from rich.cells import cell_len
-from rich.console import Console
-from rich.text import Text
-
 from capsmith.runtime.cli.cells import NOTHING
+from capsmith.runtime.cli.styled_text import Text, width_of
 
 GAP = 2
 # Prose beside other columns gets room for about two lines, within these widths.
@@ -31,7 +27,7 @@ class Column:
 
     @cached_property
     def longest(self) -> int:
-        return max(cell_len(line) for cell in self.cells for line in cell.plain.split("\n"))
+        return max(width_of(line) for cell in self.cells for line in cell.plain.split("\n"))
 
     @property
     def is_prose(self) -> bool:
@@ -43,44 +39,35 @@ class Column:
 
     @cached_property
     def least(self) -> int:
-        heading = max(map(cell_len, self.heading.split()), default=0)
+        heading = max(map(width_of, self.heading.split()), default=0)
         if self.longest <= _SHORT_PHRASE:
             return max(heading, self.longest)
-        word = max((cell_len(word) for cell in self.cells for word in cell.plain.split()), default=0)
+        word = max((width_of(word) for cell in self.cells for word in cell.plain.split()), default=0)
         return max(heading, word, _NARROWEST_PROSE, min(self.longest * 3 // 5, _WIDE_ENOUGH))
 
     def says(self, row: int) -> bool:
         return self.cells[row].plain not in ("", NOTHING)
 
     def labelled(self, row: int) -> Text:
-        return Text.assemble(f"{self.heading}: ", self.cells[row], style="dim")
+        return Text.of(f"{self.heading}: ", self.cells[row]).styled("dim")
 
 
-def wrap(console: Console, text: Text, width: int) -> list[Text]:
-    if "\n" not in text.plain and text.cell_len <= width:
-        return [text]
-    lines = list(text.wrap(console, max(width, 2), overflow="fold"))
-    for line in lines:
-        line.rstrip()
-    return lines
-
-
-def grid(console: Console, columns: Sequence[Column], width: int) -> list[Text]:
+def grid(columns: Sequence[Column], width: int) -> list[Text]:
     beside = _choose(columns, width)
     _share(beside, width)
     below = [column for column in columns if column not in beside]
-    headings = [wrap(console, Text(column.heading, "dim"), column.width) for column in beside]
+    headings = [Text(column.heading, "dim").wrapped(column.width) for column in beside]
     height = max(map(len, headings))
     lines = _row(beside, [[Text()] * (height - len(heading)) + heading for heading in headings])
     lines += _row(beside, [[Text("─" * column.width, "dim")] for column in beside])
     for number in range(len(columns[0].cells)):
-        lines += _row(beside, [wrap(console, column.cells[number], column.width) for column in beside])
+        lines += _row(beside, [column.cells[number].wrapped(column.width) for column in beside])
         moved = [column.labelled(number) for column in below if not column.uniform and column.says(number)]
         for line in _flow(moved, width - GAP):
-            lines += [Text(" " * GAP) + part for part in wrap(console, line, width - GAP)]
+            lines += [Text.of(" " * GAP, part) for part in line.wrapped(width - GAP)]
     if shared := [column.labelled(0) for column in below if column.uniform]:
         for line in _flow([Text("In every row:", "dim"), *shared], width):
-            lines += wrap(console, line, width)
+            lines += line.wrapped(width)
     return lines
 
 
@@ -112,7 +99,7 @@ def _share(columns: Sequence[Column], width: int) -> None:
         column.width += extra
         spare -= extra
     for column in columns:
-        if 0 < (extra := cell_len(column.heading) - column.width) <= spare:
+        if 0 < (extra := width_of(column.heading) - column.width) <= spare:
             column.width += extra
             spare -= extra
 
@@ -120,21 +107,19 @@ def _share(columns: Sequence[Column], width: int) -> None:
 def _row(columns: Sequence[Column], cells: Sequence[list[Text]]) -> list[Text]:
     lines = []
     for parts in zip_longest(*cells, fillvalue=Text()):
-        line = Text()
+        padded = []
         for column, part in zip(columns, parts, strict=True):
-            padding = " " * (column.width - part.cell_len)
-            before, after = (padding, "") if column.numeric else ("", padding)
-            line.append(before).append_text(part).append(after + " " * GAP)
-        line.rstrip()
-        lines.append(line)
+            padding = " " * (column.width - part.width)
+            padded.append(Text.of(padding, part) if column.numeric else Text.of(part, padding))
+        lines.append(Text(" " * GAP).join(padded).rstrip())
     return lines
 
 
 def _flow(parts: Sequence[Text], width: int) -> list[Text]:
     lines: list[Text] = []
     for part in parts:
-        if lines and lines[-1].cell_len + GAP + part.cell_len <= width:
-            lines[-1].append(" " * GAP).append_text(part)
+        if lines and lines[-1].width + GAP + part.width <= width:
+            lines[-1] = Text.of(lines[-1], " " * GAP, part)
         else:
             lines.append(part)
     return lines

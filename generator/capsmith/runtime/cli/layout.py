@@ -4,12 +4,9 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby, takewhile
 from typing import Any
 
-from rich.cells import cell_len
-from rich.console import Console
-from rich.text import Text
-
 from capsmith.runtime.cli.cells import GROUPED_FROM, Looks, safe
-from capsmith.runtime.cli.grid import GAP, Column, grid, wrap
+from capsmith.runtime.cli.grid import GAP, Column, grid
+from capsmith.runtime.cli.styled_text import Text, width_of
 
 INDENT = 2
 # Without a `columns` hint, a table shows the first fields that are short enough to scan.
@@ -22,8 +19,8 @@ _DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "
 
 
 class Layout:
-    def __init__(self, console: Console, looks: Looks) -> None:
-        self._console = console
+    def __init__(self, looks: Looks, width: int) -> None:
+        self._width = width
         self._looks = looks
 
     def lines(self, value: Any, look: str, width: int) -> list[Text]:
@@ -67,7 +64,7 @@ class Layout:
         """Blocks, and between them runs of short fields that line up."""
         blocks = {key for key, item in value.items() if self._is_block(item, self._looks.inside(look, key))}
         # Only the outermost card is spaced out, so that an inner one holds together.
-        spaced = width == self._console.width
+        spaced = width == self._width
         lines: list[Text] = []
         for block, run in groupby(value, lambda key: (key,) if key in blocks else ()):
             keys = list(run)
@@ -78,7 +75,7 @@ class Layout:
                 lines += self._section(label, value[keys[0]], inner, width)
             else:
                 aligned = keys if spaced else value.keys() - blocks
-                longest = max(cell_len(self._looks.label(look, key)) for key in aligned)
+                longest = max(width_of(self._looks.label(look, key)) for key in aligned)
                 margin = min(longest, _LONGEST_LABEL, width // 2) + GAP
                 lines += [line for key in keys for line in self._field(key, value[key], look, margin, width)]
         return lines
@@ -87,9 +84,9 @@ class Layout:
         label, record = self._looks.label(look, key), self._looks.record(look)
         first, *rest = self._beside(value, self._looks.inside(look, key), width - margin)
         if record and key == record.key:
-            first.stylize("bold")
-        padding = " " * max(margin - cell_len(label), GAP)
-        return [Text.assemble((label, "dim"), padding, first), *_indented(rest, margin)]
+            first = first.styled("bold")
+        padding = " " * max(margin - width_of(label), GAP)
+        return [Text.of(Text(label, "dim"), padding, first), *_indented(rest, margin)]
 
     def recap(self, value: Any, look: str) -> list[Text]:
         """For an answer that leads with one named record: that name, and the short fields after it."""
@@ -103,20 +100,18 @@ class Layout:
             lambda other: not self._is_block(other[1], self._looks.inside(look, other[0])), others
         )
         fields = {key: other for key, other in short if other not in (None, [])}
-        width = self._console.width
+        width = self._width
         name = self._name(item, record.key) if item else Text("none", "bold yellow")
         label = self._looks.label(look, lead)
-        margin = max(cell_len(self._looks.label(look, key)) for key in (lead, *fields)) + GAP
+        margin = max(width_of(self._looks.label(look, key)) for key in (lead, *fields)) + GAP
         return [
             Text("─" * width, "dim"),
-            Text.assemble((label, "bold"), " " * (margin - cell_len(label)), name),
+            Text.of(Text(label, "bold"), " " * (margin - width_of(label)), name),
             *(line for key, other in fields.items() for line in self._field(key, other, look, margin, width)),
         ]
 
     def _name(self, value: Mapping[str, Any], key: str) -> Text:
-        name = self._looks.cell(value.get(key), "name")
-        name.stylize("bold cyan")
-        return name
+        return self._looks.cell(value.get(key), "name").styled("bold cyan")
 
     def _beside(self, value: Any, look: str, width: int) -> list[Text]:
         if isinstance(value, list) and any(" " in str(item) or "," in str(item) for item in value):
@@ -126,13 +121,13 @@ class Layout:
         )
 
     def _section(self, label: str, value: Any, look: str, width: int) -> list[Text]:
-        outermost = width == self._console.width
-        heading = Text.assemble((label, "bold" if outermost else "dim"))
+        outermost = width == self._width
+        heading = Text(label, "bold" if outermost else "dim")
         record = self._looks.record(look)
         if isinstance(value, list):
-            heading.append(f" ({len(value):,})", "dim")
+            heading = Text.of(heading, Text(f" ({len(value):,})", "dim"))
         elif isinstance(value, dict) and record and value.get(record.key) is not None:
-            heading = Text.assemble(heading, " " * GAP, self._name(value, record.key))
+            heading = Text.of(heading, " " * GAP, self._name(value, record.key))
             value = {key: item for key, item in value.items() if key != record.key}
         return [heading, *_indented(self.lines(value, look, width - INDENT) if value else [], INDENT)]
 
@@ -145,7 +140,7 @@ class Layout:
         return [
             line
             for first, *rest in items
-            for line in (Text.assemble(("• ", "dim"), first), *_indented(rest, INDENT))
+            for line in (Text.of(Text("• ", "dim"), first), *_indented(rest, INDENT))
         ]
 
     def _table(
@@ -168,7 +163,7 @@ class Layout:
         columns += [self._column(rows, key, look, bold=bool(record and key == record.key)) for key in keys]
         # An empty column would take room and say nothing.
         filled = [column for column in columns if any(map(column.says, range(len(rows))))]
-        lines = grid(self._console, filled or columns, width)
+        lines = grid(filled or columns, width)
         if left_out:
             lines += self._wrap(safe(f"--json also shows: {', '.join(left_out)}", "dim"), width)
         return lines
@@ -178,11 +173,12 @@ class Layout:
         values = [row.get(key) for row in rows]
         if not inner and any(type(value) is int and abs(value) >= GROUPED_FROM for value in values):
             inner = "amount"
-        cells = [self._looks.cell(value, inner, brief=True) for value in values]
-        for cell, value in zip(cells, values, strict=True):
-            cell.truncate(_LONGEST_LIST if isinstance(value, list) else _LONGEST_CELL, overflow="ellipsis")
-            if bold:
-                cell.stylize("bold")
+        cells = [
+            self._looks.cell(value, inner, brief=True)
+            .truncated(_LONGEST_LIST if isinstance(value, list) else _LONGEST_CELL)
+            .styled("bold" if bold else "")
+            for value in values
+        ]
         numeric = inner == "decimal" or all(value is None or type(value) in (int, float) for value in values)
         return Column(self._looks.label(look, key), cells, numeric)
 
@@ -193,14 +189,14 @@ class Layout:
             style = next(styles, "") if look == "diff" else ""
             # What wraps stays under its line's indentation, and clear of a diff's signs.
             margin = min(len(line) - len(line.lstrip(" +-" if look == "diff" else " ")), width // 2)
-            first, *rest = wrap(self._console, safe(line[margin:], style), width - margin)
-            lines += [Text.assemble((line[:margin], style), first), *_indented(rest, margin)]
+            first, *rest = safe(line[margin:], style).wrapped(width - margin)
+            lines += [Text.of(Text(line[:margin], style), first), *_indented(rest, margin)]
         return lines
 
     def _wrap(self, text: Text, width: int) -> list[Text]:
         # A token or a URL is left for the terminal to wrap, so that it is copied whole.
-        return wrap(self._console, text, width) if " " in text.plain or "\n" in text.plain else [text]
+        return text.wrapped(width) if " " in text.plain or "\n" in text.plain else [text]
 
 
 def _indented(lines: Sequence[Text], margin: int) -> list[Text]:
-    return [Text.assemble(" " * margin, line) if line.plain else line for line in lines]
+    return [Text.of(" " * margin, line) if line.plain else line for line in lines]
