@@ -18,7 +18,7 @@ def seen(ctx, request):
     caller = ctx.caller
     return {"subject": caller.subject, "tenant": caller.tenant, "permissions": sorted(caller.permissions)}
 
-notes_about = notes_me = notes_write = notes_burn = notes_shared = seen
+notes_about = notes_me = notes_write = notes_burn = notes_shared = notes_tear = seen
 
 async def notes_read(ctx, request):
     return seen(ctx, request)

@@ -18,3 +18,4 @@ capabilities:
   notes.burn: {summary: Burn., access: notes.burn, http: POST /fire, output: Seen}
   notes.shared: {summary: Read the tenant's., access: notes.read, tenant: required, http: GET /shared, output: Seen}
   notes.follow: {summary: Follow., access: notes.write, http: GET /feed, output: stream<Seen>}
+  notes.tear: {summary: Tear out., access: notes.write, effect: destroy, http: DELETE /notes, output: Seen}

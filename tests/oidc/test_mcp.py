@@ -3,7 +3,7 @@
 import anyio
 import httpx2
 import pytest
-from mcp import Client
+from mcp import Client, types
 from mcp.client.oauth import BrowserAuth, ServerSettings
 from mcp.client.streamable_http import streamable_http_client
 
@@ -15,7 +15,7 @@ from tests.support.mcp import REVISIONS
 HEADERS = {"accept": "application/json, text/event-stream", "mcp-protocol-version": "2025-11-25"}
 
 
-def signed_in(url, work, revision="2026-07-28", scopes=None):
+def signed_in(url, work, revision="2026-07-28", scopes=None, **options):
     """What the work returns, and how often the user was sent to sign in."""
     visits = []
 
@@ -29,7 +29,9 @@ def signed_in(url, work, revision="2026-07-28", scopes=None):
         async with (
             anyio.create_task_group() as browser,
             httpx2.AsyncClient(auth=auth, timeout=60) as http,
-            Client(streamable_http_client(url, http_client=http), mode=REVISIONS[revision]) as client,
+            Client(
+                streamable_http_client(url, http_client=http), mode=REVISIONS[revision], **options
+            ) as client,
         ):
             return await work(client)
 
@@ -61,6 +63,21 @@ def test_a_client_steps_up_to_a_tool_that_it_is_shown(serve, revision):
     (before, after), visits = signed_in(f"{serve()}/mcp", work, revision, ["notes.read"])
     assert (before["permissions"], after["permissions"]) == (["notes.read"], ["notes.read", "notes.write"])
     assert visits == 2
+
+
+def test_a_client_steps_up_to_a_tool_that_needs_approval_and_then_asks(serve):
+    questions = []
+
+    async def person(context, question):
+        questions.append(question.message)
+        return types.ElicitResult(action="accept")
+
+    async def work(client):
+        return await client.call_tool("call_write", {"name": "notes_tear"})
+
+    url = f"{serve()}/mcp?tools=search"
+    result, visits = signed_in(url, work, scopes=["notes.read"], elicitation_callback=person)
+    assert (result.is_error, visits, len(questions)) == (False, 2, 1), result
 
 
 def test_refusals_are_those_of_http(serve, provider, http):

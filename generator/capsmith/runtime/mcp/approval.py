@@ -42,8 +42,10 @@ async def hold_for_approval(
     if tool.effect != "destroy" or not request.session.check_client_capability(_FORMS):
         return None
     if not await session.permits(tool):
-        # Not offered, so that a permission gained just now cannot let it run unasked.
-        return failure((await session.execute(tool, arguments, offered=False)).problem or {})
+        # Not offered, so that a permission gained just now cannot let it run unasked. A token never gains
+        # a scope, though, and its client must be told which one to ask for.
+        lacks_scope = tool.access in (session.caller or await session.identify()).out_of_scope
+        return failure((await session.execute(tool, arguments, offered=lacks_scope)).problem or {})
     try:
         question = await asyncio.to_thread(_question, session, tool, arguments)
     except ApiError:
