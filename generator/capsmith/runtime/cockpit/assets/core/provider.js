@@ -53,7 +53,8 @@ async function redeem(answer, pending) {
   if (!answer.code) throw refusal(`The provider refused: ${answer.error_description ?? answer.error}`);
   const { client_id, resource, redirect_uri } = request;
   const form = { grant_type: "authorization_code", code: answer.code, code_verifier: verifier, redirect_uri };
-  return trade({ endpoints, client: { client_id, ...(resource && { resource }) } }, form).catch((error) => {
+  const client = { client_id, ...(resource && { resource }) };
+  return trade({ id: random(), generation: 0, endpoints, client }, form).catch((error) => {
     throw refusal(error.message);
   });
 }
@@ -62,7 +63,7 @@ async function trade(grant, form) {
   const answer = await ask(send, grant.endpoints.token_endpoint, { ...grant.client, ...form });
   const { token, renewAt } = issued(answer);
   const refreshToken = answer.refresh_token ?? grant.refreshToken;
-  return { origin: "provider", token, grant: { ...grant, renewAt, refreshToken } };
+  return { origin: "provider", token, grant: { ...grant, generation: grant.generation + 1, renewAt, refreshToken } };
 }
 
 export const isDue = (credential) => credential?.grant?.refreshToken && Date.now() >= credential.grant.renewAt;

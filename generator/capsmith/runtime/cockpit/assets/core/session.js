@@ -57,13 +57,28 @@ export async function freshToken() {
 }
 
 async function refresh() {
+  if (!isDue(held())) return;
+  // Another tab may have refreshed while this one slept, or showed another page.
+  otherTabs.postMessage({ latest: held() });
+  await new Promise((resolve) => setTimeout(resolve, DELIVERY_MS));
   const old = held();
   if (!isDue(old)) return;
   const next = await refreshed(old);
   if (held()?.token !== old.token) return;
   hold(next);
-  otherTabs.postMessage({ replaced: old.token, by: next });
-  await new Promise((resolve) => setTimeout(resolve, DELIVERY_MS));
+  otherTabs.postMessage({ latest: next });
+}
+
+/** Of two credentials from one sign-in, both tabs keep the later. */
+function catchUp(theirs) {
+  const mine = held();
+  if (mine?.grant?.id !== theirs.grant.id) return;
+  if (theirs.grant.generation > mine.grant.generation) hold(theirs);
+  if (theirs.grant.generation < mine.grant.generation) otherTabs.postMessage({ latest: mine });
+}
+
+async function offerToken() {
+  if (await freshToken()) otherTabs.postMessage({ offer: held() });
 }
 
 async function identify(token) {
@@ -90,7 +105,7 @@ function become({ refusal, ...caller }, credential) {
 
 /** Takes another tab's token, unless this tab has one that works. */
 async function consider(offer) {
-  const mine = held()?.token;
+  const mine = await freshToken();
   if (mine === offer.token || (mine && (await identify(mine)).subject !== null)) return;
   const caller = await identify(offer.token);
   if (caller.subject !== null && held()?.token === mine) become(caller, offer);
@@ -108,11 +123,11 @@ export function chooseTenant(id) {
 
 export async function resume() {
   otherTabs.onmessage = ({ data }) => {
-    if (data.wanted && held()) otherTabs.postMessage({ offer: held() });
+    if (data.wanted) offerToken();
     // If the service cannot be asked, the tab stays as it is.
     if (data.offer) consider(data.offer).catch(() => {});
     if (data.ended && data.ended === held()?.token) become(NOBODY);
-    if (data.replaced && data.replaced === held()?.token) hold(data.by);
+    if (data.latest) catchUp(data.latest);
   };
   if (held()) await identifyAgain();
   if (!signedIn()) otherTabs.postMessage({ wanted: true });

@@ -4,7 +4,7 @@ import { address } from "../core/address.js";
 import { connect, getJson } from "../core/connect.js";
 import { description } from "../core/description.js";
 import { Problem } from "../core/problem.js";
-import { held } from "../core/session.js";
+import { freshToken } from "../core/session.js";
 import { problemView } from "../results/problem.js";
 import { fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -15,7 +15,7 @@ import { fullTitle } from "../ui/words.js";
 
 /** Signing in and out have no page. */
 async function search(query) {
-  const connection = connect(description.service.auth, held()?.token);
+  const connection = connect(description.service.auth, await freshToken());
   const { results, more } = await getJson(`/cockpit/search?${new URLSearchParams({ query })}`, connection);
   const own = Object.values(description.session).map(({ name }) => name);
   return { hits: results.filter(({ name }) => !own.includes(name)), more };
