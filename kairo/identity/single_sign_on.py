@@ -37,9 +37,8 @@ def holder_of_claims(database: Database, claims: Mapping[str, Any], tenant: str 
     if actor := holder_of_identity(database, identity, tenant):
         return actor
     email = _verified_email(claims)
-    _check_linkable(
-        database, identity, claims["iss"], email
-    )  # First here, so that strangers hold up no writer.
+    # First here, so that strangers hold up no writer.
+    _check_linkable(database, identity, claims["iss"], email)
     with changing(database, Origin(email)) as change:
         if holder_of_identity(change, identity, None) is None:  # Or a call beside this one was first.
             _check_linkable(change, identity, claims["iss"], email)
@@ -56,9 +55,12 @@ def holder_of_identity(reader: Reader, identity: str, tenant: str | None) -> Act
         return None
     user = rows[0]
     active = {row["tenant"]: row for row in rows if row["status"] == "active"}
-    # A wider portal role works across tenants, which choosing one would end.
-    if tenant is None and user["portal_role"] == "portal_user" and (len(rows) == 1 or not active):
-        tenant = user["tenant"]
+    if user["portal_role"] == "portal_user":  # A wider role works across tenants, and needs none.
+        # Whoever was removed from their last tenant gets no more than a stranger.
+        if user["tenant"] is None and not _may_sign_up(user["email"]):
+            raise Forbidden(f"{user['email']} is a member of no tenant. Ask an admin to add you to one.")
+        if tenant is None and (len(rows) == 1 or not active):
+            tenant = user["tenant"]
     if tenant is not None and tenant not in active:
         member = any(row["tenant"] == tenant for row in rows)
         raise Forbidden(f"{tenant} is suspended." if member else f"You are no member of {tenant[:100]!r}.")

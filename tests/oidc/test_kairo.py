@@ -62,6 +62,15 @@ def test_a_stranger_gets_nothing_unless_the_operator_allows_their_domain(site, a
     assert as_user("sam", **claims)["subject"] == claims["email"]
 
 
+def test_without_a_membership_only_a_wider_portal_role_gets_in(site, as_user):
+    site.member("leo", "gone")
+    assert "items" in as_user("leo", path="/api/prompts")
+    site.call("memberships.remove", email="leo@example.com", tenant="gone")
+    assert "member of no tenant" in as_user("leo", path="/api/prompts")["detail"]
+    site.call("users.update", email="leo@example.com", portal_role="portal_backend")
+    assert "items" in as_user("leo", path="/api/prompts")
+
+
 def test_a_member_of_several_tenants_chooses_and_changes_hold_at_once(site, as_user):
     site.member("max", "north", "tenant_admin")
     site.member("max", "south")
