@@ -90,6 +90,25 @@ def test_a_real_id_token_is_refused_even_if_its_client_is_the_audience(serve, pr
     assert status(url, provider.mint("terminal", header={"typ": "JWT"}, scp="access")) == 200
 
 
+@pytest.mark.parametrize(
+    ("claims", "expected"),
+    [
+        ({"tid": "t", "ver": "2.0", "roles": ["reader"], "azp": "robot"}, 200),
+        ({"tid": "t", "ver": "2.0", "roles": ["reader"]}, 401),
+        ({"azp": "robot"}, 200),
+        ({"azp": "app", "roles": ["reader"]}, 401),
+        ({"roles": ["reader"]}, 200),
+        ({}, 401),
+    ],
+)
+def test_an_untyped_id_token_of_the_apis_own_registration_is_refused(
+    serve, provider, status, claims, expected
+):
+    assert (
+        status(serve(OIDC_AUDIENCE="app"), provider.mint("app", header={"typ": "JWT"}, **claims)) == expected
+    )
+
+
 def test_a_remembered_token_expires(serve, provider, status):
     url = serve()
     assert status(url, provider.mint(url)) == 200

@@ -111,7 +111,9 @@ class Verifier:
             return False
         if claims.keys() & _ONLY_IN_ACCESS_TOKENS:
             return True
+        if {"tid", "ver"} <= claims.keys():  # Entra ID's ID tokens have `roles` too, but never `azp`.
+            return "azp" in claims
         named = [claims["aud"]] if isinstance(claims["aud"], str) else claims["aud"]
-        if self.settings.client_id in named:
+        if self.settings.client_id in named or claims.get("azp") in named:
             return False
         return any(":" in one for one in named) or "azp" in claims or "roles" in claims
