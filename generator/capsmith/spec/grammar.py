@@ -338,6 +338,7 @@ CAPABILITY = Form(
             _choice(*get_args(Effect)), "By default GET reads, DELETE destroys and the rest write."
         ),
         "timeout": Key(_DURATION, "How long a call may take, such as 30s. It then fails with status 504."),
+        "idempotent": Key(BOOLEAN, "A write that is repeated with its Idempotency-Key runs only once."),
         "open": Key(BOOLEAN, "The input keeps unknown keys, which are otherwise refused."),
         "input": Key(_either("fields, or a record's name", FIELDS, NAME), "Fields, or a record's name."),
         "output": Key(
