@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from capsmith.runtime import Context, nonempty_env
 
 if TYPE_CHECKING:
+    from kairo.idempotency import KeyStore
     from kairo.logs.writer import LogWriter
     from kairo.model_files import ModelFiles
     from kairo.storage.database import Database
@@ -35,6 +36,12 @@ class Installation:
         from kairo.model_files import ModelFiles
 
         return ModelFiles()
+
+    @cached_property
+    def idempotency_store(self) -> "KeyStore":
+        from kairo.idempotency import KeyStore
+
+        return KeyStore(self.database)
 
     @property
     def unprepared_database(self) -> "Database":

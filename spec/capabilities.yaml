@@ -1360,6 +1360,7 @@ capabilities:
       feature: true, false, or `{"percent": 10}`.
     access: kairo.config.registry.manage
     http: POST /config
+    idempotent: true
     input:
       key: ConfigKey
       value: json
@@ -1410,6 +1411,7 @@ capabilities:
     summary: Set the value of an earlier revision again, as a new revision.
     access: kairo.config.registry.manage
     http: POST /config/{key}/restore
+    idempotent: true
     input:
       key: ConfigKey
       to_revision: {type: Revision, doc: The revision whose value to take.}
@@ -1515,6 +1517,7 @@ capabilities:
     summary: Create a tenant.
     access: kairo.tenant.manage
     http: POST /tenants/{id}
+    idempotent: true
     status: 201
     input:
       id: TenantId
@@ -1571,6 +1574,7 @@ capabilities:
     summary: Create a user.
     access: kairo.user.manage
     http: POST /users/{email}
+    idempotent: true
     status: 201
     input:
       email: Email
@@ -1693,6 +1697,7 @@ capabilities:
       issuer loses that right, unless another admin adopts it.
     access: kairo.session.manage
     http: POST /users/{email}/sessions
+    idempotent: true
     status: 201
     surfaces: [cli, http]
     input:

@@ -11,6 +11,7 @@ SERVICE = Service(
     env_prefix="KAIRO",
     handlers="kairo.handlers",
     errors=("database_unavailable", "share_invalid"),
+    idempotent=True,
     groups={
         "models": "models",
         "prompts": "prompts",

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, bindparam, func, select, update
 from kairo.logs.audit import Change, Origin, changing
 from kairo.logs.rewriting import ROWS_AT_ONCE, audit_unlocked
 from kairo.storage.database import Database, Reader, Row
-from kairo.storage.tables import audit_events, audit_tallies, executions
+from kairo.storage.tables import audit_events, audit_tallies, executions, idempotency_records
 
 # Records to a search. No index leads into their details, and a read must not outlast its timeout.
 _SEARCHED_AT_ONCE = 50_000
@@ -56,6 +56,9 @@ def erase(database: Database, origin: Origin, *everyone: Erased) -> list[Row]:
         }
         for one in everyone
     ]
+    # Any kept answer may name them, and none can be read here. The keys stay used, so no repeat runs again.
+    with database.transaction() as transaction:
+        transaction.execute(update(idempotency_records).values(record=b""))
     database.scrub()
     return answers
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from capsmith.runtime import Context
+from kairo.idempotency import keyed_transaction
 from kairo.identity.actors import Actor
 from kairo.identity.single_sign_on import holder_of_identity
 from kairo.identity.tokens import holder_of_session
@@ -18,7 +19,7 @@ def change_by(ctx: Context) -> Iterator[Change]:
 
     So their rights are read again under the lock. Whatever was checked against `ctx.caller` then still holds.
     """
-    with changing(database_of(ctx), Origin.of(ctx)) as change:
+    with changing(database_of(ctx), Origin.of(ctx), keyed_transaction.get()) as change:
         if isinstance(caller := ctx.caller, Actor) and not caller.local:
             current = (
                 holder_of_identity(change, caller.identity, caller.tenant)
@@ -30,3 +31,4 @@ def change_by(ctx: Context) -> Iterator[Change]:
             if not caller.permissions <= current.permissions:
                 raise Forbidden("Your role changed during this call, so it changed nothing.")
         yield change
+    ctx.scoped = change  # Where the answer to a call with an idempotency key is saved.

@@ -1,7 +1,7 @@
 """Changes, each in one transaction with its audit records."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,8 +56,8 @@ class Change(Transaction):
 
 
 @contextmanager
-def changing(database: Database, origin: Origin) -> Iterator[Change]:
-    with database.transaction() as transaction:
+def changing(database: Database, origin: Origin, within: Transaction | None = None) -> Iterator[Change]:
+    with nullcontext(within) if within else database.transaction() as transaction:
         change = Change(transaction.connection, origin)
         yield change
         change.execute_for_each(insert(audit_events), change.events)

@@ -9,6 +9,7 @@ from sqlalchemy import (
     ForeignKeyConstraint,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -86,6 +87,15 @@ sign_in_codes = Table(
     Column("tenant", Key, ForeignKey("tenants.id")),
     Column("issued_by", Text, nullable=False),
     Column("expires_at", Moment, nullable=False),
+)
+
+idempotency_records = Table(
+    "idempotency_records",
+    metadata,
+    Column("key", Key, primary_key=True),  # A digest of the caller and their key.
+    Column("expires_at", Moment, nullable=False),
+    Column("record", LargeBinary, nullable=False),  # Encrypted, or empty after an erasure.
+    Index("idempotency_records_by_expiry", "expires_at"),
 )
 
 # What sync loads

@@ -32,7 +32,7 @@ COMMANDS = {
     "config set": Command(
         "config.set", "Set a value, for one tenant or for everyone.",
         doc='The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature: true, false, or `{"percent": 10}`.',
-        look="ConfigEntry",
+        idempotent=True, look="ConfigEntry",
         flags=(
             Flag(
                 "key",
@@ -106,7 +106,7 @@ COMMANDS = {
     ),
     "config restore": Command(
         "config.restore", "Set the value of an earlier revision again, as a new revision.",
-        look="ConfigEntry",
+        idempotent=True, look="ConfigEntry",
         flags=(
             Flag(
                 "key",

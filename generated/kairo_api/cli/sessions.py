@@ -17,7 +17,7 @@ COMMANDS = {
     "sessions create": Command(
         "sessions.create", "Issue a token for a user, in one tenant or in none.",
         doc="The token is shown once. Nobody can issue one for a user who may do more than they may. It ends when its issuer loses that right, unless another admin adopts it.",
-        look="NewSession",
+        idempotent=True, look="NewSession",
         flags=(
             Flag(
                 "email",

@@ -11,7 +11,7 @@ COMMANDS = {
         ),
     ),
     "tenants create": Command(
-        "tenants.create", "Create a tenant.", look="Tenant",
+        "tenants.create", "Create a tenant.", idempotent=True, look="Tenant",
         flags=(
             Flag(
                 "id",

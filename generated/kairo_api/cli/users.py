@@ -12,7 +12,7 @@ COMMANDS = {
         ),
     ),
     "users create": Command(
-        "users.create", "Create a user.", look="User",
+        "users.create", "Create a user.", idempotent=True, look="User",
         flags=(
             Flag(
                 "email",

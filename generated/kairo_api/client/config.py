@@ -61,6 +61,7 @@ class ConfigCalls(Group):
         is_secret: Absent | bool = ABSENT,
         tenant: models.TenantId | None = None,
         revision: models.Revision | None = None,
+        idempotency_key: str | None = None,
     ) -> models.ConfigEntry:
         """Set a value, for one tenant or for everyone.
 
@@ -72,14 +73,15 @@ class ConfigCalls(Group):
             is_secret: Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`. The server's default is False.
             tenant: The tenant to act for. By default the session's.
             revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
+            idempotency_key: Calls with the same key run once. By default each call has a new one.
 
         Raises:
             TenantNotFound: No tenant has this id.
             RevisionConflict: Someone changed the value since the revision that was stated. `revision` is the current one.
         """
         return self._call(
-            OPERATIONS["config.set"], key=key, value=value, scope=scope, is_secret=is_secret,
-            tenant=tenant, revision=revision,
+            OPERATIONS["config.set"], idempotency_key, key=key, value=value, scope=scope,
+            is_secret=is_secret, tenant=tenant, revision=revision,
         )
 
     def remove(
@@ -138,6 +140,7 @@ class ConfigCalls(Group):
         scope: models.ConfigScope | None = None,
         tenant: models.TenantId | None = None,
         revision: models.Revision | None = None,
+        idempotency_key: str | None = None,
     ) -> models.ConfigEntry:
         """Set the value of an earlier revision again, as a new revision.
 
@@ -147,6 +150,7 @@ class ConfigCalls(Group):
             scope: By default `tenant` when acting for one, else `global`.
             tenant: The tenant to act for. By default the session's.
             revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
+            idempotency_key: Calls with the same key run once. By default each call has a new one.
 
         Raises:
             RevisionNotFound: The setting has no such revision in this scope.
@@ -154,8 +158,8 @@ class ConfigCalls(Group):
             TenantNotFound: No tenant has this id.
         """
         return self._call(
-            OPERATIONS["config.restore"], key=key, to_revision=to_revision, scope=scope,
-            tenant=tenant, revision=revision,
+            OPERATIONS["config.restore"], idempotency_key, key=key, to_revision=to_revision,
+            scope=scope, tenant=tenant, revision=revision,
         )
 
 
@@ -212,6 +216,7 @@ class ConfigCallsAsync(AsyncGroup):
         is_secret: Absent | bool = ABSENT,
         tenant: models.TenantId | None = None,
         revision: models.Revision | None = None,
+        idempotency_key: str | None = None,
     ) -> models.ConfigEntry:
         """Set a value, for one tenant or for everyone.
 
@@ -223,14 +228,15 @@ class ConfigCallsAsync(AsyncGroup):
             is_secret: Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`. The server's default is False.
             tenant: The tenant to act for. By default the session's.
             revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
+            idempotency_key: Calls with the same key run once. By default each call has a new one.
 
         Raises:
             TenantNotFound: No tenant has this id.
             RevisionConflict: Someone changed the value since the revision that was stated. `revision` is the current one.
         """
         return await self._call(
-            OPERATIONS["config.set"], key=key, value=value, scope=scope, is_secret=is_secret,
-            tenant=tenant, revision=revision,
+            OPERATIONS["config.set"], idempotency_key, key=key, value=value, scope=scope,
+            is_secret=is_secret, tenant=tenant, revision=revision,
         )
 
     async def remove(
@@ -289,6 +295,7 @@ class ConfigCallsAsync(AsyncGroup):
         scope: models.ConfigScope | None = None,
         tenant: models.TenantId | None = None,
         revision: models.Revision | None = None,
+        idempotency_key: str | None = None,
     ) -> models.ConfigEntry:
         """Set the value of an earlier revision again, as a new revision.
 
@@ -298,6 +305,7 @@ class ConfigCallsAsync(AsyncGroup):
             scope: By default `tenant` when acting for one, else `global`.
             tenant: The tenant to act for. By default the session's.
             revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
+            idempotency_key: Calls with the same key run once. By default each call has a new one.
 
         Raises:
             RevisionNotFound: The setting has no such revision in this scope.
@@ -305,6 +313,6 @@ class ConfigCallsAsync(AsyncGroup):
             TenantNotFound: No tenant has this id.
         """
         return await self._call(
-            OPERATIONS["config.restore"], key=key, to_revision=to_revision, scope=scope,
-            tenant=tenant, revision=revision,
+            OPERATIONS["config.restore"], idempotency_key, key=key, to_revision=to_revision,
+            scope=scope, tenant=tenant, revision=revision,
         )

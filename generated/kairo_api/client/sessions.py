@@ -41,6 +41,7 @@ class SessionsCalls(Group):
         tenant: models.TenantId | None = None,
         name: models.DisplayName | None = None,
         expires_in: Absent | str = ABSENT,
+        idempotency_key: str | None = None,
     ) -> models.NewSession:
         """Issue a token for a user, in one tenant or in none.
 
@@ -51,6 +52,7 @@ class SessionsCalls(Group):
             tenant: The tenant to act for. By default the session's.
             name: What the session is for, such as `checkout service`.
             expires_in: Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most `9999d`. The server's default is "7d".
+            idempotency_key: Calls with the same key run once. By default each call has a new one.
 
         Raises:
             UserNotFound: No user has this email address.
@@ -59,7 +61,7 @@ class SessionsCalls(Group):
             TenantNotFound: No tenant has this id.
         """
         return self._call(
-            OPERATIONS["sessions.create"], email=email, tenant=tenant, name=name,
+            OPERATIONS["sessions.create"], idempotency_key, email=email, tenant=tenant, name=name,
             expires_in=expires_in,
         )
 
@@ -138,6 +140,7 @@ class SessionsCallsAsync(AsyncGroup):
         tenant: models.TenantId | None = None,
         name: models.DisplayName | None = None,
         expires_in: Absent | str = ABSENT,
+        idempotency_key: str | None = None,
     ) -> models.NewSession:
         """Issue a token for a user, in one tenant or in none.
 
@@ -148,6 +151,7 @@ class SessionsCallsAsync(AsyncGroup):
             tenant: The tenant to act for. By default the session's.
             name: What the session is for, such as `checkout service`.
             expires_in: Seconds, minutes, hours or days: `30m`, `12h`, `365d`. At most `9999d`. The server's default is "7d".
+            idempotency_key: Calls with the same key run once. By default each call has a new one.
 
         Raises:
             UserNotFound: No user has this email address.
@@ -156,7 +160,7 @@ class SessionsCallsAsync(AsyncGroup):
             TenantNotFound: No tenant has this id.
         """
         return await self._call(
-            OPERATIONS["sessions.create"], email=email, tenant=tenant, name=name,
+            OPERATIONS["sessions.create"], idempotency_key, email=email, tenant=tenant, name=name,
             expires_in=expires_in,
         )
 

@@ -21,18 +21,22 @@ class TenantsCalls(Group):
         return self._page(OPERATIONS["tenants.list"], cursor=cursor, limit=limit)
 
     def create(
-        self, *, id: models.TenantId, name: models.DisplayName | None = None,
+        self, *,
+        id: models.TenantId,
+        name: models.DisplayName | None = None,
+        idempotency_key: str | None = None,
     ) -> models.Tenant:
         """Create a tenant.
 
         Args:
             id: A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`.
             name: What prompts get as `tenant_name`. By default the id.
+            idempotency_key: Calls with the same key run once. By default each call has a new one.
 
         Raises:
             TenantExists: A tenant has this id already.
         """
-        return self._call(OPERATIONS["tenants.create"], id=id, name=name)
+        return self._call(OPERATIONS["tenants.create"], idempotency_key, id=id, name=name)
 
     def update(
         self, *,
@@ -83,18 +87,22 @@ class TenantsCallsAsync(AsyncGroup):
         return self._page(OPERATIONS["tenants.list"], cursor=cursor, limit=limit)
 
     async def create(
-        self, *, id: models.TenantId, name: models.DisplayName | None = None,
+        self, *,
+        id: models.TenantId,
+        name: models.DisplayName | None = None,
+        idempotency_key: str | None = None,
     ) -> models.Tenant:
         """Create a tenant.
 
         Args:
             id: A tenant's id, such as `acme`: up to 63 lower-case letters, digits, `-` and `_`.
             name: What prompts get as `tenant_name`. By default the id.
+            idempotency_key: Calls with the same key run once. By default each call has a new one.
 
         Raises:
             TenantExists: A tenant has this id already.
         """
-        return await self._call(OPERATIONS["tenants.create"], id=id, name=name)
+        return await self._call(OPERATIONS["tenants.create"], idempotency_key, id=id, name=name)
 
     async def update(
         self, *,

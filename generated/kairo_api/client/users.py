@@ -29,6 +29,7 @@ class UsersCalls(Group):
         email: models.Email,
         name: models.DisplayName | None = None,
         portal_role: Absent | models.PortalRole = ABSENT,
+        idempotency_key: str | None = None,
     ) -> models.User:
         """Create a user.
 
@@ -36,12 +37,14 @@ class UsersCalls(Group):
             email: A user's email address. Letter case does not matter.
             name: What prompts get as `actor_name`. By default the address.
             portal_role: The server's default is "portal_user".
+            idempotency_key: Calls with the same key run once. By default each call has a new one.
 
         Raises:
             UserExists: A user has this email address already.
         """
         return self._call(
-            OPERATIONS["users.create"], email=email, name=name, portal_role=portal_role,
+            OPERATIONS["users.create"], idempotency_key, email=email, name=name,
+            portal_role=portal_role,
         )
 
     def update(
@@ -114,6 +117,7 @@ class UsersCallsAsync(AsyncGroup):
         email: models.Email,
         name: models.DisplayName | None = None,
         portal_role: Absent | models.PortalRole = ABSENT,
+        idempotency_key: str | None = None,
     ) -> models.User:
         """Create a user.
 
@@ -121,12 +125,14 @@ class UsersCallsAsync(AsyncGroup):
             email: A user's email address. Letter case does not matter.
             name: What prompts get as `actor_name`. By default the address.
             portal_role: The server's default is "portal_user".
+            idempotency_key: Calls with the same key run once. By default each call has a new one.
 
         Raises:
             UserExists: A user has this email address already.
         """
         return await self._call(
-            OPERATIONS["users.create"], email=email, name=name, portal_role=portal_role,
+            OPERATIONS["users.create"], idempotency_key, email=email, name=name,
+            portal_role=portal_role,
         )
 
     async def update(

@@ -25,7 +25,7 @@ OPERATIONS = by_name(
     Operation(
         "POST", "/api/config", name="config.set", access="kairo.config.registry.manage",
         effect="write", errors=("tenant_not_found", "revision_conflict"),
-        input=models.ConfigSetInput, output=models.ConfigEntry, body="json",
+        input=models.ConfigSetInput, output=models.ConfigEntry, body="json", idempotent=True,
     ),
     Operation(
         "DELETE", "/api/config/{key}", name="config.remove", access="kairo.config.registry.manage",
@@ -57,6 +57,6 @@ OPERATIONS = by_name(
         access="kairo.config.registry.manage", effect="write",
         errors=("revision_not_found", "revision_conflict", "tenant_not_found"),
         input=models.ConfigRestoreInput, output=models.ConfigEntry,
-        parameters=(Parameter("key", "path"),), body="json",
+        parameters=(Parameter("key", "path"),), body="json", idempotent=True,
     ),
 )

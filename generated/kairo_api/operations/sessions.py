@@ -18,10 +18,10 @@ OPERATIONS = by_name(
     ),
     Operation(
         "POST", "/api/users/{email}/sessions", name="sessions.create",
-        access="kairo.session.manage", effect="write", surfaces=("cli", "http"),
+        access="kairo.session.manage", effect="write", holds_secrets=True, surfaces=("cli", "http"),
         errors=("user_not_found", "membership_not_found", "tenant_suspended", "tenant_not_found"),
         input=models.SessionsCreateInput, output=models.NewSession,
-        parameters=(Parameter("email", "path"),), body="json", status=201,
+        parameters=(Parameter("email", "path"),), body="json", status=201, idempotent=True,
     ),
     Operation(
         "POST", "/api/sessions/{id}/adopt", name="sessions.adopt", access="kairo.session.manage",

@@ -13,6 +13,7 @@ OPERATIONS = by_name(
         "POST", "/api/tenants/{id}", name="tenants.create", access="kairo.tenant.manage",
         effect="write", errors=("tenant_exists",), input=models.TenantsCreateInput,
         output=models.Tenant, parameters=(Parameter("id", "path"),), body="json", status=201,
+        idempotent=True,
     ),
     Operation(
         "PATCH", "/api/tenants/{id}", name="tenants.update", access="kairo.tenant.manage",

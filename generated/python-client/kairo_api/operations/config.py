@@ -24,7 +24,7 @@ OPERATIONS = by_name(
     Operation(
         "POST", "/api/config", name="config.set", access="authenticated", effect="write",
         errors=("tenant_not_found", "revision_conflict"), input=models.ConfigSetInput,
-        output=models.ConfigEntry, body="json",
+        output=models.ConfigEntry, body="json", idempotent=True,
     ),
     Operation(
         "DELETE", "/api/config/{key}", name="config.remove", access="authenticated",
@@ -55,6 +55,6 @@ OPERATIONS = by_name(
         "POST", "/api/config/{key}/restore", name="config.restore", access="authenticated",
         effect="write", errors=("revision_not_found", "revision_conflict", "tenant_not_found"),
         input=models.ConfigRestoreInput, output=models.ConfigEntry,
-        parameters=(Parameter("key", "path"),), body="json",
+        parameters=(Parameter("key", "path"),), body="json", idempotent=True,
     ),
 )

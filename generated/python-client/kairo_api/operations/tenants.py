@@ -12,7 +12,7 @@ OPERATIONS = by_name(
     Operation(
         "POST", "/api/tenants/{id}", name="tenants.create", access="authenticated", effect="write",
         errors=("tenant_exists",), input=models.TenantsCreateInput, output=models.Tenant,
-        parameters=(Parameter("id", "path"),), body="json", status=201,
+        parameters=(Parameter("id", "path"),), body="json", status=201, idempotent=True,
     ),
     Operation(
         "PATCH", "/api/tenants/{id}", name="tenants.update", access="authenticated", effect="write",

@@ -16,7 +16,7 @@ OPERATIONS = by_name(
     Operation(
         "POST", "/api/users/{email}", name="users.create", access="authenticated", effect="write",
         errors=("user_exists",), input=models.UsersCreateInput, output=models.User,
-        parameters=(Parameter("email", "path"),), body="json", status=201,
+        parameters=(Parameter("email", "path"),), body="json", status=201, idempotent=True,
     ),
     Operation(
         "PATCH", "/api/users/{email}", name="users.update", access="authenticated", effect="write",
