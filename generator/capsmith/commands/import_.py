@@ -130,6 +130,8 @@ def _summarise(imported: "Imported", spec_path: Path) -> None:
     spec = imported.spec
     types = _counted(sum(not definition.inline for definition in spec.types.values()), "type")
     operations = _counted(len(set(imported.operations.values())), "operation")
+    if spec.events:
+        types += f" and {_counted(len(spec.events), 'event')}"
     click.echo(
         printable(
             f"Imported {operations} in {_counted(len(spec.groups), 'group')}, with {types}, into {spec_path}."
