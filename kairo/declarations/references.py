@@ -7,8 +7,8 @@ from itertools import islice
 
 from capsmith.source.diagnostics import Position
 from kairo.declarations.draft import Draft
-from kairo.declarations.fields import Fields
 from kairo.declarations.steps import MAPPINGS, WrittenStep
+from kairo.declarations.template_fields import Fields
 from kairo.declarations.texts import WrittenTemplate
 from kairo.kernel.limits import MAX_PROBLEMS
 from kairo.kernel.placeholders import Placeholder

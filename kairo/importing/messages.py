@@ -6,9 +6,9 @@ from itertools import count, groupby
 from typing import Any
 
 from capsmith.source.diagnostics import Source
+from kairo.importing.inferred_types import Shape
 from kairo.importing.mustache import TooManyTags, Writer
 from kairo.importing.nodes import Foreign, History, If, Include, Media, Node, Ref, Role
-from kairo.importing.shapes import Shape
 from kairo.kernel.limits import MAX_TAGS
 
 _MARKERS = (Role, History, Media)

@@ -4,8 +4,8 @@ import re
 from itertools import count
 from typing import NamedTuple
 
+from kairo.importing.inferred_types import Shape
 from kairo.importing.nodes import NEAREST, Foreign, If, Include, Loop, Node, Ref, Value
-from kairo.importing.shapes import Shape
 from kairo.kernel.limits import MAX_TAGS
 from kairo.kernel.syntax import NAME, Scan
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from capsmith.diff.formats import FORMATS
-from capsmith.diff.review import Finding, Review, Version, finding_id
+from capsmith.diff.review import Finding, Review, Version, finding_id, fresh_acceptances
 from capsmith.diff.revisions import read_tree
 from capsmith.diff.rule import VERDICTS, Note
 from capsmith.source.diagnostics import Position
@@ -37,8 +37,7 @@ def printed(review: Review, format_name: str) -> str:
 
 
 def _review(before: Side, after: Side) -> Review:
-    # An acceptance is spent once it is merged: it must not hide the same change if that is made again.
-    fresh = {key: one for key, one in after.acceptances.items() if before.acceptances.get(key) != one}
+    fresh = fresh_acceptances(before.acceptances, after.acceptances)
     subjects = [(listing_rules.rule, listing_rules.Sides(before, after), ())] + [
         (prompt_rules.rule, prompt_rules.Pair(key, before, after), (key,))
         for key in after.prompt_files

@@ -15,6 +15,12 @@ Rule: TypeAlias = Callable[[Schema], Schema]
 _CHILDREN = ("schema", "items_schema", "values_schema", "keys_schema", "definitions", "choices", "fields")
 
 
+def calling(mode: str, function: Callable[..., Any], schema: Schema | None = None) -> Schema:
+    """A validator function: `before`, `after` or `wrap` round a schema, or `plain`."""
+    own = {"type": f"function-{mode}", "function": {"type": "no-info", "function": function}}
+    return own if schema is None else own | {"schema": schema}
+
+
 def build_validator(core_schema: Any, rule: Rule) -> SchemaValidator:
     schema: Any = rewrite(core_schema, rule)
     config: Any = {"hide_input_in_errors": True, "allow_inf_nan": False}

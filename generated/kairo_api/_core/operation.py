@@ -7,9 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from .validation import Shape, shape_of
-from .wire import Paging, Parameter, Wire
-
-__all__ = ["Operation", "Paging", "Parameter", "by_name"]
+from .wire import Wire
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 from pydantic_core import ValidationError, from_json, to_json
 
 from .content import IN_MEMORY, Content
-from .errors import ApiError, InvalidInput, UnexpectedResponse
+from .errors import PROBLEM_MEMBERS, ApiError, InvalidInput, UnexpectedResponse
 from .media import first_match, is_json, is_text
-from .operation import Operation, Parameter
+from .operation import Operation
 from .text import downloaded, from_text
 from .validation import CLIENT_RULES, shape_of
+from .wire import Parameter
 
 if TYPE_CHECKING:
     from httpx2 import Response
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 NDJSON_PROBLEM = b'{"$problem":'
 _EXCERPT_LENGTH = 300
 _KEEP_ALIVE_EVENTS = (b"ping", b"keepalive", b"keep-alive", b"keep_alive", b"heartbeat")
-_PROBLEM_MEMBERS = {"type", "title", "status", "detail", "instance", "code"}
 
 
 def parse_body(content: bytes) -> Any:
@@ -102,7 +102,7 @@ def from_problem(package: str, problem: dict[str, Any], headers: Mapping[str, st
     """The generated class for the problem's code, or a plain `ApiError` if code or fields are unknown."""
     kind: type[ApiError] = import_module(f"{package}.errors").ERRORS.get(problem["code"], ApiError)
     problem = problem | read_headers(kind._in_headers, headers)
-    fields = {key: value for key, value in problem.items() if key not in _PROBLEM_MEMBERS}
+    fields = {key: value for key, value in problem.items() if key not in PROBLEM_MEMBERS}
     values: dict[str, Any] = {"errors": _field_errors(fields)} if kind.code == InvalidInput.code else {}
     if kind._model:
         try:

@@ -24,7 +24,7 @@ from pydantic_core import (
 )
 
 from .checks import EXACT_FLOATS, whole_as_int
-from .core_schemas import Rule, Schema, build_serializer, build_validator, rewrite
+from .core_schemas import Rule, Schema, build_serializer, build_validator, calling, rewrite
 from .errors import FieldError, InvalidInput
 from .types import CONSTRAINTS, Open
 
@@ -166,7 +166,7 @@ def _keeping_digits(schema: Schema) -> Schema:
         "lt": min(schema.get("lt", EXACT_FLOATS), EXACT_FLOATS),
         "gt": max(schema.get("gt", -EXACT_FLOATS), -EXACT_FLOATS),
     }
-    far = {"type": "function-wrap", "function": {"type": "no-info", "function": _whole}, "schema": schema}
+    far = calling("wrap", _whole, schema)
     return {"type": "union", "mode": "left_to_right", "choices": [(schema | near, MEMBER), (far, MEMBER)]}
 
 
@@ -177,9 +177,7 @@ def _whole(value: Any, validate: Callable[[Any], float]) -> Any:
 
 def sendable(schema: Schema) -> Schema:
     """pydantic's own reading of what a program passes, but `json` must be JSON: a NaN would go as null."""
-    if schema["type"] != "any":
-        return schema
-    return {"type": "function-plain", "function": {"type": "no-info", "function": _only_json}}
+    return calling("plain", _only_json) if schema["type"] == "any" else schema
 
 
 def _only_json(value: Any) -> Any:
@@ -243,7 +241,7 @@ def with_new_variants(schema: Schema) -> Schema:
         return with_new_values(schema)
     schema = _tagged(schema)
     tag, known = schema["discriminator"], schema["choices"]
-    other = {"type": "function-plain", "function": {"type": "no-info", "function": Open.model_validate}}
+    other = calling("plain", Open.model_validate)
 
     def tag_or_other(value: Any) -> str | None:
         found: str | None = tag(value)

@@ -12,6 +12,7 @@ from capsmith.importer.composition import COMBINATORS, flatten, referenced
 from capsmith.importer.nodes import Node, location_of, mapping, mappings, text
 from capsmith.importer.operations import Operation
 from capsmith.importer.outputs import success_keys
+from capsmith.runtime.portable.media import essence
 from capsmith.source.diagnostics import InvalidSource
 from capsmith.spec.routes import PLACEHOLDER
 
@@ -152,11 +153,8 @@ class Body(NamedTuple):
 
 
 def _body(document: Document, node: Node, modelled: set[str]) -> Body:
-    def plain(name: str) -> str:
-        return name.partition(";")[0].strip().lower()
-
-    content = {plain(name): document.follow(offer) for name, offer in mapping(node, "content").items()}
-    return Body(node, content, set(map(plain, modelled)))
+    content = {essence(name): document.follow(offer) for name, offer in mapping(node, "content").items()}
+    return Body(node, content, set(map(essence, modelled)))
 
 
 class BodyPair(NamedTuple):

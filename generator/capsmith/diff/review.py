@@ -73,10 +73,14 @@ def review(old: Spec, new: Spec, *, wire_only: bool = False) -> Review:
     return conclude(specs, walk(specs), wire_only=wire_only)
 
 
+def fresh_acceptances(old: Mapping[str, Acceptance], new: Mapping[str, Acceptance]) -> dict[str, Acceptance]:
+    """One is spent once it is merged: it must not hide the same change if that is made again."""
+    return {key: entry for key, entry in new.items() if old.get(key) != entry}
+
+
 def conclude(specs: Specs, sightings: Iterable[Sighting], *, wire_only: bool) -> Review:
     old, new = specs.old, specs.new
-    # An acceptance is spent once it is merged: it must not hide the same change if that is made again.
-    fresh = {key: entry for key, entry in new.acceptances.items() if old.acceptances.get(key) != entry}
+    fresh = fresh_acceptances(old.acceptances, new.acceptances)
     merged: dict[tuple[Rule, str], list[Sighting]] = {}
     for sighting in sightings:
         merged.setdefault((sighting.rule, sighting.note.message), []).append(sighting)

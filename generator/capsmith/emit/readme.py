@@ -12,7 +12,7 @@ from capsmith.emit.python_source import literal
 from capsmith.emit.rendering import templates
 from capsmith.emit.surfaces.reference import markdown
 from capsmith.runtime.service import credential_variables
-from capsmith.spec.model import Capability, ListOf, MapOf, Primitive, Record, Spec, TaggedUnion, TypeRef
+from capsmith.spec.model import Capability, ListOf, MapOf, Primitive, Spec, TypeRef
 from capsmith.spec.names import event_class
 from capsmith.spec.python_names import python_name, python_path
 from capsmith.spec.typescript_names import typescript_path
@@ -74,13 +74,9 @@ def _is_plain(spec: Spec, ref: TypeRef, value: Any) -> bool:
             inside += [(found.item, item) for item in value]
         elif isinstance(found, MapOf) and isinstance(value, dict):
             inside += [(found.value, item) for item in value.values()]
-        elif isinstance(found, Record | TaggedUnion) and isinstance(value, dict):
-            records = (
-                [found] if isinstance(found, Record) else [spec.record(v.tagged) for v in found.variants]
-            )
-            inside += [
-                (one.type, value[one.key]) for each in records for one in each.fields if one.key in value
-            ]
+        elif isinstance(value, dict):
+            fields = [field for record in spec.records(found) for field in record.fields]
+            inside += [(field.type, value[field.key]) for field in fields if field.key in value]
     return all(_is_plain(spec, *pair) for pair in inside)
 
 

@@ -28,5 +28,5 @@ def _described(name: str, value: Any) -> Any:
 
 
 def describe_error_headers(spec: Spec, error: Error) -> list[dict[str, Any]]:
-    members = spec.record(error.record).fields if error.record else ()
+    members = spec.error_fields(error)
     return [describe(plan_parameter(spec, one, "header")) for one in members if one.location == "header"]

@@ -8,6 +8,7 @@ from capsmith.importer.outputs import Outputs
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.type_writer import TypeWriter
 from capsmith.importer.yaml_writer import Block
+from capsmith.runtime.portable.errors import PROBLEM_MEMBERS
 from capsmith.spec import names
 
 
@@ -37,7 +38,7 @@ def declared_errors(schemas: Schemas) -> list[Error]:
         if identity and not identity.get("built_in"):
             code = text(identity, "code")
             record = schemas.drafts.record(schemas.read(node, sent=False)) or Fields()
-            members = [member for member in record.members if member.wire not in names.PROBLEM_MEMBERS]
+            members = [member for member in record.members if member.wire not in PROBLEM_MEMBERS]
             members += Outputs(schemas).headers(mapping(mapping(components, "responses"), code))
             errors.append(Error(code, node, schemas.drafts.add(node, Fields(members))))
     return errors

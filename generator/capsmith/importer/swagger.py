@@ -3,6 +3,7 @@
 from typing import Any
 
 from capsmith.importer.nodes import Amended, Node, location_of, mapping, strings, text, walk
+from capsmith.runtime.portable.media import essence
 
 _JSON, _FORM, _MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
 _STYLES = {"ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDelimited"}
@@ -75,7 +76,7 @@ def _style(parameter: Node) -> dict[str, Any]:
 def _form(fields: list[Node], consumes: list[str]) -> Node:
     named = {text(field, "name"): field for field in fields}
     required = [name for name, field in named.items() if field.get("required") is True]
-    declared = {name.partition(";")[0].strip().lower() for name in consumes}
+    declared = set(map(essence, consumes))
     has_file = any("file" in (text(one, "type"), text(mapping(one, "items"), "type")) for one in fields)
     media_type = _MULTIPART if has_file or declared & {_FORM, _MULTIPART} == {_MULTIPART} else _FORM
     offer = {

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic_core import PydanticCustomError, ValidationError, from_json, to_json
 
 from capsmith.runtime.portable.checks import TEXT_FORMATS, whole_as_int
-from capsmith.runtime.portable.core_schemas import Schema
+from capsmith.runtime.portable.core_schemas import Schema, calling
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.text import check_path_value
 from capsmith.runtime.portable.types import NEVER_NULL
@@ -38,11 +38,7 @@ def _incoming(schema: Schema) -> Schema:
             raise PydanticCustomError("crowded", f"Input has {len(value):,} fields, most of them unknown")
         return value
 
-    return {
-        "type": "function-before",
-        "function": {"type": "no-info", "function": not_crowded},
-        "schema": schema,
-    }
+    return calling("before", not_crowded, schema)
 
 
 def _finite(value: Any) -> Any:
@@ -56,7 +52,7 @@ def _finite(value: Any) -> Any:
     return value
 
 
-_FINITE_JSON = {"type": "function-plain", "function": {"type": "no-info", "function": _finite}}
+_FINITE_JSON = calling("plain", _finite)
 _UUID_TEXT = {
     "type": "custom-error",
     "schema": {"type": "str", "strict": True, "pattern": f"^{TEXT_FORMATS['uuid'].pattern.pattern}$"},
@@ -84,11 +80,7 @@ def _outgoing(schema: Schema) -> Schema:
             object.__setattr__(model, "__pydantic_fields_set__", model.__pydantic_fields_set__ | defaults)
         return model
 
-    return {
-        "type": "function-after",
-        "function": {"type": "no-info", "function": state_defaults},
-        "schema": schema,
-    }
+    return calling("after", state_defaults, schema)
 
 
 def _outgoing_trimmed(schema: Schema) -> Schema:

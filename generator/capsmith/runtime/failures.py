@@ -4,7 +4,7 @@ import traceback
 from typing import Any
 
 from capsmith.runtime.checking import BrokenDeclaration
-from capsmith.runtime.portable.errors import BUILT_IN, ApiError, Internal
+from capsmith.runtime.portable.errors import BUILT_IN, Internal
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.problems import declared_problem, internal_problem, problem_of
 from capsmith.runtime.runs import Run
@@ -37,9 +37,8 @@ def describe(error: BaseException) -> str:
 
 def _declared(service: Service, operation: Operation, error: Any) -> dict[str, Any] | BaseException:
     """The error's problem document, or else why the capability may not answer with it."""
-    # The generated package has its own copy of the base class. One with a body came from a
-    # client: it is another service's answer to this one, not this one's to its caller.
-    if not isinstance(error, ApiError | service.module("errors").ApiError) or error.body is not None:
+    # One with a body came from a client: it is another service's answer, and not this one's.
+    if not isinstance(error, service.api_errors) or error.body is not None:
         unexpected: BaseException = error
         return unexpected
     if error.code not in (*BUILT_IN, *operation.errors, *service.errors):

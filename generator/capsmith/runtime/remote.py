@@ -66,7 +66,7 @@ class Remote:
             )
         except ValueError as error:
             raise SetupError(str(error)) from None
-        self._failures = (TransportError, ApiError, service.module("errors").ApiError)
+        self._failures = failures_of(service)
 
     async def start(self) -> None:
         """Connections open on first use."""
@@ -153,6 +153,11 @@ def _reply(operation: Operation, response: httpx2.Response, transport: Transport
     except ValueError:
         raise unexpected(status, response.headers, transport.without_secrets(content)) from None
     return Reply(status, body=output)
+
+
+def failures_of(service: Service) -> tuple[type[Exception], ...]:
+    """What a call to a server may raise, and `problem_from` takes."""
+    return TransportError, *service.api_errors
 
 
 def problem_from(error: Any) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
+    from capsmith.runtime.portable.errors import ApiError
     from capsmith.runtime.portable.operation import Operation
 
 # Raise this with any change to the generated tables or to `portable` that older output cannot follow.
@@ -84,6 +85,13 @@ class Service:
     @property
     def permissions(self) -> frozenset[str]:
         return frozenset(import_module(self.package).PERMISSIONS)
+
+    @property
+    def api_errors(self) -> "tuple[type[ApiError], ...]":
+        """What to catch: the generated package has its own copy of the runtime's class."""
+        from capsmith.runtime.portable.errors import ApiError
+
+        return ApiError, self.module("errors").ApiError
 
     def operation(self, capability: str) -> "Operation":
         """Load the capability's group. Raises `KeyError` for an unknown name."""

@@ -424,6 +424,15 @@ class Spec:
         assert isinstance(record, Record)
         return record
 
+    def records(self, found: "Alternative") -> list[Record]:
+        """A record itself, or each variant of a tagged union with its tag."""
+        if isinstance(found, TaggedUnion):
+            return [self.record(variant.tagged) for variant in found.variants]
+        return [found] if isinstance(found, Record) else []
+
+    def error_fields(self, error: Error) -> tuple[Field, ...]:
+        return self.record(error.record).fields if error.record else ()
+
     def on(self, surface: Surface) -> list[Capability]:
         return [capability for capability in self.capabilities.values() if surface in capability.surfaces]
 

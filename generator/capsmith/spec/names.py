@@ -10,7 +10,6 @@ SERVICE_NAME = "[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*"
 MAX_NAME_LENGTH = 200
 MAX_TOOL_LENGTH = 64
 BUILT_IN_COMMANDS = frozenset({"serve", "mcp"})
-PROBLEM_MEMBERS = frozenset({"type", "title", "status", "detail", "instance", "code"})
 # The classes that every client has.
 CLIENT_ERRORS = frozenset({"ApiError", "UnexpectedResponse", "TransportError", "Unreachable", "TimedOut"})
 

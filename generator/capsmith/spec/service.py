@@ -3,6 +3,7 @@
 import keyword
 from collections.abc import Collection, Mapping
 
+from capsmith.runtime.portable.errors import PROBLEM_MEMBERS
 from capsmith.source.yaml import YamlMap
 from capsmith.spec import grammar, names
 from capsmith.spec.capabilities import OPEN_ACCESS
@@ -105,7 +106,7 @@ def read_errors(
             fields = definitions.add_record(record, structure, position, in_error=True).fields
             placement.headers(fields)
             for field in fields:
-                if field.key in names.PROBLEM_MEMBERS:
+                if field.key in PROBLEM_MEMBERS:
                     message = f"'{field.key}' is a member of every problem document"
                     reader.error(field.position, "reserved-name", message, "rename the field")
                 if checked.get("status") == 304 and field.location != "header":

@@ -10,13 +10,10 @@ from capsmith.spec.model import (
     Alternative,
     Capability,
     Example,
-    Field,
     ListOf,
     MapOf,
     Primitive,
-    Record,
     Spec,
-    TaggedUnion,
 )
 from capsmith.spec.scalars import FORMATTED_TEXT
 from capsmith.verify.steps import Answer
@@ -78,7 +75,8 @@ class _Comparison:
             return
         if key == "media_type" and FILE in kinds and expected.lower() == actual[key].lower():
             return  # JavaScript's `File` keeps it in lower case.
-        fields = [field for kind in kinds for field in self._fields(kind) if field.key == key]
+        records = [record for kind in kinds for record in self._spec.records(kind)]
+        fields = [field for record in records for field in record.fields if field.key == key]
         refs = [field.type for field in fields] + [kind.value for kind in kinds if isinstance(kind, MapOf)]
         found = self.of(
             expected, actual[key], [one for ref in refs for one in self._spec.alternatives(ref)], path
@@ -87,11 +85,6 @@ class _Comparison:
             yield from found
         elif any(found):
             yield f"{path}: differs, and is a secret"
-
-    def _fields(self, kind: Alternative) -> list[Field]:
-        if isinstance(kind, TaggedUnion):
-            return [field for variant in kind.variants for field in self._spec.record(variant.tagged).fields]
-        return list(kind.fields) if isinstance(kind, Record) else []
 
 
 def _same(expected: Any, actual: Any, primitives: set[str]) -> bool:

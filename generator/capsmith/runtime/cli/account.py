@@ -14,10 +14,10 @@ from capsmith.runtime.cli.connection import Connection, chosen_profile, read_tok
 from capsmith.runtime.cli.logins import DEFAULT, LOCAL, Login, Logins
 from capsmith.runtime.cli.options import Invocation
 from capsmith.runtime.cli.output import json_text
-from capsmith.runtime.portable.errors import ApiError, TransportError, Unauthenticated
+from capsmith.runtime.portable.errors import Unauthenticated
 from capsmith.runtime.portable.hosts import is_secure
 from capsmith.runtime.portable.operation import Operation
-from capsmith.runtime.remote import Remote, problem_from
+from capsmith.runtime.remote import Remote, failures_of, problem_from
 from capsmith.runtime.service import CALLER_PATH, METADATA_PATH, SetupError
 from capsmith.source.diagnostics import printable
 
@@ -26,7 +26,7 @@ def run(word: str, invocation: Invocation, **options: Any) -> int:
     commands: dict[str, Any] = {"login": _login, "logout": _logout, "whoami": _whoami}
     try:
         asyncio.run(commands[word](invocation, **options))
-    except (TransportError, ApiError, invocation.service.module("errors").ApiError) as error:
+    except failures_of(invocation.service) as error:
         return failures.report_problem(problem_from(error), invocation, None, {})
     return 0
 
@@ -129,7 +129,7 @@ async def _ask(remote: Remote, path: str, token: str | None) -> dict[str, Any] |
         document = from_json((await remote.transport_for(token).exchange(page, {})).content)
     except ValueError:
         return None
-    except (ApiError, remote.service.module("errors").ApiError) as error:
+    except remote.service.api_errors as error:
         ours = token and error.code in ("unauthenticated", "forbidden")
         if ours or error.status >= 500:
             raise

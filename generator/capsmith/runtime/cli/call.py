@@ -21,7 +21,6 @@ from capsmith.runtime.cli.pages import all_pages, has_more
 from capsmith.runtime.cli.progress_bar import ProgressBar
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.log import configure_logging
-from capsmith.runtime.portable.errors import ApiError
 from capsmith.runtime.portable.idempotency import quoted
 from capsmith.runtime.problems import declared_problem
 from capsmith.runtime.telemetry import find_telemetry
@@ -76,10 +75,7 @@ def run_command(invocation: Invocation, words: str, command: Command, given: Seq
                 problem = asyncio.run(
                     _run_then_stop(backend, _traced(backend, words, call, output, invocation.all))
                 )
-    except Exception as error:
-        if not isinstance(error, ApiError | service.module("errors").ApiError):
-            raise
-        refusal: Any = error
+    except service.api_errors as refusal:
         problem = declared_problem(service, refusal)
     if problem is None:
         return failures.DECLARED if output.failed else 0

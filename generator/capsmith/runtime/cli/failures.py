@@ -14,7 +14,7 @@ from capsmith.runtime.cli.input_files import Unreadable
 from capsmith.runtime.cli.options import Invocation
 from capsmith.runtime.cli.output import json_text
 from capsmith.runtime.cli.styled_text import has_colour
-from capsmith.runtime.portable.errors import BUILT_IN, Internal, InvalidInput
+from capsmith.runtime.portable.errors import BUILT_IN, PROBLEM_MEMBERS, Internal, InvalidInput
 from capsmith.runtime.problems import problem_of
 from capsmith.runtime.service import SetupError
 from capsmith.source.diagnostics import printable, suggest
@@ -27,7 +27,6 @@ _BY_CODE = {
     **dict.fromkeys(("internal", "unreachable", "timed_out"), FAILED),
 }
 _BY_STATUS = {400: BAD_INPUT, 413: BAD_INPUT, 422: BAD_INPUT, 401: DENIED, 403: DENIED}
-_MEMBERS = {"type", "title", "status", "detail", "instance", "code"}
 _LONGEST_BODY = 2000
 
 
@@ -76,7 +75,9 @@ def _explain(
     problem: dict[str, Any], invocation: Invocation, command: Command | None, document: Mapping[str, Any]
 ) -> None:
     code = problem["code"]
-    fields = {key: value for key, value in problem.items() if key not in _MEMBERS and value not in (None, [])}
+    fields = {
+        key: value for key, value in problem.items() if key not in PROBLEM_MEMBERS and value not in (None, [])
+    }
     if code == "unexpected_response":
         body = fields.get("body", "")
         _headline(f"The server answered {problem['status']} {problem['title']}.", code)

@@ -7,14 +7,12 @@ from typing import Any
 import click
 
 from capsmith.runtime.backend import Backend, Call, Reply
-from capsmith.runtime.portable.paging import Turn, paging_of, with_value
+from capsmith.runtime.portable.paging import Turn, first_turn, with_value
 
 
 def _first_turn(backend: Backend, call: Call) -> Turn:
     operation = backend.service.operation(call.capability)
-    paging = paging_of(operation)
-    assert paging
-    return Turn(paging, call.read(operation))
+    return first_turn(operation, call.read(operation))
 
 
 async def all_pages(backend: Backend, call: Call) -> Reply:

@@ -31,9 +31,8 @@ class _Counted(httpx2.AsyncByteStream):
                 yield (piece := chunk[start : start + _STEP])
                 bar.done += len(piece)
                 speed = file_size(bar.done / max(monotonic() - bar.began, QUIET_SECONDS))
-                bar.amount = (
-                    f"{' / '.join(file_size(one) for one in (bar.done, bar.total) if one)}, {speed}/s"
-                )
+                sizes = " / ".join(file_size(size) for size in (bar.done, bar.total) if size)
+                bar.amount = f"{sizes}, {speed}/s"
         bar.begin("Waiting", None)
 
     async def aclose(self) -> None:

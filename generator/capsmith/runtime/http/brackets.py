@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import ValidationError
 
-from capsmith.runtime.portable.core_schemas import Schema
+from capsmith.runtime.portable.core_schemas import Schema, calling
 from capsmith.runtime.portable.errors import InvalidInput
 from capsmith.runtime.portable.validation import Shape, field_errors
 
@@ -51,8 +51,7 @@ def typed(shape: Shape, key: str, tree: Any) -> Any:
 def _from_text(schema: Schema) -> Schema:
     match schema["type"]:
         case "list":
-            function = {"type": "no-info", "function": _as_list}
-            return {"type": "function-before", "function": function, "schema": schema}
+            return calling("before", _as_list, schema)
         case "literal" if isinstance(schema["expected"][0], int):
             return {"type": "chain", "steps": [{"type": "int"}, schema]}
         case "union":

@@ -9,7 +9,7 @@ from capsmith.runtime.backend import describe_caller
 from capsmith.runtime.context import Caller
 from capsmith.runtime.executor import Executor
 from capsmith.runtime.http.exchange import JSON, Exchange
-from capsmith.runtime.portable.errors import BUILT_IN, ApiError
+from capsmith.runtime.portable.errors import BUILT_IN
 from capsmith.runtime.problems import NotReady, declared_problem, problem_of
 
 Page: TypeAlias = Callable[[Exchange, Executor], Awaitable[None]]
@@ -53,7 +53,7 @@ async def for_caller(exchange: Exchange, executor: Executor, document: Callable[
     exchange.added += [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
     try:
         found = await executor.identify(service.token_from(exchange.header), exchange)
-    except (ApiError, service.module("errors").ApiError) as error:
+    except service.api_errors as error:
         # As for any call, only what the spec declares leaves the process.
         if error.body is not None or error.code not in (*BUILT_IN, *service.errors):
             raise

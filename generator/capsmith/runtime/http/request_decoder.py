@@ -11,10 +11,11 @@ from capsmith.runtime.http.router import query_pairs
 from capsmith.runtime.limits import CONTAINER_WEIGHT, Limits, count_values
 from capsmith.runtime.portable.content import Content
 from capsmith.runtime.portable.errors import ApiError, InvalidInput
-from capsmith.runtime.portable.operation import Operation, Parameter
+from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.responses import read_headers
 from capsmith.runtime.portable.text import file_document, from_text
 from capsmith.runtime.portable.validation import Shape
+from capsmith.runtime.portable.wire import Parameter
 from capsmith.source.diagnostics import suggest
 
 # A body, or its refusal. A large upload is on disk by now.

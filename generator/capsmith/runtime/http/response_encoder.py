@@ -13,10 +13,11 @@ from capsmith.runtime.http.downloads import send_file
 from capsmith.runtime.http.exchange import JSON, Exchange, encoded_headers
 from capsmith.runtime.portable.content import Content
 from capsmith.runtime.portable.media import essence, is_text
-from capsmith.runtime.portable.operation import Operation, Parameter
+from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.requests import texts
 from capsmith.runtime.portable.text import file_headers, header_text
 from capsmith.runtime.portable.types import File
+from capsmith.runtime.portable.wire import Parameter
 from capsmith.runtime.service import Service
 
 # A file is somebody's upload as often as not, and must not run as a page of this origin.

@@ -154,7 +154,7 @@ def _label(schema: Schema) -> str:
         return _name(schema["$ref"])
     if "anyOf" in schema:
         labels = list(dict.fromkeys(map(_label, schema["anyOf"])))
-        return " | ".join(labels[:_MOST_CHOICES] + ["..."] * (len(labels) > _MOST_CHOICES))
+        return " | ".join([*labels[:_MOST_CHOICES], "..."] if labels[_MOST_CHOICES:] else labels)
     if "items" in schema:
         return f"list<{_label(schema['items'])}>"
     if isinstance(values := schema.get("additionalProperties"), dict):

@@ -2,7 +2,7 @@
 
 from pydantic_core import from_json
 
-from capsmith.runtime.portable.errors import ApiError, TransportError, Unauthenticated
+from capsmith.runtime.portable.errors import TransportError, Unauthenticated
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.remote import Remote
 
@@ -17,7 +17,7 @@ async def names_offered(remote: Remote, token: str, kind: str) -> set[str] | Non
     try:
         response = await remote.transport_for(token).exchange(_ASK, request)
         return {one["name"] for one in from_json(response.content)["result"][kind]}
-    except (ApiError, remote.service.module("errors").ApiError) as error:
+    except remote.service.api_errors as error:
         if error.status == 401:
             raise Unauthenticated(error.detail) from None
         return None

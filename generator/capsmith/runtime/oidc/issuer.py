@@ -61,7 +61,7 @@ class Issuer:
             pause, cause = True, str(error) or f"no answer within {TIMEOUT} seconds"
             logger.warning("cannot get the keys of %s: %s", self.url, cause)
         finally:
-            self._paused_until = monotonic() + PAUSE * pause
+            self._paused_until = monotonic() + (PAUSE if pause else 0)
             fetching.set_result(None)
 
     async def _read(self, connection: AsyncConnection) -> None:

@@ -27,7 +27,7 @@ from .content import Content
 from .deprecation import warn_if_announced, warn_if_declared
 from .operation import Operation
 from .paged import AsyncPaged, Paged
-from .paging import Turn, paging_of
+from .paging import Turn, first_turn
 from .proxies import http_client
 from .responses import read_headers, read_output, read_text_or_file, unexpected
 from .transfers import take_content
@@ -173,12 +173,6 @@ async def _call(
     return None if operation.answer == "none" else _read(operation, response, take_content(response))
 
 
-def _first_turn(operation: Operation, arguments: dict[str, Any]) -> Turn:
-    paging = paging_of(operation)
-    assert paging
-    return Turn(paging, _document(operation, arguments))
-
-
 async def _page(transport: Transport, operation: Operation, turn: Turn, fetch: Callable[[Turn], Any]) -> Any:
     response = await replace(transport, page_url=turn.url).exchange(operation, turn.input)
     output = _read(operation, response, response.content)
@@ -219,7 +213,7 @@ class Group:
             page: _T = finish(_page(self._transport, operation, turn, fetch))
             return page
 
-        return fetch(_first_turn(operation, arguments))
+        return fetch(first_turn(operation, _document(operation, arguments)))
 
     def _stream(self, operation: Operation, /, **arguments: Any) -> Generator[Any, None, None]:
         items = _stream(self._transport, operation, arguments)
@@ -242,7 +236,12 @@ class AsyncGroup:
 
     def _page(self, operation: Operation, /, **arguments: Any) -> _T:  # type: ignore[type-var]
         async def fetch(turn: Turn | None = None) -> Any:
-            return await _page(self._transport, operation, turn or _first_turn(operation, arguments), fetch)
+            return await _page(
+                self._transport,
+                operation,
+                turn or first_turn(operation, _document(operation, arguments)),
+                fetch,
+            )
 
         return cast(_T, (PendingPaged if operation.paging else PendingPage)(fetch()))
 

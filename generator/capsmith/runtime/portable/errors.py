@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, TypedDict
 
+# What every problem document has, and so no error's own field can be called.
+PROBLEM_MEMBERS = frozenset({"type", "title", "status", "detail", "instance", "code"})
+
 
 class ApiError(Exception):
     """Raised by a handler to refuse a call, and by a client when a call was refused.

@@ -15,8 +15,8 @@ _LINK = re.compile(r'<([^<>]*)>((?:[^<"]|"[^"]*")*)')
 _RELATIONS = re.compile(r';\s*rel\s*=\s*("[^"]*"|[^\s;,]*)', re.IGNORECASE)
 
 
-def paging_of(wire: Wire) -> Paging | None:
-    return _OWN_PAGES if wire.answer == "page" else wire.paging
+def first_turn(wire: Wire, input: dict[str, Any]) -> "Turn":
+    return Turn(wire.paging or _OWN_PAGES, input)
 
 
 def value_at(document: Any, path: tuple[str, ...]) -> Any:

@@ -37,7 +37,6 @@ def _search(invocation: Invocation, words: tuple[str, ...], limit: int) -> int:
 
     from capsmith.runtime.cli.failures import report_problem
     from capsmith.runtime.cli.output import json_text
-    from capsmith.runtime.portable.errors import ApiError
     from capsmith.runtime.problems import declared_problem
     from capsmith.runtime.search.catalogue import Catalogue
     from capsmith.source.diagnostics import printable
@@ -47,7 +46,7 @@ def _search(invocation: Invocation, words: tuple[str, ...], limit: int) -> int:
     try:
         with redirect_stdout(sys.stderr):  # What `lifespan` prints must not get into the answer.
             allowed = asyncio.run(_allowed(Connection(invocation), catalogue))
-    except (ApiError, service.module("errors").ApiError) as error:
+    except service.api_errors as error:
         return report_problem(declared_problem(service, error), invocation, Command("", ""), {})
     found = catalogue.search(query, lambda entry: entry.command is not None and allowed(entry))
     if not query:

@@ -110,7 +110,7 @@ class QueryReader:
     def _completions(self, stem: str, *, last: bool) -> list[str]:
         """Longer forms of a word. One that is still being typed may be short."""
         if len(stem) < 4 and (stem in self._known or not last):
-            return [stem] * (stem in self._known)
+            return [stem] if stem in self._known else []
         return self._starting(stem)[:_MOST_COMPLETIONS]
 
     def _corrections(self, stem: str) -> list[str]:

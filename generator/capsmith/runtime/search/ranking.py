@@ -164,7 +164,7 @@ def _actions_of(entry: Entry, name: list[str], summary: list[str]) -> dict[str, 
 
 
 def _fit(document: _Document, query: Query) -> float:
-    score = _DEPRECATED * document.entry.deprecated + _PAIR * len(query.pairs & document.pairs)
+    score = (_DEPRECATED if document.entry.deprecated else 0) + _PAIR * len(query.pairs & document.pairs)
     if query.actions:
         score += _ACTION * max(query.actions.get(name, 0) * fit for name, fit in document.actions.items())
     for stem in document.things.keys() & query.said.keys():

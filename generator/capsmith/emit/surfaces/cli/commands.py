@@ -135,10 +135,7 @@ def _takes(field: Field, items: list[Alternative], many: bool) -> str:
 
 def _keys(spec: Spec, items: list[Alternative]) -> str:
     """An outline of the JSON that a record's flag takes, such as `{method: "card", number, note?}`."""
-    records = [item for item in items if isinstance(item, Record)]
-    records += [
-        spec.record(one.tagged) for item in items if isinstance(item, TaggedUnion) for one in item.variants
-    ]
+    records = [record for item in items for record in spec.records(item)]
     outlines = []
     for record in records[:_VARIANTS_IN_HELP]:
         fields = sorted(

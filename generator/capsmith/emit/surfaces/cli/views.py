@@ -46,12 +46,9 @@ class Views:
             case [Enum() as enum] if enum.tones:
                 self._enums[python_name(enum)] = enum
                 return python_name(enum)
-            case [Record() as record]:
-                self._records[python_name(record)] = [record]
-                return python_name(record)
-            case [TaggedUnion() as union]:
-                self._records[python_name(union)] = [self._spec.record(one.tagged) for one in union.variants]
-                return python_name(union)
+            case [Record() | TaggedUnion() as named]:
+                self._records[python_name(named)] = self._spec.records(named)
+                return python_name(named)
         return ""
 
     def sources(self) -> tuple[list[str], list[str]]:

@@ -88,9 +88,7 @@ def _types_in_use(spec: Spec, capabilities: list[Capability], errors: list[Error
         record = spec.record(capability.input)
         yield from (field.type for field in record.fields) if record.inline else [Named(record.name)]
     yield from (event.payload for event in spec.events.values())
-    for error in errors:
-        if error.record:
-            yield from (field.type for field in spec.record(error.record).fields)
+    yield from (field.type for error in errors for field in spec.error_fields(error))
 
 
 def _security_scheme(scheme: str, name: str) -> Schema:

@@ -7,7 +7,7 @@ from capsmith.emit.surfaces.openapi.content import PROBLEM_MEMBERS, SCHEMAS, hea
 from capsmith.emit.surfaces.openapi.error_formats import with_error_format
 from capsmith.runtime.portable.errors import ApiError
 from capsmith.runtime.problems import MEDIA_TYPE, AnswerWithheld, DeadlineExceeded, InProgress, KeyReused
-from capsmith.spec.model import Capability, Error, Field, Spec
+from capsmith.spec.model import Capability, Error, Spec
 
 _FIELD_ERROR = {
     "type": "object",
@@ -77,7 +77,10 @@ class Problems:
         targets = {error.code: f"{SCHEMAS}Problem.{error.code}" for error in errors}
         choices = [{"$ref": target} for target in targets.values()]
         schema: Schema = choices[0]
-        sent = headers(self._schemas, (f for e in errors for f in self._fields(e) if f.location == "header"))
+        sent = headers(
+            self._schemas,
+            (f for e in errors for f in self._schemas.spec.error_fields(e) if f.location == "header"),
+        )
         if len(errors) > 1:
             schema = {"oneOf": choices, "discriminator": {"propertyName": "code", "mapping": targets}}
             for header in sent.get("headers", {}).values():
@@ -110,7 +113,9 @@ class Problems:
         return {f"Problem.{error.code}": self._definition(error) for error in errors}
 
     def _definition(self, error: Error) -> Schema:
-        own = self._schemas.of_fields(field for field in self._fields(error) if field.location != "header")
+        own = self._schemas.of_fields(
+            field for field in self._schemas.spec.error_fields(error) if field.location != "header"
+        )
         if error.code == "invalid_input":
             own = _FIELD_ERRORS
         fixed = {
@@ -127,6 +132,3 @@ class Problems:
             "required": [*PROBLEM_MEMBERS, *own.get("required", ())],
             **extensions(error=identity),
         }
-
-    def _fields(self, error: Error) -> tuple[Field, ...]:
-        return self._schemas.spec.record(error.record).fields if error.record else ()

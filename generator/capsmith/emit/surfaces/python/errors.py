@@ -6,7 +6,7 @@ from capsmith.emit.python_source import import_from, wrapped
 from capsmith.emit.surfaces.python.annotations import Annotations, import_block
 from capsmith.emit.surfaces.python.operations import parameter
 from capsmith.emit.wire import describe_error_headers
-from capsmith.spec.model import Error, Field, Spec
+from capsmith.spec.model import Error, Spec
 from capsmith.spec.python_names import python_name
 
 _FROM_CORE = ("ApiError", "TimedOut", "TransportError", "UnexpectedResponse", "Unreachable")
@@ -15,15 +15,15 @@ _FROM_CORE = ("ApiError", "TimedOut", "TransportError", "UnexpectedResponse", "U
 def errors_file(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
     declared = [error for error in spec.errors.values() if not error.built_in]
     annotations = Annotations(
-        spec, {python_name(field) for error in declared for field in _fields(spec, error)}
+        spec, {python_name(field) for error in declared for field in spec.error_fields(error)}
     )
     classes = [_describe(annotations, error) for error in declared]
     core = [*_FROM_CORE, *(python_name(error) for error in spec.errors.values() if error.built_in)]
     local = [
         annotations.models_import("."),
         import_from("._core.errors", ["BUILT_IN", *core]),
-        import_from("._core.operation", ["Parameter"] if any(one["headers"] for one in classes) else []),
         annotations.core_import("."),
+        import_from("._core.wire", ["Parameter"] if any(one["headers"] for one in classes) else []),
     ]
     text = environment.get_template("errors.py.jinja").render(
         imports=import_block(annotations.standard_imports(), local),
@@ -33,13 +33,9 @@ def errors_file(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
     return {"errors.py": text}
 
 
-def _fields(spec: Spec, error: Error) -> tuple[Field, ...]:
-    return spec.record(error.record).fields if error.record else ()
-
-
 def _describe(annotations: Annotations, error: Error) -> dict[str, object]:
     spec = annotations.spec
-    fields = _fields(spec, error)
+    fields = spec.error_fields(error)
     types = {
         python_name(field): annotations.of(field.type) if field.required else annotations.or_none(field)
         for field in fields

@@ -23,10 +23,9 @@ def operation_files(spec: Spec, environment: jinja2.Environment) -> dict[str, st
         operations = [_operation(annotations, capability) for capability in group.capabilities]
         local = [
             annotations.models_import(".."),
-            import_from(
-                ".._core.operation", {"Operation", "by_name"} | annotations.used & {"Paging", "Parameter"}
-            ),
+            import_from(".._core.operation", ["Operation", "by_name"]),
             annotations.core_import(".."),
+            import_from(".._core.wire", annotations.used & {"Paging", "Parameter"}),
         ]
         imports = import_block(annotations.standard_imports(), annotations.library_imports(), local)
         files[f"operations/{python_name(group)}.py"] = template.render(imports=imports, operations=operations)

@@ -8,10 +8,10 @@ from capsmith import runtime
 from capsmith.emit.readme import readme
 from capsmith.emit.rendering import NOTICE, TEMPLATES, json_text, sparse, templates
 from capsmith.emit.surfaces.typescript import syntax
+from capsmith.emit.surfaces.typescript.conversions import Shapes
 from capsmith.emit.surfaces.typescript.declarations import Declarations
 from capsmith.emit.surfaces.typescript.events import events_module
 from capsmith.emit.surfaces.typescript.package_json import package_json
-from capsmith.emit.surfaces.typescript.shapes import Shapes
 from capsmith.emit.wire import describe, describe_error_headers
 from capsmith.spec.model import Capability, Error, Named, Spec
 from capsmith.spec.public import http_part

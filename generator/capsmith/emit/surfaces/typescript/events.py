@@ -3,8 +3,8 @@
 import jinja2
 
 from capsmith.emit.rendering import sparse
+from capsmith.emit.surfaces.typescript.conversions import Shapes
 from capsmith.emit.surfaces.typescript.declarations import Declarations
-from capsmith.emit.surfaces.typescript.shapes import Shapes
 from capsmith.spec import names
 from capsmith.spec.model import Spec
 

@@ -21,7 +21,7 @@ from kairo.importing.prompty import read_prompty
 from kairo.kernel.limits import MAX_TAGS
 
 
-class Reading:
+class Translation:
     def __init__(self, path: Path) -> None:
         self.prompts: list[Foreign] = []
         self.diagnostics: list[Diagnostic] = []  # Of what gave no prompt.
@@ -32,7 +32,7 @@ class Reading:
         self._versions: dict[str, list[tuple[Source, YamlMap]]] = defaultdict(list)
         self._translated: set[Foreign] = set()
 
-    def read(self) -> "Reading":
+    def read(self) -> "Translation":
         for file in _files_in(self._path) if self._path.is_dir() else [self._path]:
             try:
                 self._open(file)
