@@ -2,6 +2,7 @@ import asyncio
 import contextlib
 import json
 import socket
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPResponse
 
@@ -20,18 +21,29 @@ SPEC = """
       work.hold: {summary: Wait to be let go., access: public, http: POST /hold, input: {load: optional json}}
       work.allow: {summary: Let calls go or not., access: public, http: POST /allow, input: {go: boolean}}
       work.begun: {summary: Count the calls that began., access: public, http: GET /begun, output: integer}
+      work.watch: {summary: Stay open., access: public, http: POST /watch, output: stream<integer>}
+      work.store:
+        {summary: Hold a file., access: public, http: PUT /store, max_body: 5 MB,
+         input: {content: {type: file, in: body}}}
       work.form:
         {summary: Take a form., access: public, http: POST /form, encoding: form,
          input: {load: optional json, sizes: {type: optional list<integer>, explode: false}}}
 """
 WORK = """
-    import threading
+    import threading, time
 
     allowed, begun = threading.Event(), []
 
     def work_hold(ctx, request):
         begun.append(1)
         allowed.wait()
+
+    work_store = work_hold
+
+    def work_watch(ctx, request):
+        while True:
+            yield 1
+            time.sleep(0.05)
 
     async def work_allow(ctx, request):
         allowed.set() if request.go else (allowed.clear(), begun.clear())
@@ -52,10 +64,16 @@ def tool_call(**arguments):
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def project(tmp_path_factory):
     env = {"BUSY_MAX_THREADS": str(THREADS), "BUSY_MAX_QUEUE": str(QUEUE), "BUSY_MAX_VALUES": str(VALUES)}
     env |= {"BUSY_MAX_BODY": "1000000", "BUSY_MAX_BUFFERED": "2500000"}
-    with Project(tmp_path_factory.mktemp("busy"), SPEC, {"work": WORK}, env).serve() as url:
+    env |= {"BUSY_MAX_STREAMS": "2", "BUSY_MAX_UPLOADS": "2"}
+    return Project(tmp_path_factory.mktemp("busy"), SPEC, {"work": WORK}, env)
+
+
+@pytest.fixture(scope="module")
+def server(project):
+    with project.serve() as url:
         yield url
 
 
@@ -107,9 +125,13 @@ def test_past_the_queue_nothing_runs_and_another_caller_still_gets_a_thread(busy
     held = fill_threads(busy, send)
     extra = [send(name="queued") for _ in range(QUEUE + 1)]
     wait_for(lambda: logged(server, "queued"))
-    refusal = busy.post("/hold")
-    assert (refusal.status_code, refusal.headers["retry-after"]) == (503, "1")
-    assert refusal.json()["code"] == "server.overloaded"
+    for refusal in (
+        busy.post("/mcp", json=tool_call(), headers=MCP),
+        busy.post("/mcp", json=tool_call(), headers=MCP | {"mcp-protocol-version": "2025-11-25"}),
+        busy.post("/hold"),
+    ):
+        assert (refusal.status_code, refusal.headers["retry-after"]) == (503, "1")
+        assert refusal.json()["code"] == "server.overloaded"
 
     with ThreadPoolExecutor(1) as pool:
         other = pool.submit(busy.post, "/hold", headers={"authorization": "Bearer other"})
@@ -138,10 +160,67 @@ def test_a_waiting_call_is_dropped_when_its_caller_leaves(busy, send, server, pa
     assert busy.get("/begun").json() == len(held)
 
 
+def test_a_waiting_call_that_is_cancelled_on_stdio_is_dropped(project):
+    command, env = [*project.command, "mcp", "--writes"], project.env | {"BUSY_MAX_THREADS": "1"}
+    with subprocess.Popen(
+        command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
+
+        def tell(method, params, **number):
+            message = {"jsonrpc": "2.0", "method": method, "params": params} | number
+            print(json.dumps(message), file=process.stdin, flush=True)
+
+        def call(tool, **arguments):
+            tell("tools/call", {"name": tool, "arguments": arguments}, id=tool)
+            return json.loads(process.stdout.readline())["result"]["structuredContent"]
+
+        try:
+            client = {"capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+            tell("initialize", {"protocolVersion": "2025-11-25"} | client, id=0)
+            process.stdout.readline()
+            call("work_allow", go=False)  # Loading these takes the one thread.
+            call("work_begun")
+            tell("tools/call", {"name": "work_hold"}, id=1)
+            wait_for(lambda: call("work_begun") == {"result": 1})
+            for number in (2, 3):
+                tell("tools/call", {"name": "work_hold"}, id=number)
+            call("work_begun")
+            tell("notifications/cancelled", {"requestId": 2})
+            call("work_begun")
+            tell("tools/call", {"name": "work_allow", "arguments": {"go": True}}, id=4)
+            assert {json.loads(process.stdout.readline())["id"] for _ in range(3)} == {1, 3, 4}
+            assert call("work_begun") == {"result": 2}
+        finally:
+            process.kill()
+
+
+def test_a_stream_past_the_limit_is_refused_until_one_closes(send):
+    first, second = send("/watch"), send("/watch")
+    assert [status_of(first), status_of(second), status_of(send("/watch"))] == [200, 200, 503]
+    first.close()
+    wait_for(lambda: status_of(send("/watch")) == 200)
+
+
+def test_uploads_take_turns(busy):
+    with ThreadPoolExecutor(3) as pool:
+        calls = [pool.submit(busy.put, "/store", content=bytes(2_000_000)) for _ in range(3)]
+        wait_for(lambda: busy.get("/begun").json() >= 2)
+        assert [busy.get("/begun").json() for _ in range(20)][-1] == 2
+        busy.post("/allow", json={"go": True})
+    assert [call.result().status_code for call in calls] == [204] * 3
+
+
 @pytest.mark.parametrize(
     ("load", "at_once"),
-    [([0] * 50_000, 2), ("x" * 900_000, 2), ("[," * 50_000, 3)],
-    ids=["values", "bytes", "text"],
+    [
+        ([0] * 50_000, 2),
+        ([[]] * 10_000, 2),
+        (dict.fromkeys(map(str, range(25_000))), 2),
+        ("😀" + "x" * 700_000, 2),
+        ("x" * 900_000, 2),
+        ("[," * 50_000, 3),
+    ],
+    ids=["values", "values in few bytes", "keys", "wide text", "bytes", "text"],
 )
 def test_large_bodies_take_turns_by_their_values_and_bytes(busy, load, at_once):
     with ThreadPoolExecutor(3) as pool:

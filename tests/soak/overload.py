@@ -96,6 +96,7 @@ def _worst_documents():
     yield repeated(b'{"a":{"b":{"c":{"d":"0123456789abcdef"}}}}', values // 17)
     yield repeated(b'"ab"', values)
     yield b"{%b}" % b",".join(b'"%x":0' % key for key in range(size // 10))
+    yield repeated(b'"%b"' % ("😀".encode() + b"x" * (size - 100)), 1)
 
 
 def _large_bodies(path, token, server):

@@ -2,7 +2,7 @@
 
 import getpass
 import os
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -44,6 +44,8 @@ class Call:
     raw_body: bytes = field(default=b"", repr=False, kw_only=True)  # Of a `receiver`'s HTTP request.
     # Shows a handler's progress. It is called on the loop, and never once the call has ended.
     on_progress: Callable[[Progress], None] | None = None
+    # Returns once the caller has given up, where that may be without closing a connection.
+    until_abandoned: Callable[[], Awaitable[None]] | None = field(default=None, kw_only=True)
     # What the executor made of a token that names the identity provider.
     verified: "AccessToken | None" = field(default=None, repr=False, kw_only=True)
     page_url: str | None = None  # For a server: a later page's, in place of the path and the query.

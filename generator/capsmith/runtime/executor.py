@@ -111,6 +111,8 @@ class Executor:
         self._lifespan = Holder(lambda: open_lifespan(handlers.lifespan, launch))
         self._threads = Threads(self.limits.threads)
         self._turns = FairSemaphore(self.limits.threads, self.limits.queue)
+        # A stream may stay open for hours, so none waits for another to end.
+        self._stream_threads = FairSemaphore(self.limits.streams, max_waiting=0)
         self._endpoints: dict[str, _Endpoint] = {}
         self._loop: asyncio.AbstractEventLoop | None = None
         self.state: Any = None
@@ -252,7 +254,8 @@ class Executor:
 
     async def _take_turn(self, call: Call) -> Hashable:
         lane = lane_of(call)
-        await self._turns.acquire(lane, 1, call.peer.until_gone if call.peer else None)
+        until_gone = call.until_abandoned or (call.peer.until_gone if call.peer else None)
+        await self._turns.acquire(lane, 1, until_gone)
         return lane
 
     async def _in_turn(
@@ -391,6 +394,9 @@ class Executor:
 
     async def _stream(self, run: Run, handler: _Function) -> AsyncGenerator[bytes, None]:
         """Yields an empty item as soon as the handler has produced its first, or has ended."""
+        lane, has_thread = lane_of(run.call), handler.blocks or (self._around and self._around.blocks)
+        if has_thread:
+            await self._stream_threads.acquire(lane, 1)
         waiting, failed = True, False
         items = read_items(run, self._around, handler.call, blocks=handler.blocks)
         if run.deadline:
@@ -409,6 +415,8 @@ class Executor:
             failed = True
             raise StreamFailed(await self._fail(run, error, self._invoke)) from None
         finally:
+            if has_thread:
+                self._stream_threads.release(lane, 1)
             if run.progress:
                 run.progress.close()
             if not failed:

@@ -28,6 +28,7 @@ class Limits:
     threads: int = 100
     queue: int = 1_000
     uploads: int = 100  # Those that go to disk.
+    streams: int = 1_000  # Those that have a thread.
     # MCP has no streams, so a tool gathers one for this long.
     stream_items: int = 1_000
     stream_seconds: int = 25

@@ -13,10 +13,14 @@ from capsmith.runtime.portable.errors import ApiError, InvalidInput
 from capsmith.runtime.problems import CallerLeft
 from capsmith.runtime.threads import Threads
 
-# A server buffers this much for a connection anyway, so a body within it never waits.
+# A server buffers this much for a connection anyway, so a body within it never waits for its bytes.
 SMALL_BYTES = 64 * 1024
 # Each that waits holds a few such buffers.
 MAX_WAITING = 200
+# Parsed, this many take about as much memory as a connection. A byte of JSON counts for two at most.
+FEW_VALUES = 10_000
+# How a character past U+FFFF begins in JSON. With one, Python keeps a whole text in four bytes a character.
+_WIDE_CHARACTERS = (b"\xf0", b"\xf1", b"\xf2", b"\xf3", b"\xf4", b"\\ud", b"\\uD")
 # A body that others may be waiting behind has a minute, and a second more for so many bytes.
 SLOWEST_BYTES_PER_SECOND = 16 * 1024
 
@@ -59,7 +63,7 @@ class Bodies:
             exchange.added.append((b"connection", b"close"))
             return limits.too_large()
         refusal = incomplete(exchange, len(body))
-        if refusal is None and len(body) > SMALL_BYTES:
+        if refusal is None and len(body) > FEW_VALUES // 2:
             refusal = await self.admit(exchange, lane, count_values, body)
         return refusal or body
 
@@ -72,11 +76,13 @@ class Bodies:
         self, exchange: Exchange, lane: Hashable, count_values: Callable[[bytes], int], body: bytes
     ) -> ApiError | None:
         """Wait for room for the body's values, or give the refusal."""
-        values = await self._counter.run(count_values, body)
+        values = (
+            await self._counter.run(count_values, body) if len(body) > SMALL_BYTES else count_values(body)
+        )
         if values > self._limits.values:
             return self._limits.too_many_values()
-        if values:
-            await self._make_room_to_parse(exchange, lane, values)
+        if values and (weight := min(_parsed_weight(body, values), self._limits.values)) > FEW_VALUES:
+            await self._make_room_to_parse(exchange, lane, weight)
         return None
 
     async def _read_large(
@@ -109,6 +115,12 @@ class Bodies:
         if values > self._limits.values // 10:
             # Parsing holds the interpreter, so requests that came during the last parse go first.
             await asyncio.sleep(0.005)
+
+
+def _parsed_weight(body: bytes, values: int) -> int:
+    """The memory that it will take, in values: a key is one more, and so are 16 bytes of wide text."""
+    keys = min(values, body.count(b":"))
+    return values + keys + (len(body) // 16 if any(mark in body for mark in _WIDE_CHARACTERS) else 0)
 
 
 async def _next_piece(exchange: Exchange) -> tuple[bytes, bool]:

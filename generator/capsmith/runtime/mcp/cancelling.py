@@ -8,6 +8,7 @@ from contextlib import suppress
 from mcp import types
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from capsmith.runtime.http.exchange import Exchange, Headers
 
@@ -35,9 +36,9 @@ class Cancellations:
 
     async def wait(self, exchange: Exchange, token: str | None, body: bytes) -> None:
         """Until the request that has this body is closed or cancelled."""
-        request = types.JSONRPCRequest.model_validate_json(body)
+        request_id = from_json(body)["id"]
         closed = asyncio.create_task(exchange.until_gone())
-        self._waiting[closed] = _identity(exchange, token, request.id)
+        self._waiting[closed] = _identity(exchange, token, request_id)
         try:
             await asyncio.wait([closed])
         finally:

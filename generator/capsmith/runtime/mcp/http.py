@@ -1,6 +1,5 @@
 """The `/mcp` endpoint. The HTTP adapter has checked `Host` and `Origin` before a request gets here."""
 
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -29,16 +28,16 @@ from capsmith.runtime.mcp.server import create_server
 from capsmith.runtime.mcp.session import Session, protocol_error
 from capsmith.runtime.mcp.table import Tool, load_table
 from capsmith.runtime.portable.errors import ApiError, InvalidInput, TooLarge, Unauthenticated
-from capsmith.runtime.problems import IssuerUnavailable, missing_scope, problem_of
+from capsmith.runtime.problems import IssuerUnavailable, Overloaded, missing_scope, problem_of
 
 _SESSION = "capsmith.session"
+_UNAVAILABLE = (Overloaded.code, IssuerUnavailable.code)
 
 
 @dataclass(slots=True, kw_only=True)
 class _HttpSession(Session):
     """One request. It learns whether its token is valid from the work that it does anyway."""
 
-    abandoned: Callable[[], Awaitable[None]]
     judged: bool = False
     refusal: dict[str, Any] | None = None  # The problem to answer with as HTTP, where a client acts on it.
 
@@ -47,8 +46,8 @@ class _HttpSession(Session):
         try:
             caller = await Session.identify(self)
         except MCPError as error:
-            is_about_token = error.data["status"] == 401 or error.data["code"] == IssuerUnavailable.code
-            self.refusal = error.data if is_about_token else None
+            if error.data["status"] == 401 or error.data["code"] in _UNAVAILABLE:
+                self.refusal = error.data
             raise
         if self.token and caller.anonymous:
             self.refusal = problem_of(Unauthenticated("The token is not valid."))
@@ -60,14 +59,9 @@ class _HttpSession(Session):
             return Reply(401, self.refusal)
         reply = await Session.execute(self, tool, arguments, offered=offered)
         self.judged |= reply.status != 401  # A 401 may also be the handler's own.
-        if reply.problem and (
-            missing_scope(reply.problem) or reply.problem["code"] == IssuerUnavailable.code
-        ):
+        if reply.problem and (missing_scope(reply.problem) or reply.problem["code"] in _UNAVAILABLE):
             self.refusal = reply.problem
         return reply
-
-    async def until_abandoned(self) -> None:
-        await self.abandoned()
 
     async def token_problem(self) -> dict[str, Any] | None:
         if self.token and not self.judged:
@@ -109,7 +103,7 @@ class Endpoint:
             selection=selection,
             request_id=exchange.request_id,
             peer=exchange,
-            abandoned=partial(self._cancellations.wait, exchange, token, body),
+            until_abandoned=partial(self._cancellations.wait, exchange, token, body),
         )
         if self._needs_token and not session.token:
             session.refusal = problem_of(Unauthenticated("A token is needed."))

@@ -1,11 +1,11 @@
 """Who is calling, what they are offered, and how their calls reach the backend."""
 
-import asyncio
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from anyio import sleep_forever
 from mcp import MCPError
 from mcp.types import INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST
 
@@ -30,6 +30,9 @@ class Session:
     request_id: str = ""
     peer: Peer | None = None
     on_progress: Callable[[Progress], None] | None = None
+    until_abandoned: Callable[[], Awaitable[None]] = (
+        sleep_forever  # Until the client gives up on the request.
+    )
 
     async def visible(self, tools: Collection[Tool]) -> list[Tool]:
         """What `tools/list` shows."""
@@ -71,7 +74,7 @@ class Session:
         call = Call(
             tool.capability, "mcp", read, self.token, self.caller, offered, self.request_id, self.peer
         )
-        call.on_progress = self.on_progress
+        call.on_progress, call.until_abandoned = self.on_progress, self.until_abandoned
         if tool.key_argument and isinstance(key := arguments.get(tool.key_argument), str):
             call.idempotency_key = quoted(key)
         return await self.backend.execute(call)
@@ -79,10 +82,6 @@ class Session:
     def read(self, tool: Tool, arguments: dict[str, Any]) -> Any:
         self.backend.limits.check_parsed(arguments)
         return as_input(tool, arguments)
-
-    async def until_abandoned(self) -> None:
-        """Returns when the client gives up on the request. On stdio the SDK cancels the task instead."""
-        await asyncio.Event().wait()
 
     async def identify(self) -> Caller:
         service, secrets = self.backend.service, [self.token or ""]

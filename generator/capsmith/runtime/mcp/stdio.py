@@ -1,9 +1,12 @@
 """Serving one client on standard input and output."""
 
 import signal
-from typing import BinaryIO
+from dataclasses import replace
+from functools import partial
+from typing import Any, BinaryIO
 
 from mcp import MCPError
+from mcp.server import ServerRequestContext
 
 from capsmith.runtime.backend import Backend
 from capsmith.runtime.context import Caller
@@ -36,10 +39,16 @@ async def serve(
         )
     else:
         session = Session(backend, token, None if token else operator, selection)
+
+    def session_of(request: ServerRequestContext[Any]) -> Session:
+        if isinstance(backend, Remote):  # Its calls wait on the server, not here.
+            return session
+        return replace(session, until_abandoned=partial(stream.until_cancelled, request.request_id))
+
     await backend.start()
     try:
         await _check(session, table)
-        server = create_server(backend.service, table, lambda request: session)
+        server = create_server(backend.service, table, session_of)
         stream = StdioTransport(*pipes, backend.limits)
         _end_on_signals(stream)
         await server.run(stream, stream, server.create_initialization_options())

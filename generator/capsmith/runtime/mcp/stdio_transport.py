@@ -34,6 +34,7 @@ class StdioTransport(ObjectStream[SessionMessage]):
         self._lines: asyncio.Queue[tuple[bytes, bool] | None] = asyncio.Queue()
         self._unanswered: set[object] = set()
         self._asked: set[types.RequestId] = set()  # Our own requests, which await the client's answer.
+        self._cancellation = asyncio.Event()
         self._ended = False
         self._loop = asyncio.get_running_loop()
         threading.Thread(target=self._read, daemon=True).start()
@@ -63,6 +64,10 @@ class StdioTransport(ObjectStream[SessionMessage]):
         """The pipes close with the process."""
 
     aclose = send_eof
+
+    async def until_cancelled(self, request_id: object) -> None:
+        while request_id in self._unanswered:
+            await self._cancellation.wait()
 
     def end(self) -> None:
         """Take no more messages, and stop once those taken are answered. Any thread may call this."""
@@ -97,6 +102,8 @@ class StdioTransport(ObjectStream[SessionMessage]):
         elif isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
             cancelled = str((message.params or {}).get("requestId"))
             self._unanswered = {id for id in self._unanswered if str(id) != cancelled}
+            self._cancellation.set()
+            self._cancellation.clear()
         elif not isinstance(message, types.JSONRPCNotification):
             self._asked -= {message.id}
         return message
