@@ -11,6 +11,7 @@ from capsmith.diff.documents import review_documents
 from capsmith.emit.surfaces import python, reference, typescript
 from capsmith.emit.surfaces.openapi import document
 from capsmith.importer import Document, Earlier, convert
+from capsmith.source.diagnostics import InvalidSource
 from capsmith.spec import load_spec, parse_spec
 from capsmith.spec.model import Named
 
@@ -128,6 +129,16 @@ def test_an_import_keeps_each_json_webhook(saved):
     assert events["newPet"].payload == Named("Pet")
     assert [field.name for field in imported.spec.record("PetSoldPayload").fields] == ["price"]
     assert "an event's body is JSON" in str([warning.message for warning in imported.warnings])
+
+
+def test_a_webhook_that_cannot_be_read_stops_no_import(saved):
+    imported = convert(
+        saved(PETS.replace("  sold:", "  far: {$ref: 'http://127.0.0.1:1/far.yaml'}\n  sold:"))
+    )
+    assert len(imported.spec.events) == 4
+    assert "far.yaml" in str([warning.message for warning in imported.warnings])
+    with pytest.raises(InvalidSource, match="no-operations"):
+        convert(saved("{openapi: 3.1.0, info: {title: None, version: '1'}, webhooks: {empty: {}}}"))
 
 
 def test_older_documents_have_x_webhooks(saved):

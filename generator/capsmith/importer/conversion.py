@@ -15,7 +15,7 @@ from capsmith.importer.drafts import Choices, Draft, Drafts, Fields
 from capsmith.importer.errors import declared_errors
 from capsmith.importer.events import Events, Webhook
 from capsmith.importer.nodes import EXTENSION, Node, mapping, mappings, prose, text, walk
-from capsmith.importer.operations import Operation, read_operations, url_and_prefix, webhook_items
+from capsmith.importer.operations import Operation, read_operations, url_and_prefix
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import Security
 from capsmith.importer.stable_names import Earlier
@@ -50,13 +50,13 @@ def convert(
     document: Document, name: str | None = None, earlier: Earlier | None = None, purpose: Purpose = "spec"
 ) -> Imported:
     operations = list(read_operations(document))
-    if not operations and not webhook_items(document):
-        raise document.fatal(document.root, "no-operations", "this document has no operations under 'paths'")
     url, added, shared = url_and_prefix(document, operations)
     schemas = Schemas(document)
     security = Security(document, operations, earlier.spec.service.auth if earlier else None)
     capabilities = Capabilities(schemas, security, operations, shared, earlier, purpose)
     events = Events(schemas, earlier.spec.events if earlier else {}, for_review=purpose != "spec")
+    if not operations and not events.webhooks:
+        raise document.fatal(document.root, "no-operations", "this document has no operations under 'paths'")
     errors = declared_errors(schemas)
     document.raise_if_failed()
 

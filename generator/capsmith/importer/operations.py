@@ -38,7 +38,10 @@ class Operation:
 def read_operations(document: Document) -> Iterator[Operation]:
     for key, listed in mapping(document.root, "paths").items():
         if not key.startswith("x-"):
-            yield from _of_item(document, key, key, listed)
+            item = document.follow(listed)
+            if text(item, "$ref"):
+                document.fail(item, "missing-operations", f"the operations of {key} cannot be read")
+            yield from _of_item(document, key, item)
 
 
 def webhook_items(document: Document) -> dict[str, Any]:
@@ -49,13 +52,10 @@ def webhook_items(document: Document) -> dict[str, Any]:
 
 def read_webhooks(document: Document) -> Iterator[tuple[str, Operation]]:
     for key, listed in webhook_items(document).items():
-        yield from ((key, operation) for operation in _of_item(document, key, "/", listed))
+        yield from ((key, operation) for operation in _of_item(document, "/", document.follow(listed)))
 
 
-def _of_item(document: Document, key: str, path: str, listed: Any) -> Iterator[Operation]:
-    item = document.follow(listed)
-    if text(item, "$ref"):
-        document.fail(item, "missing-operations", f"the operations of {key} cannot be read")
+def _of_item(document: Document, path: str, item: Node) -> Iterator[Operation]:
     further = {**mapping(item, "additionalOperations"), **mapping(item, "x-oai-additionalOperations")}
     for method, node in {**item, **further}.items():
         if method.upper() in METHODS and isinstance(node, dict):
