@@ -11,6 +11,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from capsmith.emit import emit_all
+from capsmith.emit.readme import readme
 from capsmith.source.diagnostics import InvalidSource
 from capsmith.spec import parse_spec
 from capsmith.wheels.contents import runtime_requirements
@@ -85,12 +86,12 @@ def test_a_customer_installs_and_uses_what_the_page_builds(new_environment, tmp_
             about = wheel.read("acme_notebook_cli-0.1.0.dist-info/METADATA").decode()
         assert 'Author-email: "Acme" <dev@acme.example>' in about
         reader.run(code_in(about.partition("## Examples")[2], "sh"), '"due": "2030-01-31" ... "due": null')
-        readme = (project / "generated/python-client/README.md").read_text()
-        (tmp_path / "readme.py").write_text(code_in(readme, "python"))
+        text = (project / "generated/python-client/README.md").read_text()
+        (tmp_path / "readme.py").write_text(code_in(text, "python"))
         reader.run("python readme.py", "title='Buy milk' ... due=None")
         reader.run(f"npm install --silent --no-audit --prefix . {built}/*.tgz")
-        readme = (tmp_path / "node_modules/@acme/notebook/README.md").read_text()
-        (tmp_path / "readme.mjs").write_text(code_in(readme, "ts"))
+        text = (tmp_path / "node_modules/@acme/notebook/README.md").read_text()
+        (tmp_path / "readme.mjs").write_text(code_in(text, "ts"))
         reader.run("node readme.mjs", "title: 'Buy milk' ... due: null")
 
 
@@ -125,6 +126,12 @@ def test_the_customers_command_holds_nothing_private(tmp_path):
     assert [
         path for path, text in files.items() if any(word in path.encode() + text for word in private)
     ] == []
+
+
+def test_a_readme_keeps_every_digit_of_a_large_integer():
+    example = "input: {id: {type: integer, format: int64}}\n    examples: [{input: {id: 9007199254740993}}]"
+    spec = parse_spec(SPEC.replace("HANDLERS", "").replace("input: {id: integer}", example))
+    assert "client.entries.get({ id: 9007199254740993n })" in readme(spec, "typescript")
 
 
 def test_no_readme_fetches_a_name_that_the_spec_does_not_give():

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Literal
 
+from capsmith.emit import typescript_source
 from capsmith.emit.command_line import example_words
 from capsmith.emit.python_source import literal
 from capsmith.emit.rendering import templates
@@ -92,7 +93,8 @@ def _python(spec: Spec, capability: Capability, document: Mapping[str, Any]) -> 
 
 
 def _typescript(spec: Spec, capability: Capability, document: Mapping[str, Any]) -> str:
-    call = f"client.{'.'.join(typescript_path(capability))}({json.dumps(document) if document else ''})"
+    argument = typescript_source.literal(document) if document else ""
+    call = f"client.{'.'.join(typescript_path(capability))}({argument})"
     if capability.item or capability.paged_item:
         return f"for await (const item of {call}) console.log(item);"
     return f"await {call};" if capability.shape == "none" else f"console.log(await {call});"

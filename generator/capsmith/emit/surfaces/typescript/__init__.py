@@ -5,9 +5,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from capsmith import runtime
+from capsmith.emit import typescript_source as syntax
 from capsmith.emit.readme import readme
 from capsmith.emit.rendering import NOTICE, TEMPLATES, json_text, sparse, templates
-from capsmith.emit.surfaces.typescript import syntax
 from capsmith.emit.surfaces.typescript.conversions import Shapes
 from capsmith.emit.surfaces.typescript.declarations import Declarations
 from capsmith.emit.surfaces.typescript.events import events_module

@@ -7,7 +7,7 @@ and `BookInput`.
 
 from collections.abc import Iterator
 
-from capsmith.emit.surfaces.typescript import syntax
+from capsmith.emit import typescript_source as syntax
 from capsmith.spec.constraints import is_wide
 from capsmith.spec.model import (
     Alias,
