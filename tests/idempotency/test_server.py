@@ -290,7 +290,10 @@ def test_an_async_connection_shares_its_transaction(branch):
             await (connection.commit() if commit else connection.rollback())
         return store.find("ef" * 32)
 
-    with closing(PostgresStore(branch.connect, connection=lambda scoped: scoped)) as store:
+    async def connection_of(scoped):
+        return scoped
+
+    with closing(PostgresStore(branch.connect, connection=connection_of)) as store:
         assert [asyncio.run(save(commit)) for commit in (False, True)] == [None, b"answer"]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from typing import Any
 
-from capsmith.runtime.idempotency.store import KEEP, PURGED, changed_a_row, lock_number
+from capsmith.runtime.idempotency.store import KEEP, PURGED, changes_a_row, lock_number
 
 # So that the server drops the locks of a machine that has vanished, within half a minute.
 _SETTINGS = """
@@ -118,5 +118,5 @@ class PostgresStore(AdvisoryLocks):
     def save(self, key: str, record: bytes, scoped: Any) -> bool | Awaitable[bool]:
         values = (key, self._keep, record)
         if self._shared and scoped is not None:
-            return changed_a_row(self._shared(scoped).execute(_SAVE, values))
-        return changed_a_row(self.execute(_SAVE, *values))
+            return changes_a_row(self._shared(scoped), _SAVE, values)
+        return bool(self.execute(_SAVE, *values).rowcount)

@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from capsmith.runtime.idempotency.file_locks import FileLocks
-from capsmith.runtime.idempotency.store import KEEP, PURGED, changed_a_row
+from capsmith.runtime.idempotency.store import KEEP, PURGED, changes_a_row
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS idempotency_records (
@@ -69,9 +69,9 @@ class SqliteStore(FileLocks):
         now = time.time()
         values = (key, now + self._keep, record, now)
         if self._shared and scoped is not None:
-            return changed_a_row(self._shared(scoped).execute(_SAVE, values))
+            return changes_a_row(self._shared(scoped), _SAVE, values)
         with self._transaction() as own:
-            return changed_a_row(own.execute(_SAVE, values))
+            return changes_a_row(own, _SAVE, values)
 
     @contextmanager
     def _transaction(self) -> Iterator[Any]:

@@ -50,10 +50,17 @@ def lock_number(key: str) -> int:
     return int(key[:15], 16)
 
 
-def changed_a_row(cursor: Any) -> bool | Awaitable[bool]:
-    """Of what a connection's `execute` returned, be the connection plain or async."""
+def changes_a_row(connection: Any, statement: str, values: tuple[Any, ...]) -> bool | Awaitable[bool]:
+    """Runs the statement. The connection may be async, and may itself have to be awaited."""
 
-    async def awaited() -> bool:
+    async def awaited(cursor: Any) -> bool:
         return bool((await cursor).rowcount)
 
-    return awaited() if inspect.isawaitable(cursor) else bool(cursor.rowcount)
+    async def once_connected() -> bool:
+        changed = changes_a_row(await connection, statement, values)
+        return changed if isinstance(changed, bool) else await changed
+
+    if inspect.iscoroutine(connection):
+        return once_connected()
+    cursor = connection.execute(statement, values)
+    return awaited(cursor) if inspect.isawaitable(cursor) else bool(cursor.rowcount)
