@@ -40,6 +40,10 @@ a comma in a joined list:
   call: wire.search
   input: {ids: ['a,b']}
   refused: joined by commas
+a given idempotency key is not replaced:
+  call: wire.once
+  input: {Idempotency-Key: mine}
+  sends: {line: POST /once, headers: {idempotency-key: mine}}
 a line break in a header:
   call: wire.search
   input: {X-Languages: ["a\nb"]}

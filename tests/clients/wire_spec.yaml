@@ -133,3 +133,9 @@ capabilities:
     produces: text/plain
     output: {fields: {text: {type: string, in: body}, tag: {type: optional string, in: header, wire: X-Tag}}}
   wire.deltas: {summary: Send typed events., access: public, http: GET /deltas, output: stream<Delta>}
+  wire.once:
+    summary: Take an idempotency key in a header that the spec declares.
+    access: public
+    http: POST /once
+    idempotent: true
+    input: {key: {type: optional string, in: header, wire: Idempotency-Key}}
