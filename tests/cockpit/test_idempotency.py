@@ -9,7 +9,12 @@ SPEC = """
     service: {name: till, version: '1', summary: Sells., handlers: till}
     capabilities:
       sales.add:
-        {summary: Sell., access: public, http: POST /sales, idempotent: true, input: {item: string}, output: integer}
+        summary: Sell.
+        access: public
+        http: POST /sales
+        idempotent: true
+        input: {item: string}
+        output: integer
 """
 HANDLERS = {
     "__init__": """
