@@ -69,6 +69,21 @@ def test_a_git_revert_is_applied_and_no_old_replica_undoes_it(empty, image):
     assert live_after(reverted) == "uncommitted"
 
 
+def test_shallow_clones_are_ordered_by_their_parents_whatever_the_clock(empty, image):
+    def deploy(text, **options):
+        empty.prompt("note", text)
+        commit(empty, **options)
+        replica = image()
+        shutil.rmtree(replica.share)
+        git(empty, "clone", "--depth=1", empty.share.as_uri(), replica.share)
+        return replica
+
+    good, bad, reverted = deploy("good"), deploy("bad"), deploy("good")  # In the same second.
+    slow = deploy("bad", date="2026-01-01T12:00:00Z")
+    starts = [bad, good, reverted, good, bad, slow, reverted]
+    assert [live_after(one) for one in starts] == ["bad", "bad", "good", "good", "good", "bad", "bad"]
+
+
 def test_the_newest_of_replicas_that_start_together_wins(empty, image):
     replicas = []
     for number, text in (("1.9", "old"), ("v1.10", "new")):
