@@ -4,6 +4,8 @@ import hashlib
 import json
 from collections.abc import Iterator
 
+from sqlalchemy import case, func, select, true
+
 from capsmith.runtime import Context
 from kairo.identity.access import rendering_actor
 from kairo.installation import database_of
@@ -12,7 +14,7 @@ from kairo.registry.features import with_state
 from kairo.registry.settings import Layer, applying
 from kairo.setting_keys import switched_by
 from kairo.storage.database import Row
-from kairo.storage.tables import config_entries
+from kairo.storage.paging import PAGE_BYTES, ByteLength, Query
 from kairo_api.errors import FlagNotFound, InvalidInput, TargetingKeyMissing, TenantNotFound, TenantSuspended
 from kairo_api.models import (
     EvaluationContext,
@@ -23,6 +25,7 @@ from kairo_api.models import (
 )
 
 _UNPLACED = "This feature is on for a percentage, so the context needs a targetingKey or a tenant."
+_TOO_LARGE = "The settings are too large for one answer together. Evaluate this one by its key."
 
 
 def ofrep_evaluate(ctx: Context, request: OfrepEvaluateInput) -> FlagEvaluation:
@@ -56,15 +59,30 @@ def _flags(ctx: Context, context: EvaluationContext | None, key: str | None = No
     if "kairo.config.registry.read" not in ctx.caller.permissions:
         return
     taken = {feature["key"] for feature in features}
-    query = applying(tenant, ()).order_by(config_entries.c.key)
-    for entry in database.rows(query if key is None else query.where(config_entries.c.key == key)):
-        if not entry["is_secret"] and entry["key"] not in taken and switched_by(entry["key"]) is None:
-            layer = Layer(entry["layer"])
-            # OFREP has no null. Without a value, a provider uses the default in the caller's code.
-            value = {} if entry["value"] is None else {"value": entry["value"]}
-            yield value | _resolved(
-                entry["key"], "setting", layer.origin, layer.origin, layer.scope == "tenant"
-            )
+    for entry in database.rows(_settings(tenant, key)):
+        if entry["key"] not in taken and switched_by(entry["key"]) is None:
+            yield _setting(entry)
+
+
+def _settings(tenant: str | None, key: str | None) -> Query:
+    """The protocol has no pages, so of all settings only the smallest, up to a page's size, are loaded."""
+    entries = applying(tenant, ()).subquery().c
+    size = ByteLength(entries.value)
+    fits = true() if key is not None else func.sum(size).over(order_by=(size, entries.key)) <= PAGE_BYTES
+    return (
+        select(entries.key, entries.layer, fits.label("fits"), case((fits, entries.value)).label("value"))
+        .where(~entries.is_secret, true() if key is None else entries.key == key)
+        .order_by(entries.key)
+    )
+
+
+def _setting(entry: Row) -> Row:
+    if not entry["fits"]:
+        return {"key": entry["key"], "errorCode": "GENERAL", "errorDetails": _TOO_LARGE}
+    layer = Layer(entry["layer"])
+    # OFREP has no null. Without a value, a provider uses the default in the caller's code.
+    value = {} if entry["value"] is None else {"value": entry["value"]}
+    return value | _resolved(entry["key"], "setting", layer.origin, layer.origin, layer.scope == "tenant")
 
 
 def _feature(state: Row, *, is_placed: bool) -> Row:

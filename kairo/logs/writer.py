@@ -8,7 +8,7 @@ import json
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from sqlalchemy import insert
+from sqlalchemy import case, insert
 
 from capsmith.runtime import Context, Outcome
 from kairo.logs.audit import Origin
@@ -18,6 +18,9 @@ from kairo.storage.tables import audit_events, audit_tallies, executions
 from kairo_api.errors import PromptNotFound
 
 _ADD_EXECUTION = insert(executions)
+_COUNT = audit_tallies.c["count"]
+# An SDK states its own counts, which must not overflow the column.
+_MAX_COUNT = 2**53
 
 
 class Entry(NamedTuple):
@@ -67,13 +70,14 @@ class LogWriter:
                 counts[tally] += count
         # Sorted, so that two replicas lock the rows in one order.
         for tally, alike in sorted(repeats.items()):
-            count, last_at = counts[tally], alike[-1]["at"]
+            count, last_at = min(counts[tally], _MAX_COUNT), alike[-1]["at"]
+            total = case((_COUNT + count < _MAX_COUNT, _COUNT + count), else_=_MAX_COUNT)
             transaction.execute(
                 self.database.insert(audit_tallies)
                 .values(tally=tally, count=count, last_at=last_at)
                 .on_conflict_do_update(
                     index_elements=["tally"],
-                    set_={"count": audit_tallies.c["count"] + count, "last_at": last_at},
+                    set_={"count": total, "last_at": last_at},
                 )
             )
             first = self.database.insert(audit_events).values(tally=tally, **alike[0])

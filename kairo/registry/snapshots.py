@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import select, union
+from sqlalchemy import Text, select, type_coerce, union
 
 from kairo.declarations.settings import visible_value
 from kairo.evaluation.releases import ACTIVE, Rollout
@@ -17,8 +17,9 @@ from kairo.registry.declared import declared
 from kairo.registry.execution import context_of
 from kairo.registry.features import binding_switches
 from kairo.registry.settings import EVERYONE, applying, in_every_scope, value_of
-from kairo.setting_keys import DEFAULT_MODE, switch_of, switched_by
+from kairo.setting_keys import DEFAULT_MODE, switched_by
 from kairo.storage.database import Database, Reader, Row
+from kairo.storage.paging import Query
 from kairo.storage.tables import (
     audit_events,
     config_entries,
@@ -104,11 +105,13 @@ def _own_part(reader: Reader, shared: _Prompts, actor: Actor) -> Row:
 
 def _scope(reader: Reader, tenant: str | None, binding: list[str]) -> Row:
     features = declared(reader, "feature")
-    entries = reader.rows(applying(tenant, binding if tenant else ()))
-    switches = {entry["key"]: entry["value"] for entry in entries}
+    settings = {
+        row["key"]: row["value"] for row in _as_text(reader, applying(tenant, binding if tenant else ()))
+    }
+    switches = {switched_by(key): json.loads(text) for key, text in settings.items() if switched_by(key)}
     return {
-        "features": {one["key"]: switches.get(switch_of(one["key"]), one["enabled"]) for one in features},
-        "settings": {entry["key"]: visible_value(entry) for entry in entries},
+        "features": {one["key"]: switches.get(one["key"], one["enabled"]) for one in features},
+        "settings": settings,
         "defaults": {"execution_mode": value_of(reader, DEFAULT_MODE, tenant)},
     }
 
@@ -116,19 +119,32 @@ def _scope(reader: Reader, tenant: str | None, binding: list[str]) -> Row:
 def _tenants(reader: Reader, binding: list[str]) -> dict[str, Row]:
     """Each with only those values in which it differs from any other tenant."""
     features = {feature["key"] for feature in declared(reader, "feature")}
-    entries = reader.rows(in_every_scope(binding).where(config_entries.c.tenant != EVERYONE))
+    entries = _as_text(reader, in_every_scope(binding).where(config_entries.c.tenant != EVERYONE))
     found: dict[str, Row] = {
         row.pop("id"): row | {"features": {}, "settings": {}, "defaults": {}}
         for row in reader.rows(select(*tenants.c["id", "name", "status"]))
     }
     for entry in entries:
         if (own := found.get(entry["tenant"])) and not entry["overruled"]:
-            own["settings"][entry["key"]] = visible_value(entry)
+            own["settings"][entry["key"]] = entry["value"]
             if (feature := switched_by(entry["key"])) in features:
-                own["features"][feature] = entry["value"]
+                own["features"][feature] = json.loads(entry["value"])
             if entry["key"] == DEFAULT_MODE:
-                own["defaults"]["execution_mode"] = entry["value"]
+                own["defaults"]["execution_mode"] = json.loads(entry["value"])
     return found
+
+
+def _as_text(reader: Reader, query: Query) -> list[Row]:
+    """Settings with their visible values left as JSON, which can take thirty times the memory once parsed."""
+    columns = query.subquery().c
+    text = type_coerce(columns.value, Text).label("value")
+    entries = reader.rows(
+        select(*columns["key", "tenant", "is_secret", "overruled"], text).order_by(columns.key)
+    )
+    for entry in entries:
+        if entry["is_secret"]:
+            entry["value"] = json.dumps(visible_value(entry | {"value": json.loads(entry["value"])}))
+    return entries
 
 
 def _pinned(shared: _Prompts, pins: list[Row]) -> dict[str, Row]:

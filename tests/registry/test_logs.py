@@ -2,6 +2,7 @@ import base64
 import contextlib
 import json
 import tracemalloc
+import uuid
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -78,6 +79,41 @@ def test_a_page_of_large_settings_loads_few_of_them(site):
             site.call("config.set", key=f"large.{number}", value="x" * 700_000)
         peaks.append(peak_of_a_page())
     assert peaks[1] < 1.5 * peaks[0]
+
+
+def test_answers_without_pages_do_not_parse_every_large_setting(site):
+    backend, large = site.member("app", portal_role="portal_backend"), [{}] * 40_000
+    site.call("tenants.create", id="acme")
+    site.call("config.set", key="small", value="kept")
+    site.call("config.set", key="large", value=large, tenant="acme")
+    tracemalloc.start()
+    snapshot = site.call("snapshot.get", backend)
+    site.call("config.set", key="small", value="still kept")
+    tracemalloc.reset_peak()
+    before = tracemalloc.get_traced_memory()[0]
+    site.call("snapshot.get", backend)
+    peak = tracemalloc.get_traced_memory()[1] - before
+    tracemalloc.stop()
+    assert json.loads(snapshot["tenants"]["acme"]["settings"]["large"]) == large
+    assert peak < 50 * len(large)  # Less than the dicts alone would take.
+
+    for key, length in (("long", 600_000), ("longer", 700_000)):
+        site.call("config.set", key=key, value="x" * length)
+    flags = {flag["key"]: flag for flag in site.call("ofrep.evaluate_all", backend)["flags"]}
+    assert (flags["small"]["value"], len(flags["long"]["value"])) == ("still kept", 600_000)
+    assert flags["longer"]["errorCode"] == "GENERAL"
+    assert len(site.call("ofrep.evaluate", backend, key="longer")["value"]) == 700_000
+
+
+def test_reported_counts_cannot_overflow_a_tally(site):
+    token = site.member("ada")
+    group = dict.fromkeys(["tenant", "label", "version", "selected_by", "arm"])
+    group |= {"key": "absent", "error": "prompt_not_found", "rows": [{"at": 0, "duration_ms": 1, "count": 9}]}
+    site.call("executions.record", token, batch=str(uuid.uuid4()), groups=[group])
+    with site.connection() as connection:
+        connection.exec_driver_sql(f"UPDATE audit_tallies SET count = {2**53 - 1}")
+    site.call("executions.record", token, batch=str(uuid.uuid4()), groups=[group])
+    assert [event["count"] for event in site.items("audit.list", target="absent")] == [2**53]
 
 
 def test_a_members_repeats_share_a_record(site):

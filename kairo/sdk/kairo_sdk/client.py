@@ -1,10 +1,10 @@
 """`Kairo` and `AsyncKairo`."""
 
 import asyncio
+import json
 import os
 import weakref
 from collections.abc import Mapping
-from copy import deepcopy
 from time import time
 from typing import Any, Self
 
@@ -91,7 +91,7 @@ class Kairo:
             if default is _NO_DEFAULT:
                 raise
             return default
-        return deepcopy(settings[key])
+        return json.loads(settings[key])
 
     def wait_until_fresh(self, timeout: float = 2) -> bool:
         """Wait for the first poll, and say whether the server answers. For a script that has a snapshot."""
