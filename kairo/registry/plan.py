@@ -5,13 +5,11 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 
 from sqlalchemy import select
 
 from kairo.declarations import Declarations
 from kairo.declarations.prompts import PromptFile
-from kairo.folder import SHIPPED
 from kairo.registry.declared import fields_of, placeholder_fields
 from kairo.storage.database import Reader, Row
 from kairo.storage.tables import prompt_versions, prompts, sync_history
@@ -26,7 +24,6 @@ class Declared:
     kind: str
     key: str
     document: Row
-    shipped: bool = False  # It comes from a file of Kairo's, not of the user's.
     file: PromptFile | None = None
     hash: str = field(init=False)
 
@@ -83,23 +80,23 @@ def _from_files(files: Declarations) -> Iterator[Declared]:
     for setting in files.settings:
         key = f"{setting.key} {setting.tenant}".rstrip()
         document = fields_of(setting, "value", "is_secret", "description")
-        yield Declared("config", key, document, "config" not in files.own)
+        yield Declared("config", key, document)
     for feature in files.features:
         document = fields_of(feature, "key", "module", "name", "description", "enabled")
         choice = {"tenant_choice": True} if feature.tenant_choice else {}
-        yield Declared("feature", feature.key, document | choice, "features" not in files.own)
+        yield Declared("feature", feature.key, document | choice)
     for placeholder in files.placeholders:
         key = f"{placeholder.context_kind} {placeholder.key}"
-        yield Declared("placeholder", key, placeholder_fields(placeholder), "placeholders" not in files.own)
+        yield Declared("placeholder", key, placeholder_fields(placeholder))
     # Stored for replicas whose own files lack a policy.
-    yield Declared("catalogue", "models", {"text": files.catalogue_text}, "models" not in files.own)
+    yield Declared("catalogue", "models", {"text": files.catalogue_text})
     for key, policy in files.policies.items():
         need = {name: value for name, value in asdict(policy.need).items() if value or name != "models"}
-        yield Declared("policy", key, need, "model_policies" not in files.own)
+        yield Declared("policy", key, need)
     for file in files.prompts:
         document = fields_of(file, "name", "description", "content_hash")
         document |= {name: value for name, value in fields_of(file, "tags", "metadata").items() if value}
-        yield Declared("prompt", file.key, document, Path(file.path).is_relative_to(SHIPPED), file)
+        yield Declared("prompt", file.key, document, file)
 
 
 def _number_versions(reader: Reader, steps: Iterable[Step]) -> None:

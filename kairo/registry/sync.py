@@ -26,7 +26,10 @@ _NO_FOLDER = (
     f"This database was synced from a folder of your own, but {VARIABLE} is not set, or its folder holds "
     "none of Kairo's files."
 )
-_MAY_BE_OLD = "With no newer commit or KAIRO_RELEASE, this may be an old replica."
+_MAY_BE_OLD = (
+    "With no newer commit or KAIRO_RELEASE, this may be an old replica. "
+    "After `kairo registry sync`, %s %s would be %s."
+)
 _OLDER = "The database has had a newer release than these files."
 
 
@@ -89,8 +92,11 @@ def sync_at_start(database: Database, *, shared: bool) -> None:
             logger.warning("%s No files are loaded.", _NO_FOLDER)
         elif shared and snapshot.release.age(change) == "older":
             logger.warning("%s They are not loaded. `kairo registry sync --yes` goes back to them.", _OLDER)
+        elif doubt := _archives_most(change, steps := plan(change, snapshot.files)):
+            # Not even the new ones: beside them, the next sync would no longer be archiving most.
+            logger.warning("%s No files are loaded. `kairo registry sync --yes` loads them.", doubt)
         else:
-            return _load_at_start(database, change, snapshot, shared)
+            return _load_at_start(database, change, snapshot, steps, shared)
         apply(database, change, [step for step in plan(change, None) if not (shared and step.undoes)])
 
 
@@ -101,27 +107,20 @@ def _migrate_and_plan(change: Change, snapshot: Snapshot) -> list[Step]:
     return plan(change, snapshot.files)
 
 
-def _load_at_start(database: Database, change: Change, snapshot: Snapshot, shared: bool) -> None:
+def _load_at_start(
+    database: Database, change: Change, snapshot: Snapshot, steps: list[Step], shared: bool
+) -> None:
     for warning in snapshot.files.warnings:
         logger.warning("%s", warning)
-    steps = plan(change, snapshot.files)
-    may_be_old = shared and snapshot.release.age(change) != "newer"
-    archives_most = _archives_most(change, steps)
-    taken = []
-    for step in steps:
-        # The wrong folder would also put shipped files in the place of the user's.
-        if archives_most and (step.declared is None or step.declared.shipped):
-            reason, command = archives_most, "kairo registry sync --yes"
-        elif may_be_old and step.undoes:
-            reason, command = _MAY_BE_OLD, "kairo registry sync"
-        else:
-            taken.append(step)
-            continue
-        logger.warning("%s After `%s`, %s %s would be %s.", reason, command, step.kind, step.key, step.action)
-    snapshot.release.record(change)
     if not shared:
-        write_mark(change, LOADED_FILES, None if archives_most else snapshot.stamp)
-    _load(database, change, snapshot, taken)
+        write_mark(change, LOADED_FILES, snapshot.stamp)
+    elif snapshot.release.age(change) != "newer":
+        for step in steps:
+            if step.undoes:
+                logger.warning(_MAY_BE_OLD, step.kind, step.key, step.action)
+        steps = [step for step in steps if not step.undoes]
+    snapshot.release.record(change)
+    _load(database, change, snapshot, steps)
 
 
 def _load(database: Database, change: Change, snapshot: Snapshot, steps: list[Step]) -> None:

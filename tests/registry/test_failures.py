@@ -5,8 +5,10 @@ import os
 import resource
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import httpx2
+import pytest
 from sqlalchemy import select
 from sqlalchemy.event import listen
 
@@ -54,7 +56,18 @@ def test_a_killed_server_loses_nothing_that_it_acknowledged(site):
     assert {row["request_id"] for row in site.items("executions.list")} >= set(renders)
 
 
-def test_32_writers_in_two_processes_all_succeed(site):
+@pytest.fixture(params=["sqlite", "pgbouncer"])
+def contended(request, tmp_path):
+    with ExitStack() as stack:
+        url = f"sqlite:///{tmp_path / 'kairo.db'}"
+        if request.param == "pgbouncer":
+            cluster = request.getfixturevalue("cluster")
+            url = stack.enter_context(pgbouncer(cluster, cluster.new_database()))
+        yield stack.enter_context(Site(tmp_path, url))
+
+
+def test_32_writers_in_two_processes_all_succeed(contended):
+    site = contended
     site.release("note", "one")
     token = site.member("chief", portal_role="portal_admin")
     with (
@@ -120,21 +133,6 @@ def test_while_postgresql_is_away_requests_get_503_and_then_recover(cluster, tmp
                     os.kill(process, signal.SIGCONT)
             assert answers() == served
             assert PASSWORD not in server.log() + refusal.stderr
-
-
-def test_two_replicas_work_behind_pgbouncer(cluster, tmp_path):
-    with pgbouncer(cluster, cluster.new_database()) as url, Site(tmp_path, url) as site:
-        site.release("note", "one")
-        token = site.member("chief", portal_role="portal_admin")
-        with site.serve() as one, site.serve() as two, http(one, token) as left, http(two, token) as right:
-
-            def statuses(number):
-                session = (left, right)[number % 2]
-                write = session.post("/api/config", json={"key": f"k.{number}", "value": 1})
-                return {answer.status_code for answer in (write, session.post(RENDER, json={}))}
-
-            with ThreadPoolExecutor(16) as threads:
-                assert set().union(*threads.map(statuses, range(100))) == {200}
 
 
 def test_a_frozen_server_costs_a_call_two_waits_at_most_however_many_there_are(cluster):

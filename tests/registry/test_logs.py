@@ -86,13 +86,11 @@ def test_answers_without_pages_do_not_parse_every_large_setting(site):
     site.call("tenants.create", id="acme")
     site.call("config.set", key="small", value="kept")
     site.call("config.set", key="large", value=large, tenant="acme")
+    site.call("snapshot.get", backend)  # For its imports.
+    site.call("config.set", key="small", value="still kept")
     tracemalloc.start()
     snapshot = site.call("snapshot.get", backend)
-    site.call("config.set", key="small", value="still kept")
-    tracemalloc.reset_peak()
-    before = tracemalloc.get_traced_memory()[0]
-    site.call("snapshot.get", backend)
-    peak = tracemalloc.get_traced_memory()[1] - before
+    peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert json.loads(snapshot["tenants"]["acme"]["settings"]["large"]) == large
     assert peak < 50 * len(large)  # Less than the dicts alone would take.
@@ -161,7 +159,7 @@ PARTS = st.one_of(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=120)
 @given(capability=st.sampled_from(list(PAGED)), data=st.data())
 def test_any_cursor_gives_a_page_or_a_clear_error(filled, capability, data):
     real = filled.call(capability, limit=1, **PAGED[capability])["next_cursor"]

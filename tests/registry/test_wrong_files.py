@@ -55,14 +55,18 @@ def test_a_process_with_no_folder_or_an_empty_one_changes_nothing(team, caplog):
 def test_archiving_most_prompts_needs_yes(team, caplog):
     shutil.rmtree(team.share)
     (team.share / "prompts").mkdir(parents=True)
-    team.prompt("other", "Theirs")
+    for number in range(5):
+        team.prompt(f"other{number}", "Theirs")
+    team.write("config.yaml", LOGGING_OFF.replace("false", "true"))
     team.env["KAIRO_RELEASE"] = "2"
+    before = team.dump()
     team.start("serve")
     assert "--yes" in caplog.text
+    assert team.dump() == before
     planned = team.call("registry.sync", dry_run=True)["changes"]
     with refused("sync_refused") as problem:
         team.sync()
-    assert "3 of your 4 prompts" in problem["detail"]
+    assert "3 of your 3 prompts" in problem["detail"]
     assert_intact(team)
     result = team.run("registry", "sync", "--yes")
     assert result.stdout.count("archived") == str(planned).count("archived") == 3, result.stderr
