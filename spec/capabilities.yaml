@@ -674,7 +674,7 @@ types:
     doc: The values that apply to one tenant, or to none. A part that the token may not read is null.
     fields:
       features: {type: map<json> | null, doc: 'Each feature''s switch: true, false or `{"percent": 10}`.'}
-      settings: map<json> | null
+      settings: {type: map<string> | null, doc: Each value as JSON text.}
       defaults: {type: map<json>, doc: 'For prompts that state none, the `execution_mode`.'}
   SnapshotTenant:
     doc: A tenant, with only those values that differ from `any_tenant`.

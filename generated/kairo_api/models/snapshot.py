@@ -18,7 +18,8 @@ class SnapshotScope(BaseModel):
     """The values that apply to one tenant, or to none. A part that the token may not read is null."""
     features: dict[str, Any] | None
     """Each feature's switch: true, false or `{"percent": 10}`."""
-    settings: dict[str, Any] | None
+    settings: dict[str, str] | None
+    """Each value as JSON text."""
     defaults: dict[str, Any]
     """For prompts that state none, the `execution_mode`."""
 

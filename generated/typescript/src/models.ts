@@ -622,7 +622,8 @@ export interface McpPrompt {
 export interface SnapshotScope {
   /** Each feature's switch: true, false or `{"percent": 10}`. */
   features: { [key: string]: unknown } | null;
-  settings: { [key: string]: unknown } | null;
+  /** Each value as JSON text. */
+  settings: { [key: string]: string } | null;
   /** For prompts that state none, the `execution_mode`. */
   defaults: { [key: string]: unknown };
 }
