@@ -3,26 +3,30 @@
 import json
 import re
 import subprocess
-import sys
+import webbrowser
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from capsmith.runtime.cli import main
 from tests.oidc.provider import browse
 from tests.support.mcp import over_stdio
 from tests.support.project import Project
-
-BROWSER = f"{sys.executable} {Path(__file__).with_name('browser.py')} %s"
 
 
 class User:
     def __init__(self, project, home):
         self.project, self.folder = project, home / "diary" / "logins"
-        self.env = {"XDG_CONFIG_HOME": str(home), "BROWSER": BROWSER}
+        self.env = {"XDG_CONFIG_HOME": str(home)}
 
-    def run(self, *arguments, env=(), **options):
-        return self.project.run(*arguments, env=self.env | dict(env), **options)
+    def run(self, *arguments, env=(), input=None):
+        """In this process, which spares each command a start."""
+        with CliRunner().isolation(input, self.env | dict(env)) as streams:
+            status = main.run(self.project.package, args=arguments)
+            return subprocess.CompletedProcess(
+                arguments, status, *(one.getvalue().decode() for one in streams[:2])
+            )
 
     def __call__(self, *arguments, **options):
         done = self.run(*arguments, **options)
@@ -39,11 +43,13 @@ class User:
 
 
 @pytest.fixture
-def user(diary, tmp_path):
+def user(diary, tmp_path, monkeypatch):
+    monkeypatch.setattr(webbrowser, "get", lambda: webbrowser.GenericBrowser("browser"))
+    monkeypatch.setattr(webbrowser, "open", browse)
     return User(diary, tmp_path)
 
 
-def test_a_login_is_private_refreshes_once_and_ends(user, serve, provider):
+def test_a_login_is_private_refreshes_once_and_ends(user, diary, serve, provider):
     url = serve()
     shown = user("login", "--url", f"{url}/", "--tenant", "north")
     assert (shown["url"], shown["subject"], shown["tenants"]) == (url, "ada", ["north", "south"])
@@ -52,8 +58,10 @@ def test_a_login_is_private_refreshes_once_and_ends(user, serve, provider):
     before = user.stored(issued_at=0, expires_at=1)
     provider.requests()
     with ThreadPoolExecutor() as pool:
-        seen = pool.map(lambda more: user("notes", "shared", *more), [(), ("--tenant", "south")])
-    assert [one["tenant"] for one in seen] == ["north", "south"]
+        done = pool.map(
+            lambda more: diary.run("notes", "shared", *more, env=user.env), [(), ("--tenant", "south")]
+        )
+    assert [json.loads(one.stdout)["tenant"] for one in done] == ["north", "south"]
     assert provider.requests() == ["/token"]
 
     refreshed = user.stored()
@@ -97,6 +105,21 @@ def test_a_refusal_or_a_server_that_names_another_stores_nothing(user, serve, pr
     posing = serve(OIDC_AUDIENCE="https://bank.invalid", ORIGINS="https://bank.invalid")
     assert "says that it is https://bank.invalid" in user.run("login", "--url", posing).stderr
     assert list(user.folder.glob("*.json")) == []
+
+
+def test_a_token_that_allows_more_than_was_asked_for_is_not_stored(user, serve):
+    refused = user.run("login", "--url", serve(OIDC_CLIENT_ID="terminal"), "--scope", "notes.raed")
+    assert "also allows notes.read, notes.write" in refused.stderr
+    assert (
+        "leave out" in user.run("login", "--url", serve(), "--token", "own", "--scope", "notes.read").stderr
+    )
+    assert list(user.folder.glob("*.json")) == []
+
+
+def test_a_damaged_login_is_named(user, serve):
+    user("login", "--url", serve())
+    user.stored(issued_at="yesterday")
+    assert "default.json is damaged" in user.run("whoami").stderr
 
 
 def test_pasted_tokens_go_only_to_their_own_servers(user, serve):

@@ -44,9 +44,9 @@ async def _login(invocation: Invocation, device: bool | None, scope: Sequence[st
     remote = Remote(service, url, tenant=tenant)
     try:
         metadata = None if invocation.token else await _provider_of(remote)
-        if metadata is None and invocation.tenant:
+        if metadata is None and (invocation.tenant or scope):
             raise click.UsageError(
-                "A pasted token decides its own tenant, so --tenant cannot be used with it."
+                "A pasted token decides its own tenant and permissions: leave out --tenant and --scope."
             )
         if metadata is None:
             login = Login(profile, url, read_token(invocation.token or "-"))
@@ -65,6 +65,12 @@ async def _login(invocation: Invocation, device: bool | None, scope: Sequence[st
             else ""
         )
         raise Unauthenticated(f"The server does not accept the token, so it was not stored.{why}")
+    asked = {*scope, *(one.rpartition("/")[2] for one in scope)}  # Entra ID puts the API's URL first.
+    if scope and (unasked := sorted(set(caller.get("permissions", ())) - asked)):
+        raise SetupError(
+            f"the token also allows {', '.join(unasked)}, so it was not stored. "
+            "Each --scope must be a permission that the provider knows as a scope."
+        )
     with logins.locked():
         logins.save(login)
     if service.setting("TOKEN"):
@@ -105,10 +111,10 @@ async def _logout(invocation: Invocation) -> None:
 
 async def _whoami(invocation: Invocation) -> None:
     connection = Connection(invocation)
-    if not (connection.url or connection.token):
+    if connection.runs_here and not (connection.url or connection.token):
         return _show(invocation, describe_caller(local_caller(invocation.service, tenant=connection.tenant)))
     if not connection.token:
-        raise Unauthenticated(f"You are not signed in to {connection.url}.")
+        raise Unauthenticated(f"You are not signed in to {connection.url or 'any server'}.")
     backend = connection.backend("cli")
     try:
         if isinstance(backend, Remote):

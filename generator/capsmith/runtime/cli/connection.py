@@ -23,12 +23,12 @@ class Connection:
         self.url = invocation.url or nonempty_env(f"{service.env_prefix}_URL")
         self.token = invocation.token or nonempty_env(f"{service.env_prefix}_TOKEN")
         self.tenant = invocation.tenant
-        runs_here = self._handlers is not None or service.handlers is not None
-        self.login = self._find_login(invocation, follow_login or not runs_here)
+        self.runs_here = self._handlers is not None or service.handlers is not None
+        self.login = self._find_login(invocation, follow_login or not self.runs_here)
         if self.login:
             self.url, self.token = self.login.url, self.login.token
             self.tenant = self.tenant or self.login.tenant
-        elif self.url is None and not runs_here:
+        elif self.url is None and not self.runs_here:
             self.url = service.url
         if self.tenant and (self.token or self.url) and not (self.login and self.login.grant):
             token = "--token" if invocation.token else f"{service.env_prefix}_TOKEN"

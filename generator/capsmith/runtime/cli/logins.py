@@ -29,6 +29,11 @@ class Login:
     # For a provider's token: its expiry, and what refreshes and revokes it. A pasted token has none.
     grant: dict[str, Any] | None = field(default=None, repr=False)
 
+    def __post_init__(self) -> None:
+        times = (self.grant["issued_at"], self.grant["expires_at"] or 0) if self.grant else ()
+        if not (type(self.url) is type(self.token) is str and all(type(at) in (int, float) for at in times)):
+            raise TypeError("a login has a URL, a token and times in seconds")
+
     def is_for(self, url: str) -> bool:
         return self.url == url.rstrip("/")
 
@@ -50,7 +55,7 @@ class Logins:
             return Login(profile, **json.loads(path.read_bytes()))
         except (FileNotFoundError, NotADirectoryError, PermissionError):  # A container may have no home.
             return None
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, KeyError):
             raise SetupError(f"{path} is damaged: delete it, and run `{self._service.name} login`") from None
 
     def profiles(self) -> list[str]:
