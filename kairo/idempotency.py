@@ -48,13 +48,18 @@ class KeyStore:
 
     def find(self, key: str) -> bytes | None:
         query = select(records.c.record).where(records.c.key == key, records.c.expires_at > now())
-        row = (keyed_transaction.get() or self._database).first(query)
+        if transaction := keyed_transaction.get():
+            with self._database.joining(transaction):
+                row = transaction.first(query)
+        else:
+            row = self._database.first(query)
         return row["record"] if row else None
 
     def save(self, key: str, record: bytes, scoped: Any) -> bool:
         """`scoped` is the change. A refusal has none, and whatever came before it is undone."""
         if scoped is not None:
-            saved = self._insert(scoped, key, record)
+            with self._database.joining(scoped):
+                saved = self._insert(scoped, key, record)
             self._end(key, commit=saved)
             return saved
         self._end(key, commit=False)

@@ -1,7 +1,7 @@
 """Changes, each in one transaction with its audit records."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,7 +57,7 @@ class Change(Transaction):
 
 @contextmanager
 def changing(database: Database, origin: Origin, within: Transaction | None = None) -> Iterator[Change]:
-    with nullcontext(within) if within else database.transaction() as transaction:
+    with database.joining(within) if within else database.transaction() as transaction:
         change = Change(transaction.connection, origin)
         yield change
         change.execute_for_each(insert(audit_events), change.events)

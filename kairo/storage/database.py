@@ -115,6 +115,16 @@ class Database(Reader):
             self.write_failed = True
             raise
 
+    @contextmanager
+    def joining(self, transaction: Transaction) -> Iterator[Transaction]:
+        """Works in a transaction that its owner ends, and fails as it would."""
+        try:
+            with self._translating_errors():
+                yield transaction
+        except DatabaseUnavailable:
+            self.write_failed = True
+            raise
+
     def _connect(self, first_use: Callable[[Connection], _T], retry: bool = True) -> tuple[Connection, _T]:
         connection = self.engine.connect()
         try:

@@ -61,6 +61,7 @@ def option_shadowed(pair: CapabilityPair) -> Notes:
     useful = {
         "all": pair.old.shape == "page" or pair.old.paged_item is not None,
         "yes": pair.old.effect == "destroy",
+        "idempotency-key": pair.old.http.wire.idempotent,
         "output": pair.old.http.wire.answer == "file",
         "null": any(pair.specs.old.nullable(field.type) for field in fields),
     }

@@ -1,7 +1,8 @@
 """Rules for a capability's body limit, redirect, sunset, idempotency and tolerance of unknown query keys."""
 
 from capsmith.diff.pairs import CapabilityPair
-from capsmith.diff.rule import HTTP, WIRE, Notes, Rules
+from capsmith.diff.rule import HTTP, MCP, PYTHON, WIRE, Notes, Rules
+from capsmith.emit.idempotency import key_argument
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.portable.wire import Wire
 
@@ -73,6 +74,15 @@ def idempotency_removed(pair: CapabilityPair) -> Notes:
     old, new = _wires(pair)
     if old.idempotent and not new.idempotent and pair.new.effect != "read":
         yield f"{pair.subject} no longer honours Idempotency-Key, so a retry would run it twice."
+
+
+@rule("breaking", "capability.input type.fields", MCP | PYTHON)
+def key_argument_shadowed(pair: CapabilityPair) -> Notes:
+    """A field takes, or gives up, the name of the argument that is an idempotent write's key."""
+    old = key_argument(pair.old, {field.name for field in pair.specs.old.record(pair.old.input).fields})
+    new = key_argument(pair.new, {field.name for field in pair.specs.new.record(pair.new.input).fields})
+    if old and new and old != new:
+        yield f"The idempotency key of {pair.subject} is now the argument {new}, not {old}."
 
 
 @rule("safe", "capability.idempotent")
