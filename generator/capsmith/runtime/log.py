@@ -4,6 +4,8 @@ import json
 import logging
 import sys
 import time
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from capsmith.runtime.context import Context, Outcome
@@ -24,12 +26,13 @@ _LEVELS = {
 # What a record has without any `extra`. uvicorn adds a copy of its message in colour.
 _BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "asctime", "fields", "color_message"}
 _CALL = ("request_id", "capability")
+_json_line = json.JSONEncoder(default=str, skipkeys=True).encode
 
 
 def log_call(ctx: Context, outcome: Outcome, cause: str | None) -> None:
     level = logging.INFO if cause is None else logging.ERROR
     if not logger.isEnabledFor(level):
-        return
+        return None
     fields = {
         "request_id": ctx.request_id,
         "surface": ctx.surface,
@@ -40,8 +43,16 @@ def log_call(ctx: Context, outcome: Outcome, cause: str | None) -> None:
         "code": outcome.code,
         "duration_ms": round(outcome.duration * 1000, 2),
     }
+    match logger.root.handlers:
+        case [_StandardError(formatter=JsonLines()) as handler] if cause is None and _is_untouched(logger):
+            # Making and routing a record would cost a third of a small call, and nobody else would see it.
+            return handler.write(_json_line(_head(time.time(), "info", logger.name, "call") | fields))
     message = "call" if cause is None else f"{ctx.capability} failed\n{cause}"
     logger.log(level, "%s", message, extra={"fields": fields})
+
+
+def _is_untouched(one: logging.Logger) -> bool:
+    return one.propagate and not one.handlers and not one.filters
 
 
 def _add_call(record: logging.LogRecord) -> bool:
@@ -75,18 +86,23 @@ def _without_secrets(record: logging.LogRecord, text: str) -> str:
     return text if run is None or record.name == logger.name else str(hide(text, run.secrets()))
 
 
+def _head(created: float, level: str, name: str, message: str) -> dict[str, Any]:
+    seconds, milliseconds = divmod(int(created * 1000), 1000)
+    return {"time": f"{_utc(seconds)}.{milliseconds:03}Z", "level": level, "logger": name, "message": message}
+
+
+@lru_cache(maxsize=1)
+def _utc(seconds: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
+
+
 class JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        line: dict[str, Any] = {
-            "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created))
-            + f".{int(record.msecs):03}Z",
-            "level": record.levelname.lower(),
-            "logger": record.name,
-            "message": _without_secrets(record, record.getMessage()),
-        }
+        message = _without_secrets(record, record.getMessage())
+        line = _head(record.created, record.levelname.lower(), record.name, message)
         if record.exc_info:
             line["exception"] = _without_secrets(record, self.formatException(record.exc_info))
-        return json.dumps(line | _fields(record) | line, default=str, skipkeys=True)
+        return _json_line(line | _fields(record) | line)
 
 
 class PlainLines(logging.Formatter):
@@ -105,6 +121,11 @@ class _StandardError(logging.StreamHandler[Any]):
     @stream.setter
     def stream(self, stream: Any) -> None:
         pass
+
+    def write(self, line: str) -> None:
+        # As with any record, a full disk or a closed pipe must not fail the call.
+        with suppress(OSError, ValueError):
+            sys.stderr.write(f"{line}\n")
 
 
 def configure_logging(service: Service, default_level: str, *, structured: bool | None = None) -> None:
