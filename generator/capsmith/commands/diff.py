@@ -79,7 +79,7 @@ def _load_both(old: "Side", new: "Side") -> "list[Spec]":
         except InvalidSource as error:
             return str(error)
 
-    before, after = run_in_parallel(lambda: load(old), lambda: load(new))
+    before, after = run_in_parallel([lambda: load(old), lambda: load(new)])
     specs, invalid = [], []
     for age, side, loaded in (("old", old, before), ("new", new, after)):
         if isinstance(loaded, str):

@@ -9,8 +9,8 @@ from capsmith.parallel import run_in_parallel
 from capsmith.source.gc_pause import gc_paused
 from capsmith.spec.model import Spec
 
-# It takes about as long as all the others together.
-_SLOWEST = "python"
+# Started first, so that both cores finish together.
+_SLOWEST = ["python", "mcp", "typescript", "cockpit", "reference", "cli"]
 
 
 def emit_all(spec: Spec) -> dict[str, str]:
@@ -24,13 +24,11 @@ def emit_all(spec: Spec) -> dict[str, str]:
 
 
 def emit_surfaces(spec: Spec) -> dict[str, str]:
-    others = [surface.name for surface in pkgutil.iter_modules(surfaces.__path__) if surface.name != _SLOWEST]
-    first, second = run_in_parallel(partial(_emit, spec, [_SLOWEST]), partial(_emit, spec, others))
-    return first | second
+    names = dict.fromkeys([*_SLOWEST, *(surface.name for surface in pkgutil.iter_modules(surfaces.__path__))])
+    emitted = run_in_parallel([partial(_emit, spec, name) for name in names])
+    return {path: text for files in emitted for path, text in files.items()}
 
 
-def _emit(spec: Spec, names: list[str]) -> dict[str, str]:
-    files: dict[str, str] = {}
-    for name in names:
-        files |= importlib.import_module(f"{surfaces.__name__}.{name}").emit(spec)
+def _emit(spec: Spec, surface: str) -> dict[str, str]:
+    files: dict[str, str] = importlib.import_module(f"{surfaces.__name__}.{surface}").emit(spec)
     return files

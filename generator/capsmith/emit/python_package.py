@@ -13,7 +13,7 @@ from packaging.version import InvalidVersion, Version
 from capsmith.emit.python_source import docstring
 from capsmith.emit.readme import readme
 from capsmith.emit.rendering import NOTICE, json_text, templates
-from capsmith.emit.surfaces import python
+from capsmith.emit.surfaces import openapi, python
 from capsmith.runtime.service import SHARED_FILES
 from capsmith.spec.model import Spec
 from capsmith.spec.public import http_part, without_permissions
@@ -26,13 +26,16 @@ def package_files(
 ) -> dict[str, str]:
     """`files` is what `emit_surfaces` gave for the whole spec."""
     public, package = http_part(spec), spec.service.package
+    hides_capabilities = len(public.capabilities) < len(spec.capabilities)
     if spec.service.handlers is None:
         # No project lies round this package, so it brings the command too.
-        source = files if public == spec else emit_surfaces(public)
+        source = emit_surfaces(public) if hides_capabilities else dict(files)
+        if spec.roles and not hides_capabilities:
+            source |= python.root_module(public) | openapi.emit(public)
         shipped = {path: text for path, text in source.items() if path.startswith(f"{package}/")}
         shared = {path: source[path] for path in SHARED_FILES}
     else:
-        source = files if len(public.capabilities) == len(spec.capabilities) else python.emit(public)
+        source = python.emit(public) if hides_capabilities else dict(files)
         parts = tuple(f"{package}/{part}" for part in python.CLIENT_PARTS)
         shipped = {path: text for path, text in source.items() if path.startswith(parts)}
         shipped |= python.operation_tables(without_permissions(public))

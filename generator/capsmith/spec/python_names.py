@@ -1,6 +1,7 @@
 """What Python calls the things of a spec. The loader checks these names for clashes."""
 
 import keyword
+from functools import cache
 
 from capsmith.spec.model import Capability, Definition, Error, Field, Group
 from capsmith.spec.names import CLIENT_ERRORS, class_name, escaped, pascal, reserved, snake
@@ -35,6 +36,7 @@ def python_name(thing: Field | Definition | Error | Group) -> str:
     return python_error(thing.code) if isinstance(thing, Error) else escaped(thing.name, _GROUPS)
 
 
+@cache
 def python_field(name: str, *, in_error: bool = False) -> str:
     spelled = snake(name) or "tag"  # Only a union's tag may have no Latin letter or digit.
     if spelled[0].isdigit():
@@ -42,6 +44,7 @@ def python_field(name: str, *, in_error: bool = False) -> str:
     return escaped(spelled, _ERROR_FIELDS if in_error else _FIELDS)
 
 
+@cache
 def python_type(name: str) -> str:
     return escaped(class_name(name), _TYPES)
 

@@ -44,8 +44,12 @@ def plain(schema: Schema, *, closed: bool) -> Schema:
         for keyword, value in schema.items()
         if keyword != "discriminator" and not keyword.startswith(EXTENSION)
     }
-    if bounds := [f"{key} {schema[EXTENSION + key]}" for key in sorted(BOUNDS) if EXTENSION + key in schema]:
+    if len(kept) < len(schema) and (bounds := _bounds(schema)):
         kept["title"] = f"Decimal with {', '.join(bounds)}"  # JSON Schema has no bounds for text.
     if not closed and kept.get("additionalProperties") is False:
         del kept["additionalProperties"]
     return kept
+
+
+def _bounds(schema: Schema) -> list[str]:
+    return [f"{key} {schema[EXTENSION + key]}" for key in sorted(BOUNDS) if EXTENSION + key in schema]

@@ -25,8 +25,8 @@ def emit(spec: Spec) -> dict[str, str]:
     environment = _environment(spec)
     modules = {
         **{
-            name: environment.get_template(f"{name}.jinja").render(format=FORMAT)
-            for name in ("__init__.py", "asgi.py", "routes.py", "service.py")
+            name: environment.get_template(f"{name}.jinja").render()
+            for name in ("asgi.py", "routes.py", "service.py")
         },
         **model_files(spec, environment),
         **errors_file(spec, environment),
@@ -37,7 +37,13 @@ def emit(spec: Spec) -> dict[str, str]:
     }
     if not spec.events:
         del modules["_core/events.py"]
-    return _in_package(spec, modules) | operation_tables(spec) | {f"{spec.service.package}/py.typed": ""}
+    marker = {f"{spec.service.package}/py.typed": ""}
+    return root_module(spec) | _in_package(spec, modules) | operation_tables(spec) | marker
+
+
+def root_module(spec: Spec) -> dict[str, str]:
+    template = _environment(spec).get_template("__init__.py.jinja")
+    return _in_package(spec, {"__init__.py": template.render(format=FORMAT)})
 
 
 def operation_tables(spec: Spec) -> dict[str, str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from capsmith.emit.python_source import literal
 from capsmith.emit.surfaces.python.annotations import Annotations
-from capsmith.emit.surfaces.python.model_layer import DataModelField, model_field
+from capsmith.emit.surfaces.python.model_layer import Declaration, annotated
 from capsmith.runtime.portable.patterns import for_pydantic
 from capsmith.spec.constraints import is_exact
 from capsmith.spec.model import ListOf, Primitive, TypeRef
@@ -20,11 +20,7 @@ def _is_float(ref: TypeRef) -> bool:
 class CheckedAnnotations(Annotations):
     def of(self, ref: TypeRef) -> str:
         written, constraints = self.apart(ref)
-        return (
-            str(self.field(written, constraints, required=True).annotated or written)
-            if constraints
-            else written
-        )
+        return annotated(self.field(written, constraints, required=True)) if constraints else written
 
     def apart(self, ref: TypeRef) -> tuple[str, dict[str, Any]]:
         """The annotation, and the outermost constraints, which it leaves for a field to state."""
@@ -45,13 +41,8 @@ class CheckedAnnotations(Annotations):
             return members
         return [f"{self.use('Annotated')}[{' | '.join(members)}, {self.use('Choice')}()]"]
 
-    def field(self, annotation: str, constraints: dict[str, Any], **options: Any) -> DataModelField:
+    def field(self, annotation: str, constraints: dict[str, Any], **options: Any) -> Declaration:
         optional_null = annotation == "None" and not options["required"]  # Written as `Field(None)`.
-        if (
-            optional_null
-            or constraints
-            or options.get("alias")
-            or options.get("extras", {}).keys() - {"description"}
-        ):
+        if optional_null or constraints or options.get("alias") or options.get("extras"):
             self.used |= {"Annotated", "Field"}
-        return model_field(annotation, constraints, **options)
+        return Declaration(annotation, constraints, options)

@@ -5,6 +5,7 @@ Its JSON Schema parser would only work out again, at four times the cost, the na
 """
 
 from collections import defaultdict
+from functools import cache
 from typing import Any
 
 from datamodel_code_generator.model.pydantic_v2 import BaseModel, DataModelField
@@ -14,35 +15,71 @@ from datamodel_code_generator.python_literal import PythonCode
 from datamodel_code_generator.reference import Reference
 from datamodel_code_generator.types import DataType
 
-__all__ = ["DataModelField", "PythonCode", "alias_source", "class_source", "model_field"]
+from capsmith.emit.python_source import docstring
+
+__all__ = ["Declaration", "PythonCode", "alias_source", "annotated", "class_source", "field_source"]
 
 
-def model_field(annotation: str, constraints: dict[str, Any], **options: Any) -> DataModelField:
+class Declaration:
+    """A field without its name and doc. Most of a spec's are equal, and each is rendered once."""
+
+    def __init__(self, annotation: str, constraints: dict[str, Any], options: dict[str, Any]) -> None:
+        self.annotation = annotation
+        self.constraints = constraints
+        self.options = options
+        self._text = f"{annotation} {constraints} {options}"  # As values, 1, 1.0 and True would be equal.
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Declaration) and self._text == other._text
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+
+@cache
+def annotated(declaration: Declaration) -> str:
+    return str(_field(declaration).annotated or declaration.annotation)
+
+
+def field_source(name: str, doc: str, declaration: Declaration) -> str:
+    annotation = declaration.annotation
+    if declaration.constraints or annotation == "None":
+        line = f"{name}: {_type_and_default(declaration)}"
+    else:  # The rest does not depend on the type, so one rendering serves them all.
+        written = _type_and_default(Declaration("T", {}, declaration.options))
+        line = f"{name}: {written.replace('T', annotation, 1)}"
+    return f"{line}\n    {docstring(doc, indent=4)}" if doc else line
+
+
+def class_source(name: str, doc: str, fields: list[str], base: str) -> str:
+    body = [docstring(doc, indent=4), *fields] if doc else fields or ["pass"]
+    return "\n    ".join([f"class {name}({base}):", *body])
+
+
+def alias_source(name: str, doc: str, value: Declaration, *, lazy: bool) -> str:
+    """A lazy alias may mention names that are defined after it."""
+    line = _render(TypeAliasTypeBackport if lazy else TypeAlias, name, value)
+    return f"{line}\n{docstring(doc)}" if doc else line
+
+
+@cache
+def _type_and_default(declaration: Declaration) -> str:
+    return _render(BaseModel, "Model", declaration).partition("field: ")[2]
+
+
+def _render(kind: Any, name: str, declaration: Declaration) -> str:
+    reference, fields = Reference(path=name, name=name), [_field(declaration)]
+    model = kind(reference=reference, fields=fields, extra_template_data=defaultdict(dict))
+    return str(model.render()).strip()
+
+
+def _field(declaration: Declaration) -> DataModelField:
+    constraints = declaration.constraints
     return DataModelField(
-        data_type=DataType(type=annotation),
+        name="field",
+        data_type=DataType(type=declaration.annotation),
         constraints=Constraints.model_validate(constraints) if constraints else None,
         nullable=False,
         use_annotated=True,
-        use_field_description=True,
-        **options,
+        **declaration.options,
     )
-
-
-def class_source(name: str, doc: str, fields: list[DataModelField], base: str) -> str:
-    return _source(BaseModel, name, doc, fields, custom_base_class=base)
-
-
-def alias_source(name: str, doc: str, value: DataModelField, *, lazy: bool) -> str:
-    """A lazy alias may mention names that are defined after it."""
-    return _source(TypeAliasTypeBackport if lazy else TypeAlias, name, doc, [value])
-
-
-def _source(kind: Any, name: str, doc: str, fields: list[DataModelField], **options: Any) -> str:
-    model = kind(
-        reference=Reference(path=name, name=name),
-        fields=fields,
-        description=doc or None,
-        extra_template_data=defaultdict(dict, {"#all#": {"use_single_line_docstring": True}}),
-        **options,
-    )
-    return str(model.render())

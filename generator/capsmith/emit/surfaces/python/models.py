@@ -9,7 +9,13 @@ import jinja2
 from capsmith.emit.python_source import import_from, literal, natural, plain_text
 from capsmith.emit.surfaces.python.annotations import import_block
 from capsmith.emit.surfaces.python.checked import CheckedAnnotations
-from capsmith.emit.surfaces.python.model_layer import DataModelField, PythonCode, alias_source, class_source
+from capsmith.emit.surfaces.python.model_layer import (
+    Declaration,
+    PythonCode,
+    alias_source,
+    class_source,
+    field_source,
+)
 from capsmith.emit.surfaces.python.ordering import in_definition_order
 from capsmith.spec.model import (
     NULL,
@@ -116,7 +122,7 @@ class _Module(CheckedAnnotations):
                 return self.named(base.name), base.fields
         return self.use("Open" if record.open else "BaseModel"), ()
 
-    def _tagged(self, union: TaggedUnion) -> DataModelField:
+    def _tagged(self, union: TaggedUnion) -> Declaration:
         first = self.spec.record(union.variants[0].tagged)
         tag = next(python_name(field) for field in first.fields if field.key == union.tag)
         variants = " | ".join(self.named(variant.tagged) for variant in union.variants)
@@ -125,26 +131,24 @@ class _Module(CheckedAnnotations):
     def _forward(self, names: Iterable[str]) -> bool:
         return not self._undefined.isdisjoint(names)
 
-    def _field(self, field: Field) -> DataModelField:
+    def _field(self, field: Field) -> str:
         omittable, forward = self.omittable(field), self._forward(names_in(field.type))
         annotation, constraints = (
             (self.of(field.type), {}) if omittable or forward else self.apart(field.type)
         )
         # Only the type is quoted, so that the alias and the secret mark hold before it is resolved.
         annotation = literal(annotation) if forward else annotation
-        extras: dict[str, Any] = {"repr": False} if field.secret else {}
-        if doc := described(field):
-            extras["description"] = doc
-        return self.field(
+        name = python_name(field)
+        declaration = self.field(
             f"{self.use('Omittable')}[{annotation}]" if omittable else annotation,
             constraints,
-            name=python_name(field),
-            alias=field.key if field.key != python_name(field) else None,
+            alias=field.key if field.key != name else None,
             required=field.required,
             has_default=not field.required,
             default=self._default(field),
-            extras=extras,
+            extras={"repr": False} if field.secret else {},
         )
+        return field_source(name, described(field), declaration)
 
     def _default(self, field: Field) -> Any:
         if field.default is None:

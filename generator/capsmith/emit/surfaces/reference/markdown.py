@@ -11,6 +11,7 @@ _IN_DOC = re.compile(
     rf"(?P<kept>{_FENCED}|\\[^\n]|{_SPAN})|[`<]|~(?=~~)|!(?=\[)|#(?=#* )(?<!\S#)|^[-=](?=[-=]* *$)",
     re.MULTILINE,
 )
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -30,13 +31,14 @@ def cell(markdown: str) -> str:
 
 def code(value: str) -> str:
     value = _CONTROLS.sub("", value.replace("\n", " "))
+    if value and "`" not in value:
+        return f"`{value}`"
     ticks = "`" * (1 + max(map(len, re.findall("`+", value)), default=0))
-    padding = " " if "`" in value or not value else ""
-    return f"{ticks}{padding}{value}{padding}{ticks}"
+    return f"{ticks} {value} {ticks}"
 
 
 def json_code(value: Any) -> str:
-    return code(json.dumps(value, ensure_ascii=False))
+    return code(_JSON.encode(value))
 
 
 def _escape(match: re.Match[str]) -> str:
