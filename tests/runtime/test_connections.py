@@ -5,12 +5,13 @@ import itertools
 import json
 import socket
 import sys
+import time
 from http.client import HTTPResponse
 
 import httpx2
 import pytest
 
-from tests.support.servers import serving, wait_for
+from tests.support.servers import serving
 
 OFFER = {
     "connection": "Upgrade, HTTP2-Settings",
@@ -61,9 +62,9 @@ def test_a_body_that_another_server_lost_is_refused(workshop):
 
 
 @contextlib.contextmanager
-def unread(url, path):
+def unread(url, path, buffer=4096):
     with socket.socket() as connection:
-        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, buffer)
         connection.settimeout(60)
         connection.connect(("127.0.0.1", httpx2.URL(url).port))
         connection.sendall(
@@ -83,14 +84,20 @@ def open_sockets(url):
     )
 
 
-def test_stalled_readers_are_closed_early_while_they_hold_too_much(workshop):
-    settings = "p.MAX_UNSENT_BYTES = 10 * 2**20; p.BRIEF_STALL_SECONDS = 1"
+def test_while_they_hold_too_much_stalled_readers_are_closed_early_but_not_a_slow_one(workshop):
+    settings = "p.MAX_UNSENT_BYTES = 2**20; p.BRIEF_STALL_SECONDS = 2"
     code = f"import capsmith.runtime.http.protocol as p, workshop_api.__main__ as m; {settings}; m.main()"
     with (
         serving([sys.executable, "-c", code, "serve"], workshop.env) as url,
         contextlib.ExitStack() as stack,
     ):
         httpx2.put(f"{url}/v1/files/large", content=bytes(10 * 2**20), headers=MASTER, timeout=60)
+        slow, size = stack.enter_context(unread(url, "/v1/files/large", buffer=65536)), 0
         for _ in range(5):
             stack.enter_context(unread(url, "/v1/files/large"))
-        wait_for(lambda: open_sockets(url) == 1, 30)
+        given_up = time.monotonic() + 30
+        while open_sockets(url) > 1 and time.monotonic() < given_up:
+            size += len(slow.read(20_000))
+            time.sleep(0.1)
+        assert open_sockets(url) == 1
+        assert size + len(slow.read()) == 10 * 2**20

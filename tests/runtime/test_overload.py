@@ -3,6 +3,7 @@ import contextlib
 import json
 import socket
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPResponse
 
@@ -12,7 +13,7 @@ import pytest
 from capsmith.runtime.admission import FairSemaphore
 from capsmith.runtime.problems import Overloaded
 from tests.support.project import Project
-from tests.support.servers import wait_for
+from tests.support.servers import serving, wait_for
 
 SPEC = """
     capsmith: 1
@@ -199,6 +200,16 @@ def test_a_stream_past_the_limit_is_refused_until_one_closes(send):
     assert [status_of(first), status_of(second), status_of(send("/watch"))] == [200, 200, 503]
     first.close()
     wait_for(lambda: status_of(send("/watch")) == 200)
+
+
+def test_an_upload_that_finds_the_disk_full_is_refused_and_does_not_run(project):
+    full = "import tempfile; tempfile.TemporaryFile = lambda: open('/dev/full', 'r+b', buffering=0)"
+    command = [sys.executable, "-c", f"{full}; import busy_api.__main__ as m; m.main()", "serve"]
+    with serving(command, project.env) as url:
+        for _ in range(3):  # More than there are turns.
+            refusal = httpx2.put(f"{url}/store", content=bytes(2_000_000), timeout=60)
+            assert (refusal.status_code, refusal.headers["retry-after"]) == (503, "1")
+        assert httpx2.get(f"{url}/begun", timeout=60).json() == 0
 
 
 def test_uploads_take_turns(busy):

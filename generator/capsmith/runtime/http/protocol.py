@@ -5,6 +5,7 @@ for an answer to be read, and drops the body of a request that offers an upgrade
 """
 
 import asyncio
+import sys
 from typing import Any, ClassVar
 
 import httptools
@@ -35,6 +36,7 @@ class BoundedProtocol(HttpToolsProtocol):
     _silent_seconds = 0
     _stalled_seconds = 0
     _unsent = 0
+    _unread = 0  # With what the kernel holds.
     _watchdog: asyncio.TimerHandle
 
     def connection_made(self, transport: Any) -> None:
@@ -97,7 +99,8 @@ class BoundedProtocol(HttpToolsProtocol):
         # While reading is paused, the silence is the server's own doing.
         self._silent_seconds = 0 if self._whole or self.flow.read_paused else self._silent_seconds + 1
         unsent = self.transport.get_write_buffer_size()
-        self._stalled_seconds = self._stalled_seconds + 1 if 0 < self._unsent <= unsent else 0
+        before, self._unread = self._unread, unsent and unsent + _held_by_kernel(self.transport)
+        self._stalled_seconds = self._stalled_seconds + 1 if 0 < before <= self._unread else 0
         self._note_unsent(unsent)
         patience = BRIEF_STALL_SECONDS if self._all_unsent > MAX_UNSENT_BYTES else IDLE_SECONDS
         if self._stalled_seconds >= patience:
@@ -110,3 +113,14 @@ class BoundedProtocol(HttpToolsProtocol):
         if size != self._unsent:
             BoundedProtocol._all_unsent += size - self._unsent
             self._unsent = size
+
+
+def _held_by_kernel(transport: asyncio.Transport) -> int:
+    """Linux takes megabytes at a time, so between two helpings a slow reader would pass for a stalled one."""
+    if sys.platform != "linux":
+        return 0
+    import fcntl
+    import termios
+
+    descriptor = transport.get_extra_info("socket").fileno()
+    return int.from_bytes(fcntl.ioctl(descriptor, termios.TIOCOUTQ, bytes(4)), sys.byteorder)
