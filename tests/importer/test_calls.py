@@ -11,7 +11,7 @@ import pytest
 
 from capsmith.importer import import_openapi
 from tests.clients.callers import CliCaller, Failed, PythonCaller
-from tests.clients.conftest import callers, scripted  # noqa: F401
+from tests.clients.conftest import callers, kind, scripted  # noqa: F401
 from tests.clients.scripted import answer
 from tests.importer.documents import INTEGER, STRING, array, content, gives, parameter, record, ref
 from tests.importer.test_round_trip import changes
@@ -49,6 +49,7 @@ OPERATIONS = {
         "parameters": [parameter("x-mail", "header", required=True)],
         **gives(record(born=STRING | {"format": "date-time"}, photo=STRING | {"format": "byte"})),
     },
+    "watch": {"responses": {"200": {"content": {"text/event-stream": {"schema": ref("Thing")}}}}},
     "since": listing(record(), at=STRING | {"format": "date-time"}),
 }
 
@@ -192,6 +193,13 @@ def test_a_next_url_at_another_origin_is_not_followed(send, scripted):  # noqa: 
     assert other.received == []
 
 
+def test_a_relative_url_starts_from_the_page_that_gave_it(send, scripted):  # noqa: F811
+    links = ["/v2/all?p=2", "?p=3", "rest?p=4", None]
+    server = scripted(*(answer({"value": [], "@odata.nextLink": link} if link else {}) for link in links))
+    send(server.url, "things.url")
+    assert [one.target for one in server.received] == ["/url", "/v2/all?p=2", "/v2/all?p=3", "/v2/rest?p=4"]
+
+
 def test_a_page_keeps_the_rest_of_its_output(api, scripted):  # noqa: F811
     server = scripted(
         answer({"things": things("ab"), "total": 3}), answer({"things": things("c"), "total": 3})
@@ -225,10 +233,31 @@ def test_a_key_stays_out_of_errors_and_logs(send, scripted, caplog):  # noqa: F8
     assert "k3y" not in f"{failure.value} {failure.value.body} {caplog.text}"
 
 
-def test_a_key_stays_out_of_a_page_that_is_no_answer(api, scripted):  # noqa: F811
-    server = scripted(answer(f"Sign in, {KEY}".encode(), content_type="text/html"))
-    with pytest.raises(Failed, match=r"Sign in, \[secret\]"):
-        CliCaller(api)(server.url, "things.since", token=KEY)
+def events(data):
+    return answer(f"event: error\ndata: {json.dumps(data)}\n\n".encode(), content_type="text/event-stream")
+
+
+@pytest.mark.parametrize(
+    ("name", "reply"),
+    [
+        ("since", answer(f"Sign in, {KEY}".encode(), content_type="text/html")),
+        ("since", answer(rb'["k3y\/with\u002Bsigns", "/?to=api_key%3Dk3y%252fwith%252bsigns"]', 401)),
+        ("watch", events(KEY)),
+        ("watch", events({"code": "refused", "status": 401, "detail": KEY})),
+    ],
+)
+def test_a_key_is_hidden_however_a_failure_quotes_it(send, scripted, name, reply):  # noqa: F811
+    with pytest.raises(Failed) as failure:
+        send(scripted(reply).url, f"things.{name}", token=KEY)
+    shown = f"{failure.value} {failure.value.body}"
+    assert "[secret]" in shown
+    assert "k3y" not in shown
+
+
+def test_a_key_is_hidden_in_an_answer_of_another_type(callers, kind, api, scripted):  # noqa: F811
+    with pytest.raises(Failed) as failure:
+        callers(kind, api)(scripted(answer([KEY])).url, "things.pair", token=KEY)
+    assert failure.value.body == ["[secret]"]
 
 
 def test_a_dry_run_shows_no_credential(api, monkeypatch):
@@ -276,7 +305,7 @@ def test_a_local_time_and_url_safe_base64_are_taken(send, api, scripted):  # noq
 def test_the_mock_takes_each_credential_and_its_pages_end(api):
     with api.serve("--mock", env={"OUTSIDE_TOKENS": "key=user,me:k=user"}) as url:
         call = PythonCaller(api)
-        for name in OPERATIONS.keys() - {"pair", "since"}:
+        for name in OPERATIONS.keys() - {"pair", "since", "watch"}:
             assert len(call(url, f"things.{name}", token="key")) <= 1, name
         assert call(url, "things.pair", credentials={"mail": "me", "app_key": "k"}) == {}
         with pytest.raises(Failed, match="token"):

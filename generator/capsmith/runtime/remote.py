@@ -19,11 +19,11 @@ from capsmith.runtime.portable.idempotency import REPLAYED_HEADER
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.proxies import http_client
 from capsmith.runtime.portable.responses import (
+    misfit,
     parse_body,
     read_headers,
     read_output,
     read_text_or_file,
-    unexpected,
 )
 from capsmith.runtime.portable.transfers import take_content
 from capsmith.runtime.portable.transport import DEFAULT_TIMEOUT, Api, AsyncConnection, Token, Transport
@@ -108,7 +108,7 @@ class Remote:
             items = self._items(operation, response)
             await anext(items)
             return Reply(response.status_code, items=items)
-        reply = _reply(operation, response, transport)
+        reply = _reply(operation, response)
         reply.replayed = REPLAYED_HEADER in response.headers
         if reply.body and self.service.credentials:
             reply.body = hide_query_keys(reply.body, self.service.credentials, transport.secrets)
@@ -126,7 +126,7 @@ class Remote:
             await response.aclose()
 
 
-def _reply(operation: Operation, response: httpx2.Response, transport: Transport) -> Reply:
+def _reply(operation: Operation, response: httpx2.Response) -> Reply:
     """Passes on all that the server said, whether or not the spec declares it."""
     status = response.status_code
     if operation.answer == "none":
@@ -151,7 +151,7 @@ def _reply(operation: Operation, response: httpx2.Response, transport: Transport
             )
         from_json(output)
     except ValueError:
-        raise unexpected(status, response.headers, transport.without_secrets(content)) from None
+        raise misfit(response, content) from None
     return Reply(status, body=output)
 
 
