@@ -125,6 +125,11 @@ def test_what_a_spec_cannot_say_is_left_to_a_person(before, after, rule):
     assert blocking(report) == {("unclear", rule)} and not report["passed"]
 
 
+def test_null_beside_a_schema_leaves_its_keywords_as_they_were():
+    toy = "{$ref: '#/components/schemas/Toy'}"
+    assert blocking(changed(toy, f"{{anyOf: [{toy}, {{type: 'null'}}]}}", "--wire")) == set()
+
+
 def test_a_shared_error_schema_is_one_finding():
     get = "{get: {responses: {400: {content: {application/json: {schema: {$ref: '#/Fault'}}}}}}}"
     for side, kind in (("old", "string"), ("new", "integer")):

@@ -1,6 +1,6 @@
 """The parts of two OpenAPI documents that stand for each other, to compare what their specs leave out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -86,7 +86,12 @@ class SchemaPair:
         document = documents.new.document
         targets = (referenced(document, part) for part in flatten(document, new, follow=False))
         name = next((target.name for target in targets if target and target.name), subject)
-        return cls(documents, flatten(documents.old.document, old), flatten(document, new), name)
+        before, after = flatten(documents.old.document, old), flatten(document, new)
+        if not _options(before):
+            after += flatten(document, _beside_null(after))
+        elif not _options(after):
+            before += flatten(documents.old.document, _beside_null(before))
+        return cls(documents, before, after, name)
 
     @cached_property
     def unchecked(self) -> set[str]:
@@ -115,18 +120,24 @@ class SchemaPair:
                 subject = self.subject if keyword in _SCHEMA_KEYS else f"each item of {self.subject}"
                 yield self.of(self.documents, *values, subject)
         keywords = [keyword for keyword in COMBINATORS if keyword not in self.unchecked]
-        before, after = (
-            [option for part in parts for keyword in keywords for option in mappings(part, keyword)]
-            for parts in (self.old, self.new)
-        )
         for one, other in match(
-            before,
-            after,
+            _options(self.old, keywords),
+            _options(self.new, keywords),
             lambda option: text(option, "$ref") or None,
             lambda option: (text(option, "type"), *sorted(mapping(option, "properties"))),
             lambda option: text(option, "type"),
         ).pairs:
             yield self.of(self.documents, [one], [other], self.subject)
+
+
+def _options(parts: list[Node], keywords: Sequence[str] = COMBINATORS) -> list[Node]:
+    return [option for part in parts for keyword in keywords for option in mappings(part, keyword)]
+
+
+def _beside_null(parts: list[Node]) -> list[Node]:
+    """The schema that `anyOf` or `oneOf` only makes nullable, if there is one."""
+    others = [option for option in _options(parts) if text(option, "type") != "null"]
+    return others if len(others) == 1 else []
 
 
 def _properties(parts: list[Node]) -> dict[str, list[Any]]:
