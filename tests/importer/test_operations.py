@@ -171,6 +171,38 @@ def test_response_headers_that_say_something_are_outputs(imported):
     assert result.only["output"] == {"fields": whole("list<string>") | {"Link": link}}
 
 
+def test_keys_that_are_all_required_go_together(imported):
+    schemes = {name: {"type": "apiKey", "in": "query", "name": name} for name in ("key", "user")}
+    required = [{"name": name, "in": "query", "required": True} for name in schemes]
+    operation = {"parameters": required, "security": [{"key": []}, {"user": []}]}
+    result = imported({"/a": {"get": operation}}, components={"securitySchemes": schemes})
+    assert result.written["service"]["security"] == [["key", "user"]]
+
+
+def test_a_token_that_is_listed_beside_its_scheme_is_no_input(imported):
+    token = {"description": "Authentication token."}
+    form = {"schema": {"properties": {"token": token, "text": {"type": "string"}}}}
+    operations = {
+        "get": {"parameters": [{"name": "token", "in": "query", "required": True, **token}]},
+        "put": {"parameters": [{"name": "token", "in": "header", **token}]},
+        "post": {"requestBody": {"content": {"application/x-www-form-urlencoded": form}}},
+    }
+    schemes = {"securitySchemes": {"oauth": {"type": "oauth2"}}}
+    result = imported({"/a": operations}, components=schemes, security=[{"oauth": []}])
+    assert [list(one.get("input", ())) for one in result.capabilities.values()] == [[], [], ["text"]]
+    assert result.spec.service.auth.scheme == "bearer"
+
+
+def test_an_optional_key_goes_beside_the_token_or_alone(imported):
+    docs = {"key": "API key.", "oauth_token": "", "token": "Of the page."}
+    listed = [{"name": name, "in": "query", "description": doc} for name, doc in docs.items()]
+    operation = {"parameters": listed, "tags": ["files"], "operationId": "drive.files.list"}
+    schemes = {"securitySchemes": {"oauth": {"type": "oauth2"}}}
+    result = imported({"/files": {"get": operation}}, components=schemes, security=[{"oauth": []}])
+    assert list(result.capabilities["files.list"]["input"]) == ["token"]
+    assert {("token", "key"), ("token",), ("key",)} < set(result.spec.service.auth.security)
+
+
 def test_security_becomes_access(imported):
     schemes = {
         "key": {"type": "apiKey", "in": "header", "name": "X-Key"},

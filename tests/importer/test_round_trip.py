@@ -27,7 +27,7 @@ def changes(spec, folder):
     imported = import_openapi(path)
     assert imported.warnings == []
     over_http = replace(spec, capabilities={capability.name: capability for capability in spec.on("http")})
-    return [found.message for found in review(over_http, imported.spec).findings if "http" in found.surfaces]
+    return [found.message for found in review(over_http, imported.spec).findings if "HTTP" in found.surfaces]
 
 
 @pytest.mark.parametrize("name", SPECS)

@@ -30,7 +30,7 @@ from .operation import Operation
 from .paged import AsyncPaged, Paged
 from .paging import Turn, first_turn
 from .proxies import http_client
-from .responses import read_headers, read_output, read_text_or_file, unexpected
+from .responses import misfit, read_headers, read_output, read_text_or_file
 from .transfers import take_content
 from .transport import (
     DEFAULT_RETRIES,
@@ -162,7 +162,7 @@ def _read(operation: Operation, response: httpx2.Response, content: Content) -> 
                 for found in field_errors(error, operation.output_shape)
             )
         reason = f"The answer to {operation.name} is not what the spec declares: {cause}"
-        raise unexpected(response.status_code, response.headers, content, reason) from None
+        raise misfit(response, content, reason) from None
 
 
 async def _call(

@@ -57,14 +57,29 @@ def with_query_key(target: str, key: str, encoded: str) -> str:
     return f"{path}?{'&'.join([*others, start + encoded])}"
 
 
+def _echoes(text: str) -> bytes:
+    """A pattern for the text, however a server has escaped it for a URL or for JSON."""
+
+    def either(found: re.Match[str]) -> str:
+        sign = found[0]
+        in_url = "".join(f"%(?:25)?{byte:02x}" for byte in sign.encode())
+        return rf"(?:\\?{re.escape(sign)}|(?i:{in_url}|\\u{ord(sign):04x}))"
+
+    return re.sub("[^A-Za-z0-9]", either, text).encode()
+
+
+def _secret_half(pair: str) -> str:
+    """Of `user:password`. An API that takes its key as the user leaves the password empty."""
+    user, _, password = pair.partition(":")
+    return password or user
+
+
 def hide_query_keys(content: bytes, declared: Mapping[str, Carrier], given: Mapping[str, str]) -> bytes:
     """Servers repeat a request's URL in links and redirects."""
     for name, (scheme, key) in declared.items():
         if scheme == "query" and name in given:
-            start = f"{quote(key, safe='')}="
-            content = content.replace(
-                (start + spelled(name, scheme, given[name])).encode(), (start + HIDDEN).encode()
-            )
+            pattern = b"(%b)%b" % (_echoes(f"{key}="), _echoes(given[name].strip()))
+            content = re.sub(pattern, rb"\1" + HIDDEN.encode(), content)
     return content
 
 
@@ -74,11 +89,11 @@ def hide_secrets(content: bytes, declared: Mapping[str, Carrier], given: Mapping
     for secret in given.values():
         for text in (
             secret.strip(),
-            secret.strip().partition(":")[2],
+            _secret_half(secret.strip()),
             spelled("", "basic", secret).split()[-1],
         ):
             if len(text) >= _SHORTEST_HIDDEN:
-                content = content.replace(text.encode(), HIDDEN.encode())
+                content = re.sub(_echoes(text), HIDDEN.encode(), content)
     return content
 
 

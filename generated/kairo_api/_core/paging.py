@@ -81,7 +81,8 @@ class Turn:
 
     def to(self, key: str, value: Any) -> "Turn":
         """The next page's, which has this value for an input, or as its URL if there is no `key`."""
-        text, number = to_text(value), self._number + 1
+        text = to_text(value) if key else _from_page(self.url or "", to_text(value))
+        number = self._number + 1
         if key in self.input:
             self._seen.setdefault(to_text(self.input[key]), self._number)
         if self._seen.setdefault(text, number) != number:
@@ -120,6 +121,14 @@ class Turn:
             return None
         passed = max(at - paging.first, self._number) + 1
         return None if 0 < _count(stated(paging.pages), 0) <= passed else (paging.input, at + step)
+
+
+def _from_page(page: str, given: str) -> str:
+    """A relative URL starts from the page that gave it, whose own URL may be relative too."""
+    if re.match("(?i)/|[a-z][a-z0-9+.-]*:", given):
+        return given
+    path = re.split("[?#]", page)[0]
+    return (path if given.startswith("?") else path[: path.rfind("/") + 1]) + given
 
 
 def _count(value: Any, otherwise: int) -> int:

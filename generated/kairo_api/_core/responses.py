@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from httpx2 import Response
 
 NDJSON_PROBLEM = b'{"$problem":'
+# Among a success's extensions: the function that hides the credentials with which it was asked for.
+WITHOUT_SECRETS = "capsmith.without_secrets"
 _EXCERPT_LENGTH = 300
 _KEEP_ALIVE_EVENTS = (b"ping", b"keepalive", b"keep-alive", b"keep_alive", b"heartbeat")
 
@@ -85,6 +87,14 @@ def unexpected(status: int, headers: Mapping[str, str], content: Content, reason
     error = UnexpectedResponse(reason or f"The server answered: {excerpt or '(nothing)'}")
     error.status, error.headers, error.body = status, headers, parse_body(content[:IN_MEMORY])
     return error
+
+
+def misfit(response: "Response", content: Content, reason: str = "") -> ApiError:
+    """For a success whose content is not what was expected, and so may be a refusal that quotes a key."""
+    hidden = response.extensions[WITHOUT_SECRETS]
+    return unexpected(
+        response.status_code, response.headers, hidden(content[:IN_MEMORY]), hidden(reason.encode()).decode()
+    )
 
 
 def read_error(package: str, status: int, headers: Mapping[str, str], content: bytes) -> ApiError:
@@ -176,28 +186,28 @@ def _is_item(operation: Operation, event: bytes, value: Any) -> bool:
 
 
 async def read_items(
-    package: str, operation: Operation, status: int, headers: Mapping[str, str], chunks: AsyncIterator[bytes]
+    package: str, operation: Operation, response: "Response", chunks: AsyncIterator[bytes]
 ) -> AsyncIterator[bytes]:
     """Each item's JSON. The response's own media type decides the framing."""
-    media_type = headers.get("content-type", "")
+    media_type = response.headers.get("content-type", "")
     if "event-stream" not in media_type:
         async for line in (_documents if media_type.startswith("application/json") else _lines)(chunks):
             if line.startswith(NDJSON_PROBLEM):
-                raise _failure(package, status, headers, line[len(NDJSON_PROBLEM) : -1])
+                raise _failure(package, response, line[len(NDJSON_PROBLEM) : -1])
             if line.strip():
                 yield line
         return
     async for event, data in _events(chunks):
         if event == b"error":
-            raise _failure(package, status, headers, data)
+            raise _failure(package, response, data)
         if data == b"[DONE]":  # How many other APIs end a stream.
             return
         if _is_item(operation, event, value := parse_body(data)):
             yield to_json(value)
 
 
-def _failure(package: str, status: int, headers: Mapping[str, str], data: bytes) -> ApiError:
-    problem = parse_body(data)
+def _failure(package: str, response: "Response", data: bytes) -> ApiError:
+    problem = parse_body(response.extensions[WITHOUT_SECRETS](data))
     if _is_problem(problem) and "status" in problem:
         return from_problem(package, problem, {})
-    return unexpected(status, headers, data)
+    return misfit(response, data)

@@ -33,7 +33,7 @@ from .oauth import RenewingToken
 from .operation import Operation
 from .paging import next_url
 from .requests import build_request
-from .responses import from_problem, read_error, read_items
+from .responses import WITHOUT_SECRETS, from_problem, read_error, read_items
 from .text import header_text
 from .tracing import trace_headers
 from .transfers import blame_size, download, with_body
@@ -170,6 +170,7 @@ class Transport:
                     raise
             else:
                 if response.is_success or response.status_code == operation.status:
+                    response.extensions[WITHOUT_SECRETS] = self._without_secrets
                     return response
                 if response.status_code == 304 and operation.not_modified:
                     problem = {"code": operation.not_modified, "status": 304}
@@ -227,7 +228,7 @@ class Transport:
         # A stream may rightly be quiet for long; the timeout has done its work once the headers are here.
         response.request.extensions["timeout"]["read"] = None
         chunks = self.connection.chunks(response)
-        items: Any = read_items(self.api.package, operation, response.status_code, response.headers, chunks)
+        items: Any = read_items(self.api.package, operation, response, chunks)
         try:
             with self._typed_failures():
                 async with aclosing(items):
@@ -244,11 +245,11 @@ class Transport:
             else self.credentials
         )
 
-    def without_secrets(self, content: bytes) -> bytes:
+    def _without_secrets(self, content: bytes) -> bytes:
         return hide_secrets(content, self.api.credentials, self.secrets)
 
     def _error(self, response: httpx2.Response) -> ApiError:
-        hidden = self.without_secrets
+        hidden = self._without_secrets
         headers = httpx2.Headers([(name, hidden(value)) for name, value in response.headers.raw])
         return read_error(self.api.package, response.status_code, headers, hidden(response.content))
 

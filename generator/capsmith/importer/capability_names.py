@@ -194,6 +194,8 @@ def _stated(operation: Operation, literals: list[str], group: Words) -> Words:
     method = operation.method.lower()
     stated = stated.removesuffix(re.sub(r"\W", "_", operation.path) + f"_{method}")  # FastAPI
     stated = re.sub(r"Using(GET|POST|PUT|PATCH|DELETE)(_\d+)?$", "", stated)  # Spring
+    if stated.count(".") > 1 and _words(stated.split(".")[1]) == group:  # Google's drive.files.list
+        stated = stated.partition(".")[2]
     words = _words(stated)
     in_route = {method, "id", "by", *_words(operation.path)}
     if method in words[:1] + words[-1:] and {*_words(" ".join(literals))} <= {*words} <= in_route:

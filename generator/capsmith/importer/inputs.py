@@ -187,6 +187,11 @@ class Inputs:
                 self._document.warn(other.node, "skipped", message)
         if chosen.kind in ("form", "multipart"):
             body = self._form(node, chosen)
+            body.record.members = [
+                one
+                for one in body.record.members
+                if not self._security.is_repeated(operation, one.wire, one.doc)
+            ]
         elif patch := self._json_patch(operation, node, chosen):
             return self._patch(operation, node, chosen, patch)
         elif chosen.kind == "json":
@@ -270,7 +275,7 @@ class Inputs:
     def _whole(self, node: Node, member: Member) -> _Body:
         member.location, member.required = "body", node.get("required") is True
         member.name = text(node, f"{EXTENSION}name")
-        member.wire = member.name or member.wire
+        member.wire = text(node, f"{EXTENSION}key") or member.name or member.wire
         member.doc = prose(node, "description") or member.doc
         return _Body(Fields([member]))
 

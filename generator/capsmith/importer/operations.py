@@ -68,7 +68,7 @@ def _operation(document: Document, key: str, item: Node, method: str, node: Node
     declared = map(document.follow, (*sequence(item, "parameters"), *sequence(node, "parameters")))
     # An operation's parameter replaces the path's.
     parameters = list({(location_of(found), _identity(found)): found for found in declared}.values())
-    parameters = [one for one in parameters if f"{EXTENSION}idempotency-key" not in one]
+    parameters = [one for one in parameters if f"{EXTENSION}idempotency_key" not in one]
     if document.version == "2.0":
         responses = {status: document.follow(one) for status, one in mapping(node, "responses").items()}
         node, parameters = swagger.upgrade_operation(document.root, node, parameters, responses)

@@ -230,8 +230,7 @@ class Outputs:
             body = Member(wire="body", type=ref)
             if name and (offer := media_types.offered(self._document, response).get("json")):
                 body = self._schemas.member(name, offer.node.get("schema"), sent=False)
-            return Fields(
-                [replace(body, wire=name or "body", name="", required=True, location="body"), *headers]
-            )
+            key = text(response, f"{EXTENSION}key") or name or "body"
+            return Fields([replace(body, wire=key, name=name, required=True, location="body"), *headers])
         bases = [one for one in self._drafts.alternatives(ref) if isinstance(one, Named)]
         return Fields([*map(replace, record.members), *headers], record.open, bases=bases)

@@ -67,6 +67,7 @@ class _Listing:
         self._body = whole.type if whole else output
         self._headers = [_Found((one.wire,), one) for one in members if one.location == "header"]
         self._items = self._find_items()
+        self._has_size = any(_is(one, _SIZES) and self._kind(one) == "integer" for one in self._inputs)
         self._about = [*self._scalars(self._body, ()), *self._headers]
 
     def paging(self, *, is_get: bool) -> dict[str, Any] | None:
@@ -237,9 +238,7 @@ class _Listing:
         current = self._path("(current)?page(number|num|no|index)?|number")
         counted = any(ends.values()) or self._path(_MORE, "boolean")
         first = self._first(given)
-        if not (counted or self._input(_SIZES)) or (
-            first is None and not (counted and self._minimum(given) != 0)
-        ):
+        if not (counted or self._has_size) or (first is None and not (counted and self._minimum(given) != 0)):
             return None
         return {
             "by": "page",
@@ -252,7 +251,7 @@ class _Listing:
     def _by_offset(self) -> dict[str, Any] | None:
         total = self._path(_TOTAL)
         given = self._input("(page)?offset|skip|start(at|index)" + ("|start" if total else ""))
-        if given is None or not (total or self._input(_SIZES)):
+        if given is None or not (total or self._has_size):
             return None
         is_scim = self._path("itemsperpage") and _is(given, "startindex")
         first = 1 if is_scim or self._first(given) == 1 else ""

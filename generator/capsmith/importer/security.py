@@ -42,7 +42,14 @@ class _Carrier(NamedTuple):
 
 
 _BEARER = _Carrier("header", "Authorization", "bearer")
-_KEY_NAME = re.compile(r"(?i)(x-)?(api[-_]?key|api[-_]?token|auth[-_]?token|access[-_]?token)")
+_KEY_NAME = re.compile(r"(?i).*(api|app|auth|access|subscription|security|client)[-_]?(key|token|secret)")
+_VAGUE_KEY_NAME = re.compile(r"(?i)(x-)?(key|token|secret)")
+_KEY_DOC = re.compile(r"(?i)\bauth(entic|ori[sz]|\b)|\b(api|access|application)[-_ ]?(key|token)")
+
+
+def _is_key(name: str, doc: str) -> bool:
+    """A plain `key` or `token` may be data, so its description decides."""
+    return bool(_KEY_NAME.fullmatch(name) or (_VAGUE_KEY_NAME.fullmatch(name) and _KEY_DOC.search(doc)))
 
 
 def _written(sets: Sets) -> list[str | list[str]]:
@@ -68,8 +75,8 @@ class Security:
                 self._schemes[name] = document.follow(target.value)
         found = {name: self._carrier(node) for name, node in self._schemes.items()}
         self._carriers = {name: carrier for name, carrier in found.items() if carrier}
-        if not document.is_own:
-            self._carriers = self._undeclared(operations) | self._carriers
+        self._undeclared = {} if document.is_own else self._undeclared_keys(operations)
+        self._carriers = self._undeclared | self._carriers
         ways = {operation: self._ways(operation) for operation in operations}
         uses = Counter(one for own in ways.values() for one in dict.fromkeys(chain.from_iterable(own)))
         self._token = self._pick_token(ways.values(), uses, earlier)
@@ -103,6 +110,11 @@ class Security:
         """Whether a parameter is one, and so no input."""
         return any(one.is_at(location, name) for one in self._names)
 
+    def is_repeated(self, operation: Operation, name: str, doc: str) -> bool:
+        """Whether a form's field asks again for the secret that the operation's scheme carries."""
+        is_usual = any(one.name == name for one in self._undeclared.values())
+        return is_usual and _is_key(name, doc) and any(self._requirements(operation))
+
     def sends_cookie(self, operation: Operation) -> bool:
         """A request has one Cookie header, which is then the credential."""
         return any(one.is_at("header", "cookie") for one in chain([self._token], *self._ways(operation)))
@@ -131,20 +143,23 @@ class Security:
             found[carrier] = name
         return found
 
-    def _undeclared(self, operations: Sequence[Operation]) -> dict[str, _Carrier]:
+    def _undeclared_keys(self, operations: Sequence[Operation]) -> dict[str, _Carrier]:
         """API keys that most operations take as a parameter, and that no scheme describes."""
-        counts = Counter(
+        taken = [
             _Carrier(location_of(node), text(node, "name"))
             for operation in operations
             for node in operation.parameters
-            if location_of(node) in ("header", "query") and _KEY_NAME.fullmatch(text(node, "name"))
-        )
-        return {
-            one.name: one
-            for one, count in counts.items()
-            if 2 * count > len(operations)
-            and not any(known.is_at(one.location, one.name) for known in self._carriers.values())
-        }
+            if location_of(node) in ("header", "query")
+            and _is_key(text(node, "name"), text(node, "description"))
+        ]
+        counts = Counter(one.name for one in taken)
+        found: dict[str, _Carrier] = {}
+        for one in dict.fromkeys(taken):
+            is_declared = any(known.is_at(one.location, one.name) for known in self._carriers.values())
+            if 2 * counts[one.name] > len(operations) and not is_declared:
+                is_free = one.name not in (TOKEN, *found, *self._schemes)
+                found[one.name if is_free else f"{one.name}_{one.location}"] = one
+        return found
 
     def _as_parameters(self, operation: Operation) -> dict[_Carrier, bool]:
         """The credentials that the operation lists among its parameters, and whether each is required."""
@@ -158,19 +173,22 @@ class Security:
 
     def _ways(self, operation: Operation) -> list[list[_Carrier]]:
         ways = [needs for way in self._requirements(operation) if (needs := self._needs(way))]
-        further = {
-            carrier: required
-            for carrier, required in self._as_parameters(operation).items()
-            if not any(one.is_at(carrier.location, carrier.name) for way in ways for one in way)
-        }
-        needed = [carrier for carrier, required in further.items() if required]
-        fullest, least = ([[*way, *more] for way in ways or [[]]] for more in (further, needed))
-        alone = [] if ways or needed else [[carrier] for carrier in further]
-        return [way for way in (*fullest, *least, *alone) if way]
+        parameters = self._as_parameters(operation)
+        in_ways = list(dict.fromkeys(chain.from_iterable(ways)))
+        # Keys that are all required go together, even if they are listed as alternatives, as Trello's are.
+        if ways and all(map(parameters.get, in_ways)):
+            ways = [in_ways]
+        further = [one for one in parameters if not any(o.is_at(one.location, one.name) for o in in_ways)]
+        needed = [one for one in further if parameters[one]]
+        additions = [further, *([*needed, one] for one in further if one not in needed), needed]
+        return [[*way, *more] for more in additions for way in ways or [[]] if way or more]
 
     def _sets(self, operation: Operation) -> Sets:
         """Empty for the token alone."""
-        found = tuple(dict.fromkeys(tuple(self._names[one] for one in way) for way in self._ways(operation)))
+        ways, parameters = self._ways(operation), self._as_parameters(operation)
+        if not any(parameters.values()):  # An optional key may stand in for the scheme, as Google's does.
+            ways += [[one] for one in parameters if one in self._undeclared.values()]
+        found = tuple(dict.fromkeys(tuple(self._names[one] for one in way) for way in ways))
         return () if found == ((TOKEN,),) else found
 
     def _is_guarded(self, operation: Operation) -> bool:

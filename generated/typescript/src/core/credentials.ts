@@ -61,14 +61,27 @@ export function addCredentials(request: Outgoing, wire: Wire, auth: Auth, secret
   }
 }
 
+/** A pattern for the text, however a server has escaped it for a URL or for JSON. */
+function echoes(text: string) {
+  const hex = (code: number, width: number) => code.toString(16).padStart(width, "0");
+  const anyCase = (digits: string) => digits.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+  return text.replace(/[^A-Za-z0-9]/gu, (sign) => {
+    const code = hex(sign.codePointAt(0) ?? 0, 4);
+    const inUrl = Array.from(new TextEncoder().encode(sign), (byte) => `%(?:25)?${anyCase(hex(byte, 2))}`).join("");
+    return `(?:\\\\?\\u{${code}}|${inUrl}|\\\\u${anyCase(code)})`;
+  });
+}
+
 /** For a failure's text, in which a server may repeat the URL, or quote the credential that it refused. */
 export function hideSecrets(text: string, auth: Auth, secrets: Secrets) {
   for (const [name, secret] of secrets) {
     const [scheme, key] = carrier(auth, name);
-    const start = `${escape(name, key)}=`;
-    if (scheme === "query") text = text.replaceAll(start + spelled(name, scheme, secret), start + HIDDEN);
-    for (const one of [secret.trim(), secret.trim().replace(/^[^:]*:?/, ""), spelled(name, "basic", secret).slice(6)]) {
-      if (one.length >= SHORTEST_HIDDEN) text = text.replaceAll(one, HIDDEN);
+    const plain = secret.trim();
+    if (scheme === "query") text = text.replace(new RegExp(`(${echoes(`${key}=`)})${echoes(plain)}`, "gu"), `$1${HIDDEN}`);
+    // An API that takes its key as the user leaves the password empty.
+    const [user = "", password] = plain.split(/:(.*)/s);
+    for (const one of [plain, password || user, spelled(name, "basic", secret).slice(6)]) {
+      if (one.length >= SHORTEST_HIDDEN) text = text.replace(new RegExp(echoes(one), "gu"), HIDDEN);
     }
   }
   return text;

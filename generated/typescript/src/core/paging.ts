@@ -31,6 +31,13 @@ export function nextUrl(current: string, given: string) {
   return origin + pathname + search;
 }
 
+/** A relative URL starts from the page that gave it, whose own URL may be relative too. */
+function fromPage(page: string, given: string) {
+  if (/^(\/|[a-z][a-z0-9+.-]*:)/i.test(given)) return given;
+  const path = page.replace(/[?#].*/s, "");
+  return (given.startsWith("?") ? path : path.slice(0, path.lastIndexOf("/") + 1)) + given;
+}
+
 const count = (value: unknown, otherwise: number) =>
   value != null && /^\d{1,15}$/.test(toText(value)) ? Number(toText(value)) : otherwise;
 
@@ -48,6 +55,7 @@ export class Pager {
   readonly #fetch;
   readonly #seen: Set<string> = new Set();
   #input;
+  #url = "";
   #number = 0;
   #fetched = 0; // The items of the pages before.
   output;
@@ -88,6 +96,7 @@ export class Pager {
     this.#fetched += this.items.length;
     this.#number++;
     this.#input = input;
+    if (!key) this.#url = toText(value);
     this.output = output;
     return true;
   }
@@ -101,7 +110,8 @@ export class Pager {
     if (by === "cursor" || by === "url" || by === "link") {
       const found = by === "link" ? nextLink(stated(next)) : stated(next);
       if (!found && stated(more)) throw refusal("The answer says that there is more, but not where it goes on.");
-      return found ? [input, found] : undefined;
+      if (!found) return undefined;
+      return [input, by === "cursor" ? found : fromPage(this.#url, toText(found))];
     }
     if (!items.length) return undefined;
     if (by === "last_item") {

@@ -2,7 +2,7 @@
 import { ApiError, UnexpectedResponse } from "./errors.js";
 import { BINARY } from "./files.js";
 import { ndjson, sse } from "./framing.js";
-import { isObject } from "./json.js";
+import { isObject, printJson } from "./json.js";
 import { firstMatch, isJson, isText } from "./media.js";
 import { gather } from "./spool.js";
 import type { Exchange } from "./exchange.js";
@@ -82,6 +82,17 @@ export class Reply {
     return new UnexpectedResponse(this.response, `${reason}: ${excerpt || "(nothing)"}`, body);
   }
 
+  /** For a value that was read, and then did not fit its type. */
+  misfit(value: unknown, detail: string) {
+    return new UnexpectedResponse(this.response, this.#exchange.hide(detail), this.#hidden(value));
+  }
+
+  #hidden(value: unknown) {
+    const text = printJson(value ?? null);
+    const hidden = this.#exchange.hide(text);
+    return hidden === text ? value : parseOr(this.#parse, hidden, hidden);
+  }
+
   async failure({ not_modified: code }: Wire) {
     if (code && this.response.status === 304) return fromProblem({ code }, 304, this.response.headers);
     const text = this.#exchange.hide(await this.#exchange.text(this.response, MAX_ERROR_LENGTH));
@@ -119,7 +130,7 @@ export class Reply {
         const failed = event ? event === "error" : data.startsWith('{"$problem":');
         const problem = event || !isObject(value) ? value : value["$problem"];
         if (failed && isProblem(problem) && typeof problem["status"] === "number") {
-          throw fromProblem(problem, problem["status"]);
+          throw fromProblem(this.#hidden(problem) as Fields, problem["status"]);
         }
         if (failed) throw this.unexpected(data);
         if (!isItem(wire, event, value)) continue;

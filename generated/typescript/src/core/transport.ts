@@ -1,6 +1,6 @@
 // What every generated method calls. It adds the spec's types to a `Connection`: its values and its errors.
 import { Connection } from "./connection.js";
-import { ApiError, BadValue, UnexpectedResponse, type ErrorDetails } from "./errors.js";
+import { ApiError, BadValue, type ErrorDetails } from "./errors.js";
 import { own, parseJson } from "./json.js";
 import type { CallOptions, ClientOptions } from "./options.js";
 import { paginate } from "./pages.js";
@@ -72,13 +72,13 @@ export class Transport {
     return new Encoder(this.#service.shapes).convert(input, operation.input) as Fields;
   }
 
-  #decode({ response }: Reply, body: unknown, { output = "json" }: Operation): unknown {
+  #decode(reply: Reply, body: unknown, { output = "json" }: Operation): unknown {
     try {
       return this.#decoder.whole(body, output);
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
       const detail = `The answer is not what the spec declares: ${error.field || "body"}: ${error.message}`;
-      throw new UnexpectedResponse(response, detail, body);
+      throw reply.misfit(body, detail);
     }
   }
 

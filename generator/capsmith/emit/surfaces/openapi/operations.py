@@ -68,6 +68,10 @@ def _parameter(
     return found | extensions(segments=parameter.segments) | examples.of_field(capability, field)
 
 
+def _body_names(whole: Field) -> dict[str, Any]:
+    return extensions(name=whole.name, key=whole.wire != whole.name and whole.wire)
+
+
 def _request_body(schemas: Schemas, capability: Capability) -> dict[str, Any] | None:
     spec, http, wire = schemas.spec, capability.http, capability.http.wire
     if wire.body is None:
@@ -77,7 +81,7 @@ def _request_body(schemas: Schemas, capability: Capability) -> dict[str, Any] | 
         body: dict[str, Any] = {"schema": content.BINARY}
         if wire.body != "file":
             body = {"schema": schemas.of_field(whole), **examples.of_field(capability, whole)}
-        about = {**described(whole.doc, None), "required": whole.required, **extensions(name=whole.name)}
+        about = {**described(whole.doc, None), "required": whole.required, **_body_names(whole)}
         return about | {"content": dict.fromkeys(media_types, body)}
     record, fields = spec.record(capability.input), http.body_fields
     required = any(field.required for field in fields)
@@ -97,7 +101,7 @@ def _response(schemas: Schemas, capability: Capability) -> dict[str, Any]:
     http = capability.http
     found = {"description": "Success.", **content.headers(schemas, http.output_headers)}
     if http.whole_output:
-        found |= extensions(name=http.whole_output.name)
+        found |= _body_names(http.whole_output)
     if body := _response_content(schemas, capability):
         found["content"] = _as_produced(schemas, capability, body) if http.wire.produces else body
     return found
