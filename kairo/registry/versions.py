@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from sqlalchemy import ColumnElement, Integer, Table, and_, bindparam, func, select
 
-from capsmith.source.diagnostics import suggest
+from capsmith.source.diagnostics import nearest
 from kairo.evaluation.releases import ACTIVE, Arm, Rollout, Selection, select_version
 from kairo.kernel import Prompt
 from kairo.registry.settings import EVERYONE, or_built_in, stored_value
@@ -167,9 +167,6 @@ def _not_found(reader: Reader, key: str) -> PromptNotFound:
     keys = select(column).where(prompts.c.status == "active").limit(_NEIGHBOURS)
     before = reader.rows(keys.where(column < near).order_by(column.desc()))
     after = reader.rows(keys.where(column >= near).order_by(column))
-    hint = suggest(key, (row["key"] for row in before + after))
-    if hint is None:
+    if (meant := nearest(key, (row["key"] for row in before + after))) is None:
         return PromptNotFound(f"No prompt has the key {key!r}.")
-    return PromptNotFound(
-        f"No prompt has the key {key!r}: {hint}", suggestion=hint[len("did you mean '") : -2]
-    )
+    return PromptNotFound(f"No prompt has the key {key!r}: did you mean '{meant}'?", suggestion=meant)

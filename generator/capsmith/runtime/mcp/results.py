@@ -11,6 +11,7 @@ import anyio
 from pydantic_core import from_json, to_json
 
 from capsmith.runtime.backend import StreamFailed
+from capsmith.runtime.deadlines import in_background
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.mcp.argument_names import with_plain_keys
 from capsmith.runtime.mcp.excerpts import LONGEST_RESULT, Excerpt
@@ -18,6 +19,7 @@ from capsmith.runtime.mcp.session import Session
 from capsmith.runtime.mcp.table import Tool
 from capsmith.runtime.portable.content import is_on_disk
 from capsmith.runtime.portable.errors import TooLarge
+from capsmith.runtime.portable.media import essence
 from capsmith.runtime.problems import problem_of
 
 Result: TypeAlias = dict[str, Any]
@@ -27,8 +29,6 @@ _ENVELOPE = 512
 _NOT_REPEATED = {"type": "text", "text": "The result is in structuredContent, and too large to repeat here."}
 # What models can look at.
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-# The loop holds its tasks only weakly.
-_gathering: set[asyncio.Task[Any]] = set()
 
 
 async def call_tool(
@@ -62,9 +62,7 @@ async def _call_stream(
 ) -> Result:
     items: list[bytes] = []
     # In a task, so that the answer does not wait for a handler that is slow to stop.
-    task = asyncio.create_task(_gather(session, tool, arguments, items))
-    _gathering.add(task)
-    task.add_done_callback(_gathering.discard)
+    task = in_background(_gather(session, tool, arguments, items))
     abandoned = asyncio.create_task(session.until_abandoned())
     try:
         seconds = session.backend.limits.stream_seconds
@@ -138,7 +136,7 @@ def _is_file(value: Any) -> TypeGuard[dict[str, Any]]:
 
 def _readable(file: dict[str, Any], longest: int | None) -> dict[str, str] | None:
     """A model can make nothing of base64, so an image or a text comes once more as what it is."""
-    media_type = file.get("media_type", "").partition(";")[0].strip().lower()
+    media_type = essence(file.get("media_type", ""))
     if media_type in _IMAGES:
         return {
             "type": "image",

@@ -15,7 +15,7 @@ from capsmith.runtime.log import logger
 from capsmith.runtime.mcp.argument_names import as_input
 from capsmith.runtime.mcp.selection import Selection
 from capsmith.runtime.mcp.table import PromptSources, Tool
-from capsmith.runtime.portable.errors import ApiError, Internal, Unauthenticated
+from capsmith.runtime.portable.errors import Internal, Unauthenticated
 from capsmith.runtime.portable.idempotency import quoted
 from capsmith.runtime.problems import NotRun, problem_of
 from capsmith.runtime.secrets import hide
@@ -90,7 +90,7 @@ class Session:
         except NotRun as refusal:
             raise protocol_error(problem_of(refusal)) from None
         except Exception as error:
-            if isinstance(error, ApiError | service.module("errors").ApiError) and error.body is None:
+            if isinstance(error, service.api_errors) and error.body is None:
                 problem = problem_of(error)
                 raise protocol_error(problem | {"detail": hide(problem["detail"], secrets)}) from None
             logger.error("authenticate failed\n%s", hide(traceback.format_exc(), secrets))
