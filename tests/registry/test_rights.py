@@ -39,12 +39,12 @@ def test_a_change_that_waited_for_the_lock_is_judged_by_the_rights_left(shared, 
     }[how]
     changing, after = changes.changing, []
 
-    def overtaken(database, origin):
+    def overtaken(*arguments):
         monkeypatch.undo()
         with Site(shared.folder, shared.url) as replica:
             replica.call(capability, **fields)
         after.append(shared.dump()["sessions"])
-        return changing(database, origin)
+        return changing(*arguments)
 
     monkeypatch.setattr(changes, "changing", overtaken)
     with refused("forbidden" if how == "demoted" else "unauthenticated"):
