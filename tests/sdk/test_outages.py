@@ -201,6 +201,31 @@ def test_forked_workers_refresh_and_each_render_is_flushed_once_at_exit(site, us
     assert user.count() == 4
 
 
+@pytest.mark.parametrize(
+    ("before", "is_down", "status"), [("", False, -15), ("signal.signal(15, lambda *_: os._exit(7))", True, 7)]
+)
+def test_sigterm_loses_no_render_and_keeps_its_effect(site, user, tmp_path, before, is_down, status):
+    script = f"""
+        import os, signal, sys
+        from kairo_sdk import Kairo, background, reporter
+
+        background.SIGTERM_WAIT = reporter.INTERVAL = 60
+        {before}
+        kairo = Kairo(*sys.argv[1:])
+        kairo.render("hello")
+        signal.raise_signal(15)
+    """
+    snapshot = tmp_path / "snapshot.json"
+    connected(site.server, user.token, snapshot).close()
+    url = f"http://127.0.0.1:{free_port()}" if is_down else site.server
+    command = [sys.executable, "-c", dedent(script), url, user.token, snapshot]
+    assert subprocess.run(command, env=site.env, timeout=120).returncode == status
+    assert user.count() == (not is_down)
+    with connected(site.server, user.token, snapshot) as kairo:
+        assert kairo.flush()
+    assert user.count() == 1
+
+
 def test_a_batch_cannot_name_another_tenant_or_fill_the_audit_log(site, user):
     group = dict.fromkeys(("tenant", "label", "version", "selected_by", "arm", "error"))
     group |= {"key": "made.up", "rows": [{"at": 1e30, "duration_ms": 1}]}

@@ -28,7 +28,7 @@ _REJECTED = ("invalid_input", "too_large", "forbidden")
 class Reporter:
     def __init__(self, server: Server, files: Files | None) -> None:
         self._server = server
-        self._files = files
+        self.files = files
         self._next_look = 0.0
 
     def start(self, stopped: threading.Event) -> None:
@@ -63,8 +63,8 @@ class Reporter:
                         break
                     self._deliver(batch[1])
                     self._unsent = None
-                if self._files and monotonic() >= self._next_look:
-                    for kept in self._files.kept_batches():
+                if self.files and monotonic() >= self._next_look:
+                    for kept in self.files.kept_batches():
                         self._deliver(kept)
                     self._next_look = monotonic() + LOOK_INTERVAL
             except Failed:
@@ -78,7 +78,7 @@ class Reporter:
             while batch := self._unsent or self._pack():
                 self._unsent = None
                 name, body, renders = batch
-                if not (self._files and self._files.keep_batch(name, body)):
+                if not (self.files and self.files.keep_batch(name, body)):
                     lost += renders
         if lost:
             logger.warning(
