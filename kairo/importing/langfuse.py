@@ -14,6 +14,12 @@ from kairo.kernel.syntax import NAME, PATH, Scan
 _TAG = re.compile(r"\{\{(?!\{)([^{}]*+)\}\}|@@@langfusePrompt:name=([^|@]++)(?:\|(\w+)=([^@]*+))?@@@")
 _JINJA = re.compile(r"\{%[-+]?\s*[a-z]+")
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
+# Langfuse's `config` is any JSON, and a vendor refuses a request with a parameter that it does not know.
+_USUAL_PARAMETERS = {
+    *("model", "temperature", "top_p", "top_k", "max_tokens", "max_completion_tokens", "stop", "seed"),
+    *("stop_sequences", "frequency_penalty", "presence_penalty", "response_format", "tool_choice"),
+    *("parallel_tool_calls", "reasoning_effort", "thinking"),
+}
 
 
 def versions_in(source: Source) -> list[YamlMap]:
@@ -63,6 +69,10 @@ class Langfuse:
             if isinstance(parameters.get("tools"), list):
                 prompt.keys["tools"] = parameters.pop("tools")
             prompt.keys["parameters"] = parameters
+            if unusual := [name for name in parameters if name not in _USUAL_PARAMETERS]:
+                message = f"as 'parameters', {', '.join(unusual)} will be sent to the model's vendor"
+                hint = "move what only your application reads to 'metadata'"
+                prompt.differs(self._line_of(version, "config"), message, hint)
         elif config := rest.pop("config", None):
             prompt.keep(self._line_of(version, "config"), "config", config)
         if isinstance(rest.get("tags"), list):

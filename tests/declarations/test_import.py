@@ -59,7 +59,7 @@ def test_langfuse(moving):
         {"type": "placeholder", "name": "history"},
         {"type": "chatmessage", "role": "user", "content": '{{question}} {{"as": "typed"}} {% if %}\n'},
     ]
-    config = {"model": "m", "temperature": 0.2, "stop": "1e3", "tools": [tool]}
+    config = {"model": "m", "temperature": 0.2, "stop": "1e3", "languages": ["en"], "tools": [tool]}
     export = [
         chat | {"version": 3, "labels": ["latest"], "prompt": [{"role": "user", "content": "Draft"}]},
         chat | {"version": 2, "labels": ["production"], "prompt": messages, "config": config},
@@ -81,6 +81,7 @@ def test_langfuse(moving):
     assert list(prompt.document["partials"]) == ["house-tone"]
     line = text[: text.index("{{question}}")].count("\n") + 1
     expected = ["version 3 of", "set production", "'house tone' cannot be a key", "not its label production"]
+    expected.append("'parameters', languages will be sent")
     for words in (*expected, f":{line} warning '{{% if' stays text", f':{line} warning {{{{"as"'):
         assert sum(words in one for one in found) == 1, (words, found)
 
