@@ -398,6 +398,7 @@ types:
     fields:
       key: ConfigKey
       value: json
+      rollout: optional SettingRollout
       scope: ConfigScope
       tenant: {type: TenantId | null, doc: Whose value it is. Null for a global one.}
       is_default: {type: boolean, doc: The value comes from config.yaml and nobody has set one.}
@@ -413,6 +414,13 @@ types:
       - {call: config.set, when: {can_set: true}}
       - {call: config.restore, when: {can_set: true}}
       - {call: config.remove, when: {can_remove: true}}
+  SettingRollout:
+    doc: A value that is given to a percentage of subjects.
+    fields:
+      percent: Percent
+      candidate: json
+      stable: {type: json, doc: What the others get.}
+      arm: {type: Arm, doc: Which of the two applies to this call.}
   Revision: {type: integer, minimum: 0, maximum: 2147483647}
   ConfigRevision:
     doc: One change of a setting in one scope.
@@ -814,12 +822,13 @@ types:
       file: {type: string, doc: Kairo's file.}
       source: {type: string, doc: The file that it was translated from.}
   SyncChange:
-    columns: [kind, key, action, version]
+    columns: [kind, key, action, version, staged_version]
     fields:
       kind: {enum: [permission, role, config, feature, placeholder, catalogue, policy, prompt]}
       key: string
       action: SyncAction
       version: {type: optional VersionNumber, doc: The prompt's active version afterwards.}
+      staged_version: {type: optional VersionNumber, doc: 'The file''s version, which `auto_activate: false` keeps from being active.'}
   SyncAction:
     doc: '`reverted` is a return to content that was synced before.'
     enum: [added, changed, reverted, described, removed, archived, restored]
@@ -1336,6 +1345,7 @@ capabilities:
       prefix: {type: optional ConfigKey, doc: Only keys that begin with this.}
       scope: {type: optional ConfigScope, doc: Only values of this scope.}
       tenant: *for_tenant
+      subject: &placed {type: optional Word, doc: 'Whom a percentage places, such as a user''s id. By default the tenant.'}
     output: page<ConfigEntry>
     errors: [tenant_not_found]
     examples:
@@ -1346,7 +1356,7 @@ capabilities:
     summary: Show the value of a setting that applies.
     access: kairo.config.registry.read
     http: GET /config/{key}
-    input: {key: ConfigKey, tenant: *for_tenant}
+    input: {key: ConfigKey, tenant: *for_tenant, subject: *placed}
     output: ConfigEntry
     errors: [config_not_found, tenant_not_found]
     examples:
@@ -1376,8 +1386,12 @@ capabilities:
       revision: &replaced
         type: optional Revision
         doc: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
+      percent:
+        type: optional Percent
+        doc: Give the value to only this share of subjects. The others keep the one that applies now.
+        blank: everyone
     output: ConfigEntry
-    errors: [tenant_not_found, revision_conflict]
+    errors: [config_not_found, tenant_not_found, revision_conflict]
     examples:
       - input: {key: support.signature, value: The support team}
         output: {scope: global, is_default: false}
@@ -1433,7 +1447,7 @@ capabilities:
     http: GET /features
     input:
       tenant: *for_tenant
-      subject: {type: optional Word, doc: 'Whom a percentage places, such as a user''s id. By default the tenant.'}
+      subject: *placed
     output: page<Feature>
     errors: [tenant_not_found]
     examples:

@@ -16,7 +16,7 @@ from kairo.yaml_entries import Entry
 _KEYS = (
     *("name", "description", "execution_mode", "context_kind", "model_policy_key", "placeholders"),
     *("body", "messages", "steps", "input_schema", "output_schema", *CALL_KEYS, "tags", "metadata"),
-    "tests",
+    *("tests", "auto_activate"),
 )
 
 

@@ -32,6 +32,7 @@ class PromptFile:
     content_hash: str
     tags: list[str]
     metadata: dict[str, Any]
+    auto_activate: bool
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,7 @@ class Linker:
             content_hash=hashlib.sha256(content.encode()).hexdigest(),
             tags=list(dict.fromkeys(tag for tag, _ in entry.words("tags") if tag)),
             metadata=read_mapping(entry, "metadata"),
+            auto_activate=entry.flag("auto_activate", default=True),
         )
 
     def _placeholders(self, draft: Draft, kind: str | None) -> dict[str, Placeholder]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from capsmith.source.diagnostics import Source
+from kairo.evaluation.settings import ROLLOUT, is_percent, rollout_in
 from kairo.kernel.prompt import ExecutionMode
 from kairo.setting_keys import DEFAULT_MODE, REGISTRY_SYNC, RENDER_LOGGING, switched_by
 from kairo.yaml_entries import VARIABLE_NAME, Entry
@@ -26,6 +27,13 @@ class Setting:
 
 def value_problem(key: str, value: Any, is_secret: bool) -> str | None:
     """Why a value cannot be set. The answer never repeats it."""
+    if _is_meant_as_rollout(value) and switched_by(key) is None:
+        if is_secret or key in (RENDER_LOGGING, REGISTRY_SYNC, DEFAULT_MODE):
+            return "a secret, or a setting of Kairo's own, cannot be rolled out by percentage"
+        if (rollout := rollout_in(value)) is None or any(map(_is_meant_as_rollout, rollout.values())):
+            return (
+                f"{ROLLOUT} stands alone, and holds a percent from 0 to 100, a candidate and a stable value"
+            )
     if is_secret and not is_reference(value):
         return 'a secret must be a reference: {"ref": "env"}, or {"ref": "env", "name": "UPPER_CASE_NAME"}'
     if switched_by(key) is not None and not is_switch(value):
@@ -75,10 +83,14 @@ def _is_switch_key(key: str) -> bool:
     return key in (RENDER_LOGGING, REGISTRY_SYNC) or switched_by(key) is not None
 
 
+def _is_meant_as_rollout(value: Any) -> bool:
+    return isinstance(value, dict) and ROLLOUT in value
+
+
 def is_switch(value: Any) -> bool:
     match value:
-        case {"percent": int() | float() as percent, **others}:
-            return not others and not isinstance(percent, bool) and 0 <= percent <= 100
+        case {"percent": percent, **others}:
+            return not others and is_percent(percent)
     return isinstance(value, bool)
 
 

@@ -6,6 +6,7 @@ from sqlalchemy import select
 from capsmith.runtime import Context
 from capsmith.source.diagnostics import suggest
 from kairo.declarations.settings import value_problem, visible_value
+from kairo.evaluation.settings import ROLLOUT, rollout_in, value_for
 from kairo.identity.access import (
     acting_tenant,
     confined_to,
@@ -61,19 +62,25 @@ def config_list(ctx: Context, request: ConfigListInput) -> ConfigListOutput:
         query = query.where(config_entries.c.layer.in_(layers))
     page, rights = _BY_KEY.page(database, query, request), Rights(ctx, database, tenant)
     return ConfigListOutput(
-        items=[_to_entry(row, rights) for row in page["items"]], next_cursor=page["next_cursor"]
+        items=[_to_entry(row, rights, request.subject) for row in page["items"]],
+        next_cursor=page["next_cursor"],
     )
 
 
 def config_get(ctx: Context, request: ConfigGetInput) -> ConfigEntry:
-    return _applying(ctx, database_of(ctx), request.key, served_tenant(ctx, request.tenant))
+    return _applying(ctx, database_of(ctx), request.key, served_tenant(ctx, request.tenant), request.subject)
 
 
 def config_set(ctx: Context, request: ConfigSetInput) -> ConfigEntry:
     slot = _slot(ctx, request)
     with change_by(ctx) as change:
         slot.require_revision(change, request.revision)
-        return _set(ctx, change, slot, request.value, request.is_secret)
+        if request.percent is None:
+            return _set(ctx, change, slot, request.value, request.is_secret)
+        now = _applying(ctx, change, slot.key, slot.tenant)
+        stable = now.rollout.stable if now.rollout else now.value
+        rollout = {"percent": request.percent, "candidate": request.value, "stable": stable}
+        return _set(ctx, change, slot, {ROLLOUT: rollout}, request.is_secret, percent=request.percent)
 
 
 def config_remove(ctx: Context, request: ConfigRemoveInput) -> None:
@@ -185,21 +192,26 @@ def _value_problem(reader: Reader, key: str, value: object, is_secret: bool) -> 
     return f"This key would switch a feature that is not declared: {hint}"
 
 
-def _applying(ctx: Context, reader: Reader, key: str, tenant: str | None) -> ConfigEntry:
+def _applying(
+    ctx: Context, reader: Reader, key: str, tenant: str | None, subject: str | None = None
+) -> ConfigEntry:
     binding = binding_switches(reader) if tenant and switched_by(key) else ()
     entry = reader.first(applying(tenant, binding).where(config_entries.c.key == key))
     if entry is None:
         raise ConfigNotFound(f"{key} has no value.")
-    return _to_entry(entry, Rights(ctx, reader, tenant))
+    return _to_entry(entry, Rights(ctx, reader, tenant), subject)
 
 
-def _to_entry(entry: Row, rights: Rights) -> ConfigEntry:
+def _to_entry(entry: Row, rights: Rights, subject: str | None) -> ConfigEntry:
     layer, tenant = Layer(entry.pop("layer")), rights.tenant
-    entry["value"] = visible_value(entry)
     if tenant and layer is Layer.GLOBAL:
         entry["revision"] = 0  # What a change by this tenant would replace.
     owner = (entry["tenant"] or tenant) if layer.scope == "tenant" else None
     slot = Slot(entry["key"], owner or tenant)
+    stored = visible_value(entry)
+    entry["value"], arm = value_for(slot.key, stored, subject, slot.tenant)
+    if rollout := rollout_in(stored):
+        entry["rollout"] = rollout | {"arm": arm}
     entry["can_set"] = rights.may_set(slot)
     entry["can_remove"] = layer is slot.layer and rights.may_remove(slot)
     return ConfigEntry.model_validate(

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from sqlalchemy import case, func, select, true
 
 from capsmith.runtime import Context
+from kairo.evaluation.settings import value_for
 from kairo.identity.access import rendering_actor
 from kairo.installation import database_of
 from kairo.registry.declared import declared
@@ -61,7 +62,7 @@ def _flags(ctx: Context, context: EvaluationContext | None, key: str | None = No
     taken = {feature["key"] for feature in features}
     for entry in database.rows(_settings(tenant, key)):
         if entry["key"] not in taken and switched_by(entry["key"]) is None:
-            yield _setting(entry)
+            yield _setting(entry, subject, tenant)
 
 
 def _settings(tenant: str | None, key: str | None) -> Query:
@@ -76,13 +77,14 @@ def _settings(tenant: str | None, key: str | None) -> Query:
     )
 
 
-def _setting(entry: Row) -> Row:
+def _setting(entry: Row, subject: str | None, tenant: str | None) -> Row:
     if not entry["fits"]:
         return {"key": entry["key"], "errorCode": "GENERAL", "errorDetails": _TOO_LARGE}
     layer = Layer(entry["layer"])
+    value, arm = value_for(entry["key"], entry["value"], subject, tenant)
+    flag = _resolved(entry["key"], "setting", arm or layer.origin, layer.origin, layer.scope == "tenant")
     # OFREP has no null. Without a value, a provider uses the default in the caller's code.
-    value = {} if entry["value"] is None else {"value": entry["value"]}
-    return value | _resolved(entry["key"], "setting", layer.origin, layer.origin, layer.scope == "tenant")
+    return flag | ({} if value is None else {"value": value}) | ({"reason": "SPLIT"} if arm else {})
 
 
 def _feature(state: Row, *, is_placed: bool) -> Row:

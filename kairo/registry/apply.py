@@ -44,7 +44,7 @@ class _Writer:
     def prompts(self, steps: list[Step], commit: str | None) -> None:
         definitions, versions = [], []
         for step in steps:
-            self._change.record(f"prompt.file.{step.action}", step.key, version=step.version)
+            self._change.record(f"prompt.file.{step.action}", step.key, **{"version": None} | step.versions)
             if not (file := step.declared and step.declared.file):
                 continue
             definitions.append(
@@ -74,7 +74,8 @@ class _Writer:
                         "source_commit": commit,
                     }
                 )
-        end_rollouts(self._change, {step.key for step in steps if step.action != "described"}, ACTIVE)
+        released = {step.key for step in steps if step.action != "described" and not step.is_staged}
+        end_rollouts(self._change, released, ACTIVE)
         self._upsert(prompts, definitions)
         self._change.execute_for_each(insert(prompt_versions), versions)
         archive = update(prompts).where(prompts.c.key == _KEY).values(status="archived", updated_at=self._now)

@@ -42,10 +42,15 @@ class Step:
     version: int | None = None  # The prompt's active version afterwards.
     file_version: int | None = None
     is_new_version: bool = False
+    is_staged: bool = False  # The file's version is stored, and callers keep what they get.
+
+    @property
+    def versions(self) -> Row:
+        active = {} if self.version is None else {"version": self.version}
+        return active | ({"staged_version": self.file_version} if self.is_staged else {})
 
     def summary(self) -> Row:
-        version = {} if self.version is None else {"version": self.version}
-        return {"kind": self.kind, "key": self.key, "action": self.action, **version}
+        return {"kind": self.kind, "key": self.key, "action": self.action, **self.versions}
 
 
 def plan(reader: Reader, files: Declarations | None) -> list[Step]:
@@ -110,7 +115,7 @@ def _number_versions(reader: Reader, steps: Iterable[Step]) -> None:
     for row in reader.rows(select(*prompt_versions.c["key", "content_hash", "version"])):
         numbers[row["key"]][row["content_hash"]] = row["version"]
     for step in steps:
-        assert step.declared
+        assert step.declared and step.declared.file
         known = numbers[step.key].get(step.declared.document["content_hash"])
         step.version = step.file_version = known or len(numbers[step.key]) + 1
         step.is_new_version = known is None
@@ -120,5 +125,7 @@ def _number_versions(reader: Reader, steps: Iterable[Step]) -> None:
                 step.action, step.version = "described", before["active_version"]
             elif known:
                 step.action, step.undoes = "reverted", True
+            if not step.declared.file.auto_activate and step.version != before["active_version"]:
+                step.is_staged, step.version = True, before["active_version"]
             if before["status"] == "archived":
                 step.action = "restored"

@@ -279,8 +279,9 @@ def model_changed(pair: Pair) -> Notes:
 
 @rule("safe", "", NOWHERE)
 def prompt_described(pair: Pair) -> Notes:
-    """A prompt's name, description, tags or metadata change."""
-    for part in ("name", "description", "tags", "metadata"):
-        old, new = (getattr(side.prompt_files[pair.key], part) or None for side in (pair.before, pair.after))
+    """A prompt's name, description, tags, metadata or `auto_activate` change."""
+    for part in ("name", "description", "tags", "metadata", "auto_activate"):
+        values = (getattr(side.prompt_files[pair.key], part) for side in (pair.before, pair.after))
+        old, new = (value if value or value is False else None for value in values)
         if old != new:
             yield pair.note(f"'{part}' of {pair.key} {_verb(old, new)}.", part, diff=_diff(old, new))

@@ -11,7 +11,7 @@ from openfeature.evaluation_context import EvaluationContext
 
 from kairo_api.errors import FlagNotFound
 from tests.support.paths import ROOT
-from tests.support.site import Site, client, http
+from tests.support.site import Site, client, http, refused
 
 FLAGS = "/ofrep/v1/evaluate/flags"
 SUBJECTS = [f"user-{number}" for number in range(12)]
@@ -143,6 +143,41 @@ def test_the_etag_follows_the_callers_own_answer(served):
         assert backend.post(FLAGS, json={"context": {"tenant": "other"}}, headers=known).status_code == 200
         served.call("config.set", key="new", value=1)
         assert backend.post(FLAGS, json={}, headers=known).status_code == 200
+
+
+def test_a_setting_is_rolled_out_by_percentage(served):
+    served.call("config.set", key="model", value="old")
+    before = set()
+    with http(served.server, served.backend) as backend:
+        for percent in (30, 70):
+            served.call("config.set", key="model", value="new", percent=percent)
+            now = set()
+            for subject in SUBJECTS:
+                flag = backend.post(f"{FLAGS}/model", json={"context": {"targetingKey": subject}}).json()
+                entry = served.call("config.get", key="model", subject=subject)
+                arm = {"old": "stable", "new": "candidate"}[entry["value"]]
+                assert entry["rollout"] == {
+                    "percent": percent,
+                    "candidate": "new",
+                    "stable": "old",
+                    "arm": arm,
+                }
+                assert (flag["value"], flag["variant"], flag["reason"]) == (entry["value"], arm, "SPLIT")
+                now |= {subject} if arm == "candidate" else set()
+            assert before < now < set(SUBJECTS)
+            before = now
+        assert backend.post(f"{FLAGS}/model", json={}).json()["value"] == "old"
+    assert "rollout" not in served.call("config.set", key="model", value="new")
+    assert served.call("config.restore", key="model", to_revision=2)["rollout"]["percent"] == 30
+    for code, key, fields in (
+        ("config_not_found", "unset", {"value": 1, "percent": 5}),
+        ("invalid_input", "key", {"value": {"ref": "env"}, "percent": 5}),
+        ("invalid_input", "prompt.render_logging_enabled", {"value": False, "percent": 5}),
+        ("invalid_input", "features.half.enabled", {"value": True, "percent": 5}),
+        ("invalid_input", "model", {"value": {"$rollout": {"percent": 5, "candidate": 1}}}),
+    ):
+        with refused(code):
+            served.call("config.set", key=key, **fields)
 
 
 def test_errors_have_the_protocols_shape_and_the_client_its_classes(served):

@@ -97,6 +97,22 @@ def test_every_move_of_the_stable_version_ends_its_rollout(kairo):
     assert len(kairo.items("audit.list", target="ended", action="prompt.rollout.ended")) == 5
 
 
+def test_new_text_can_reach_a_percentage_first_without_a_label(kairo):
+    def synced(body):
+        kairo.prompt("staged", body, auto_activate=False)
+        [change] = kairo.call("registry.sync")["changes"]
+        return change["version"], change.get("staged_version")
+
+    assert [synced("one"), synced("two")] == [(1, None), (1, 2)]
+    assert chosen(kairo, "staged") == (1, "active", None)
+    kairo.call("prompts.rollouts.set", key="staged", version=2, percent=100)
+    assert synced("three") == (1, 3)
+    assert chosen(kairo, "staged") == (2, "active", "candidate")
+    # Back to the active text, which aborts the roll-out.
+    assert synced("one") == (1, None)
+    assert chosen(kairo, "staged") == (1, "active", None)
+
+
 def test_what_cannot_be_rolled_out_is_refused(kairo):
     for code, token, fields in (
         ("invalid_input", None, {"version": 2}),

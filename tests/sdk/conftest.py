@@ -81,6 +81,8 @@ def site(tmp_path_factory):
             site.call("config.set", site.tokens["acme"], key=f"features.{feature}.enabled", value=True)
             site.call("config.set", key=f"features.{feature}.enabled", value={"percent": 50})
         site.call("config.set", key="colour", value={"of": "all"})
+        site.call("config.set", key="tone", value="old")
+        site.call("config.set", key="tone", value="new", percent=50)
         site.call("config.set", key="colour", value="beta's own", tenant="beta")
         site.call("config.set", key="password", value="in the clear", tenant="beta")
         site.call("config.set", key="password", value={"ref": "env"}, is_secret=True)

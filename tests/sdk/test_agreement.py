@@ -83,8 +83,8 @@ def test_features_and_settings_are_the_servers(clients, api, caller, subject):
         return
     for feature in features["items"]:
         assert clients[token].feature(feature["key"], tenant=tenant, subject=subject) is feature["enabled"]
-    for entry in api(token, "GET", "config", params=named(tenant=tenant))["items"]:
-        assert clients[token].setting(entry["key"], tenant=tenant) == entry["value"]
+    for entry in api(token, "GET", "config", params=named(tenant=tenant, subject=subject))["items"]:
+        assert clients[token].setting(entry["key"], tenant=tenant, subject=subject) == entry["value"]
 
 
 def test_a_snapshot_holds_only_what_its_token_may_read(api):

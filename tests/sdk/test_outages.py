@@ -202,7 +202,8 @@ def test_forked_workers_refresh_and_each_render_is_flushed_once_at_exit(site, us
 
 
 @pytest.mark.parametrize(
-    ("before", "is_down", "status"), [("", False, -15), ("signal.signal(15, lambda *_: os._exit(7))", True, 7)]
+    ("before", "is_down", "status"),
+    [("", False, -15), ("signal.signal(15, lambda *_: os._exit(7))", True, 7)],
 )
 def test_sigterm_loses_no_render_and_keeps_its_effect(site, user, tmp_path, before, is_down, status):
     script = f"""

@@ -27,7 +27,7 @@ RECORDS: dict[str, Record] = {
         key="email",
     ),
     "ConfigEntry": Record(
-        {"value": "json", "scope": "ConfigScope", "updated_at": "age"},
+        {"value": "json", "rollout": "SettingRollout", "scope": "ConfigScope", "updated_at": "age"},
         columns=("key", "value", "scope", "tenant", "is_default", "is_secret", "updated_at"),
         key="key",
     ),
@@ -210,11 +210,15 @@ RECORDS: dict[str, Record] = {
         key="id",
     ),
     "SessionsLinkOutput": Record({"expires_at": "age"}),
+    "SettingRollout": Record({"candidate": "json", "stable": "json", "arm": "Arm"}),
     "Step": Record(
         {"type": "badge", "input_mapping": "*json", "output_mapping": "*json"},
         columns=("key", "type", "active"),
     ),
-    "SyncChange": Record({"action": "SyncAction"}, columns=("kind", "key", "action", "version")),
+    "SyncChange": Record(
+        {"action": "SyncAction"},
+        columns=("kind", "key", "action", "version", "staged_version"),
+    ),
     "Tenant": Record(
         {"status": "TenantStatus", "created_at": "age"},
         columns=("id", "name", "status", "created_at"),

@@ -11,6 +11,10 @@ COMMANDS = {
             Flag("prefix", doc="Only keys that begin with this."),
             Flag("scope", choices=("global", "tenant"), doc="Only values of this scope."),
             Flag("tenant", doc="The tenant to act for. By default the session's."),
+            Flag(
+                "subject",
+                doc="Whom a percentage places, such as a user's id. By default the tenant.",
+            ),
             Flag("cursor", doc="The next_cursor of the page before."),
             Flag("limit", "integer", default="50", doc="The most items in a page."),
         ),
@@ -26,6 +30,10 @@ COMMANDS = {
                 doc="A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.",
             ),
             Flag("tenant", doc="The tenant to act for. By default the session's."),
+            Flag(
+                "subject",
+                doc="Whom a percentage places, such as a user's id. By default the tenant.",
+            ),
         ),
         examples=("config get prompt.render_logging_enabled",),
     ),
@@ -56,6 +64,11 @@ COMMANDS = {
                 "revision",
                 "integer",
                 doc="The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.",
+            ),
+            Flag(
+                "percent",
+                "number",
+                doc="Give the value to only this share of subjects. The others keep the one that applies now.",
             ),
         ),
         examples=('config set --key support.signature --value \'"The support team"\'',),

@@ -16,6 +16,7 @@ class ConfigCalls(Group):
         prefix: models.ConfigKey | None = None,
         scope: models.ConfigScope | None = None,
         tenant: models.TenantId | None = None,
+        subject: models.Word | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
     ) -> Page[models.ConfigEntry]:
@@ -27,6 +28,7 @@ class ConfigCalls(Group):
             prefix: Only keys that begin with this.
             scope: Only values of this scope.
             tenant: The tenant to act for. By default the session's.
+            subject: Whom a percentage places, such as a user's id. By default the tenant.
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
 
@@ -34,24 +36,28 @@ class ConfigCalls(Group):
             TenantNotFound: No tenant has this id.
         """
         return self._page(
-            OPERATIONS["config.list"], prefix=prefix, scope=scope, tenant=tenant, cursor=cursor,
-            limit=limit,
+            OPERATIONS["config.list"], prefix=prefix, scope=scope, tenant=tenant, subject=subject,
+            cursor=cursor, limit=limit,
         )
 
     def get(
-        self, *, key: models.ConfigKey, tenant: models.TenantId | None = None,
+        self, *,
+        key: models.ConfigKey,
+        tenant: models.TenantId | None = None,
+        subject: models.Word | None = None,
     ) -> models.ConfigEntry:
         """Show the value of a setting that applies.
 
         Args:
             key: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
             tenant: The tenant to act for. By default the session's.
+            subject: Whom a percentage places, such as a user's id. By default the tenant.
 
         Raises:
             ConfigNotFound: The setting has no value here.
             TenantNotFound: No tenant has this id.
         """
-        return self._call(OPERATIONS["config.get"], key=key, tenant=tenant)
+        return self._call(OPERATIONS["config.get"], key=key, tenant=tenant, subject=subject)
 
     def set(
         self, *,
@@ -61,6 +67,7 @@ class ConfigCalls(Group):
         is_secret: Absent | bool = ABSENT,
         tenant: models.TenantId | None = None,
         revision: models.Revision | None = None,
+        percent: models.Percent | None = None,
         idempotency_key: str | None = None,
     ) -> models.ConfigEntry:
         """Set a value, for one tenant or for everyone.
@@ -73,15 +80,17 @@ class ConfigCalls(Group):
             is_secret: Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`. The server's default is False.
             tenant: The tenant to act for. By default the session's.
             revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
+            percent: Give the value to only this share of subjects. The others keep the one that applies now.
             idempotency_key: Calls with the same key run once. By default each call has a new one.
 
         Raises:
+            ConfigNotFound: The setting has no value here.
             TenantNotFound: No tenant has this id.
             RevisionConflict: Someone changed the value since the revision that was stated. `revision` is the current one.
         """
         return self._call(
             OPERATIONS["config.set"], idempotency_key, key=key, value=value, scope=scope,
-            is_secret=is_secret, tenant=tenant, revision=revision,
+            is_secret=is_secret, tenant=tenant, revision=revision, percent=percent,
         )
 
     def remove(
@@ -171,6 +180,7 @@ class ConfigCallsAsync(AsyncGroup):
         prefix: models.ConfigKey | None = None,
         scope: models.ConfigScope | None = None,
         tenant: models.TenantId | None = None,
+        subject: models.Word | None = None,
         cursor: str | None = None,
         limit: Absent | int = ABSENT,
     ) -> PendingPage[models.ConfigEntry]:
@@ -182,6 +192,7 @@ class ConfigCallsAsync(AsyncGroup):
             prefix: Only keys that begin with this.
             scope: Only values of this scope.
             tenant: The tenant to act for. By default the session's.
+            subject: Whom a percentage places, such as a user's id. By default the tenant.
             cursor: The next_cursor of the page before.
             limit: The most items in a page. The server's default is 50.
 
@@ -189,24 +200,28 @@ class ConfigCallsAsync(AsyncGroup):
             TenantNotFound: No tenant has this id.
         """
         return self._page(
-            OPERATIONS["config.list"], prefix=prefix, scope=scope, tenant=tenant, cursor=cursor,
-            limit=limit,
+            OPERATIONS["config.list"], prefix=prefix, scope=scope, tenant=tenant, subject=subject,
+            cursor=cursor, limit=limit,
         )
 
     async def get(
-        self, *, key: models.ConfigKey, tenant: models.TenantId | None = None,
+        self, *,
+        key: models.ConfigKey,
+        tenant: models.TenantId | None = None,
+        subject: models.Word | None = None,
     ) -> models.ConfigEntry:
         """Show the value of a setting that applies.
 
         Args:
             key: A setting's key, such as `prompt.render_logging_enabled`. It has no spaces.
             tenant: The tenant to act for. By default the session's.
+            subject: Whom a percentage places, such as a user's id. By default the tenant.
 
         Raises:
             ConfigNotFound: The setting has no value here.
             TenantNotFound: No tenant has this id.
         """
-        return await self._call(OPERATIONS["config.get"], key=key, tenant=tenant)
+        return await self._call(OPERATIONS["config.get"], key=key, tenant=tenant, subject=subject)
 
     async def set(
         self, *,
@@ -216,6 +231,7 @@ class ConfigCallsAsync(AsyncGroup):
         is_secret: Absent | bool = ABSENT,
         tenant: models.TenantId | None = None,
         revision: models.Revision | None = None,
+        percent: models.Percent | None = None,
         idempotency_key: str | None = None,
     ) -> models.ConfigEntry:
         """Set a value, for one tenant or for everyone.
@@ -228,15 +244,17 @@ class ConfigCallsAsync(AsyncGroup):
             is_secret: Accept only a reference, such as `{"ref": "env", "name": "ACME_KEY"}`. The server's default is False.
             tenant: The tenant to act for. By default the session's.
             revision: The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes.
+            percent: Give the value to only this share of subjects. The others keep the one that applies now.
             idempotency_key: Calls with the same key run once. By default each call has a new one.
 
         Raises:
+            ConfigNotFound: The setting has no value here.
             TenantNotFound: No tenant has this id.
             RevisionConflict: Someone changed the value since the revision that was stated. `revision` is the current one.
         """
         return await self._call(
             OPERATIONS["config.set"], idempotency_key, key=key, value=value, scope=scope,
-            is_secret=is_secret, tenant=tenant, revision=revision,
+            is_secret=is_secret, tenant=tenant, revision=revision, percent=percent,
         )
 
     async def remove(

@@ -105,6 +105,7 @@ else:
             "ConfigScope",
             "ConfigSetInput",
             "Revision",
+            "SettingRollout",
         ],
         "db": ["DbMigrateInput", "DbMigrateOutput"],
         "executions": [

@@ -4,10 +4,20 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import Field
 
 from .._core.types import BaseModel, Omittable
-from ._shared import ConfigKey, Moment, TenantId
+from ._shared import Arm, ConfigKey, Moment, Percent, TenantId, Word
 
 ConfigScope: TypeAlias = Literal["global", "tenant"]
 """Whom a value applies to. A tenant's value wins over the global one."""
+
+
+class SettingRollout(BaseModel):
+    """A value that is given to a percentage of subjects."""
+    percent: Percent
+    candidate: Any
+    stable: Any
+    """What the others get."""
+    arm: Arm
+    """Which of the two applies to this call."""
 
 
 class ConfigEntry(BaseModel):
@@ -15,6 +25,7 @@ class ConfigEntry(BaseModel):
     key: ConfigKey
     """A setting's key, such as `prompt.render_logging_enabled`. It has no spaces."""
     value: Any
+    rollout: Omittable[SettingRollout] = None
     scope: ConfigScope
     tenant: TenantId | None
     """Whose value it is. Null for a global one."""
@@ -61,6 +72,8 @@ class ConfigListInput(BaseModel):
     """Only values of this scope."""
     tenant: Omittable[TenantId] = None
     """The tenant to act for. By default the session's."""
+    subject: Omittable[Word] = None
+    """Whom a percentage places, such as a user's id. By default the tenant."""
     cursor: Omittable[str] = None
     """The next_cursor of the page before."""
     limit: Annotated[int, Field(ge=1, le=1000)] = 50
@@ -78,6 +91,8 @@ class ConfigGetInput(BaseModel):
     """A setting's key, such as `prompt.render_logging_enabled`. It has no spaces."""
     tenant: Omittable[TenantId] = None
     """The tenant to act for. By default the session's."""
+    subject: Omittable[Word] = None
+    """Whom a percentage places, such as a user's id. By default the tenant."""
 
 
 class ConfigSetInput(BaseModel):
@@ -92,6 +107,8 @@ class ConfigSetInput(BaseModel):
     """The tenant to act for. By default the session's."""
     revision: Omittable[Revision] = None
     """The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes."""
+    percent: Omittable[Percent] = None
+    """Give the value to only this share of subjects. The others keep the one that applies now."""
 
 
 class ConfigRemoveInput(BaseModel):

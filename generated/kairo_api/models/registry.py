@@ -17,6 +17,8 @@ class SyncChange(BaseModel):
     action: SyncAction
     version: Omittable[VersionNumber] = None
     """The prompt's active version afterwards."""
+    staged_version: Omittable[VersionNumber] = None
+    """The file's version, which `auto_activate: false` keeps from being active."""
 
 
 class RegistryCheckInput(BaseModel):

@@ -12,6 +12,7 @@ OPERATIONS = by_name(
             Parameter("prefix", "query"),
             Parameter("scope", "query"),
             Parameter("tenant", "query"),
+            Parameter("subject", "query"),
             Parameter("cursor", "query"),
             Parameter("limit", "query", reads="integer"),
         ),
@@ -21,11 +22,15 @@ OPERATIONS = by_name(
         "GET", "/api/config/{key}", name="config.get", access="kairo.config.registry.read",
         effect="read", errors=("config_not_found", "tenant_not_found"), input=models.ConfigGetInput,
         output=models.ConfigEntry,
-        parameters=(Parameter("key", "path"), Parameter("tenant", "query")),
+        parameters=(
+            Parameter("key", "path"),
+            Parameter("tenant", "query"),
+            Parameter("subject", "query"),
+        ),
     ),
     Operation(
         "POST", "/api/config", name="config.set", access="kairo.config.registry.manage",
-        effect="write", errors=("tenant_not_found", "revision_conflict"),
+        effect="write", errors=("config_not_found", "tenant_not_found", "revision_conflict"),
         input=models.ConfigSetInput, output=models.ConfigEntry, body="json", idempotent=True,
     ),
     Operation(

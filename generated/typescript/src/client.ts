@@ -197,7 +197,7 @@ export class Client {
      * Set a value, for one tenant or for everyone.
      *
      * The global scope needs `kairo.config.global.manage`. The key `features.FEATURE.enabled` switches a feature: true, false, or `{"percent": 10}`.
-     * @throws TenantNotFound, RevisionConflict, DatabaseUnavailable, ShareInvalid
+     * @throws ConfigNotFound, TenantNotFound, RevisionConflict, DatabaseUnavailable, ShareInvalid
      */
     set: (input: models.ConfigSetInput, options?: CallOptions): Promise<models.ConfigEntry> =>
       this.#transport.call(api.config_set, input, options),

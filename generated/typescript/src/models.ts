@@ -325,6 +325,7 @@ export interface ConfigEntry {
   /** A setting's key, such as `prompt.render_logging_enabled`. It has no spaces. */
   key: ConfigKey;
   value: unknown;
+  rollout?: SettingRollout;
   scope: ConfigScope;
   /** Whose value it is. Null for a global one. */
   tenant: TenantId | null;
@@ -343,6 +344,16 @@ export interface ConfigEntry {
   can_set: boolean;
   /** Someone set this value here, and you may remove it. */
   can_remove: boolean;
+}
+
+/** A value that is given to a percentage of subjects. */
+export interface SettingRollout {
+  percent: Percent;
+  candidate: unknown;
+  /** What the others get. */
+  stable: unknown;
+  /** Which of the two applies to this call. */
+  arm: Arm;
 }
 
 export type Revision = number;
@@ -1100,6 +1111,8 @@ export interface ConfigListInput {
   scope?: ConfigScope | undefined;
   /** The tenant to act for. By default the session's. */
   tenant?: TenantId | undefined;
+  /** Whom a percentage places, such as a user's id. By default the tenant. */
+  subject?: Word | undefined;
   /** The next_cursor of the page before. */
   cursor?: string | undefined;
   /** The most items in a page. Defaults to `50`. */
@@ -1111,6 +1124,8 @@ export interface ConfigGetInput {
   key: ConfigKey;
   /** The tenant to act for. By default the session's. */
   tenant?: TenantId | undefined;
+  /** Whom a percentage places, such as a user's id. By default the tenant. */
+  subject?: Word | undefined;
 }
 
 export interface ConfigSetInput {
@@ -1125,6 +1140,8 @@ export interface ConfigSetInput {
   tenant?: TenantId | undefined;
   /** The revision that this replaces, or 0 for no value. If it is not the current one, nothing changes. */
   revision?: Revision | undefined;
+  /** Give the value to only this share of subjects. The others keep the one that applies now. */
+  percent?: Percent | undefined;
 }
 
 export interface ConfigRemoveInput {

@@ -75,7 +75,8 @@ export const service: Service = {
     AccountEntitlement: { fields: { features: { map: "FeatureState" } }, required: ["capabilities", "features", "id", "email", "name", "role"] },
     TenantEntitlement: { fields: { features: { map: "FeatureState" } }, required: ["capabilities", "features", "id", "name", "role"] },
     Entitlements: { fields: { features: { map: "FeatureState" }, account: "AccountEntitlement", tenant: "TenantEntitlement" }, required: ["capabilities", "features", "enforcement", "account", "tenant"] },
-    ConfigEntry: { fields: { value: "json", revision: "integer" }, required: ["key", "value", "scope", "tenant", "is_default", "is_secret", "overruled", "revision", "description", "updated_at", "updated_by", "can_set", "can_remove"] },
+    ConfigEntry: { fields: { value: "json", rollout: "SettingRollout", revision: "integer" }, required: ["key", "value", "scope", "tenant", "is_default", "is_secret", "overruled", "revision", "description", "updated_at", "updated_by", "can_set", "can_remove"] },
+    SettingRollout: { fields: { percent: "Percent", candidate: "json", stable: "json" }, required: ["percent", "candidate", "stable", "arm"] },
     Revision: "integer",
     ConfigRevision: { fields: { revision: "integer", value: "json" }, required: ["key", "revision", "value", "removed", "is_secret", "scope", "tenant", "updated_at", "updated_by"] },
     VersionNumber: "integer",
@@ -149,7 +150,7 @@ export const service: Service = {
     PlaceholdersListOutput: { fields: { items: { list: "Placeholder" } } },
     ConfigListInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     ConfigListOutput: { fields: { items: { list: "ConfigEntry" } } },
-    ConfigSetInput: { fields: { value: "json", revision: "Revision" }, defaults: { is_secret: false } },
+    ConfigSetInput: { fields: { value: "json", revision: "Revision", percent: "Percent" }, defaults: { is_secret: false } },
     ConfigRemoveInput: { fields: { revision: "Revision" } },
     ConfigHistoryInput: { fields: { limit: "integer" }, defaults: { limit: 50 } },
     ConfigHistoryOutput: { fields: { items: { list: "ConfigRevision" } } },
@@ -205,8 +206,8 @@ export const prompts_pins_remove: Operation = { method: "DELETE", path: "/api/pr
 export const prompts_mcp_list: Operation = { method: "GET", path: "/api/mcp-prompts", parameters: [{ key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "PromptsMcpListInput", output: "PromptsMcpListOutput" };
 export const prompts_mcp_get: Operation = { method: "POST", path: "/api/mcp-prompts/{name}", parameters: [{ key: "name", location: "path" }], body: "json", effect: "read", input: "PromptsMcpGetInput", output: "PromptsMcpGetOutput" };
 export const placeholders_list: Operation = { method: "GET", path: "/api/placeholders", parameters: [{ key: "context_kind", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "PlaceholdersListInput", output: "PlaceholdersListOutput" };
-export const config_list: Operation = { method: "GET", path: "/api/config", parameters: [{ key: "prefix", location: "query" }, { key: "scope", location: "query" }, { key: "tenant", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "ConfigListInput", output: "ConfigListOutput" };
-export const config_get: Operation = { method: "GET", path: "/api/config/{key}", parameters: [{ key: "key", location: "path" }, { key: "tenant", location: "query" }], effect: "read", output: "ConfigEntry" };
+export const config_list: Operation = { method: "GET", path: "/api/config", parameters: [{ key: "prefix", location: "query" }, { key: "scope", location: "query" }, { key: "tenant", location: "query" }, { key: "subject", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "ConfigListInput", output: "ConfigListOutput" };
+export const config_get: Operation = { method: "GET", path: "/api/config/{key}", parameters: [{ key: "key", location: "path" }, { key: "tenant", location: "query" }, { key: "subject", location: "query" }], effect: "read", output: "ConfigEntry" };
 export const config_set: Operation = { method: "POST", path: "/api/config", body: "json", idempotent: true, effect: "write", input: "ConfigSetInput", output: "ConfigEntry" };
 export const config_remove: Operation = { method: "DELETE", path: "/api/config/{key}", parameters: [{ key: "key", location: "path" }, { key: "scope", location: "query" }, { key: "tenant", location: "query" }, { key: "revision", location: "query", reads: "integer" }], answer: "none", status: 204, effect: "destroy", input: "ConfigRemoveInput" };
 export const config_history: Operation = { method: "GET", path: "/api/config/{key}/history", parameters: [{ key: "key", location: "path" }, { key: "scope", location: "query" }, { key: "tenant", location: "query" }, { key: "cursor", location: "query" }, { key: "limit", location: "query", reads: "integer" }], answer: "page", effect: "read", input: "ConfigHistoryInput", output: "ConfigHistoryOutput" };

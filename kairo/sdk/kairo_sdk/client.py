@@ -12,6 +12,7 @@ from pydantic_core import from_json, to_json
 
 from kairo import kernel
 from kairo.evaluation.features import is_on
+from kairo.evaluation.settings import value_for
 from kairo.kernel.results import Rendered
 from kairo_sdk import background, errors
 from kairo_sdk.call import Call
@@ -80,18 +81,21 @@ class Kairo:
             return default
         return is_on(key, switches[key], None if subject is None else str(subject), tenant)
 
-    def setting(self, key: str, *, tenant: str | None = None, default: Any = _NO_DEFAULT) -> Any:
+    def setting(
+        self, key: str, *, tenant: str | None = None, subject: str | None = None, default: Any = _NO_DEFAULT
+    ) -> Any:
         """The value that applies. `default` answers if there is none, or no state yet."""
         try:
             state = self._refresher.require()
-            settings = state.values("settings", state.tenant(tenant))
+            tenant = state.tenant(tenant)
+            settings = state.values("settings", tenant)
             if key not in settings:
                 raise errors.ConfigNotFound(f"{key} has no value.")
         except (errors.ConfigNotFound, errors.Unavailable):
             if default is _NO_DEFAULT:
                 raise
             return default
-        return json.loads(settings[key])
+        return value_for(key, json.loads(settings[key]), None if subject is None else str(subject), tenant)[0]
 
     def wait_until_fresh(self, timeout: float = 2) -> bool:
         """Wait for the first poll, and say whether the server answers. For a script that has a snapshot."""
@@ -168,8 +172,10 @@ class AsyncKairo:
     ) -> bool:
         return (await self._ready()).feature(key, tenant=tenant, subject=subject, default=default)
 
-    async def setting(self, key: str, *, tenant: str | None = None, default: Any = _NO_DEFAULT) -> Any:
-        return (await self._ready()).setting(key, tenant=tenant, default=default)
+    async def setting(
+        self, key: str, *, tenant: str | None = None, subject: str | None = None, default: Any = _NO_DEFAULT
+    ) -> Any:
+        return (await self._ready()).setting(key, tenant=tenant, subject=subject, default=default)
 
     async def wait_until_fresh(self, timeout: float = 2) -> bool:
         return await asyncio.to_thread(self._kairo.wait_until_fresh, timeout)

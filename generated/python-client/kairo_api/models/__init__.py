@@ -101,6 +101,7 @@ else:
             "ConfigScope",
             "ConfigSetInput",
             "Revision",
+            "SettingRollout",
         ],
         "executions": [
             "Execution",

@@ -11,6 +11,7 @@ OPERATIONS = by_name(
             Parameter("prefix", "query"),
             Parameter("scope", "query"),
             Parameter("tenant", "query"),
+            Parameter("subject", "query"),
             Parameter("cursor", "query"),
             Parameter("limit", "query", reads="integer"),
         ),
@@ -20,12 +21,16 @@ OPERATIONS = by_name(
         "GET", "/api/config/{key}", name="config.get", access="authenticated", effect="read",
         errors=("config_not_found", "tenant_not_found"), input=models.ConfigGetInput,
         output=models.ConfigEntry,
-        parameters=(Parameter("key", "path"), Parameter("tenant", "query")),
+        parameters=(
+            Parameter("key", "path"),
+            Parameter("tenant", "query"),
+            Parameter("subject", "query"),
+        ),
     ),
     Operation(
         "POST", "/api/config", name="config.set", access="authenticated", effect="write",
-        errors=("tenant_not_found", "revision_conflict"), input=models.ConfigSetInput,
-        output=models.ConfigEntry, body="json", idempotent=True,
+        errors=("config_not_found", "tenant_not_found", "revision_conflict"),
+        input=models.ConfigSetInput, output=models.ConfigEntry, body="json", idempotent=True,
     ),
     Operation(
         "DELETE", "/api/config/{key}", name="config.remove", access="authenticated",
