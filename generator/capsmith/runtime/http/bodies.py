@@ -107,20 +107,21 @@ class Bodies:
     async def _make_room_to_parse(self, exchange: Exchange, lane: Hashable, values: int) -> None:
         await self._values.acquire(lane, values, exchange.until_gone)
         exchange.on_end.append(partial(self._values.release, lane, values))
+        if values > self._limits.values // 10:
+            # Parsing holds the interpreter, so requests that came during the last parse go first,
+            # and the tasks of the last input end.
+            await asyncio.sleep(0.005)
         if self._uncollected > self._limits.values // 2:
             # Earlier inputs linger in cycles, such as a traceback's, which the collector takes for small.
             self._uncollected = 0
             gc.collect()
         self._uncollected += values
-        if values > self._limits.values // 10:
-            # Parsing holds the interpreter, so requests that came during the last parse go first.
-            await asyncio.sleep(0.005)
 
 
 def _parsed_weight(body: bytes, values: int) -> int:
-    """The memory that it will take, in values: a key is one more, and so are 16 bytes of wide text."""
+    """The memory that it will take, in values: a key is one more, and so are 8 bytes of wide text."""
     keys = min(values, body.count(b":"))
-    return values + keys + (len(body) // 16 if any(mark in body for mark in _WIDE_CHARACTERS) else 0)
+    return values + keys + (len(body) // 8 if any(mark in body for mark in _WIDE_CHARACTERS) else 0)
 
 
 async def _next_piece(exchange: Exchange) -> tuple[bytes, bool]:

@@ -63,7 +63,7 @@ async def _call_stream(
     items: list[bytes] = []
     # In a task, so that the answer does not wait for a handler that is slow to stop.
     task = in_background(_gather(session, tool, arguments, items))
-    abandoned = asyncio.create_task(session.until_abandoned())
+    abandoned = asyncio.ensure_future(session.until_abandoned())
     try:
         seconds = session.backend.limits.stream_seconds
         await asyncio.wait([task, abandoned], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
