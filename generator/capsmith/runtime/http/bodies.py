@@ -124,7 +124,7 @@ def _parsed_weight(body: bytes, values: int) -> int:
     return values + keys + (len(body) // 8 if any(mark in body for mark in _WIDE_CHARACTERS) else 0)
 
 
-async def _next_piece(exchange: Exchange) -> tuple[bytes, bool]:
+async def next_piece(exchange: Exchange) -> tuple[bytes, bool]:
     """With whether more follows."""
     message = await exchange.receive()
     if message["type"] != "http.request":
@@ -156,6 +156,6 @@ async def _read_past(exchange: Exchange, start: bytes, size: int) -> tuple[bytes
     buffer, more = io.BytesIO(), True  # It grows in place, where joining would hold the body twice.
     buffer.write(start)
     while more and buffer.tell() <= size:
-        piece, more = await _next_piece(exchange)
+        piece, more = await next_piece(exchange)
         buffer.write(piece)
     return buffer.getvalue(), more

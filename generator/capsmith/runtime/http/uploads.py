@@ -18,6 +18,7 @@ from capsmith.runtime.http.bodies import (
     Bodies,
     announced_size,
     incomplete,
+    next_piece,
 )
 from capsmith.runtime.http.exchange import Exchange
 from capsmith.runtime.http.forms import MultipartForm, boundary_of
@@ -112,10 +113,7 @@ class Uploads:
             while more:
                 # Time is earned by what has come, since what is announced could be worth hours.
                 async with asyncio.timeout_at(began + _GRACE_SECONDS + received / SLOWEST_BYTES_PER_SECOND):
-                    message = await exchange.receive()
-                if message["type"] != "http.request":
-                    raise CallerLeft
-                piece, more = message.get("body", b""), message.get("more_body", False)
+                    piece, more = await next_piece(exchange)
                 if (received := received + len(piece)) > decoder.limits.body:
                     raise decoder.limits.too_large()
                 await self._writers.run(write, piece)

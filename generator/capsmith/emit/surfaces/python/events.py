@@ -4,8 +4,8 @@ import jinja2
 
 from capsmith.emit.python_source import docstring, import_from, literal, packed
 from capsmith.emit.surfaces.python.annotations import Annotations, import_block
-from capsmith.emit.surfaces.python.checked import CheckedAnnotations
 from capsmith.emit.surfaces.python.models import described
+from capsmith.emit.surfaces.python.pydantic_annotations import CheckedAnnotations
 from capsmith.spec import names
 from capsmith.spec.model import Event, Spec
 

@@ -8,7 +8,6 @@ import jinja2
 
 from capsmith.emit.python_source import import_from, literal, natural, plain_text
 from capsmith.emit.surfaces.python.annotations import import_block
-from capsmith.emit.surfaces.python.checked import CheckedAnnotations
 from capsmith.emit.surfaces.python.model_layer import (
     Declaration,
     PythonCode,
@@ -17,6 +16,7 @@ from capsmith.emit.surfaces.python.model_layer import (
     field_source,
 )
 from capsmith.emit.surfaces.python.ordering import in_definition_order
+from capsmith.emit.surfaces.python.pydantic_annotations import CheckedAnnotations
 from capsmith.spec.model import (
     NULL,
     Alias,

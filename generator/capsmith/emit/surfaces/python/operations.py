@@ -6,7 +6,7 @@ import jinja2
 
 from capsmith.emit.python_source import import_from, literal, packed, wrapped_tuple
 from capsmith.emit.surfaces.python.annotations import import_block
-from capsmith.emit.surfaces.python.checked import CheckedAnnotations
+from capsmith.emit.surfaces.python.pydantic_annotations import CheckedAnnotations
 from capsmith.emit.wire import describe
 from capsmith.spec.model import Capability, Spec
 from capsmith.spec.python_names import python_name
