@@ -29,8 +29,8 @@ def run_in_parallel(jobs: Sequence[Callable[[], _T]]) -> list[_T]:
     if (child := os.fork()) == 0:
         try:
             os.close(reading)
-            with open(writing, "wb") as pipe:
-                pickle.dump(take_turns(), pipe, pickle.HIGHEST_PROTOCOL)  # In frames: unpacking overlaps it.
+            with open(writing, "wb") as sink:
+                pickle.dump(take_turns(), sink, pickle.HIGHEST_PROTOCOL)  # In frames: unpacking overlaps it.
         finally:
             os._exit(0)
     os.close(writing)
