@@ -42,7 +42,7 @@ ALLOWED = {
     "kairo.catalogue": "capsmith.source kairo.yaml_entries pathlib",
     "kairo.declarations": f"""
         {CHECKS} capsmith.source kairo.catalogue kairo.folder kairo.kernel kairo.setting_keys
-        kairo.yaml_entries jsonschema referencing
+        kairo.evaluation kairo.yaml_entries jsonschema referencing
     """,
     "kairo.importing": """
         capsmith.importer.json_reader capsmith.source jinja2 kairo.declarations kairo.folder kairo.kernel
