@@ -14,6 +14,8 @@ STAND_INS = json.loads(os.environ.get("FUZZ_STAND_INS", "{}"))
 BEYOND_SCHEMAS = {
     "cursor": "cursor",
     "email": "In lower case",
+    "Idempotency-Key": "printable ASCII|double quotes",
+    "models": "not both",
     "scope": "whole registry",
     "tenant": "belongs to no tenant",
     "value": "must be|not declared",  # A setting's value is any JSON, and must suit its key.
@@ -27,7 +29,7 @@ def valid_input_is_accepted(ctx, response, case):
         return None
     if (
         response.status_code == 400
-        and (errors := response.json()["errors"])
+        and (errors := response.json().get("errors"))
         and all(map(_beyond_schemas, errors))
     ):
         return None

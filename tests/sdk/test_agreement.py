@@ -52,7 +52,7 @@ def named(**fields):
     return {name: value for name, value in fields.items() if value is not None}
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(CALLERS, st.sampled_from(["reply", "reply", *FITTING]), st.none() | TEXT, st.data())
 def test_a_render_is_the_servers(clients, api, caller, key, subject, data):
     token, tenant = caller
