@@ -113,12 +113,16 @@ def test_typescript_takes_the_headers_of_fetch(node):
     assert node("receive", *signed(PAID), OLD, {"fetch": True})["id"] == "msg_1"
 
 
-@pytest.mark.parametrize("secret", [[NEW, OLD], f" {OLD}\r\n", OLD.removeprefix("whsec_").rstrip("=")])
+@pytest.mark.parametrize(
+    "secret",
+    [[NEW, OLD], f" {OLD}\r\n", OLD.removeprefix("whsec_").rstrip("=")],
+    ids=["two", "padded", "bare"],
+)
 def test_a_secret_may_be_one_of_two_or_as_people_paste_it(receive, secret):
     assert receive(*signed(PAID), secret)["id"] == "msg_1"
 
 
-@pytest.mark.parametrize("secret", ["", "whsec_", "whsec_not base64", [], None, [OLD, ""]])
+@pytest.mark.parametrize("secret", ["", "whsec_", "whsec_not base64", [], None, [OLD, ""]], ids=range(6))
 def test_a_bad_secret_is_not_blamed_on_the_request(receive, secret):
     with pytest.raises(Refused, match=r"(Value|Type)Error: A webhook secret"):
         receive("{}", {}, secret)
