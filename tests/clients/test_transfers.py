@@ -7,6 +7,7 @@ import json
 import os
 import pickle
 import socket
+from contextvars import ContextVar
 from pathlib import Path
 
 import httpx2
@@ -14,6 +15,9 @@ import pytest
 
 from capsmith.emit import emit_all
 from capsmith.importer import Document, convert
+from capsmith.runtime import Caller
+from capsmith.runtime.handlers import Handlers
+from capsmith.runtime.http import create_app
 from capsmith.runtime.portable.types import File
 from capsmith.spec import parse_spec
 from tests.clients.callers import CliCaller, Failed, cockpit_caller
@@ -23,7 +27,7 @@ from tests.support.servers import wait_for
 
 SPEC = """
 capsmith: 1
-service: {name: vault, version: '1', summary: Keep files., handlers: vault.handlers}
+service: {name: attic, version: '1', summary: Keep files., handlers: attic.handlers}
 permissions: {store: Store files.}
 roles: {keeper: [store]}
 types:
@@ -103,8 +107,8 @@ capabilities:
 HANDLERS = {
     "files": """
         import hashlib
-        from vault_api.errors import Refused
-        from vault_api.models import File
+        from attic_api.errors import Refused
+        from attic_api.models import File
 
         def digest(file):
             with file.open() as reader:
@@ -123,7 +127,7 @@ HANDLERS = {
         def files_get(ctx, request): return File.from_path(request.name)
     """,
     "web": """
-        from vault_api.errors import Unchanged
+        from attic_api.errors import Unchanged
 
         def web_link(ctx, request): return {"location": "/caf%C3%A9" if ctx.surface != "http" else "/café"}
         def web_poll(ctx, request): return {"value": 1, "etag": '"v1"', "caching": "max-age=5"}
@@ -139,17 +143,17 @@ TOKEN = "a-long-enough-token"
 
 
 @pytest.fixture(scope="module")
-def vault(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("vault")
+def attic(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("attic")
     (folder / "tmp").mkdir()
     (folder / "large.bin").write_bytes(LARGE)
     (folder / "small.txt").write_text("0123456789")
-    return Project(folder, SPEC, HANDLERS, {"VAULT_TOKENS": f"{TOKEN}=keeper", "TMPDIR": f"{folder}/tmp"})
+    return Project(folder, SPEC, HANDLERS, {"ATTIC_TOKENS": f"{TOKEN}=keeper", "TMPDIR": f"{folder}/tmp"})
 
 
 @pytest.fixture(scope="module")
-def server(vault):
-    with vault.serve("--origin", "https://*.example.com") as url:
+def server(attic):
+    with attic.serve("--origin", "https://*.example.com") as url:
         yield url
 
 
@@ -159,11 +163,11 @@ def http(server):
         yield client
 
 
-def spooled(vault, server):
+def spooled(attic, server):
     links = []
     for descriptor in Path(f"/proc/{server.process.pid}/fd").iterdir():
         links.append(os.path.realpath(descriptor))
-    return [link for link in links if link.startswith(f"{vault.folder}/tmp")]
+    return [link for link in links if link.startswith(f"{attic.folder}/tmp")]
 
 
 def announce(server, size, token=TOKEN):
@@ -190,8 +194,8 @@ def test_a_file_on_disk_behaves_as_one_in_memory(tmp_path):
     assert file.data == data and os.listdir(tmp_path) == ["b"]
 
 
-def test_the_python_clients_send_and_get_large_files(vault, server):
-    clients, file = vault.module("client"), vault.module("models").File.from_path(vault.folder / "large.bin")
+def test_the_python_clients_send_and_get_large_files(attic, server):
+    clients, file = attic.module("client"), attic.module("models").File.from_path(attic.folder / "large.bin")
     with clients.Client(server, token=TOKEN) as client:
         assert client.files.put(content=file).model_dump() == DIGEST
         digests = client.files.post(note="é", contents=[file, {"data": b"a"}, file])
@@ -206,42 +210,42 @@ def test_the_python_clients_send_and_get_large_files(vault, server):
     echoed = asyncio.run(echo())
     assert not isinstance(vars(echoed)["data"], bytes)
     assert (echoed.name, echoed.data) == ("large.bin", LARGE)
-    wait_for(lambda: not spooled(vault, server))
+    wait_for(lambda: not spooled(attic, server))
 
 
-def test_the_typescript_client_sends_and_gets_a_large_file(vault, server, callers):
+def test_the_typescript_client_sends_and_gets_a_large_file(attic, server, callers):
     sent = File(name="a.bin", data=LARGE).model_dump(mode="json", exclude_unset=True)
-    echoed = callers("typescript", vault)(server, "files.echo", {"content": sent}, token=TOKEN)
+    echoed = callers("typescript", attic)(server, "files.echo", {"content": sent}, token=TOKEN)
     assert (echoed["name"], echoed["data"]) == (sent["name"], sent["data"])
 
 
 @pytest.mark.parametrize("remote", [False, True])
-def test_the_command_line_may_write_over_the_file_that_it_sends(vault, server, remote):
+def test_the_command_line_may_write_over_the_file_that_it_sends(attic, server, remote):
     where = ["--url", server, "--token", TOKEN] if remote else []
-    result = vault.run(*where, "files", "echo", "--content", "large.bin", "--output", "large.bin")
+    result = attic.run(*where, "files", "echo", "--content", "large.bin", "--output", "large.bin")
     assert result.returncode == 0, result.stderr
-    assert (vault.folder / "large.bin").read_bytes() == LARGE
-    assert os.listdir(vault.folder / "tmp") == []
+    assert (attic.folder / "large.bin").read_bytes() == LARGE
+    assert os.listdir(attic.folder / "tmp") == []
 
 
-def test_max_body_holds_for_its_capability_alone(vault, http):
+def test_max_body_holds_for_its_capability_alone(attic, http):
     assert http.put("/file", content=iter([LARGE])).json() == DIGEST
     assert http.post("/files/text", json={"text": "a" * len(LARGE)}).json() == len(LARGE)
     for path, content in (("usual", LARGE), ("avatar", b"a" * 11), ("echo", LARGE * 2)):
         assert http.post(f"/files/{path}", content=content).status_code == 413
     assert "16,777,216 bytes" in http.put("/file", content=iter([LARGE, LARGE[: 5 * 2**20]])).json()["detail"]
     assert "not files" in http.post("/files/post", files={"note": LARGE}).json()["detail"]
-    refused = vault.run("--json", "files", "avatar", "--content", "large.bin")
+    refused = attic.run("--json", "files", "avatar", "--content", "large.bin")
     assert json.loads(refused.stderr)["code"] == "too_large"
 
 
-def test_a_file_far_too_large_is_named_as_the_cause(vault, server):
-    with open(vault.folder / "huge.bin", "wb") as file:
+def test_a_file_far_too_large_is_named_as_the_cause(attic, server):
+    with open(attic.folder / "huge.bin", "wb") as file:
         file.truncate(2**30)
     for command, cause in (("put", "larger than 16,777,216 bytes"), ("usual", " bytes")):
         assert (
             cause
-            in vault.run("--url", server, "--token", TOKEN, "files", command, "--content", "huge.bin").stderr
+            in attic.run("--url", server, "--token", TOKEN, "files", command, "--content", "huge.bin").stderr
         )
 
 
@@ -250,17 +254,50 @@ def test_a_stranger_is_refused_before_sending(server):
         assert connection.recv(12) == b"HTTP/1.1 401"
 
 
-def test_no_upload_outlasts_its_call(vault, server, http):
+@pytest.mark.parametrize("kind", ["def", "async def"])
+def test_an_upload_is_authenticated_once(attic, kind):
+    user, unused = ContextVar("user"), {TOKEN}
+
+    def authenticate(state, token):
+        if token == "unreachable":
+            raise ConnectionError
+        if token in unused:
+            unused.remove(token)
+            user.set("ann")
+            return Caller("ann", permissions=frozenset({"store"}))
+
+    async def authenticate_async(state, token):
+        return authenticate(state, token)
+
+    handlers = Handlers(
+        lambda _: lambda ctx, request: {"size": request.content.size, "sha256": user.get()},
+        authenticate=authenticate if kind == "def" else authenticate_async,
+    )
+
+    async def upload(*tokens):
+        transport = httpx2.ASGITransport(create_app(attic.module("service").SERVICE, handlers))
+        async with httpx2.AsyncClient(transport=transport, base_url="http://localhost") as http:
+            return [
+                await http.put("/file", content=LARGE, headers={"authorization": f"Bearer {token}"})
+                for token in tokens
+            ]
+
+    first, *refused = asyncio.run(upload(TOKEN, TOKEN, "unreachable"))
+    assert first.json() == {"size": len(LARGE), "sha256": "ann"}
+    assert [response.status_code for response in refused] == [401, 500]
+
+
+def test_no_upload_outlasts_its_call(attic, server, http):
     assert http.put("/file?refuse=true", content=LARGE).status_code == 409
     broken = {"content-type": "multipart/form-data; boundary=b"}
     unended = b'--b\r\ncontent-disposition: form-data; name="contents"\r\n\r\n' + LARGE
     assert http.post("/files/post", content=unended, headers=broken).status_code == 400
-    wait_for(lambda: not spooled(vault, server))
+    wait_for(lambda: not spooled(attic, server))
     with announce(server, len(LARGE)) as connection:
         connection.sendall(LARGE[: 2**20])
-        wait_for(lambda: spooled(vault, server))
-        assert os.listdir(vault.folder / "tmp") == []
-    wait_for(lambda: not spooled(vault, server))
+        wait_for(lambda: spooled(attic, server))
+        assert os.listdir(attic.folder / "tmp") == []
+    wait_for(lambda: not spooled(attic, server))
 
 
 @pytest.mark.parametrize(
@@ -291,12 +328,12 @@ def test_a_download_resumes_only_in_the_same_file(http):
     assert http.get(url, headers={"if-none-match": tag}).status_code == 304
 
 
-def test_a_redirect_is_an_answer(vault, server, http, kind, callers, scripted):
+def test_a_redirect_is_an_answer(attic, server, http, kind, callers, scripted):
     response = http.get("/link")
     assert (response.status_code, response.headers["location"], response.content) == (302, "/caf%C3%A9", b"")
-    assert callers(kind, vault)(server, "web.link") == {"location": "/caf%C3%A9"}
+    assert callers(kind, attic)(server, "web.link") == {"location": "/caf%C3%A9"}
     other = scripted(answer(b"<html>Moved</html>", 302, location="/there"))
-    assert callers(kind, vault)(other.url, "web.link") == {"location": "/there"}
+    assert callers(kind, attic)(other.url, "web.link") == {"location": "/there"}
     assert len(other.received) == 1
 
 
@@ -307,10 +344,10 @@ def test_a_matching_tag_gives_304_with_the_headers(http, held, status):
     assert (response.headers["etag"], response.headers["cache-control"]) == ('"v1"', "max-age=5")
 
 
-def test_a_handler_may_raise_304(vault, server, http):
+def test_a_handler_may_raise_304(attic, server, http):
     assert (http.get("/skip").status_code, http.get("/skip").content) == (304, b"")
     with pytest.raises(Failed) as raised:
-        CliCaller(vault)(server, "web.skip")
+        CliCaller(attic)(server, "web.skip")
     assert raised.value.code == "unchanged"
 
 
@@ -325,12 +362,12 @@ def test_a_receiver_gets_the_exact_bytes_and_ignores_the_query(http):
     assert http.post("/web/poll?a=1").status_code == 400
 
 
-def test_a_sunset_is_announced(vault, server, http, scripted):
+def test_a_sunset_is_announced(attic, server, http, scripted):
     headers = http.post("/web/old").headers
     assert (headers["deprecation"], headers["sunset"]) == ("@1798761600", "Wed, 30 Jun 2027 00:00:00 GMT")
     assert "deprecation" not in http.get("/list").headers
     newer = scripted(answer("a", deprecation="@0", sunset=headers["sunset"]))
-    client = vault.module("client").Client
+    client = attic.module("client").Client
     with client(server) as own, client(newer.url) as other, pytest.warns(DeprecationWarning) as caught:
         own.web.old()
         other.web.skip()
@@ -354,26 +391,26 @@ def test_an_origin_may_have_a_wildcard(http, origin, admitted):
     assert (response.status_code, response.headers.get("access-control-allow-origin")) == expected
 
 
-def test_a_wildcard_admits_hosts_but_not_a_whole_top_level_domain(vault, http):
+def test_a_wildcard_admits_hosts_but_not_a_whole_top_level_domain(attic, http):
     assert http.get("/list", headers={"host": "a.example.com"}).status_code == 200
     assert (
-        "https://*.example.com for its subdomains" in vault.run("serve", "--origin", "https://*.com").stderr
+        "https://*.example.com for its subdomains" in attic.run("serve", "--origin", "https://*.com").stderr
     )
 
 
-def test_the_options_survive_openapi(vault, tmp_path):
-    (tmp_path / "openapi.json").write_text(emit_all(vault.spec)["openapi.json"], "utf-8")
+def test_the_options_survive_openapi(attic, tmp_path):
+    (tmp_path / "openapi.json").write_text(emit_all(attic.spec)["openapi.json"], "utf-8")
     imported = parse_spec(convert(Document(tmp_path / "openapi.json")).text)
-    for name, capability in vault.spec.capabilities.items():
+    for name, capability in attic.spec.capabilities.items():
         assert imported.capabilities[name].http == capability.http
 
 
-def test_verify_agrees_on_every_surface(vault):
-    result = vault.capsmith("verify", *(f"--surface={one}" for one in ("cli", "http", "mcp")))
+def test_verify_agrees_on_every_surface(attic):
+    result = attic.capsmith("verify", *(f"--surface={one}" for one in ("cli", "http", "mcp")))
     assert result.returncode == 0, result.stdout + result.stderr
 
 
 # Last, since no event loop can start in this thread until the browser has closed.
-def test_a_browser_sees_the_redirect(vault, server):
-    with cockpit_caller(vault, server) as call:
+def test_a_browser_sees_the_redirect(attic, server):
+    with cockpit_caller(attic, server) as call:
         assert call(server, "web.link") == {"location": "/caf%C3%A9"}

@@ -17,7 +17,7 @@ from tests.support.servers import wait_for
 
 SPEC = """
     capsmith: 1
-    service: {name: vault, version: '1', summary: Transactions., errors: [clash]}
+    service: {name: strongroom, version: '1', summary: Transactions., errors: [clash]}
     errors: {clash: {status: 409}}
     capabilities:
       do.plain: {summary: Do., access: authenticated, input: {how: string}, output: integer}
@@ -107,27 +107,30 @@ class Vault(Script):
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    return Project(tmp_path_factory.mktemp("vault"), SPEC)
+    return Project(tmp_path_factory.mktemp("strongroom"), SPEC)
 
 
 @pytest.fixture(scope="module", params=["generator", "returning", "async_generator", "returning_async"])
 def served(project, request):
-    vault = Vault(project, request.param)
-    vault.plain_hook = "async" not in request.param
-    with vault.serving() as url, httpx2.Client(base_url=url, headers={"authorization": "Bearer t"}) as http:
-        vault.http = http
-        yield vault
+    strongroom = Vault(project, request.param)
+    strongroom.plain_hook = "async" not in request.param
+    with (
+        strongroom.serving() as url,
+        httpx2.Client(base_url=url, headers={"authorization": "Bearer t"}) as http,
+    ):
+        strongroom.http = http
+        yield strongroom
 
 
 @pytest.fixture
-def vault(served):
+def strongroom(served):
     for notes in (served.events, served.threads, served.observed):
         notes.clear()
     return served
 
 
-def call(vault, name, how, **options):
-    return vault.http.post(vault.service.operation(f"do.{name}").path, json={"how": how}, **options)
+def call(strongroom, name, how, **options):
+    return strongroom.http.post(strongroom.service.operation(f"do.{name}").path, json={"how": how}, **options)
 
 
 @pytest.mark.parametrize("name", HANDLERS)
@@ -143,37 +146,37 @@ def call(vault, name, how, **options):
         ("failed commit", 409, []),
     ],
 )
-def test_the_handler_and_the_output_check_run_inside(vault, name, how, status, end):
-    response = call(vault, name, how)
+def test_the_handler_and_the_output_check_run_inside(strongroom, name, how, status, end):
+    response = call(strongroom, name, how)
     if how == "failed commit" and name in ("steps", "ticks"):
         assert response.text.startswith("data: 1\n\nevent: error") and '"clash"' in response.text
     else:
         assert response.status_code == status
-    assert vault.events == ["begin write", "handle session set", *end]
-    assert vault.observed == [status]
-    if vault.plain_hook:
-        shared = vault.threads if name in ("plain", "steps") else vault.threads[::2]
+    assert strongroom.events == ["begin write", "handle session set", *end]
+    assert strongroom.observed == [status]
+    if strongroom.plain_hook:
+        shared = strongroom.threads if name in ("plain", "steps") else strongroom.threads[::2]
         assert len(set(shared)) == 1
 
 
 @pytest.mark.parametrize("name", HANDLERS)
-def test_it_is_entered_only_for_a_valid_call_and_may_refuse_it(vault, name):
-    assert call(vault, name, "well", headers={"authorization": ""}).status_code == 401
-    assert call(vault, name, 7).status_code == 400
-    assert call(vault, name, "refuse").json()["code"] == "clash"
-    assert vault.events == []
+def test_it_is_entered_only_for_a_valid_call_and_may_refuse_it(strongroom, name):
+    assert call(strongroom, name, "well", headers={"authorization": ""}).status_code == 401
+    assert call(strongroom, name, 7).status_code == 400
+    assert call(strongroom, name, "refuse").json()["code"] == "clash"
+    assert strongroom.events == []
 
 
 @pytest.mark.parametrize("name", ["steps", "ticks"])
-def test_a_reader_who_leaves_rolls_a_stream_back(vault, name):
-    with vault.http.stream(
-        "POST", vault.service.operation(f"do.{name}").path, json={"how": "endless"}
+def test_a_reader_who_leaves_rolls_a_stream_back(strongroom, name):
+    with strongroom.http.stream(
+        "POST", strongroom.service.operation(f"do.{name}").path, json={"how": "endless"}
     ) as response:
         lines = response.iter_lines()
         next(lines)
-        assert vault.events == ["begin write", "handle session set"]
-    wait_for(lambda: vault.observed)
-    assert vault.events[2:] == ["rollback"]
+        assert strongroom.events == ["begin write", "handle session set"]
+    wait_for(lambda: strongroom.observed)
+    assert strongroom.events[2:] == ["rollback"]
 
 
 def test_a_context_for_a_unit_test_takes_one_line():

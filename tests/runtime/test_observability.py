@@ -49,6 +49,9 @@ HANDLERS = {
             for done in range(1, request.steps + 1):
                 ctx.progress(done, request.steps, "[red]Loading")
             ctx.progress(0)
+            if request.name == "noisy":
+                logger.error("failed", exc_info=ValueError(request.password))
+                logger.error("wrong format %d", request.password, extra={"request": request})
             if request.name == "crash":
                 raise RuntimeError(f"{request.name} {request.password}")
             return "traced" if "capsmith.runtime.telemetry.spans" in sys.modules else "done"
@@ -95,7 +98,7 @@ def test_the_level_holds_under_plain_uvicorn(project):
         assert [line["message"] for line in records(server, response)] == ["detail", "using None", "call"]
 
 
-def test_a_program_keeps_its_own_logging_and_gains_the_request_id(project):
+def test_a_program_keeps_its_own_logging_which_gains_the_request_id_and_loses_secrets(project):
     host = """
         import logging
         from fastapi import FastAPI
@@ -111,6 +114,9 @@ def test_a_program_keeps_its_own_logging_and_gains_the_request_id(project):
     ) as server:
         httpx2.post(f"{server}/in/jobs/one", json={}, headers={"x-request-id": "r1"})
         assert "mine r1 using None\nmine r1 call\n" in server.log()
+        assert httpx2.post(f"{server}/in/jobs/noisy", json={"password": "hunter2"}).json() == "done"
+        assert "using [secret]" in server.log() and "ValueError: [secret]" in server.log()
+        assert "hunter2" not in server.log()
 
 
 def test_progress_is_a_bar_on_a_terminal_and_nothing_in_a_pipe(project):

@@ -48,6 +48,8 @@ class Call:
     until_abandoned: Callable[[], Awaitable[None]] | None = field(default=None, kw_only=True)
     # What the executor made of a token that names the identity provider.
     verified: "AccessToken | None" = field(default=None, repr=False, kw_only=True)
+    # Gives or raises what came of identifying the caller before a large input was received.
+    identified: Callable[[], Caller] | None = field(default=None, repr=False, kw_only=True)
     page_url: str | None = None  # For a server: a later page's, in place of the path and the query.
     idempotency_key: str | None = field(default=None, repr=False, kw_only=True)  # Quoted or bare.
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from capsmith.runtime.context import Context, Outcome
+from capsmith.runtime.portable.credentials import HIDDEN
 from capsmith.runtime.runs import current_run
 from capsmith.runtime.secrets import hide
 from capsmith.runtime.service import Service, SetupError
@@ -26,6 +27,7 @@ _LEVELS = {
 # What a record has without any `extra`. uvicorn adds a copy of its message in colour.
 _BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "asctime", "fields", "color_message"}
 _CALL = ("request_id", "capability")
+_NO_SECRET = {*_BUILT_IN, *_CALL} - {"fields"}
 _json_line = json.JSONEncoder(default=str, skipkeys=True).encode
 
 
@@ -60,7 +62,30 @@ def _add_call(record: logging.LogRecord) -> bool:
     run, given = current_run.get(), _given_fields(record)
     for name in _CALL:
         vars(record).setdefault(name, given.get(name, run and getattr(run.ctx, name)))
+    if run and record.name != logger.name and (secrets := run.secrets()):
+        _redact(record, secrets)
     return True
+
+
+def _redact(record: logging.LogRecord, secrets: list[str]) -> None:
+    """In the record itself, since a handler that sends it elsewhere uses no formatter of ours."""
+    try:
+        message = record.getMessage()
+    except Exception:  # Reporting a wrong format, `logging` would print its arguments.
+        record.msg, record.args = (message := f"{record.msg} % {record.args!r}"), ()
+    if (hidden := hide(message, secrets)) != message:
+        record.msg, record.args = hidden, ()
+    if record.exc_info:
+        trace = logging.Formatter().formatException(record.exc_info)
+        if (hidden := hide(trace, secrets)) != trace:
+            record.exc_info, record.exc_text = None, hidden
+    for name in vars(record).keys() - _NO_SECRET:
+        try:
+            value = json.loads(_json_line(vars(record)[name]))
+        except Exception:  # Logging must not fail the call.
+            value = vars(record)[name] = HIDDEN
+        if (hidden := hide(value, secrets)) != value:
+            vars(record)[name] = hidden
 
 
 def _given_fields(record: logging.LogRecord) -> dict[str, Any]:
@@ -70,20 +95,9 @@ def _given_fields(record: logging.LogRecord) -> dict[str, Any]:
 
 def _fields(record: logging.LogRecord) -> dict[str, Any]:
     """The call's, and whatever was given as `extra`."""
-    fields = {
+    return {
         name: value for name, value in vars(record).items() if name not in _BUILT_IN and value is not None
     } | _given_fields(record)
-    run = current_run.get()
-    if run is None or record.name == logger.name or not (secrets := run.secrets()):
-        return fields
-    own = {name: value for name, value in fields.items() if name not in _CALL}
-    hidden: dict[str, Any] = hide(json.loads(json.dumps(own, default=str, skipkeys=True)), secrets)
-    return fields | hidden
-
-
-def _without_secrets(record: logging.LogRecord, text: str) -> str:
-    run = current_run.get()
-    return text if run is None or record.name == logger.name else str(hide(text, run.secrets()))
 
 
 def _head(created: float, level: str, name: str, message: str) -> dict[str, Any]:
@@ -98,17 +112,16 @@ def _utc(seconds: int) -> str:
 
 class JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        message = _without_secrets(record, record.getMessage())
-        line = _head(record.created, record.levelname.lower(), record.name, message)
-        if record.exc_info:
-            line["exception"] = _without_secrets(record, self.formatException(record.exc_info))
+        line = _head(record.created, record.levelname.lower(), record.name, record.getMessage())
+        if trace := record.exc_text or (record.exc_info and self.formatException(record.exc_info)):
+            line["exception"] = trace
         return _json_line(line | _fields(record) | line)
 
 
 class PlainLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         fields = [f"{key}={value}" for key, value in _fields(record).items() if value is not None]
-        first, *rest = _without_secrets(record, super().format(record)).splitlines() or [""]
+        first, *rest = super().format(record).splitlines() or [""]
         return printable("\n".join([" ".join([f"{record.levelname.lower()}: {first}", *fields]), *rest]))
 
 
@@ -134,13 +147,13 @@ def configure_logging(service: Service, default_level: str, *, structured: bool 
     if structured is None:
         structured = not sys.stderr.isatty()
     handler = _StandardError()
-    handler.addFilter(_add_call)
     handler.setFormatter(JsonLines() if structured else PlainLines())
     root = logging.getLogger()
     # Handlers that send elsewhere, such as OpenTelemetry's, stay.
     for earlier in [one for one in root.handlers if type(one) in (logging.StreamHandler, _StandardError)]:
         root.removeHandler(earlier)
     root.addHandler(handler)
+    filter_handlers()
     # `debug` is for the service's own code: what libraries log there may hold secrets.
     root.setLevel(max(logging.INFO, level))
     if level == logging.DEBUG:
@@ -158,7 +171,12 @@ def ensure_logging(service: Service) -> None:
         configure_logging(service, "warning")
     elif service.setting("LOG") and not any(isinstance(one, _StandardError) for one in root.handlers):
         _set_own_level(service, _level(service, "warning"))
-    for handler in (*root.handlers, *logger.handlers):
+    filter_handlers()
+
+
+def filter_handlers() -> None:
+    """Whatever handlers there are by now get each record with its call, and without its secrets."""
+    for handler in (*logger.root.handlers, *logger.handlers):
         handler.addFilter(_add_call)
 
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from capsmith.runtime.backend import Call
 from capsmith.runtime.cockpit.routes import Cockpit
-from capsmith.runtime.executor import Executor, dropped, lane_of
+from capsmith.runtime.executor import Executor
 from capsmith.runtime.http import pages
 from capsmith.runtime.http.bodies import Bodies
 from capsmith.runtime.http.credentials import take_token
@@ -21,12 +21,14 @@ from capsmith.runtime.http.response_encoder import write_reply
 from capsmith.runtime.http.router import Router
 from capsmith.runtime.http.streaming import Stream
 from capsmith.runtime.http.uploads import Uploads
+from capsmith.runtime.invoking import lane_of
 from capsmith.runtime.log import logger
 from capsmith.runtime.portable.deprecation import deprecation_headers
 from capsmith.runtime.portable.errors import Forbidden, MethodNotAllowed, NotFound
 from capsmith.runtime.portable.idempotency import HEADER, REPLAYED_HEADER
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.problems import NotRun, internal_problem, problem_of
+from capsmith.runtime.replies import dropped
 from capsmith.runtime.service import CALLER_PATH, SetupError
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import Any
 
 from capsmith.runtime.admission import FairSemaphore
 from capsmith.runtime.backend import Call
-from capsmith.runtime.executor import Executor, lane_of
+from capsmith.runtime.executor import Executor
 from capsmith.runtime.http.bodies import (
     MAX_WAITING,
     SLOWEST_BYTES_PER_SECOND,
@@ -23,6 +23,7 @@ from capsmith.runtime.http.bodies import (
 from capsmith.runtime.http.exchange import Exchange
 from capsmith.runtime.http.forms import MultipartForm, boundary_of
 from capsmith.runtime.http.request_decoder import Received, RequestDecoder
+from capsmith.runtime.invoking import lane_of
 from capsmith.runtime.log import logger
 from capsmith.runtime.portable.content import IN_MEMORY, Spool
 from capsmith.runtime.portable.errors import ApiError, TooLarge, Unauthenticated
@@ -51,7 +52,8 @@ class Uploads:
         """As `Bodies.receive`."""
         lane, limits, size = lane_of(call), decoder.limits, announced_size(exchange)
         if self._in_memory < (limits.body if size is None else size) <= limits.body:
-            if not await self._has_access(call, operation):
+            # Before the body is read, so that a stranger cannot fill the disk.
+            if not await self._executor.admits(call, operation):
                 return Unauthenticated()  # The executor refuses first, with the true reason.
             boundary = boundary_of(exchange.headers.get(b"content-type", b""))
             if operation.raw_files and not operation.receiver and (operation.body == "file" or boundary):
@@ -66,17 +68,6 @@ class Uploads:
                     exchange.added.append((b"connection", b"close"))
                     return refusal.with_traceback(None)
         return await self._bodies.receive(exchange, lane, decoder.count_values, limits)
-
-    async def _has_access(self, call: Call, operation: Operation) -> bool:
-        """Asked before the body is read, so that a stranger cannot fill the disk."""
-        if operation.access == "public":
-            return True
-        try:
-            return (await self._executor.identify(call.token, call.peer)).may(operation.access)
-        except NotRun:
-            raise
-        except Exception:
-            return False
 
     async def _spool(
         self,
