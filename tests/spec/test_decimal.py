@@ -51,6 +51,7 @@ capabilities:
     input: {{amount: decimal, by: list<decimal>}}
     output: Money
     examples: [{{input: {{amount: 100, by: [0.10]}}, output: 1000}}]
+  bills.sum: {{summary: Add up., access: public, input: {{parts: list<decimal>}}, output: decimal}}
   bills.rate: {{summary: Show it., access: public, output: Decimal}}
 """
 HANDLERS = """
@@ -59,6 +60,9 @@ def bills_echo(ctx, request):
 
 def bills_divide(ctx, request):
     return request.amount / request.by[0]
+
+def bills_sum(ctx, request):
+    return sum(request.parts)
 
 def bills_rate(ctx, request):
     return {"rate": 0.0015}
@@ -123,6 +127,22 @@ def test_a_client_reads_what_a_newer_server_allows(till):
 def test_the_command_line_keeps_what_was_typed(till, words):
     result = till.run("bills", "echo", *words, input=f"amount: {LONG}\nparts: [-2.50]")
     assert json.loads(result.stdout) == {"amount": LONG, "tip": "0.50", "parts": ["-2.50"]}
+
+
+@pytest.mark.parametrize("words", [["--input", "bill.yaml"], ["--amount", "1", "--nested", "@rate.yaml"]])
+def test_yaml_needs_no_quotes_at_any_depth(till, words):
+    till.write("bill.yaml", "{amount: 1, nested: {rate: 0.00150}, by_name: {a: 1.10}, either: 5}")
+    till.write("rate.yaml", "rate: 0.00150")
+    bill = json.loads(till.run("bills", "echo", *words).stdout)
+    assert bill["nested"] == {"rate": "0.00150"}
+    assert "--nested" in words or (bill["by_name"], bill["either"]) == ({"a": "1.10"}, 5)
+
+
+def test_a_programs_int_is_a_decimal_unless_it_may_be_an_integer(till, http):
+    assert http.post("/bills/sum", json={"parts": []}).json() == "0"
+    with till.module("client").Client(str(http.base_url)) as client:
+        bill = client.bills.echo(amount=3, either=5)
+    assert repr((bill.amount, bill.either)) == "(Decimal('3'), 5)"
 
 
 def test_a_flag_that_may_also_be_a_number_is_not_rounded(till):

@@ -36,6 +36,7 @@ __all__ = [
 
 NEVER_NULL = "never_null"
 CONSTRAINTS = "x-constraints"
+TAKES_INT = "takes_int"
 
 _T = TypeVar("_T")
 _SHOULD = {
@@ -93,6 +94,17 @@ class _NeverNull:
         schema: Any = handler(source)
         marked: CoreSchema = schema | {"metadata": {**schema.get("metadata", {}), NEVER_NULL: True}}
         return marked
+
+
+class _TakesInt:
+    """For a program's own values: the `sum` of no decimals is the int 0. Rules for JSON take this off."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: pydantic.GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_before_validator_function(
+            lambda value: decimal.Decimal(value) if type(value) is int else value,
+            handler(source),
+            metadata={TAKES_INT: True},
+        )
 
 
 class Meets:
@@ -197,6 +209,7 @@ LenientBytes: TypeAlias = Annotated[
 Decimal: TypeAlias = Annotated[
     decimal.Decimal,
     pydantic.BeforeValidator(_from_decimal),
+    _TakesInt(),
     pydantic.PlainSerializer(_decimal_text, when_used="json"),
     pydantic.WithJsonSchema({"type": "string", "format": "decimal"}),
 ]

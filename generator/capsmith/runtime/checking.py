@@ -8,7 +8,7 @@ from capsmith.runtime.portable.checks import TEXT_FORMATS, whole_as_int
 from capsmith.runtime.portable.core_schemas import Schema, calling
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.text import check_path_value
-from capsmith.runtime.portable.types import NEVER_NULL
+from capsmith.runtime.portable.types import NEVER_NULL, TAKES_INT
 from capsmith.runtime.portable.validation import Shape, exact, field_errors, invalid
 
 _MAX_UNKNOWN_FIELDS = 1_000
@@ -90,6 +90,11 @@ def _outgoing_trimmed(schema: Schema) -> Schema:
     return _outgoing(schema)
 
 
+def _outgoing_with_ints(schema: Schema) -> Schema:
+    """The last resort, so that an int stays one in a union of a decimal and an integer."""
+    return schema if TAKES_INT in schema.get("metadata", ()) else _outgoing_trimmed(schema)
+
+
 def check_input(operation: Operation, document: Any) -> Any:
     """Return the request, or raise `InvalidInput`."""
     try:
@@ -123,7 +128,7 @@ def _with_whole_numbers(value: Any) -> Any:
 def check_output(shape: Shape, value: Any, subject: str = "the handler's answer") -> Any:
     """Return a checked copy, with its defaults filled in and nothing undeclared."""
     try:
-        return shape.read(value, (_outgoing, _outgoing_trimmed), by_name=True)
+        return shape.read(value, (_outgoing, _outgoing_trimmed, _outgoing_with_ints), by_name=True)
     except ValidationError as error:
         causes = "; ".join(
             f"{found['field'] or 'value'}: {found['message']}" for found in field_errors(error, shape)

@@ -45,23 +45,24 @@ def run_command(invocation: Invocation, words: str, command: Command, given: Seq
     configure_logging(service, "off" if invocation.json else "warning", structured=invocation.json)
     document: dict[str, Any] = {}
     try:
+        operation = service.operation(command.capability)
         # What no server offers can only be meant to run here.
-        is_served = "http" in service.operation(command.capability).surfaces
+        is_served = "http" in operation.surfaces
         connection = Connection(invocation, follow_login=is_served)
-        limits, max_body = Limits.of(service), service.operation(command.capability).max_body
-        document = build_input(invocation, given, replace(limits, body=max(limits.body, max_body or 0)))
+        limits = Limits.of(service)
+        limits = replace(limits, body=max(limits.body, operation.max_body or 0))
+        document = build_input(invocation, given, limits, operation)
         if not invocation.json:
             _warn_of_deprecation(words, command, document)
         if invocation.dry_run:
             from capsmith.runtime.cli.dry_run import describe_request
 
-            operation = service.operation(command.capability)
             request = describe_request(service, connection, operation, document, key)
             click.echo(json_text(request, indent=2))
             return 0
         with Output(invocation, command) as output:
             if command.destroys and not invocation.yes and sys.stdin.isatty():
-                check_input(service.operation(command.capability), document)
+                check_input(operation, document)
                 if not _confirm(words, command, document, connection):
                     return DECLINED
             local = not (connection.url or connection.token)

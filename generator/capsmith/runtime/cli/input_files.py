@@ -5,13 +5,14 @@ import json
 import os
 import re
 import sys
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.portable.content import Content, content_at, spooled
 from capsmith.runtime.portable.errors import InvalidInput, TooLarge
+from capsmith.runtime.portable.operation import Operation
 
 # Of what is held in memory, or comes from a pipe that may never end.
 LARGEST_FILE = 2**30
@@ -72,26 +73,29 @@ def read_secret(path: str, prompt: str) -> str:
     return read_text(path, _CHUNK).rstrip("\n")
 
 
-def read_document(path: str, limits: Limits, text_keys: Container[str] = ()) -> Any:
-    return parse_document(read_text(path, limits.body), _name(path), limits, text_keys)
+def read_document(path: str, limits: Limits, operation: Operation, field: str | None = None) -> Any:
+    return parse_document(read_text(path, limits.body), _name(path), limits, operation, field)
 
 
-def parse_document(text: str, name: str, limits: Limits, text_keys: Container[str] = ()) -> Any:
-    """JSON or YAML. In YAML, an unquoted `007` or `1.10` under one of the `text_keys` stays as written."""
+def parse_document(
+    text: str, name: str, limits: Limits, operation: Operation, field: str | None = None
+) -> Any:
+    """JSON or YAML, for the operation's whole input or for one field of it."""
     if not text.strip():
         raise Unreadable(f"{name} is empty")
     # YAML would read broken JSON, such as `{"a": }`, as something that nobody meant.
     if not (_JSON_START.match(text) or name.lower().endswith(".json")):
-        text = _yaml_as_json(text, name, text_keys)
+        text = _yaml_as_json(text, name, operation, field)
     try:
         return limits.parse(text.encode(errors="surrogateescape"))
     except InvalidInput as error:
         raise Unreadable(error.errors[0]["message"].replace("The input", name, 1)) from None
 
 
-def _yaml_as_json(text: str, name: str, text_keys: Container[str]) -> str:
+def _yaml_as_json(text: str, name: str, operation: Operation, field: str | None) -> str:
+    from capsmith.runtime.cli.unquoted import with_text_kept
     from capsmith.source.diagnostics import InvalidSource, Source
-    from capsmith.source.yaml import YamlList, YamlMap, load_yaml
+    from capsmith.source.yaml import load_yaml
 
     source = Source(text.encode(errors="replace").decode(), name)
     try:
@@ -104,16 +108,8 @@ def _yaml_as_json(text: str, name: str, text_keys: Container[str]) -> str:
         raise Unreadable(
             f"{name}:{first.position.line}:{first.position.column}: {first.message}{hint}"
         ) from None
-    if isinstance(document, YamlMap):
-        for key, value in document.items():
-            if key in text_keys and isinstance(value, YamlList):
-                value[:] = [
-                    item if item is None else value.spellings.get(at, item) for at, item in enumerate(value)
-                ]
-            elif key in text_keys and value is not None:
-                document[key] = document.spellings.get(key, value)
     try:
-        return json.dumps(document, allow_nan=False)
+        return json.dumps(with_text_kept(document, operation, field), allow_nan=False)
     except ValueError:
         raise Unreadable(f"{name} holds an infinite number or NaN, which JSON has not") from None
 

@@ -21,6 +21,7 @@ from capsmith.runtime.cli.options import Invocation
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.portable.content import described_by
 from capsmith.runtime.portable.errors import InvalidInput
+from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.text import from_text
 from capsmith.runtime.portable.types import to_base64
 
@@ -28,11 +29,15 @@ _ENTRY = re.compile(r'(?P<key>[^{@"=][^=]*?)(?P<json>:?)=(?P<value>.*)', re.DOTA
 _KINDS = {str: "string", int: "integer", float: "number", bool: "boolean"}
 
 
-def build_input(invocation: Invocation, given: Sequence[FlagValue], limits: Limits) -> dict[str, Any]:
+def build_input(
+    invocation: Invocation, given: Sequence[FlagValue], limits: Limits, operation: Operation
+) -> dict[str, Any]:
     """Raises `InvalidInput` for text that cannot be read. Checking the result is left to the backend."""
     flags = [one.flag for one in given]
     with _errors_at("--input"):
-        document = {} if invocation.input is None else _whole_input(invocation.input, flags, limits)
+        document = (
+            {} if invocation.input is None else _whole_input(invocation.input, flags, limits, operation)
+        )
     with _errors_at("--null"):
         nulls = {_find_flag(name, flags).field for name in invocation.null}
     for one in given:
@@ -44,9 +49,9 @@ def build_input(invocation: Invocation, given: Sequence[FlagValue], limits: Limi
             if flag.field in nulls:
                 document[flag.field] = None
             elif ways:
-                document[flag.field] = _value(one, limits)
+                document[flag.field] = _value(one, limits, operation)
             elif _should_ask(flag) and flag.field not in document:
-                document[flag.field] = _value(one._replace(path="-"), limits)
+                document[flag.field] = _value(one._replace(path="-"), limits, operation)
     return document
 
 
@@ -62,12 +67,11 @@ def _should_ask(flag: Flag) -> bool:
     return flag.secret and flag.required and flag.reads == "string" and sys.stdin.isatty()
 
 
-def _whole_input(source: str, flags: Sequence[Flag], limits: Limits) -> dict[str, Any]:
-    text_keys = {flag.field for flag in flags if flag.reads == "string"}
+def _whole_input(source: str, flags: Sequence[Flag], limits: Limits, operation: Operation) -> dict[str, Any]:
     if source.lstrip().startswith("{"):
-        document = parse_document(source, "The value", limits, text_keys)
+        document = parse_document(source, "The value", limits, operation)
     else:
-        document = read_document(source.removeprefix("@"), limits, text_keys)
+        document = read_document(source.removeprefix("@"), limits, operation)
     if not isinstance(document, dict):
         example = f', such as {{"{flags[0].field}": ...}}' if flags else ""
         raise Unreadable(f"The input should be an object with the command's fields{example}")
@@ -85,20 +89,20 @@ def _find_flag(name: str, flags: Sequence[Flag]) -> Flag:
     raise Unreadable(f"There is no flag {name!r}. Those that may be null: {nullable or 'none'}")
 
 
-def _value(given: FlagValue, limits: Limits) -> Any:
+def _value(given: FlagValue, limits: Limits, operation: Operation) -> Any:
     flag, texts = given.flag, given.texts
     if given.negated:
         return [] if flag.many else False
     if given.path is not None:
         texts = (_file_text(flag, given.path, limits),)
     if flag.many:
-        items = [item for text in texts for item in _items(flag, text, limits)]
+        items = [item for text in texts for item in _items(flag, text, limits, operation)]
         return items[0] if len(items) == 1 and _stands_alone(flag, items[0]) else items
     if flag.takes == "map":
-        return _entries(flag, texts, limits)
+        return _entries(flag, texts, limits, operation)
     if len(set(texts)) > 1:
         raise Unreadable(f"It takes one value, and is given {len(texts)}")
-    return _parse_value(flag, texts[0], limits)
+    return _parse_value(flag, texts[0], limits, operation)
 
 
 def _file_text(flag: Flag, path: str, limits: Limits) -> str:
@@ -109,7 +113,7 @@ def _file_text(flag: Flag, path: str, limits: Limits) -> str:
     return read_text(path, limits.body)
 
 
-def _parse_value(flag: Flag, text: str, limits: Limits) -> Any:
+def _parse_value(flag: Flag, text: str, limits: Limits, operation: Operation) -> Any:
     kinds = flag.reads.split()
     if kinds == ["file"] or ("file" in kinds and text.startswith("@")):
         return _upload(text, limits)
@@ -119,7 +123,7 @@ def _parse_value(flag: Flag, text: str, limits: Limits) -> Any:
             ["json", "string"] if text.startswith(("{", "[")) else [kind for kind in kinds if kind != "json"]
         )
     elif "json" in kinds and text.startswith("@"):
-        return read_document(text[1:], limits)
+        return read_document(text[1:], limits, operation, flag.field)
     value = from_text(_as_declared(_unicode(text), flag.choices), " ".join(kinds), flag.field)
     limits.check_depth(value)
     return value
@@ -131,29 +135,29 @@ def _as_declared(text: str, choices: Sequence[str]) -> str:
     return alike[0] if len(alike) == 1 else text
 
 
-def _items(flag: Flag, text: str, limits: Limits) -> list[Any]:
+def _items(flag: Flag, text: str, limits: Limits, operation: Operation) -> list[Any]:
     """One use of a list's flag gives several items only where no single item could be meant."""
     if flag.takes == "record":
-        value = _parse_value(flag, text, limits)
+        value = _parse_value(flag, text, limits, operation)
         return value if isinstance(value, list) else [value]
     if flag.choices and not any("," in choice for choice in flag.choices):
         parts = [text] if text in flag.choices else [part.strip() for part in text.split(",")]
-        return [_parse_value(flag, part, limits) for part in parts]
-    return [_parse_value(flag, text, limits)]
+        return [_parse_value(flag, part, limits, operation) for part in parts]
+    return [_parse_value(flag, text, limits, operation)]
 
 
 def _stands_alone(flag: Flag, value: Any) -> bool:
     return f"={value}" in flag.alone or _KINDS.get(type(value)) in flag.alone
 
 
-def _entries(flag: Flag, texts: Sequence[str], limits: Limits) -> Any:
+def _entries(flag: Flag, texts: Sequence[str], limits: Limits, operation: Operation) -> Any:
     entries: dict[str, Any] = {}
     for text in texts:
         if entry := _ENTRY.fullmatch(_unicode(text.lstrip())):
             reads = "json" if entry["json"] else flag.entries
             entries[entry["key"]] = from_text(entry["value"], reads, f"{flag.field}.{entry['key']}")
             continue
-        value = _parse_value(flag, text, limits)
+        value = _parse_value(flag, text, limits, operation)
         if isinstance(value, dict):
             entries |= value
         elif value is None and len(texts) == 1:

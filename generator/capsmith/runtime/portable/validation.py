@@ -25,7 +25,7 @@ from pydantic_core import (
 from .checks import EXACT_FLOATS, whole_as_int
 from .core_schemas import Rule, Schema, build_serializer, build_validator, calling, rewrite
 from .errors import FieldError, InvalidInput
-from .types import CONSTRAINTS, Open
+from .types import CONSTRAINTS, TAKES_INT, Open
 
 # Starts the steps of an error's path that name a union's member, not a key.
 MEMBER = "\0"
@@ -201,6 +201,8 @@ def exact(schema: Schema) -> Schema:
             return schema | {"mode": "left_to_right", "choices": [(one, MEMBER) for one in schema["choices"]]}
         case "tagged-union":
             return _tagged(schema)
+        case "function-before" if TAKES_INT in schema.get("metadata", ()):
+            return dict(schema["schema"])
     return schema
 
 
