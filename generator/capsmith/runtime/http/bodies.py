@@ -56,13 +56,15 @@ class Bodies:
                 exchange.added.append((b"connection", b"close"))
             return limits.too_large()
 
-        body, more = await _read_past(exchange, b"", SMALL_BYTES)
+        body, more = await next_piece(exchange)
+        if more:
+            body, more = await _read_past(exchange, body, SMALL_BYTES)
         if more and len(body) <= limit:
             body = await self._read_large(exchange, lane, body, announced or limit, limit)
         if len(body) > limit:
             exchange.added.append((b"connection", b"close"))
             return limits.too_large()
-        refusal = incomplete(exchange, len(body))
+        refusal = None if body and len(body) == announced else incomplete(exchange, len(body))
         if refusal is None and len(body) > FEW_VALUES // 2:
             refusal = await self.admit(exchange, lane, count_values, body)
         return refusal or body

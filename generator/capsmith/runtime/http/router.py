@@ -94,10 +94,13 @@ def _child(node: _Node, segment: bytes) -> _Node:
 
 
 def _descend(node: _Node, segments: list[bytes], depth: int) -> tuple[str, list[bytes]] | None:
-    if depth == len(segments):
+    for segment in segments[depth:]:
+        literal = node.literals.get(unquote_to_bytes(segment) if b"%" in segment else segment)
+        if not literal or node.patterns or node.spans:
+            break
+        node, depth = literal, depth + 1  # The only way on, so there is nothing to come back to.
+    else:
         return None if node.capability is None else (node.capability, [])
-    segment = segments[depth]
-    literal = node.literals.get(unquote_to_bytes(segment) if b"%" in segment else segment)
     if literal and (found := _descend(literal, segments, depth + 1)):
         return found
     for texts, child in node.patterns.items():
