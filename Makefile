@@ -39,7 +39,7 @@ lint: .venv/installed-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/installed-bench
+bench: .venv/installed-bench .tools/bench/installed
 	$(BIN)/python -m tests.bench $(ARGS)
 
 conformance: .venv/installed-test
@@ -69,6 +69,11 @@ clean:
 
 .venv/installed-bench: .venv/installed-test
 	$(INSTALL) --editable '.[bench]'
+	@touch $@
+
+.tools/bench/installed:
+	mkdir -p $(@D)
+	npm install --prefix $(@D) --silent --no-audit --no-fund --no-package-lock @octokit/openapi@24.0.0
 	@touch $@
 
 .tools/installed: tests/package.json

@@ -1,19 +1,23 @@
 import itertools
 import shutil
 
-from tests.bench.depot import spec_text
+from tests.bench.forms import spec_text
 from tests.bench.measuring import Row, medians, peak_memory, run, sizes
 from tests.bench.peers import openapi_python_client
 from tests.support.paths import BIN, ROOT
 
 PEER = "openapi-python-client"
+TARGETS = {200: 3, 1000: 5}
 ONE_EDIT_TARGETS = {200: 4, 1000: 8}
+LANGFUSE = ROOT.parent / "shared/data/openapi/langfuse.yaml"
+GITHUB = ROOT / ".tools/bench/node_modules/@octokit/openapi/generated/api.github.com.json"
 
 
 def rows(folder):
     for count in sizes(20, 200, 1000, large=10_000):
         yield from _generating(folder / str(count), count)
-    yield _importing(folder / "import")
+    yield _importing(folder / "import", "Langfuse", LANGFUSE, slow=False)
+    yield _importing(folder / "import", "GitHub", GITHUB, slow=True)
 
 
 def _generating(folder, count):
@@ -45,7 +49,13 @@ def _generating(folder, count):
         peer,
         slow=count > 1000,
     )
-    yield Row(f"Generate everything, cold, {count:,} capabilities", PEER, [whole, theirs], "s", 2)
+    yield Row(
+        f"Generate everything, cold, {count:,} capabilities",
+        PEER,
+        [whole, theirs],
+        "s",
+        TARGETS.get(count, 2),
+    )
     if count >= 200:
         yield Row(
             f"Generate after one edit, {count:,}", PEER, [edited, theirs], "s", ONE_EDIT_TARGETS.get(count)
@@ -58,9 +68,7 @@ def _generating(folder, count):
         yield Row(f"Peak memory of generate, {count:,}", "the budget", costs, "MB", ceiling=1)
 
 
-def _importing(folder):
-    document = ROOT.parent / "shared/data/openapi/langfuse.yaml"
-
+def _importing(folder, name, document, *, slow):
     def afresh(*commands):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
@@ -68,8 +76,9 @@ def _importing(folder):
 
     costs = medians(
         lambda: afresh(
-            (BIN / "capsmith", "import", document, "--name", "langfuse"), (BIN / "capsmith", "generate")
+            (BIN / "capsmith", "import", document, "--name", name.lower()), (BIN / "capsmith", "generate")
         ),
         lambda: afresh(openapi_python_client(document, "peer")),
+        slow=slow,
     )
-    return Row("Import and generate langfuse.yaml", PEER, costs, "s", 1)
+    return Row(f"Import and generate {name}'s API", PEER, costs, "s", 3)
