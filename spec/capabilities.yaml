@@ -331,6 +331,7 @@ types:
       can_switch: {type: boolean, doc: You may set its switch here.}
     actions:
       - {call: config.set, input: {key: setting, value: enabled}, switch: enabled, when: {can_switch: true, percent: null}}
+      - {title: Set or roll out, call: config.set, input: {key: setting}, when: {can_switch: true}}
   TenantSwitch:
     columns: [tenant, enabled, percent, overruled]
     fields:
@@ -394,7 +395,7 @@ types:
   ConfigEntry:
     doc: The value of a setting that applies, and where it comes from.
     key: key
-    columns: [key, value, scope, tenant, is_default, is_secret, updated_at]
+    columns: [key, value, rollout, scope, tenant, is_default, is_secret, updated_at]
     fields:
       key: ConfigKey
       value: json
@@ -411,11 +412,12 @@ types:
       can_set: {type: boolean, doc: 'You may set a value here: the tenant''s own, where it inherits this one.'}
       can_remove: {type: boolean, doc: 'Someone set this value here, and you may remove it.'}
     actions:
-      - {call: config.set, when: {can_set: true}}
+      - {call: config.set, input: {value: rollout.candidate, percent: rollout.percent}, when: {can_set: true}}
       - {call: config.restore, when: {can_set: true}}
       - {call: config.remove, when: {can_remove: true}}
   SettingRollout:
     doc: A value that is given to a percentage of subjects.
+    columns: [percent, candidate, stable]
     fields:
       percent: Percent
       candidate: json

@@ -6,6 +6,7 @@ from kairo import kernel
 from kairo.registry.execution import CONTEXT_KEYS
 
 _TYPES: dict[str, dict[str, Any]] = {"json": {}, "messages": {"type": "array"}}
+_CONVERSATION = 'A list of messages, such as `[{"role": "user", "content": "Hello"}]`.'
 _FROM_CALLER = "Taken from the caller, unless `use_context` is off."
 
 
@@ -17,7 +18,8 @@ def values_schema(prompt: kernel.Prompt) -> dict[str, Any]:
     for each in sorted(prompt.placeholders, key=lambda each: each.key in contextual):
         narrower = stated.get("properties", {}).get(each.key)
         schema = _TYPES.get(each.type, {"type": each.type}) | (narrower if isinstance(narrower, dict) else {})
-        if words := f"{each.description} {_FROM_CALLER if each.key in contextual else ''}".strip():
+        form = _CONVERSATION if each.type == "messages" else ""
+        if words := f"{each.description} {_FROM_CALLER if each.key in contextual else form}".strip():
             schema["description"] = words
         if each.default is not None:
             schema["default"] = each.default

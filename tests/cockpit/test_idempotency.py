@@ -31,13 +31,15 @@ HANDLERS = {
 }
 
 
-def test_a_form_whose_answer_was_cut_off_is_sent_again_with_its_key(console, tmp_path):
+def test_a_form_whose_answer_was_cut_off_is_sent_again_with_its_key_after_a_reload(console, tmp_path):
     with Project(tmp_path, SPEC, HANDLERS).serve() as url:
         console.open(url, at="sales.add")
         console.page.route("**/sales", lambda route: (route.fetch(), route.abort()), times=1)
         console.fill(item="Tea")
         console.submit()
         expect(console.answer).to_contain_text("it will not be made twice")
+        console.page.reload()
+        expect(console.control("item")).to_have_value("Tea")
         with console.page.expect_response("**/sales") as repeat:
             console.submit()
         assert (repeat.value.json(), repeat.value.headers["idempotent-replayed"]) == (1, "true")

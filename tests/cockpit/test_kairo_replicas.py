@@ -200,6 +200,33 @@ def test_a_session_is_named_and_a_pasted_token_outlives_signing_out(console, sit
         assert client.get("/api/me/entitlements").status_code == 200
 
 
+def test_a_roll_out_shows_on_its_row_and_set_widens_it(console, site):
+    site.call("tenants.create", id="rolling", name="Rolling")
+    setting = {"key": SIGNATURE, "tenant": "rolling"}
+    site.call("config.set", **setting, value="New", percent=10)
+    console.open(site.address, site.admin, "config.list?tenant=rolling")
+    expect(console.rows.filter(has_text=SIGNATURE)).to_contain_text("Percent 10")
+    console.act(SIGNATURE, "Set")
+    console.fill(percent="50")
+    console.submit()
+    console.escape()
+    rollout = site.call("config.get", **setting)["rollout"]
+    assert (rollout["percent"], rollout["candidate"], rollout["stable"]) == (50, "New", "Everyone")
+
+    console.go("features.list?tenant=rolling")
+    console.act(FEATURE, "Set or roll out")
+    console.fill(value='{"percent": 25}')
+    console.submit()
+    assert own_values(site, "rolling")[f"features.{FEATURE}.enabled"] == {"percent": 25}
+
+
+def test_the_audit_filters_ignore_case_and_take_a_prefix_as_text(site):
+    site.member("eve", "audited")
+    (made,) = site.items("audit.list", action="Session", target="Eve@Example.com")
+    assert made["action"] == "session.created"
+    assert site.items("audit.list", action="s_ssion") == []
+
+
 def test_a_link_leads_to_where_kairo_listens(site):
     assert site.call("sessions.link")["link"].startswith(f"{site.last_replica}/cockpit#code=")
 

@@ -28,7 +28,7 @@ RECORDS: dict[str, Record] = {
     ),
     "ConfigEntry": Record(
         {"value": "json", "rollout": "SettingRollout", "scope": "ConfigScope", "updated_at": "age"},
-        columns=("key", "value", "scope", "tenant", "is_default", "is_secret", "updated_at"),
+        columns=("key", "value", "rollout", "scope", "tenant", "is_default", "is_secret", "updated_at"),
         key="key",
     ),
     "ConfigRevision": Record(
@@ -210,7 +210,10 @@ RECORDS: dict[str, Record] = {
         key="id",
     ),
     "SessionsLinkOutput": Record({"expires_at": "age"}),
-    "SettingRollout": Record({"candidate": "json", "stable": "json", "arm": "Arm"}),
+    "SettingRollout": Record(
+        {"candidate": "json", "stable": "json", "arm": "Arm"},
+        columns=("percent", "candidate", "stable"),
+    ),
     "Step": Record(
         {"type": "badge", "input_mapping": "*json", "output_mapping": "*json"},
         columns=("key", "type", "active"),

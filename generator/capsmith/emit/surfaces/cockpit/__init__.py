@@ -15,7 +15,7 @@ from capsmith.spec.reachability import reachable
 FORMAT = 3
 _LINK_MEMBERS = (
     *("carry", "narrows", "opens", "scopes", "place", "current", "fixed"),
-    *("title", "ask", "when", "switch"),
+    *("title", "otherwise", "ask", "when", "switch"),
 )
 
 

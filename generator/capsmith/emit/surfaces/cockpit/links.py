@@ -28,6 +28,7 @@ class Link:
     fixed: list[str] = field(default_factory=list)  # Inputs that the form does not let anyone change.
     # From an action of the record.
     title: str = ""
+    otherwise: dict[str, Path] = field(default_factory=dict)  # For a row that lacks the action's field.
     ask: dict[str, Path] = field(default_factory=dict)
     when: list[tuple[Path, Any]] = field(default_factory=list)
     switch: str = ""
@@ -76,7 +77,9 @@ class Linker:
                 links[target.name] = self._link(match, listing, about_it and target.group == listing.group)
                 source, current = self.sources[target.name].get(taken.key), links[target.name].current
                 if current and listers and source and source.lister is listers[0].capability:
-                    self.listed[target.name] = {"takes": {member.key: taken.key}, "current": current}
+                    inputs = self._spec.record(target.input).fields
+                    key = [each.key for each in inputs if each is taken or self.edits.locates(target, each)]
+                    self.listed[target.name] = {"takes": {part: part for part in key}, "current": current}
 
         def foreign(link: Link) -> bool:
             return link.target.group != listing.group
@@ -130,10 +133,11 @@ class Linker:
             and target.shape == "value"
         )
         if target.effect != "read":
+            keyed = listing.record.name in self.keys.of
             link.fixed = [
                 each.key
                 for each in self._spec.record(target.input).fields
-                if each.key in known and (each.name in routed or (own and each is key))
+                if each.key in known and (each.name in routed or (own and keyed and each is key))
             ]
         return link
 
@@ -169,6 +173,7 @@ class Linker:
             link = replace(
                 base,
                 fill=base.fill | fill,
+                otherwise={key: base.fill[key] for key in fill if base.fill.get(key, fill[key]) != fill[key]},
                 title=action.title,
                 ask={keys[name]: path(source) for name, source in action.ask.items()},
                 when=[(path(source), value) for source, value in action.when.items()],

@@ -9,6 +9,7 @@ import { inputType, withoutSecrets } from "./types.js";
 
 const KEY = `cockpit drafts ${root}`;
 const MOST = 100;
+const UNSETTLED = "unsettled";
 
 const stored = parse(sessionStorage.getItem(KEY) ?? "{}");
 sessionStorage.removeItem(KEY);
@@ -27,6 +28,18 @@ export function keepDraft(name, capability, draft) {
 }
 
 export const dropDraft = (name) => drafts.delete(name);
+
+/** The tab's last change, while its outcome is not known. Any later one may undo it, and so takes its place. */
+export const keepUnsettled = (capability, { values, key }) =>
+  drafts.set(UNSETTLED, { of: capability.name, values, key, capability });
+
+export const unsettledChange = ({ name }) =>
+  drafts.get(UNSETTLED)?.of === name ? drafts.get(UNSETTLED) : undefined;
+
+/** Given a change, it leaves any other in place. */
+export function dropUnsettled(change) {
+  if (!change || change.values === drafts.get(UNSETTLED)?.values) drafts.delete(UNSETTLED);
+}
 
 export function forgetDrafts() {
   drafts = new Map();

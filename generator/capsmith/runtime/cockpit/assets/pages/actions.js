@@ -2,8 +2,9 @@
 
 import { address } from "../core/address.js";
 import { call } from "../core/call.js";
-import { formName } from "../core/context.js";
+import { formName, namesTenant } from "../core/context.js";
 import { groupOf, loadCapability, loadGroup } from "../core/description.js";
+import { dropUnsettled } from "../core/drafts.js";
 import { mapValues, own } from "../core/json.js";
 import { Problem } from "../core/problem.js";
 import { owner } from "../core/session.js";
@@ -14,7 +15,7 @@ import { firstControl, markFocus } from "../ui/focus.js";
 import { openDialog, reopen } from "../ui/overlays.js";
 import { loading } from "../ui/parts.js";
 import { fullTitle, label, title } from "../ui/words.js";
-import { consent, openScopes, subjectView } from "./consent.js";
+import { consent, ignoredFilters, openScopes, subjectView } from "./consent.js";
 import { linksOf } from "./links.js";
 import { callPanel } from "./panel.js";
 
@@ -84,6 +85,8 @@ export async function openChange(name, origin) {
     });
     await panel.ready();
     if (about) panel.form.before(about);
+    const tenants = origin.filters?.filter(({ key }) => namesTenant(key));
+    if (capability.effect !== "read") panel.form.prepend(ignoredFilters(capability, tenants) || "");
     fill(content, panel.element);
     panel.focus();
   } catch (error) {
@@ -120,6 +123,7 @@ function switchFor(link, name) {
         currentIn(capability, link.current ?? {}, link.subject.row));
     const input = { ...rest, ...link.input, ...flipped };
     if (openScopes(capability, input).length && !(await consent(capability, input, link, action))) return;
+    dropUnsettled();
     await call(capability, input);
     element.ariaChecked = String(!on);
     announce(capability);

@@ -16,11 +16,19 @@ import { label, phrase, plural, title } from "../ui/words.js";
 
 const fact = (field, ...content) => h("div", h("dt", label(field.name)), h("dd", content));
 
-/** Without a key, a removal takes whatever its filters leave. */
-const sweeps = ({ effect, method, input }) =>
-  effect === "destroy" &&
-  method === "DELETE" &&
+const isKeyless = ({ input }) =>
   !input.some((field) => field.in === "path" || (!field.optional && field.suggest));
+
+/** Without a key, a removal takes whatever its filters leave. */
+const sweeps = (capability) =>
+  capability.effect === "destroy" && capability.method === "DELETE" && isKeyless(capability);
+
+/** A warning, if a change does not take some of the page's filters. */
+export function ignoredFilters({ input }, filters = []) {
+  const ignored = filters.filter((filter) => !input.some((field) => field.name === filter.name));
+  const words = ignored.map(({ name }) => phrase(name)).join(" and ");
+  return words && notice("warning", h("p", `Not limited by the page's filter on ${words}.`));
+}
 
 /** The scopes that an input leaves open, so that it reaches beyond any one of their kind. */
 export const openScopes = (capability, input) =>
@@ -45,7 +53,8 @@ function blankFact(capability, input, field) {
     (setAside(capability, input, field) ? field.blank : blankWords(field)) ??
     (all ? `all ${plural(phrase(field.name).replace(/ ID$/, ""))}` : undefined);
   if (words) return fact(field, h("strong", words), h("span.nothing", " (left blank)"));
-  return field.scope && !field.guard && fact(field, "Left blank", h("p.field-notes", inline(field.doc)));
+  const matters = field.scope || (capability.effect === "destroy" && field.doc);
+  return matters && fact(field, "Left blank", h("p.field-notes", inline(field.doc)));
 }
 
 function givenFact(field, value) {
@@ -64,13 +73,17 @@ export function subjectView({ type, row }, except = {}) {
   return facts.length > 0 && h("dl.card.facts", facts);
 }
 
-/** `origin` is the link or the page that led here, with its `input`, and its `subject` or `filters`. */
-export async function consent(capability, input, origin = {}, action = title(capability.name)) {
-  const open = withoutSecrets(inputType(capability), input, () => MASK);
+/** The row that an input names. `origin` is the link or the page that led here, with its `input` and `subject`. */
+export async function subjectOf(capability, input, origin = {}) {
   const unmoved = capability.input.every(
     (field) => !field.locates || same(own(input, field.key), own(origin.input, field.key)),
   );
-  const subject = (unmoved && origin.subject) || (await rowNamedBy(capability, input).catch(() => undefined));
+  return (unmoved && origin.subject) || rowNamedBy(capability, input).catch(() => undefined);
+}
+
+/** `subject` is the row that will be hit, and `filters` are the page's. */
+export function consent(capability, input, { subject, filters }, action = title(capability.name)) {
+  const open = withoutSecrets(inputType(capability), input, () => MASK);
   const facts = capability.input
     .filter((field) => !field.guard)
     .map((field) =>
@@ -79,9 +92,7 @@ export async function consent(capability, input, origin = {}, action = title(cap
         : givenFact(field, open[field.key]),
     )
     .filter(Boolean);
-  const ignored = sweeps(capability)
-    ? (origin.filters ?? []).filter((filter) => !capability.input.some((field) => field.name === filter.name))
-    : [];
+  const relevant = filters?.filter(({ key }) => isKeyless(capability) || namesTenant(key));
   const about = subject && subjectView(subject, open);
   return confirmed(
     `${action}?`,
@@ -89,14 +100,7 @@ export async function consent(capability, input, origin = {}, action = title(cap
     h("p", inline(capability.summary), capability.effect === "destroy" && " The Cockpit cannot undo this."),
     facts.length > 0 && h("dl.card.facts.terms", facts),
     about && [h("p.field-name", "As it is now"), about],
-    ignored.length > 0 &&
-      notice(
-        "warning",
-        h(
-          "p",
-          `Not limited by the page's filter on ${ignored.map(({ name }) => phrase(name)).join(" and ")}.`,
-        ),
-      ),
+    ignoredFilters(capability, relevant),
   );
 }
 

@@ -69,7 +69,7 @@ function ofThing(allowed, current, opener, input) {
 function ofGroup(allowed, opener) {
   const alone = (each) => each.creates || !routed(each).length;
   const writes = allowed
-    .filter((each) => each.effect === "write")
+    .filter((each) => each.effect === "write" && each.method !== "DELETE")
     .sort((a, b) => Boolean(b.creates) - Boolean(a.creates));
   const reads = allowed.filter(
     (each) => each.effect === "read" && each !== opener && (alone(each) || !opener),

@@ -18,10 +18,11 @@ const inheritedBy = ({ place = {}, fill, scopes = {} }, row, context) =>
   );
 
 function inputFor(link, row, given, context) {
-  const { fill = {}, scopes = {}, place = {}, carry = [], ask = {} } = link;
+  const { fill = {}, otherwise = {}, scopes = {}, place = {}, carry = [], ask = {} } = link;
   const input = {
     ...mapValues(scopes, (scope) => own(context, scope)),
     ...objectOf(carry.map((key) => [key, own(given, key)])),
+    ...mapValues(otherwise, (path) => at(row, path)),
     ...mapValues(fill, (path, key) => (own(place, key) ? (at(row, path) ?? undefined) : at(row, path))),
   };
   // An inherited row's place is not the page's. A change goes to the page's, as in `scope: tenant`.
@@ -56,11 +57,16 @@ export function linksOf(group, capability, input, type, row) {
   const open = withoutSecrets(type, row, () => undefined);
   const given = withoutSecrets(inputType(capability), input, () => undefined);
   const context = contextOf(capability, given);
+  // A change that names a tenant's own row stays in that tenant.
+  const filters = capability.input.filter(
+    ({ key }) => namesTenant(key) && own(given, key) !== undefined && !same(own(open, key), given[key]),
+  );
   return links.map((link) => {
     const again = link.to === capability.name && Boolean(link.title);
     return {
       ...link,
       again,
+      filters,
       input: { ...(again && input), ...inputFor(link, open, again ? input : given, context) },
       caption: captionOf(link, group),
       allows: isOffered(link, open, context),

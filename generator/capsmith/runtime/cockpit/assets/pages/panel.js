@@ -3,6 +3,7 @@
 import { IN_PROGRESS, newKey } from "../client/idempotency.js";
 import { Pager, pagingOf } from "../client/paging.js";
 import { call } from "../core/call.js";
+import { dropUnsettled, keepUnsettled, unsettledChange } from "../core/drafts.js";
 import { holdsFile, objectOf, own, same } from "../core/json.js";
 import { Problem } from "../core/problem.js";
 import { isFlat } from "../core/types.js";
@@ -17,7 +18,7 @@ import { icon } from "../ui/icons.js";
 import { folded, inline, markdown } from "../ui/markdown.js";
 import { loading, notice } from "../ui/parts.js";
 import { title } from "../ui/words.js";
-import { consent, consentToRepeat } from "./consent.js";
+import { consent, consentToRepeat, subjectOf } from "./consent.js";
 import { formTools } from "./form-tools.js";
 
 // An answer that begins nearer than this to the window's lower edge is as good as unseen.
@@ -71,8 +72,8 @@ export function callPanel(capability, { signal, links, level, origin, onsend, on
   const submit = submitButton(capability, asks);
   let underWay;
   let shown; // The `input` of the last read, and how many `pages` of it there are.
-  let made; // What was `typed` for the last change, and whether it is `unsure`.
-  let unsettled; // What was `typed` for an idempotent change whose outcome is not known, and its `key`.
+  let made; // What was typed for the last change that succeeded.
+  let unsettled; // The `values` of a change whose outcome is not known, and its idempotency `key`.
   let running = false;
 
   async function run() {
@@ -84,15 +85,24 @@ export function callPanel(capability, { signal, links, level, origin, onsend, on
       const input = form.read();
       // What is shown is not the answer to this input.
       if (!input) return void (underWay?.abort(), fill(outcome), (shown = undefined));
-      if (unsettled && !same(unsettled.typed, form.typed())) unsettled = undefined;
-      if (made && same(made.typed, form.typed()) && capability.effect !== "destroy") {
-        if (!unsettled && !(await consentToRepeat(capability, made.unsure))) return;
-      } else if (capability.effect === "destroy" && !(await consent(capability, input, origin))) return;
+      unsettled = [unsettled, unsettledChange(capability)].find((each) => same(each?.values, input));
+      const repeats = unsettled ? !unsettled.key : same(made, form.typed());
+      if (capability.effect === "destroy") {
+        submit.ariaBusy = "true";
+        const subject = await subjectOf(capability, input, origin);
+        submit.ariaBusy = null;
+        if (signal.aborted || !(await consent(capability, input, { ...origin, subject }))) return;
+      } else if (repeats && !(await consentToRepeat(capability, Boolean(unsettled)))) return;
       onsend?.(input);
       await send(input, 1);
     } finally {
       running = false;
     }
+  }
+
+  function settle() {
+    if (unsettled) dropUnsettled(unsettled);
+    unsettled = undefined;
   }
 
   async function send(input, pages) {
@@ -109,11 +119,15 @@ export function callPanel(capability, { signal, links, level, origin, onsend, on
     outcome.prepend(progress.element);
     reveal(progress.element);
     if (reads) shown = { input, pages };
-    if (capability.idempotent) unsettled ??= { typed: form.typed(), key: newKey() };
+    const retries = Boolean(unsettled);
+    if (!reads) {
+      unsettled ??= { values: input, key: capability.idempotent ? newKey() : undefined };
+      keepUnsettled(capability, unsettled);
+    }
     try {
       const onprogress = capability.shape === "stream" ? undefined : progress.update;
       const answer = await call(capability, input, { signal: ending, onprogress, idempotencyKey: unsettled?.key });
-      unsettled = undefined;
+      settle();
       const fetchPage = async (asked, page_url) =>
         (await call({ ...capability, page_url }, asked, { signal: ending })).value;
       const paging = typeof answer.value === "object" && !(answer.value instanceof File) && pagingOf(capability);
@@ -129,14 +143,15 @@ export function callPanel(capability, { signal, links, level, origin, onsend, on
         stop: () => mine.abort(),
       };
       keepingFocus(outcome, () => fill(outcome, answerView(capability, { ...answer, pages: items }, scope)));
-      if (!reads) (form.stored(answer.value), (made = { typed: form.typed() }));
+      if (!reads) (form.stored(answer.value), (made = form.typed()));
       ondone?.(input, answer.value);
     } catch (error) {
       if (ending.aborted && !(ending.reason instanceof Problem)) return;
       const problem = Problem.of(error);
       const { status, code } = problem.document;
-      if (!problem.unsure && status < 500 && code !== IN_PROGRESS) unsettled = undefined;
-      if (problem.unsure) made = { typed: form.typed(), unsure: true };
+      const undecided = unsettled?.key && (status >= 500 || code === IN_PROGRESS);
+      // Being turned away at the door says nothing of the attempt before.
+      if (!problem.unsure && !undecided && !(retries && [401, 429].includes(status))) settle();
       onfail?.(problem);
       keepingFocus(outcome, () => fill(outcome, problemView(problem, form.report(complaintsIn(problem)))));
     } finally {

@@ -7,7 +7,7 @@ import { button, fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { webLink } from "../ui/markdown.js";
 import { badge, copyButton } from "../ui/parts.js";
-import { age, counted, moment, size } from "../ui/words.js";
+import { age, counted, label, moment, size } from "../ui/words.js";
 
 const CELL_LENGTH = 160;
 const CELL_ITEMS = 8;
@@ -78,10 +78,12 @@ function items(field, values, brief) {
   );
 }
 
-/** A record by its key, or else by its size; the whole of it is in the row's details. */
+/** A record by its key, its first column or its size; the whole of it is in the row's details. */
 function glimpse(type, value) {
   const key = type.fields?.find((field) => field.key === type.key);
   if (key && own(value, key.key) !== undefined) return valueView(key, own(value, key.key), true);
+  const first = type.fields?.find((field) => field.key === type.columns?.[0]);
+  if (first) return h("span", `${label(first.name)} `, valueView(first, own(value, first.key), true));
   const count = Object.keys(value).length;
   return nothing(count ? counted(count, type.kind === "map" ? "key" : "field") : "none");
 }
