@@ -86,7 +86,7 @@ export async function openChange(name, origin) {
     await panel.ready();
     if (about) panel.form.before(about);
     const tenants = origin.filters?.filter(({ key }) => namesTenant(key));
-    if (capability.effect !== "read") panel.form.prepend(ignoredFilters(capability, tenants) || "");
+    if (capability.effect !== "read") panel.form.before(ignoredFilters(capability, tenants));
     fill(content, panel.element);
     panel.focus();
   } catch (error) {
