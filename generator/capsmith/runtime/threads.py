@@ -9,6 +9,7 @@ import contextlib
 import contextvars
 import threading
 from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -22,19 +23,22 @@ def adopt(context: contextvars.Context) -> None:
 
 
 def run_on_loop(work: Coroutine[Any, Any, _T], loop: asyncio.AbstractEventLoop) -> _T:
-    """From a thread, which waits."""
+    """From a thread, which waits.
 
-    async def contained() -> tuple[Any, SystemExit | None]:
+    The work itself wakes the thread. By the loop's next turn, another task may be blocking it, in wait for
+    a lock that this thread has yet to release.
+    """
+    outcome: Future[_T] = Future()
+
+    async def contained() -> None:
         try:
-            return await work, None
-        except SystemExit as error:  # Out of a task, it would stop the loop.
-            return None, error
+            outcome.set_result(await work)
+        except (Exception, SystemExit) as error:  # Out of a task, SystemExit would stop the loop.
+            outcome.set_exception(error)
 
-    result: _T
-    result, error = asyncio.run_coroutine_threadsafe(contained(), loop).result()
-    if error is not None:
-        raise error
-    return result
+    task = asyncio.run_coroutine_threadsafe(contained(), loop)
+    task.add_done_callback(lambda _: outcome.cancel())  # In case it ends in any other way.
+    return outcome.result()
 
 
 class Threads:
