@@ -307,3 +307,17 @@ def test_verify_repeats_each_example(branch):
     result = branch.bank.capsmith("verify", "--writes", "--surface", "http", env={"DATABASE": branch.address})
     assert result.returncode == 0, result.stdout + result.stderr
     assert branch.counts("example") == (1, 1)
+
+
+def test_the_mock_keeps_keys_apart_for_tokens_of_one_role(bank, name):
+    with bank.serve("--mock", env={"BANK_TOKENS": "one=teller,two=teller"}) as url:
+        answers = [
+            httpx2.post(
+                f"{url}/pay",
+                json={"name": name},
+                headers={"idempotency-key": name, "authorization": f"Bearer {token}"},
+                trust_env=False,
+            ).raise_for_status()
+            for token in ("one", "two", "one", "two")
+        ]
+    assert ["idempotent-replayed" in one.headers for one in answers] == [False, False, True, True]

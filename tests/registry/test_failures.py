@@ -80,7 +80,12 @@ def test_32_writers_in_two_processes_all_succeed(contended):
         def write(name):
             session = (left, right)[name % 2]
             for number in range(4):
-                session.post("/api/config", json={"key": f"k.{name}.{number}", "value": 1}).raise_for_status()
+                entry = {"key": f"k.{name}.{number}", "value": 1}
+                headers = {"idempotency-key": entry["key"]} if number % 2 else {}
+                session.post("/api/config", json=entry, headers=headers).raise_for_status()
+                if number == 1:
+                    again = (right, left)[name % 2].post("/api/config", json=entry, headers=headers)
+                    assert (again.json()["revision"], again.headers["idempotent-replayed"]) == (1, "true")
                 session.post(RENDER, json={}).raise_for_status()
                 assert session.get("/api/users", headers={"Authorization": "Bearer x"}).status_code == 401
 

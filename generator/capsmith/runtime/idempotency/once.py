@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from capsmith.runtime.backend import Reply
 from capsmith.runtime.failures import describe, explain
-from capsmith.runtime.idempotency.records import LARGEST_ANSWER, Record, Seal, fingerprint
+from capsmith.runtime.idempotency.records import LARGEST_ANSWER, Record, Seal, fingerprint, holder_of
 from capsmith.runtime.idempotency.store import store_of
 from capsmith.runtime.log import logger
 from capsmith.runtime.portable.errors import ApiError, Forbidden, InvalidInput
@@ -48,7 +48,8 @@ class Once:
                 f"use a random one of at least {_SHORTEST_UNGUESSABLE} characters, such as a UUID",
             )
         who = None if caller.anonymous else [caller.subject, caller.tenant, caller.local]
-        self._seal = Seal(run.operation, [service.name, who, token if told_by_token else None], key, token)
+        holder = holder_of(token, service.name) if token and told_by_token else None
+        self._seal = Seal(run.operation, [service.name, who, holder], key, token)
         self._fingerprint = ""
         self._unsaved: Reply | None = None
         self.repeated: Reply | None = None  # It is given inside `around`, which may refuse this caller now.

@@ -8,7 +8,7 @@ import hashlib
 import json
 import os
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from cryptography.exceptions import InvalidTag
@@ -46,6 +46,17 @@ def _digest(content: Content) -> str:
     return digest.hexdigest()
 
 
+def _slow_digest(token: str, salt: bytes) -> bytes:
+    """Slow, since the token may be a password."""
+    return hashlib.scrypt(token.encode(errors="replace"), salt=salt, n=2**14, r=8, p=1, dklen=32)
+
+
+@cache
+def holder_of(token: str, service: str) -> str:
+    """Stands for one of the environment's few tokens, so that a row is no quick way to test a guess at it."""
+    return _slow_digest(token, service.encode()).hex()
+
+
 class Seal:
     def __init__(self, operation: Operation, owner: object, key: str, token: str | None) -> None:
         self._operation = operation
@@ -55,9 +66,7 @@ class Seal:
 
     @cached_property
     def _with_token(self) -> bytes:
-        # Slowly, since the token may be a password.
-        token = self._token.encode(errors="replace")
-        return hashlib.scrypt(token, salt=self._secret, n=2**14, r=8, p=1, dklen=32)
+        return _slow_digest(self._token, self._secret)
 
     def _cipher(self, kind: bytes) -> AESGCM:
         return AESGCM(self._with_token if kind == _BY_TOKEN_TOO else self._secret)
