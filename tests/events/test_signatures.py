@@ -101,8 +101,8 @@ def test_both_libraries_verify_what_the_server_signs_with_either_secret(herald, 
 def test_a_client_verifies_what_both_libraries_and_the_server_sign(herald, receive, node):
     body, headers = signed(PAID)
     from_npm = node("sign", OLD, "msg_1", int(headers["WEBHOOK-TIMESTAMP"]), body)
-    ours = herald.module("webhooks").sign("msg_1", body.encode(), [NEW, OLD])
-    for each in (headers, headers | {"webhook-signature": f"v1a,AAAA v1,é {from_npm}"}, ours):
+    ours = [herald.module("webhooks").sign("msg_1", kept, [NEW, OLD]) for kept in (body.encode(), body)]
+    for each in (headers, headers | {"webhook-signature": f"v1a,AAAA v1,é {from_npm}"}, *ours):
         event = receive(body, each)
         assert (event["id"], event["type"]) == ("msg_1", "invoice.paid")
         assert datetime.fromisoformat(event["timestamp"]) == datetime.fromisoformat(PAID["timestamp"])

@@ -38,13 +38,13 @@ def new_secret() -> str:
     return SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
 
 
-def sign(id: str, body: bytes, secret: Secrets) -> dict[str, str]:
+def sign(id: str, body: bytes | str, secret: Secrets) -> dict[str, str]:
     """The headers for an attempt to deliver this body now, with a signature for each secret."""
     # A dot would make it unclear where the id ends in what is signed.
     if not re.fullmatch("[!-~]+", id) or "." in id:
         raise ValueError("An event's id is printable ASCII, without spaces or dots.")
     now = str(int(time.time()))
-    signed = " ".join(signatures(secret, id, now, body))
+    signed = " ".join(signatures(secret, id, now, body.encode() if isinstance(body, str) else body))
     return {"content-type": "application/json", ID: id, TIMESTAMP: now, SIGNATURE: signed}
 
 
