@@ -124,6 +124,10 @@ def test_a_tenant_admin_is_offered_only_what_works(console, site):
     site.call("config.set", key="features.kairo.config.registry.enabled", value=True, tenant="initech")
     console.open(site.address, token, "config")
     assert "Remove" not in console.entries(SIGNATURE)
+    console.act(SIGNATURE, "History")
+    expect(console.page.locator("h1")).to_contain_text(SIGNATURE)
+    expect(console.page.get_by_role("button", name="Remove")).to_have_count(0)
+    console.go("config")
     assert not {"Set", "Remove"} & {*console.entries("features.kairo.config.registry.enabled")}
     console.act(SIGNATURE, "Set")
     console.fill(value="Initech")

@@ -88,8 +88,15 @@ function ofGroup(allowed, opener) {
 export function heading(group, current, opener, input, links) {
   const linkTo = (each) =>
     each.effect !== "read" && links.find((link) => link.to === each.name && !link.title && !link.switch);
+  // A list under a thing, such as its history, cannot tell whether the thing meets a change's condition.
+  const conditional = [...group.links.values()].flat().filter((link) => link.when && !link.title && !link.switch);
+  const unknown = (each) =>
+    current.shape === "page" &&
+    routed(current).length > 0 &&
+    each.effect !== "read" &&
+    conditional.some((link) => link.to === each.name);
   const allowed = [...group.capabilities.values()].filter(
-    (each) => may(each) && (!linkTo(each) || linkTo(each).allows),
+    (each) => may(each) && (linkTo(each) ? linkTo(each).allows : !unknown(each)),
   );
   const { name, members, keyFields, keysFor, ...all } =
     ofThing(allowed, current, opener, input) ?? ofGroup(allowed, opener);
