@@ -97,6 +97,9 @@ capabilities:
     input: {id: integer}
     output: string
     examples: [{input: {id: 1}, output: '{"id":1}'}]
+  web.mail:
+    {summary: Receive a form., access: public, receiver: true, open: true, encoding: multipart, output: json,
+     input: {to: string}}
   web.old:
     summary: Go soon.
     access: public
@@ -134,6 +137,7 @@ HANDLERS = {
         def web_skip(ctx, request): raise Unchanged()
         def web_list(ctx, request): return {"items": list(range(request.limit)), "next_cursor": None}
         def web_hook(ctx, request): return ctx.raw_body.decode()
+        def web_mail(ctx, request): return request.model_extra
         def web_old(ctx, request): pass
     """,
 }
@@ -360,6 +364,12 @@ def test_a_receiver_gets_the_exact_bytes_and_ignores_the_query(http):
     body = '\ufeff{ "id" : 1.0,\r\n "é": "\\u00e9" }'
     assert http.post("/web/hook?a=1&a=2&id=3", content=body.encode()).json() == body
     assert http.post("/web/poll?a=1").status_code == 400
+
+
+def test_a_webhooks_form_may_repeat_unknown_keys_and_attach_files(http):
+    response = http.post("/web/mail", data={"to": "a", "tag": ["x", "y"]}, files={"scan": b"\xff"})
+    assert response.json() == {"tag": ["x", "y"]}
+    assert http.post("/web/mail", data={"to": ["a", "b"]}).status_code == 400
 
 
 def test_a_sunset_is_announced(attic, server, http, scripted):

@@ -1,6 +1,7 @@
 """An HTTP request read back as the input's JSON document: the reverse of `portable.requests`."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -155,6 +156,11 @@ class RequestDecoder:
                     raise InvalidInput.at(
                         name[:200], f"Unknown {location} field" + (f"; {hint}" if hint else "")
                     )
+                if self._operation.receiver:
+                    # A sender may repeat its own keys, or attach files, which `raw_body` holds.
+                    with suppress(InvalidInput):
+                        brackets.repeat(found, name, _value(Parameter(name, location), value))
+                    continue
                 parameter = Parameter(name, location)
             key = parameter.key
             if parameter.many:
