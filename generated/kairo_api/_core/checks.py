@@ -82,6 +82,11 @@ def as_written(number: Any) -> Fraction:
     return Fraction(str(number))
 
 
+def _exact(number: Any) -> Decimal:
+    """For comparing, which never rounds. A `Fraction` takes ten times as long to make."""
+    return Decimal(str(number))
+
+
 def is_multiple(value: Any, step: Any) -> bool:
     """A float may be off by a rounding error, as 0.1 + 0.2 is. Anything else must be exact."""
     if isinstance(value, float) and not value.is_integer():
@@ -109,12 +114,12 @@ def json_identity(value: Any) -> Hashable:
 
 # By keyword: whether a value of the right type meets what the schema states.
 MEETS: Mapping[str, Callable[[Any, Any], bool]] = {
-    "minimum": lambda value, bound: as_written(value) >= as_written(bound),
-    "maximum": lambda value, bound: as_written(value) <= as_written(bound),
-    "exclusiveMinimum": lambda value, bound: as_written(value) > as_written(bound),
-    "exclusiveMaximum": lambda value, bound: as_written(value) < as_written(bound),
+    "minimum": lambda value, bound: _exact(value) >= _exact(bound),
+    "maximum": lambda value, bound: _exact(value) <= _exact(bound),
+    "exclusiveMinimum": lambda value, bound: _exact(value) > _exact(bound),
+    "exclusiveMaximum": lambda value, bound: _exact(value) < _exact(bound),
     "multipleOf": is_multiple,
-    "scale": lambda value, scale: (as_written(value) * 10**scale).denominator == 1,
+    "scale": lambda value, scale: 10**scale % _exact(value).as_integer_ratio()[1] == 0,
     **dict.fromkeys(("minLength", "minItems"), lambda value, bound: len(value) >= bound),
     **dict.fromkeys(("maxLength", "maxItems"), lambda value, bound: len(value) <= bound),
     "pattern": lambda value, pattern: matcher(pattern)(value),
