@@ -7,6 +7,7 @@ from typing import Any
 from capsmith.diff.pairs import Matching, Pair, match
 from capsmith.runtime.portable.checks import MEETS, as_written
 from capsmith.spec.constraints import LOWER_BOUNDS, UPPER_BOUNDS, narrows
+from capsmith.spec.expressions import members_of
 from capsmith.spec.model import (
     FILE,
     JSON,
@@ -24,10 +25,6 @@ from capsmith.spec.model import (
     TypeRef,
 )
 from capsmith.spec.scalars import FORMATTED_TEXT
-
-
-def _direct(ref: TypeRef) -> tuple[TypeRef, ...]:
-    return ref.members if type(ref) is OneOf else (ref,)
 
 
 def _kind(found: Alternative) -> Any:
@@ -59,7 +56,7 @@ class ValuePair(Pair[TypeRef]):
             alias = isinstance(old.types.get(found) or new.types.get(found), Alias)
             return (alias and (found in old.types) != (found in new.types)) or None
 
-        return match(_direct(self.old), _direct(self.new), name, renamed_alias)
+        return match(members_of(self.old), members_of(self.new), name, renamed_alias)
 
     @cached_property
     def alternatives(self) -> Matching[Alternative]:

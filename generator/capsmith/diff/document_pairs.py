@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from capsmith.diff.pairs import Matching, match
 from capsmith.diff.rule import Direction, Note
 from capsmith.importer import Document, Imported, media_types
-from capsmith.importer.composition import COMBINATORS, flatten, referenced
+from capsmith.importer.composition import COMBINATORS, flatten, properties_of, referenced
 from capsmith.importer.nodes import Node, location_of, mapping, mappings, text
 from capsmith.importer.operations import Operation
 from capsmith.importer.outputs import success_keys
@@ -108,7 +108,7 @@ class SchemaPair:
     @cached_property
     def properties(self) -> dict[str, tuple[list[Any], list[Any]]]:
         """The schemas of each property that both sides have."""
-        old, new = _properties(self.old), _properties(self.new)
+        old, new = properties_of(self.old), properties_of(self.new)
         return {name: (old[name], new[name]) for name in new if name in old}
 
     def inner(self) -> Iterator["SchemaPair"]:
@@ -138,14 +138,6 @@ def _beside_null(parts: list[Node]) -> list[Node]:
     """The schema that `anyOf` or `oneOf` only makes nullable, if there is one."""
     others = [option for option in _options(parts) if text(option, "type") != "null"]
     return others if len(others) == 1 else []
-
-
-def _properties(parts: list[Node]) -> dict[str, list[Any]]:
-    found: dict[str, list[Any]] = {}
-    for part in parts:
-        for name, node in mapping(part, "properties").items():
-            found.setdefault(name, []).append(node)
-    return found
 
 
 class Body(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 from capsmith.diff.document_pairs import Documents, OperationPair, SchemaPair
 from capsmith.diff.pairs import Specs, event_user
 from capsmith.diff.review import Review, conclude
-from capsmith.diff.rule import Note, Rules
+from capsmith.diff.rule import Rules
 from capsmith.diff.rules import documents as rules
 from capsmith.diff.walk import Comparison, Sighting, walk
 from capsmith.importer import Document, Earlier, Imported, convert
@@ -35,17 +35,11 @@ def review_documents(old: Document | Spec, new: Document | Spec, *, wire_only: b
     after = new if isinstance(new, Spec) else convert(new, None, earlier, purpose)
     specs = Specs(_spec(before), _spec(after))
     in_old, in_new = _locator(before), _locator(after)
-    sightings = [
-        Sighting(
-            rule,
-            note._replace(
-                position=note.position and in_new(note.position),
-                old_position=note.old_position and in_old(note.old_position),
-            ),
-            uses,
-        )
-        for rule, note, uses in walk(specs)
-    ]
+    sightings = []
+    for rule, note, uses in walk(specs):
+        here = note.position and in_new(note.position)
+        there = note.old_position and in_old(note.old_position)
+        sightings.append(Sighting(rule, note._replace(position=here, old_position=there), uses))
     # Capsmith's own documents say nothing that their specs do not.
     if isinstance(before, Imported) and isinstance(after, Imported) and not after.document.is_own:
         sightings += _left_out(Documents(before, after), specs)
@@ -97,8 +91,7 @@ def _left_out(documents: Documents, specs: Specs) -> Iterator[Sighting]:
     def compare(group: Rules, pair: Any, node: Node) -> Comparison:
         comparisons.append(comparison := Comparison())
         for rule in group:
-            for found in rule.check(pair):
-                note = Note(found) if isinstance(found, str) else found
+            for note in rule.notes(pair):
                 position = note.position or documents.new.document.position(node)
                 comparison.notes.append((rule, note._replace(position=position)))
         return comparison

@@ -217,15 +217,8 @@ def as_annotations(review: Review) -> str:
         path = finding.position.file or review.new_path
         lines.append(_annotation(level, path, finding.position.line, title, message, *_diff_lines(finding)))
     for entry, message in zip(review.unmatched, _unmatched(review), strict=True):
-        lines.append(
-            _annotation(
-                "warning",
-                entry.position.file or review.new_path,
-                entry.position.line,
-                "Unused acceptance",
-                message,
-            )
-        )
+        path = entry.position.file or review.new_path
+        lines.append(_annotation("warning", path, entry.position.line, "Unused acceptance", message))
     return "\n".join([*lines, _verdict(review)])
 
 

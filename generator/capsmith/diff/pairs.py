@@ -18,6 +18,7 @@ from capsmith.spec.model import (
 )
 from capsmith.spec.names import payload_record
 from capsmith.spec.placeholders import outline
+from capsmith.spec.reachability import reach
 from capsmith.spec.typescript_names import typescript_errors
 
 T = TypeVar("T")
@@ -79,20 +80,13 @@ class Users:
             for name in dependencies(definition):
                 self._holders.setdefault(name, []).append(definition.name)
         for capability in spec.capabilities.values():
-            output = names_in(capability.output) if capability.output else ()
             raised = filter(None, (spec.errors[code].record for code in capability.errors))
-            for name in (capability.input, *output, *raised):
+            for name in (*capability.type_names(), *raised):
                 self._capabilities.setdefault(name, []).append(capability.name)
 
     def types(self, names: Iterable[str]) -> set[str]:
         """These types, and all that hold one, however indirectly."""
-        found = set(names)
-        waiting = list(found)
-        while waiting:
-            fresh = set(self._holders.get(waiting.pop(), ())) - found
-            found |= fresh
-            waiting += fresh
-        return found
+        return reach(names, lambda name: self._holders.get(name, ()))
 
     def capabilities(self, names: Iterable[str]) -> set[str]:
         return {user for name in self.types(names) for user in self._capabilities.get(name, ())}

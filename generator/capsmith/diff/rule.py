@@ -69,6 +69,9 @@ class Rule:
     def verdict(self, direction: Direction | None) -> Verdict:
         return self.on_output if direction == "output" else self.on_input
 
+    def notes(self, pair: Any) -> Iterator[Note]:
+        return (Note(found) if isinstance(found, str) else found for found in self.check(pair))
+
     def place(self, positions: Mapping[str, Position], otherwise: Position) -> Position:
         names = (key.partition(".")[2] for key in self.keys)
         return next((positions[name] for name in names if name in positions), otherwise)

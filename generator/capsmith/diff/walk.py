@@ -27,6 +27,7 @@ from capsmith.spec.model import (
     TypeRef,
     names_in,
 )
+from capsmith.spec.reachability import reach
 
 
 class Sighting(NamedTuple):
@@ -44,12 +45,7 @@ class Comparison:
     notes: list[tuple[Rule, Note]] = field(default_factory=list)
 
     def all_uses(self) -> Uses:
-        seen, waiting = {self}, [self]
-        while waiting:
-            fresh = waiting.pop().parents - seen
-            seen |= fresh
-            waiting += fresh
-        return frozenset().union(*(node.uses for node in seen))
+        return frozenset().union(*(node.uses for node in reach([self], lambda node: node.parents)))
 
 
 def _output_field(spec: Spec, ref: TypeRef | None, position: Position) -> Field:
@@ -119,8 +115,7 @@ class _Walk:
 
     def _apply(self, node: Comparison, group: Rules, pair: Any, declaration: Any) -> None:
         for rule in group:
-            for found in rule.check(pair):
-                note = Note(found) if isinstance(found, str) else found
+            for note in rule.notes(pair):
                 position = note.position or rule.place(declaration.positions, declaration.position)
                 node.notes.append((rule, note._replace(position=position)))
 
@@ -136,8 +131,7 @@ class _Walk:
             before = _output_field(specs.old, old.item or old.output, old.positions["output"])
             after = _output_field(specs.new, new.item or new.output, new.positions["output"])
             self._apply(node, rules.fields.secrecy_rule, Pair(specs, before, after, subject), after)
-            pair = ValuePair(specs, old.output, new.output, subject)
-            self._value(node, pair, after)
+            self._value(node, ValuePair(specs, old.output, new.output, subject), after)
 
     def _event(self, old: Event, new: Event) -> None:
         specs, user = self._specs, event_user(new.name)
@@ -230,12 +224,10 @@ class _Walk:
             for alternatives in pair.alternatives.pairs:
                 match alternatives:
                     case (ListOf(before), ListOf(after)) | (MapOf(before), MapOf(after)):
-                        waiting.append(self._inside(pair, before, after))
+                        subject = f"each item of {pair.subject.removeprefix('each item of ')}"
+                        waiting.append(ValuePair(specs, before, after, subject))
                     case (
                         Record() | Enum() | TaggedUnion() as one,
                         Record() | Enum() | TaggedUnion() as other,
                     ):
                         self._link(node, one, other)
-
-    def _inside(self, outer: ValuePair, old: TypeRef, new: TypeRef) -> ValuePair:
-        return ValuePair(self._specs, old, new, f"each item of {outer.subject.removeprefix('each item of ')}")

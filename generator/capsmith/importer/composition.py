@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from capsmith.importer.document import Document, Target
-from capsmith.importer.nodes import Node, mappings, sequence, text
+from capsmith.importer.nodes import Node, mapping, mappings, sequence, text
 
 COMBINATORS = ("oneOf", "anyOf")
 _IMPLIED_TYPES = {
@@ -49,6 +49,15 @@ def referenced(document: Document, node: Node) -> Target | None:
 def merged(parts: Iterable[Node]) -> dict[str, Any]:
     """Each keyword's value in the last part that has it."""
     return {keyword: value for part in parts for keyword, value in part.items()}
+
+
+def properties_of(parts: list[Node]) -> dict[str, list[Any]]:
+    """Each property, with its schema in every part that has it."""
+    found: dict[str, list[Any]] = {}
+    for part in parts:
+        for name, node in mapping(part, "properties").items():
+            found.setdefault(name, []).append(node)
+    return found
 
 
 def shapes(part: Node) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from capsmith.importer.document import Document
 from capsmith.importer.nodes import Node
+from capsmith.spec.expressions import members_of, one_of
 from capsmith.spec.model import JSON, NULL, Default, ListOf, MapOf, Named, OneOf, Primitive, TypeRef, names_in
 
 MAX_STEPS = 3_000_000
@@ -168,13 +169,6 @@ def substitute(ref: TypeRef, change: Callable[[Named], TypeRef]) -> TypeRef:
     return ref
 
 
-def members_of(ref: TypeRef) -> tuple[TypeRef, ...]:
-    return ref.members if isinstance(ref, OneOf) else (ref,)
-
-
 def union(refs: Iterable[TypeRef]) -> TypeRef:
-    members = dict.fromkeys(member for ref in refs for member in members_of(ref))
-    if not members or JSON in members:
-        return JSON
-    ordered = sorted(members, key=lambda member: member == NULL)
-    return ordered[0] if len(ordered) == 1 else OneOf(tuple(ordered))
+    members = [member for ref in refs for member in members_of(ref)]
+    return JSON if not members or JSON in members else one_of(members)

@@ -112,8 +112,7 @@ class Events:
 
 def _event_name(wanted: str, classes: set[str]) -> str:
     """A name that a spec takes, and whose class is not among `classes` until now."""
-    assert grammar.EVENT_NAME.pattern
-    if not grammar.EVENT_NAME.pattern.fullmatch(wanted) or wanted.startswith("x-"):
+    if not grammar.EVENT_NAME.admits(wanted) or wanted.startswith("x-"):
         wanted = re.sub("^(?![a-z])", "event_", names.snake(wanted)[:90]).rstrip("_")
     name, number = wanted, 1
     while names.event_class(name) in classes:

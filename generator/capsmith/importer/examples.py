@@ -6,9 +6,10 @@ from typing import Any
 
 from capsmith.importer.composition import flatten, merged
 from capsmith.importer.document import Document
-from capsmith.importer.drafts import STRING, Choices, Drafts, Fields, members_of, union
+from capsmith.importer.drafts import STRING, Choices, Drafts, Fields, union
 from capsmith.importer.nodes import Node, mapping
 from capsmith.importer.scalars import kind_of
+from capsmith.spec.expressions import members_of
 from capsmith.spec.literals import meets
 from capsmith.spec.model import JSON, ListOf, MapOf, Named, Primitive, TypeRef
 from capsmith.spec.scalars import FORMATTED_TEXT

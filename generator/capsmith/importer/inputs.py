@@ -22,7 +22,7 @@ from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import Security, is_header_name
 from capsmith.runtime.portable.media import JSON_PATCH, essence, first_match
 from capsmith.spec import names
-from capsmith.spec.model import FILE, JSON, NULL, ListOf, MapOf, Named, TypeRef
+from capsmith.spec.model import FILE, JSON, ListOf, MapOf, Named, TypeRef
 from capsmith.spec.placeholders import read_placeholder
 from capsmith.spec.placement import is_string
 from capsmith.spec.routes import PART_NAME, PLACEHOLDER, WITHOUT_BODY
@@ -383,7 +383,7 @@ class Inputs:
         return ref == FILE or (isinstance(ref, ListOf) and ref.item == FILE)
 
     def _with_files(self, ref: TypeRef, encoding: Node) -> TypeRef:
-        found = [one for one in self._drafts.alternatives(ref) if one != NULL]
+        found = self._drafts.non_null(ref)
         content_type = text(encoding, "contentType")
         raw = {BINARY, FILE}
         if content_type and not _TEXT_PARTS.match(content_type):

@@ -32,9 +32,7 @@ def offered(document: Document, node: Node) -> dict[Kind, Media]:
     """One media type for each kind in a body's or response's content, the usual one if it is there."""
     found: dict[Kind, Media] = {}
     for offer in every_offer(document, node):
-        kind = offer.kind
-        if kind not in found or _rank(offer) < _rank(found[kind]):
-            found[kind] = offer
+        found[offer.kind] = min(found.get(offer.kind, offer), offer, key=_rank)
     return found
 
 
@@ -89,12 +87,10 @@ def _kind(document: Document, name: str, media: Node) -> Kind:
 
 def is_concrete(name: str) -> bool:
     """Whether it can be sent as a Content-Type, which a range such as `image/*` cannot."""
-    assert grammar.MEDIA_TYPE.pattern
-    return grammar.MEDIA_TYPE.pattern.fullmatch(name) is not None
+    return grammar.MEDIA_TYPE.admits(name)
 
 
 def spellable(offers: list[Media]) -> list[str]:
     """The names that a spec can list, each once, and the ranges last."""
-    assert grammar.MEDIA_RANGE.pattern
-    names = filter(grammar.MEDIA_RANGE.pattern.fullmatch, dict.fromkeys(offer.name for offer in offers))
+    names = filter(grammar.MEDIA_RANGE.admits, dict.fromkeys(offer.name for offer in offers))
     return sorted(names, key=lambda name: "*" in name)

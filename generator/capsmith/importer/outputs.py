@@ -117,10 +117,8 @@ class Outputs:
             headers.append(Member(wire="Link", type=STRING, location="header"))
         if status in REDIRECTS and not self._document.is_own:
             others = [header for header in headers if header.wire.lower() != "location"]
-            ref, headers = (
-                None,
-                [Member(wire="Location", type=STRING, required=True, location="header"), *others],
-            )
+            ref = None
+            headers = [Member(wire="Location", type=STRING, required=True, location="header"), *others]
         wrapped = headers or f"{EXTENSION}name" in response or (self._whole_bodies and ref)
         if output.shape == "value" and not own and wrapped:
             output.draft = self._drafts.add(node, self._with_headers(response, ref, headers))

@@ -67,7 +67,7 @@ class _Listing:
         self._body = whole.type if whole else output
         self._headers = [_Found((one.wire,), one) for one in members if one.location == "header"]
         self._items = self._find_items()
-        self._has_size = any(_is(one, _SIZES) and self._kind(one) == "integer" for one in self._inputs)
+        self._has_size = bool(self._inputs_like(_SIZES, "integer"))
         self._about = [*self._scalars(self._body, ()), *self._headers]
 
     def paging(self, *, is_get: bool) -> dict[str, Any] | None:
@@ -75,11 +75,8 @@ class _Listing:
             return None
         # Any other method may change something, so it takes a cursor to tell that it lists.
         ways = [self._by_cursor]
-        ways += (
-            [self._by_url, self._by_link, self._by_last_item, self._by_page, self._by_offset]
-            if is_get
-            else []
-        )
+        if is_get:
+            ways += [self._by_url, self._by_link, self._by_last_item, self._by_page, self._by_offset]
         found = next(filter(None, (way() for way in ways)), None)
         if found is None:
             return None
@@ -144,10 +141,11 @@ class _Listing:
     def _path(self, pattern: str, kind: str = "integer") -> str:
         return next((one.written for one in self._outputs(pattern, kind)), "")
 
+    def _inputs_like(self, pattern: str, *kinds: str) -> list[Member]:
+        return [one for one in self._inputs if _is(one, pattern) and self._kind(one) in kinds]
+
     def _input(self, pattern: str, *kinds: str) -> Member | None:
-        found = [
-            one for one in self._inputs if _is(one, pattern) and self._kind(one) in (kinds or ["integer"])
-        ]
+        found = self._inputs_like(pattern, *kinds or ["integer"])
         return found[0] if len(found) == 1 else None
 
     def _is_url(self, found: _Found) -> bool:
@@ -167,11 +165,7 @@ class _Listing:
         )
 
     def _by_cursor(self) -> dict[str, Any] | None:
-        inputs = [
-            one
-            for one in self._inputs
-            if _is(one, _CURSOR_INPUTS) and self._kind(one) in ("string", "integer")
-        ]
+        inputs = self._inputs_like(_CURSOR_INPUTS, "string", "integer")
         opaque = [one for one in inputs if self._kind(one) == "string" and not _is(one, "page|offset")]
         pairs = [
             (given, found)

@@ -8,6 +8,7 @@ from capsmith.importer.nodes import EXTENSION, Node, deprecation, mapping, prose
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.summaries import with_note
 from capsmith.spec.model import FILE, JSON, NULL, ListOf, MapOf, Primitive, TypeRef
+from capsmith.spec.placement import fits_a_header
 
 SEPARATORS = {"spaceDelimited": "spaces", "pipeDelimited": "`|`", "tabDelimited": "tabs"}
 # All that says which text a parameter takes.
@@ -41,7 +42,7 @@ def parameter_members(
         member.keys.setdefault("deprecated", deprecated)
     if any("json" in media for media in content):
         return [as_text(schemas, node, member, "JSON text")]
-    if location == "header" and member.default and not _fits_a_header(member.default.value):
+    if location == "header" and member.default and not fits_a_header(member.default.value):
         member.default = None
     style = text(node, "style")
     explode = node.get("explode", style in ("", "form")) is True if location == "query" else None
@@ -85,11 +86,6 @@ def parameter_members(
     elif not all(is_scalar(drafts, one) for one in found):
         member.type = STRING
     return [member]
-
-
-def _fits_a_header(value: object) -> bool:
-    texts = map(str, value if isinstance(value, list) else [value])
-    return all(one.isascii() and one.isprintable() and one == one.strip() for one in texts)
 
 
 def _own_schema(node: Node) -> Node:

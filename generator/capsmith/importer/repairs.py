@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Member, Variants, members_of, union
+from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Member, Variants, union
 from capsmith.importer.scalars import kind_of
 from capsmith.importer.summaries import with_note
+from capsmith.spec.expressions import members_of
 from capsmith.spec.literals import meets
 from capsmith.spec.model import JSON, ListOf, MapOf, Named, OneOf, Primitive, TypeRef
 

@@ -12,6 +12,7 @@ from capsmith.importer.composition import (
     allows_null,
     flatten,
     merged,
+    properties_of,
     referenced,
     shapes,
     types_of,
@@ -244,11 +245,7 @@ class Schemas:
         )
 
     def _object(self, parts: list[Node], task: _Task) -> Fields | MapOf:
-        properties: dict[str, list[Any]] = {}
-        for part in parts:
-            for wire, node in mapping(part, "properties").items():
-                properties.setdefault(wire, []).append(node)
-        schema = merged(parts)
+        properties, schema = properties_of(parts), merged(parts)
         others = schema.get("additionalProperties", schema.get("unevaluatedProperties"))
         patterned = list(mapping(schema, "patternProperties").values())
         if patterned:

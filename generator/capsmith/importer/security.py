@@ -57,8 +57,7 @@ def _written(sets: Sets) -> list[str | list[str]]:
 
 
 def is_header_name(name: str) -> bool:
-    assert grammar.HEADER_NAME.pattern
-    return bool(grammar.HEADER_NAME.pattern.fullmatch(name)) and name.lower() not in FRAMING_HEADERS
+    return grammar.HEADER_NAME.admits(name) and name.lower() not in FRAMING_HEADERS
 
 
 class Security:

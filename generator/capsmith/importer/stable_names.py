@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
-from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Variants, members_of
+from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Variants
 from capsmith.importer.nodes import label_of
 from capsmith.importer.operations import Operation
+from capsmith.spec.expressions import members_of
 from capsmith.spec.model import (
     NULL,
     Alias,

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Variants, members_of, union
+from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Variants, union
 from capsmith.importer.field_names import is_wire_name, plain_name
 from capsmith.spec import names
+from capsmith.spec.expressions import members_of
 from capsmith.spec.model import NULL, Named, OneOf, TypeRef, names_in
 
 

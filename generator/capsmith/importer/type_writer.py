@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Member, Variants, members_of
+from capsmith.importer.drafts import Choices, Draft, Drafts, Fields, Member, Variants
 from capsmith.importer.field_names import field_names
 from capsmith.importer.nodes import Node
 from capsmith.importer.scalars import INT64
 from capsmith.importer.type_names import LONGEST, TypeNames, class_like, singular
 from capsmith.importer.yaml_writer import Block, Spaced
 from capsmith.spec import constraints, grammar, names
+from capsmith.spec.expressions import members_of
 from capsmith.spec.model import Constraints, ListOf, MapOf, Named, OneOf, Primitive, TypeRef, names_in
 
 _MOST_INLINE_LEVELS = 2

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, get_args
 
 from capsmith.source.diagnostics import Position
@@ -57,17 +58,10 @@ _COMMAND_WORD = re.compile("[A-Za-z0-9][A-Za-z0-9_-]*")
 
 def _page_inputs(position: Position, sizes: PageSize) -> tuple[Field, Field]:
     size = Primitive("integer", (("maximum", sizes.maximum), ("minimum", 1)))
-    cursor_doc = "The next_cursor of the page before."
+    optional_field = partial(built_in_field, position=position, required=False)
     return (
-        built_in_field("cursor", PRIMITIVES["string"], position, required=False, doc=cursor_doc),
-        built_in_field(
-            "limit",
-            size,
-            position,
-            required=False,
-            default=Default(sizes.default),
-            doc="The most items in a page.",
-        ),
+        optional_field("cursor", PRIMITIVES["string"], doc="The next_cursor of the page before."),
+        optional_field("limit", size, default=Default(sizes.default), doc="The most items in a page."),
     )
 
 

@@ -1,5 +1,6 @@
 """Builds the named types: those that the spec declares, and those that it implies."""
 
+from collections import Counter
 from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import Any
@@ -245,9 +246,7 @@ class Definitions:
         """Give each field its key, and report those that would land on one name."""
         if len(set(map(python_name, fields))) == len({f.wire for f in fields}) == len(fields):
             return fields
-        wires: dict[str, int] = {}
-        for field in fields:
-            wires[field.wire] = wires.get(field.wire, 0) + 1
+        wires = Counter(field.wire for field in fields)
         declared: dict[str, Field] = {}
         attributes = Namespace(self._reader, "Python name", "rename one, and keep its JSON name with 'wire'")
         keys = Namespace(self._reader, "JSON name")

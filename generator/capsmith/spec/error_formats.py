@@ -20,7 +20,7 @@ def read_error_format(
     if "error_format" not in capability:
         return None
     position = capability.at("error_format")
-    node = reader.section(capability["error_format"], grammar.ERROR_FORMAT, position, "'error_format'")
+    node = reader.subsection(capability, "error_format", grammar.ERROR_FORMAT)
     variables = (*_VARIABLES, *(f"$path.{name}" for name in route.placeholders))
 
     def template(value: Any, position: Position) -> Any:

@@ -40,11 +40,15 @@ class BadExpression(ValueError):
         self.hint = hint
 
 
+def members_of(ref: TypeRef) -> tuple[TypeRef, ...]:
+    return ref.members if type(ref) is OneOf else (ref,)
+
+
 def one_of(members: Sequence[TypeRef]) -> TypeRef:
     """A union in its normal form: flat, without repeats, and with null last."""
     if len(members) == 1:
         return members[0]
-    flat = (inner for member in members for inner in (member.members if type(member) is OneOf else [member]))
+    flat = (inner for member in members for inner in members_of(member))
     distinct = sorted(dict.fromkeys(flat), key=lambda member: member == NULL)
     return distinct[0] if len(distinct) == 1 else OneOf(tuple(distinct))
 

@@ -24,6 +24,15 @@ class Kind:
     bounds: tuple[float, float] | None = None
     spelled: bool = False  # A number or a boolean counts as the text that was typed: `version: 1.10`.
 
+    def admits(self, value: Any) -> bool:
+        if type(value) not in self.types:
+            return not self.types
+        if self.choices:
+            return value in self.choices
+        if self.pattern and type(value) is str:
+            return self.pattern.fullmatch(value) is not None
+        return self.bounds is None or self.bounds[0] <= value <= self.bounds[1]
+
 
 @dataclass(frozen=True, slots=True)
 class Key:

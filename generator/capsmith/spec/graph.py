@@ -59,11 +59,7 @@ def assign_groups(
 
     reach(_SHARED, *(error.record for error in errors if error.record))
     for capability in capabilities:
-        reach(
-            capability.group,
-            capability.input,
-            *(names_in(capability.output) if capability.output else ()),
-        )
+        reach(capability.group, *capability.type_names())
     reach(_SHARED, *(name for name in types if name not in groups))
     for name, group in groups.items():
         # The last step of building it: nothing else has seen the definition, and a copy is slow.

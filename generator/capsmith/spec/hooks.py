@@ -44,12 +44,8 @@ def check_hooks(
         listed = definitions.scope.members(found.output)[0] if found.output else None
         item = found.item if found.shape == "page" else listed.item if isinstance(listed, ListOf) else None
         require("mcp_prompts", found, takes(found) and "mcp" in found.surfaces, "require no input, over MCP")
-        require(
-            "mcp_prompts",
-            found,
-            keys(item) >= {"name", "arguments"},
-            "list records with 'name' and 'arguments'",
-        )
+        described = keys(item) >= {"name", "arguments"}
+        require("mcp_prompts", found, described, "list records with 'name' and 'arguments'")
     if found := find("mcp_prompts", service.mcp_prompts.get):
         require("mcp_prompts", found, takes(found, ["name", "arguments"]), "take 'name' and 'arguments'")
         require("mcp_prompts", found, "mcp" in found.surfaces, "be offered over MCP")

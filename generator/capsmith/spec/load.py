@@ -111,10 +111,9 @@ def _validate(reader: Reader, draft: Spec, definitions: Definitions) -> Mentions
 
 
 def _bind(draft: Spec, mentions: Mentions) -> Spec:
-    """Give each type its module, and each error a name that no type has."""
-    errors = dict(draft.errors)
-    types = assign_groups(draft.types, mentions, draft.capabilities.values(), errors.values())
-    return replace(draft, types=types, errors=errors)
+    """Give each type its module."""
+    types = assign_groups(draft.types, mentions, draft.capabilities.values(), draft.errors.values())
+    return replace(draft, types=types)
 
 
 def _acceptances(reader: Reader, node: YamlMap | None) -> dict[str, Acceptance]:

@@ -287,6 +287,10 @@ class Capability:
     position: Position = _position()
     positions: Mapping[str, Position] = _key_positions()
 
+    def type_names(self) -> list[str]:
+        """Those that its input and its output mention directly."""
+        return [self.input, *(names_in(self.output) if self.output else ())]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event:

@@ -9,14 +9,10 @@ from capsmith.spec.reader import Reader
 
 
 def read_packages(reader: Reader, service: YamlMap, name: str) -> Packages:
-    node = YamlMap(service.position)
-    if "packages" in service:
-        node = reader.section(service["packages"], grammar.PACKAGES, service.at("packages"), "'packages'")
+    node = reader.subsection(service, "packages", grammar.PACKAGES)
 
     def named(key: str, form: grammar.Form, default: str) -> str:
-        if key not in node:
-            return default
-        return str(reader.section(node[key], form, node.at(key), f"'{key}'").get("name", default))
+        return str(reader.subsection(node, key, form).get("name", default))
 
     client = names.package(name).replace("_", "-")
     python = named("python", grammar.PYTHON_PACKAGE, client)

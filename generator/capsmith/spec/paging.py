@@ -42,7 +42,7 @@ class PagingReader:
         self._request = request
         self._http = http
         self._position = capability.at("paging")
-        self._node = reader.section(capability["paging"], grammar.PAGING, self._position, "'paging'")
+        self._node = reader.subsection(capability, "paging", grammar.PAGING)
 
     def read(self, output: TypeRef | None) -> tuple[Paging, TypeRef] | None:
         """The plan and the type of an item, unless there is a mistake."""

@@ -30,6 +30,11 @@ def is_string(ref: object) -> bool:
     return type(ref) is Primitive and ref.name == "string"
 
 
+def fits_a_header(value: object) -> bool:
+    texts = map(str, value if isinstance(value, list) else [value])
+    return all(text.isascii() and text.isprintable() and text == text.strip() for text in texts)
+
+
 class Placement:
     def __init__(self, reader: Reader, definitions: Definitions, auth: Auth) -> None:
         self._reader = reader
@@ -110,9 +115,7 @@ class Placement:
             self._check_text(field, "header")
             self._reader.value(field.wire, grammar.HEADER_NAME, field.position, "'wire'")
             taken.claim(field.wire.lower(), field.name, field.position)
-            default = field.default.value if field.default else ""
-            texts = map(str, default if isinstance(default, list) else [default])
-            if not all(text.isascii() and text.isprintable() and text == text.strip() for text in texts):
+            if field.default and not fits_a_header(field.default.value):
                 self.refuse(
                     field, f"a header cannot hold the default of '{field.name}'", "use printable ASCII"
                 )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from capsmith.spec.capabilities import OPEN_ACCESS
-from capsmith.spec.model import Capability, Error, Spec, names_in
+from capsmith.spec.model import Capability, Error, Spec
 from capsmith.spec.reachability import dependents, reachable
 
 
@@ -66,7 +66,5 @@ def without_permissions(spec: Spec) -> Spec:
 
 def _roots(capabilities: Iterable[Capability], errors: Iterable[Error]) -> Iterator[str]:
     for capability in capabilities:
-        yield capability.input
-        if capability.output:
-            yield from names_in(capability.output)
+        yield from capability.type_names()
     yield from (error.record for error in errors if error.record)

@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
-from capsmith.spec.model import Alias, Capability, Record, Spec, dependencies, names_in
+from capsmith.spec.model import Alias, Capability, Record, Spec, dependencies
+
+T = TypeVar("T")
 
 
-def reach(start: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> set[str]:
+def reach(start: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> set[T]:
     found = set(start)
     pending = list(found)
     while pending:
@@ -23,10 +26,9 @@ def reachable(spec: Spec, names: Iterable[str]) -> set[str]:
 
 def holds_secrets(spec: Spec, capability: Capability) -> bool:
     """Whether there is a secret anywhere in its input or its output."""
-    roots = [capability.input, *(names_in(capability.output) if capability.output else ())]
     return any(
         any(field.secret for field in one.fields) if isinstance(one, Record) else one.secret
-        for one in map(spec.types.get, reachable(spec, roots))
+        for one in map(spec.types.get, reachable(spec, capability.type_names()))
         if isinstance(one, Record | Alias)
     )
 

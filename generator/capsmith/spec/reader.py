@@ -54,16 +54,6 @@ def mapping_at(position: Position, **values: Any) -> YamlMap:
     return node
 
 
-def _fits(value: Any, kind: Kind) -> bool:
-    if type(value) not in kind.types:
-        return not kind.types
-    if kind.choices:
-        return value in kind.choices
-    if kind.pattern and type(value) is str:
-        return kind.pattern.fullmatch(value) is not None
-    return kind.bounds is None or kind.bounds[0] <= value <= kind.bounds[1]
-
-
 class Reader:
     def __init__(self, source: Source) -> None:
         self.error = source.error
@@ -92,7 +82,7 @@ class Reader:
         """The value, or None if it is not of this kind."""
         if kind.spelled and spelling and value is not None:
             value = spelling
-        if _fits(value, kind):
+        if kind.admits(value):
             return value
         hint = None
         if kind.choices and isinstance(value, str):
@@ -123,7 +113,7 @@ class Reader:
             if key is None:
                 if not name.startswith("x-"):
                     misspelt.add(self._unknown_key(node, name, form, subject))
-            elif _fits(value, key.kind):
+            elif key.kind.admits(value):
                 checked[name] = value
             elif value is not None:
                 value = self.value(value, key.kind, node.at(name), f"'{name}'", node.spellings.get(name))
@@ -133,6 +123,12 @@ class Reader:
             if node.get(name) is None and f"did you mean '{name}'?" not in misspelt:
                 self.error(position, "missing-key", f"{subject} needs '{name}'", form.keys[name].doc)
         return checked
+
+    def subsection(self, node: YamlMap, key: str, form: Form) -> YamlMap:
+        """The section under a key. Empty if the key is absent."""
+        if key not in node:
+            return YamlMap(node.position)
+        return self.section(node[key], form, node.at(key), f"'{key}'")
 
     def _unknown_key(self, node: YamlMap, name: str, form: Form, subject: str) -> str | None:
         hint: str | None
@@ -177,10 +173,10 @@ class Reader:
             position = node.key_positions[name]
             if len(name) > names.MAX_NAME_LENGTH:
                 self.error(position, "bad-name", f"a name has at most {names.MAX_NAME_LENGTH} characters")
-            elif not _fits(name, kind):
+            elif not kind.admits(name):
                 message = f"the {what} name {describe(name)} must be {kind.expected}"
                 better = (".".join(map(names.snake, name.split("."))), names.pascal(name))
-                hint = next((f"try '{other}'" for other in better if _fits(other, kind)), None)
+                hint = next((f"try '{other}'" for other in better if kind.admits(other)), None)
                 self.error(position, "bad-name", message, hint)
             yield name, value, position
 

@@ -12,12 +12,14 @@ from capsmith.spec.expressions import (
     SHADOWABLE,
     BadExpression,
     Expression,
+    members_of,
     one_of,
     parse_expression,
     spell,
 )
 from capsmith.spec.grammar import Form
 from capsmith.spec.model import ListOf, Named, OneOf, Primitive, TypeRef, names_in
+from capsmith.spec.reachability import reach
 from capsmith.spec.reader import Reader, mapping_at
 
 MAX_CHAIN = 32
@@ -160,7 +162,7 @@ class Scope:
 
     def _open_members(self, name: str, ref: TypeRef, position: Position) -> bool:
         """Resolve the aliases that this one stands for directly. False if that cannot be done."""
-        direct = [m.name for m in (ref.members if type(ref) is OneOf else [ref]) if type(m) is Named]
+        direct = [m.name for m in members_of(ref) if type(m) is Named]
         self._opening.append(name)
         looped = [other for other in direct if other in self._opening]
         too_long = len(self._opening) > MAX_CHAIN
@@ -184,17 +186,12 @@ class Scope:
 
     def _find_secrets(self) -> set[str]:
         """The types marked secret, and the aliases that hold one."""
-        waiting = [name for name, (_, node, _) in self.declared.items() if node.get("secret")]
+        marked = [name for name, (_, node, _) in self.declared.items() if node.get("secret")]
         holders: dict[str, list[str]] = {}
-        for name in self.aliases if waiting else ():
+        for name in self.aliases if marked else ():
             for held in self._mentioned(name):
                 holders.setdefault(held, []).append(name)
-        secrets: set[str] = set()
-        while waiting:
-            if (name := waiting.pop()) not in secrets:
-                secrets.add(name)
-                waiting += holders.get(name, ())
-        return secrets
+        return reach(marked, lambda name: holders.get(name, ()))
 
     def _mentioned(self, alias: str) -> Iterator[str]:
         """As it was written, since constraining an alias replaces its name by its type."""

@@ -39,12 +39,8 @@ def read_service(reader: Reader, node: YamlMap, error_codes: Collection[str]) ->
     elif handlers and handlers.partition(".")[0] == names.package(name):
         message = f"'{names.package(name)}' is the generated package"
         reader.error(node.at("handlers"), "reserved-name", message, f"try '{names.snake(name)}.handlers'")
-    prompts = None
-    if "mcp_prompts" in node:
-        pair = reader.section(
-            node["mcp_prompts"], grammar.MCP_PROMPTS, node.at("mcp_prompts"), "'mcp_prompts'"
-        )
-        prompts = McpPrompts(pair["list"], pair["get"]) if len(pair) == 2 else None
+    pair = reader.subsection(node, "mcp_prompts", grammar.MCP_PROMPTS)
+    prompts = McpPrompts(pair["list"], pair["get"]) if len(pair) == 2 else None
     return Service(
         name=name,
         version=node.get("version", "").strip(),

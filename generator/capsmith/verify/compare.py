@@ -1,7 +1,7 @@
 """How an answer differs from an example."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from capsmith.runtime.portable.checks import TEXT_FORMATS
@@ -14,6 +14,7 @@ from capsmith.spec.model import (
     MapOf,
     Primitive,
     Spec,
+    TypeRef,
 )
 from capsmith.spec.scalars import FORMATTED_TEXT
 from capsmith.verify.steps import Answer
@@ -56,16 +57,14 @@ class _Comparison:
         elif isinstance(expected, list) and isinstance(actual, list):
             if len(expected) != len(actual):
                 yield f"{path}: expected a list of {len(expected)}, got a list of {len(actual)}"
-            items = [
-                one
-                for kind in kinds
-                if isinstance(kind, ListOf)
-                for one in self._spec.alternatives(kind.item)
-            ]
+            items = self._opened(kind.item for kind in kinds if isinstance(kind, ListOf))
             for index, pair in enumerate(zip(expected, actual, strict=False)):
                 yield from self.of(*pair, items, f"{path}.{index}")
         elif not _same(expected, actual, {kind.name for kind in kinds if isinstance(kind, Primitive)}):
             yield f"{path}: expected {_shown(expected)}, got {_shown(actual)}"
+
+    def _opened(self, refs: Iterable[TypeRef]) -> list[Alternative]:
+        return [one for ref in refs for one in self._spec.alternatives(ref)]
 
     def _member(
         self, key: str, expected: Any, actual: dict[str, Any], kinds: list[Alternative], path: str
@@ -78,9 +77,7 @@ class _Comparison:
         records = [record for kind in kinds for record in self._spec.records(kind)]
         fields = [field for record in records for field in record.fields if field.key == key]
         refs = [field.type for field in fields] + [kind.value for kind in kinds if isinstance(kind, MapOf)]
-        found = self.of(
-            expected, actual[key], [one for ref in refs for one in self._spec.alternatives(ref)], path
-        )
+        found = self.of(expected, actual[key], self._opened(refs), path)
         if not any(field.secret for field in fields):
             yield from found
         elif any(found):

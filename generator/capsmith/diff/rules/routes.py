@@ -44,9 +44,8 @@ def route_shadowed(specs: Specs) -> Notes:
             fresh.setdefault((capability.http.method, capability.http.path.count("/")), []).append(capability)
     for old, kept in specs.capabilities.pairs:
         rivals = fresh.get((old.http.method, old.http.path.count("/")))
-        if (
-            old.http.route != old.http.target
-        ):  # A parameter spans segments, so a route of any length may match.
+        # A parameter spans segments, so a route of any length may match.
+        if old.http.route != old.http.target:
             rivals = [
                 new for (method, _), listed in fresh.items() if method == old.http.method for new in listed
             ]
