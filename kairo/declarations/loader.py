@@ -120,12 +120,8 @@ class _Loader:
         for path in unread_prompt_files():
             source = Source("", str(path))
             if path.suffix.lower() in FOREIGN_PROMPTS:
-                source.error(
-                    Position(),
-                    "unread-file",
-                    message,
-                    f"run `kairo prompts import` on it, and then move it out of {PROMPTS}/",
-                )
+                advice = f"run `kairo prompts import` on it, and then move it out of {PROMPTS}/"
+                source.error(Position(), "unread-file", message, advice)
             elif not _NO_PROMPT.fullmatch(path.name):
                 source.warning(Position(), "unread-file", message, hint)
             self.found += source.diagnostics

@@ -81,10 +81,8 @@ class References:
         names = dict.fromkeys(step.content.get(key, ()), "json")
         for name in names:
             declared = self.placeholders.get(name)
-            if (declared and (declared.context_kind or declared.type == "messages")) or name in (
-                PREVIOUS,
-                STEPS,
-            ):
+            is_fixed = declared and (declared.context_kind or declared.type == "messages")
+            if is_fixed or name in (PREVIOUS, STEPS):
                 self.source.error(step.entry.map[key].at_key(name), "bad-name", f"a step cannot set '{name}'")
         return names
 

@@ -77,10 +77,8 @@ class Handlebars:
             if self._tags > MAX_TAGS:
                 raise TooManyTags
             tag = _Tag(sigil[:1].strip("{&"), text[opening.end() : closing.start()].strip(), line)
-            if (not tag.sigil and re.match(r"else\b(?![.-])", tag.content)) or (tag.sigil, tag.content) == (
-                "^",
-                "",
-            ):
+            says_else = not tag.sigil and re.match(r"else\b(?![.-])", tag.content)
+            if says_else or (tag.sigil, tag.content) == ("^", ""):
                 tag = _Tag("else", tag.content.removeprefix("else").strip(), line)
             line_start = text.rfind("\n", reached, start) + 1 or reached
             first = text[line_start - 1 : line_start] in ("", "\n") and not text[line_start:start].strip()

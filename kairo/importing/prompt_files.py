@@ -33,10 +33,8 @@ def write_prompts(
         name = "/".join(
             [PROMPTS, *(re.sub(r"^\.|^$|[^\w.@+=-]", "-", part) for part in prompt.key.split("/"))]
         )
-        path, text = (
-            homes.get(prompt.key) or existing.get(name.lower()) or share / f"{name}.yaml",
-            _text(prompt),
-        )
+        path = homes.get(prompt.key) or existing.get(name.lower()) or share / f"{name}.yaml"
+        text = _text(prompt)
         if (first := taken.setdefault(name.lower(), prompt)) is not prompt:
             _fail(
                 prompt, "duplicate-key", f"{first.source.path} also gives {path.name}", "rename one of them"
@@ -49,13 +47,8 @@ def write_prompts(
     rows = []
     for prompt, (path, text) in planned.items():
         try:
-            action = (
-                "created"
-                if not path.exists()
-                else "unchanged"
-                if path.read_bytes() == text.encode()
-                else "replaced"
-            )
+            old = path.read_bytes() if path.exists() else None
+            action = "created" if old is None else "unchanged" if old == text.encode() else "replaced"
             if action != "unchanged" and not dry_run:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(text.encode())

@@ -152,13 +152,10 @@ def _read_inputs(prompt: Foreign, front: YamlMap) -> dict[str, str]:
 def _read_outputs(prompt: Foreign, front: YamlMap) -> None:
     """In version 1, where they have a `type` and no `kind`, they only describe."""
     key = "outputs" if "outputs" in front else "outputSchema"
-    outputs = (
-        _properties(prompt, front.get(key), front.at(key).line)
-        if isinstance(front.get(key), dict | list)
-        else {}
-    )
+    written, line = front.get(key), front.at(key).line
+    outputs = _properties(prompt, written, line) if isinstance(written, dict | list) else {}
     if any("kind" in declared for declared in outputs.values()):
-        prompt.keys["output_schema"] = _object(prompt, front.pop(key), front.at(key).line)
+        prompt.keys["output_schema"] = _object(prompt, front.pop(key), line)
 
 
 def _tools(prompt: Foreign, tools: list[Any], line: int) -> Iterator[dict[str, Any]]:

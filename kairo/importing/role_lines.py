@@ -92,14 +92,8 @@ def _merged(nodes: list[Node]) -> list[Node]:
 def _conversation(node: Loop | If) -> str | None:
     """The list's name, if this only prints each item's role as a role line, and then its content."""
     body = node.body if isinstance(node, Loop) else node.then
-    match (
-        node.ref,
-        [
-            one.strip() if isinstance(one, str) else one
-            for one in _merged(body)
-            if not isinstance(one, str) or one.strip()
-        ],
-    ):
+    stripped = (one.strip() if isinstance(one, str) else one for one in _merged(body))
+    match node.ref, [one for one in stripped if one != ""]:
         case Ref(loop, (name,)), [Value(Ref(item, ("role",))), ":", Value(Ref(same, ("content",)))]:
             return name if loop in (0, NEAREST) and item == same != 0 else None
     return None

@@ -7,6 +7,7 @@ from sqlalchemy import Delete, Table, Update, bindparam, delete, insert, update
 from kairo.declarations.settings import EVERY_TENANT
 from kairo.evaluation.releases import ACTIVE
 from kairo.logs.audit import Change
+from kairo.registry.declared import fields_of
 from kairo.registry.plan import Step
 from kairo.registry.rollouts import end_rollouts
 from kairo.registry.settings import EVERYONE, Layer
@@ -49,11 +50,7 @@ class _Writer:
                 continue
             definitions.append(
                 {
-                    "key": file.key,
-                    "name": file.name,
-                    "description": file.description,
-                    "tags": file.tags,
-                    "metadata": file.metadata,
+                    **fields_of(file, "key", "name", "description", "tags", "metadata"),
                     "search_text": search_text(file.key, file.name, *file.tags),
                     "status": "active",
                     "active_version": step.version,
@@ -62,18 +59,9 @@ class _Writer:
                 }
             )
             if step.is_new_version:
-                versions.append(
-                    {
-                        "key": file.key,
-                        "version": step.file_version,
-                        "content": file.content,
-                        "content_hash": file.content_hash,
-                        "execution_mode": file.execution_mode,
-                        "context_kind": file.context_kind,
-                        "created_at": self._now,
-                        "source_commit": commit,
-                    }
-                )
+                stored = fields_of(file, "key", "content", "content_hash", "execution_mode", "context_kind")
+                stamp = {"version": step.file_version, "created_at": self._now, "source_commit": commit}
+                versions.append(stored | stamp)
         released = {step.key for step in steps if step.action != "described" and not step.is_staged}
         end_rollouts(self._change, released, ACTIVE)
         self._upsert(prompts, definitions)

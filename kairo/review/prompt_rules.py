@@ -1,8 +1,9 @@
 """What can change in a prompt that both sides have. Each rule's docstring is its row in the docs."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
+from capsmith.diff.pairs import Matching
 from capsmith.diff.rule import NOWHERE, Note, Notes, Rules, shown
 from kairo.kernel.placeholders import Placeholder
 from kairo.kernel.printing import to_yaml
@@ -13,12 +14,6 @@ rule = Rules("A prompt")
 
 _ANNOTATIONS = ("title", "description", "examples", "default", "$comment")
 _NAMED = ("properties", "patternProperties", "$defs", "definitions")
-
-
-class Renames(NamedTuple):
-    pairs: list[tuple[Placeholder, Placeholder]]
-    removed: list[Placeholder]
-    added: list[Placeholder]
 
 
 class Pair:
@@ -48,7 +43,7 @@ class Pair:
             yield self.note(f"The {what} of {self.key} {_verb(old, new)}.", part, diff=_diff(old, new))
 
 
-def _renames(removed: list[Placeholder], added: list[Placeholder]) -> Renames:
+def _renames(removed: list[Placeholder], added: list[Placeholder]) -> Matching[Placeholder]:
     """One that goes while another of its type comes: callers would send a value that is no longer read."""
     pairs = []
     for old in [one for one in removed if not one.context_kind]:
@@ -57,7 +52,7 @@ def _renames(removed: list[Placeholder], added: list[Placeholder]) -> Renames:
             pairs.append((old, new))
             removed.remove(old)
             added.remove(new)
-    return Renames(pairs, removed, added)
+    return Matching(pairs, removed, added)
 
 
 def _verb(old: Any, new: Any) -> str:
@@ -231,10 +226,8 @@ def call_changed(pair: Pair) -> Notes:
     yield from pair.changed("steps", "list of steps")
     yield from pair.changed("model_policy_key", "model policy")
     yield from pair.changed("context_kind", "context kind")
-    if pair.old.execution_mode != pair.new.execution_mode and "single" not in (
-        pair.old.execution_mode,
-        pair.new.execution_mode,
-    ):
+    modes = {pair.old.execution_mode, pair.new.execution_mode}
+    if len(modes) == 2 and "single" not in modes:
         yield from pair.changed("execution_mode", "execution mode")
 
 

@@ -10,7 +10,7 @@ import click
 from capsmith.diff.formats import FORMATS
 from capsmith.diff.review import Finding, Review, Version, finding_id, fresh_acceptances
 from capsmith.diff.revisions import read_tree
-from capsmith.diff.rule import VERDICTS, Note
+from capsmith.diff.rule import VERDICTS
 from capsmith.source.diagnostics import Position
 from kairo import folder
 from kairo.review import listing_rules, prompt_rules
@@ -45,8 +45,7 @@ def _review(before: Side, after: Side) -> Review:
     ]
     findings = []
     for rules, subject, reached in subjects:
-        for rule, note in ((one, seen) for one in rules for seen in one.check(subject)):
-            assert isinstance(note, Note)
+        for rule, note in ((one, seen) for one in rules for seen in one.notes(subject)):
             identity = finding_id(rule, note.message, note.diff)
             findings.append(
                 Finding(

@@ -76,12 +76,9 @@ class Side:
         return position._replace(file=self._named(path))
 
     def _named(self, path: str) -> str:
-        inside = Path(path).is_relative_to(self._root)
-        return (
-            Path(os.path.normpath(Path(self.name, Path(path).relative_to(self._root)))).as_posix()
-            if inside
-            else path
-        )
+        if not Path(path).is_relative_to(self._root):
+            return path
+        return Path(os.path.normpath(Path(self.name, Path(path).relative_to(self._root)))).as_posix()
 
 
 def copy_files(tree: FileTree, source: Path, target: Path) -> None:

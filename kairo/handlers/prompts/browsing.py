@@ -7,7 +7,7 @@ from capsmith.runtime import Context
 from kairo import kernel
 from kairo.identity.access import acting_tenant, rendering_actor, sees_all_tenants
 from kairo.installation import database_of
-from kairo.registry.declared import placeholder_fields
+from kairo.registry.declared import fields_of, placeholder_fields
 from kairo.registry.settings import value_of
 from kairo.registry.values_schema import values_schema
 from kairo.registry.versions import choose, definition
@@ -72,19 +72,11 @@ def prompts_get(ctx: Context, request: PromptsGetInput) -> PromptDetail:
                 pin | {"label": pin["label"] or None, "active_version": described["active_version"]}
                 for pin in _pins(ctx, request.key, tenant)
             ],
-            "execution_mode": prompt.execution_mode,
-            "context_kind": prompt.context_kind,
+            **fields_of(prompt, "execution_mode", "context_kind", "body", "messages", "parameters", "tools"),
+            **fields_of(prompt, "input_schema", "output_schema", "model_policy_key", "source"),
             "placeholders": [placeholder_fields(placeholder) for placeholder in prompt.placeholders],
             "values_schema": values_schema(prompt),
-            "body": prompt.body,
-            "messages": prompt.messages,
-            "parameters": prompt.parameters,
-            "tools": prompt.tools,
-            "steps": [{name: getattr(step, name) for name in Step.model_fields} for step in prompt.steps],
-            "input_schema": prompt.input_schema,
-            "output_schema": prompt.output_schema,
-            "model_policy_key": prompt.model_policy_key,
-            "source": prompt.source,
+            "steps": [fields_of(step, *Step.model_fields) for step in prompt.steps],
         }
     )
 

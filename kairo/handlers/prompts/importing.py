@@ -29,12 +29,8 @@ def prompts_import(ctx: Context, request: PromptsImportInput) -> PromptsImportOu
     for prompt in translation.prompts:
         if Path(prompt.source.path).resolve().is_relative_to((share / PROMPTS).resolve()):
             prompt.differs(1, f"move this file out of {PROMPTS}/, where it fails `registry check`")
-    found = sorted(
-        {
-            *translation.diagnostics,
-            *(one for prompt in translation.prompts for one in prompt.source.diagnostics),
-        }
-    )
+    of_prompts = (one for prompt in translation.prompts for one in prompt.source.diagnostics)
+    found = sorted({*translation.diagnostics, *of_prompts})
     prompts = [ImportedPrompt.model_validate(row) for row in rows]
     if any(one.severity == "error" for one in found):
         verb = "would be" if request.dry_run else "were"
