@@ -18,6 +18,15 @@ def test_names_come_from_tags_and_ids(imported):
     assert list(imported(paths).capabilities) == names
 
 
+def test_a_missing_summary_names_the_right_thing(imported):
+    paths = {
+        "/assets": {"get": tagged("Assets", "listSiteAssets"), "post": tagged("Assets", "assets_create")},
+        "/assets/{id}": {"delete": tagged("Assets", "deleteSiteAsset")},
+    }
+    summaries = [declared["summary"] for declared in imported(paths).capabilities.values()]
+    assert summaries == ["List site assets.", "Create assets.", "Delete site asset."]
+
+
 def test_names_come_from_routes_without_them(imported):
     paths = {
         "/api/v1/orders": {"get": {}, "post": {}},

@@ -18,7 +18,7 @@ from capsmith.importer.repairs import describe_default
 from capsmith.importer.schemas import Schemas
 from capsmith.importer.security import Security
 from capsmith.importer.stable_names import Earlier
-from capsmith.importer.summaries import first_sentence, summary_and_doc
+from capsmith.importer.summaries import summary_and_doc, summary_from_names
 from capsmith.importer.type_writer import TypeWriter
 from capsmith.importer.watches import split_watch
 from capsmith.importer.yaml_writer import Block, Spaced
@@ -168,9 +168,7 @@ class Capabilities:
         self, writer: TypeWriter, capability: _Capability, route: str, tool: str | None
     ) -> Block:
         node, stem = capability.operation.node, names.pascal(capability.name)
-        group, _, action = capability.name.partition(".")
-        words = action if "_" in action or group == "api" else f"{action} {group}"
-        plain = first_sentence(words.replace("_", " "))
+        plain = summary_from_names(capability.name, text(node, "operationId"))
         written = Block(summary_and_doc(prose(node, "summary"), prose(node, "description"), plain))
         if deprecated := deprecation(node):
             written["deprecated"] = deprecated

@@ -2,6 +2,8 @@
 
 import re
 
+from capsmith.spec import names
+
 _LONGEST = 200
 _SENTENCE_END = re.compile(r"(?<=[^.\s]{2}[.!?])\s+(?=[A-Z*`\[<])|\n\s*\n")
 # A first paragraph that says nothing of what the operation does, where another follows.
@@ -16,6 +18,20 @@ def first_sentence(description: str) -> str:
     if len(sentence) > _LONGEST:
         return sentence[:_LONGEST].rsplit(" ", 1)[0] + " ..."
     return sentence[:1].upper() + sentence[1:] + ("." if sentence[-1:].isalnum() else "")
+
+
+def summary_from_names(capability: str, operation_id: str) -> str:
+    """For an operation that says nothing of itself."""
+    group, _, action = capability.partition(".")
+    words, stated = action.split("_"), [word.lower() for word in names.words(operation_id)]
+    # `deleteSiteAsset` is named `assets.delete_site`, but does not delete a site.
+    of_group = {word.rstrip("s") for word in group.split("_")}
+    dropped = {word.rstrip("s") for word in stated if word not in words}
+    if dropped and dropped <= of_group and stated[0] == words[0]:
+        words = stated
+    elif len(words) == 1 and group != "api":
+        words += group.split("_")
+    return first_sentence(" ".join(words))
 
 
 def summary_and_doc(summary: str, description: str, otherwise: str) -> dict[str, str]:
