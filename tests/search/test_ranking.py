@@ -32,6 +32,10 @@ def music():
         ("which playlists are there", "lists.all"),
         ("look up a playlist", "lists.one"),
         ("how do I add a track", "lists.tracks.add"),
+        ("one playlist", "lists.one"),
+        ("make a playlist private", "lists.change"),
+        ("I want to make a playlist private", "lists.change"),
+        ("stop tracking a playlist", "lists.tracks.drop"),
         ("saved playlists", "lists.all"),
         ("delete", "lists.tracks.drop"),
         ("what is my theme", "settings.get"),
@@ -56,6 +60,12 @@ def music():
 )
 def test_the_first_result(music, query, first):
     assert ours(music, query)[0].name == first
+
+
+def test_a_rare_synonym_does_not_beat_the_word_itself():
+    routes = ["/jobs", "/tasks", *(f"/tasks/{{id}}/{part}" for part in ("tags", "links", "owners", "files"))]
+    reads = {f"api.n{at}": {"http": f"GET {route}"} | ONE for at, route in enumerate(routes)}
+    assert ours(catalogue_of(spec_of(reads)), "list tasks")[0].http == "GET /tasks"
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from capsmith.runtime.search.vocabulary import (
     ARTICLES,
     FILLER,
     MEANINGS,
+    PARAPHRASES,
     PARTICLES,
     PLAIN_VERBS,
     PREPOSITIONS,
@@ -28,9 +29,8 @@ _COMPOUND, _SYNONYM, _GUESS, _PLAIN_VERB = 1.5, 0.8, 0.5, 0.4
 _SECOND_ACTION = 0.7
 _AFTER_A_PREPOSITION = 0.4
 _SOME_CHANGE = {"create": 0.6, "update": 0.6, "delete": 0.4}
-_SOME_READ = {"list": 0.2, "get": 0.15}
+_SEVERAL, _ONE = {"list": 0.3, "get": 0.2}, {"get": 0.3, "list": 0.2}
 _OBJECT_STARTS = ARTICLES | {"my", "our", "this", "that", "some", "someone"}
-_LEAD_IN = re.compile(r"^(?:how|where) (?:to|(?:do|can|would|should) (?:i|we|you)) ", re.IGNORECASE)
 _INFLECTED = re.compile(r"(?:[^e]ed|[^s]s)$")
 
 _T = TypeVar("_T")
@@ -54,7 +54,7 @@ class Query:
 class QueryReader:
     def __init__(self, known: Collection[str]) -> None:
         """`known` has the stems that occur in the capabilities."""
-        self._known, self._sorted = known, sorted(known)
+        self._known, self._sorted = set(known), sorted(known)
         stem_of = stems(chain(*MEANINGS.values(), *map(str.split, (*ACTIONS, *MEANINGS))))
         self._actions = {tuple(map(stem_of.__getitem__, said.split())): it for said, it in ACTIONS.items()}
         self._meanings: dict[tuple[str, ...], list[str]] = {}
@@ -63,10 +63,11 @@ class QueryReader:
             self._meanings.setdefault(phrase, []).extend(map(stem_of.__getitem__, meant))
 
     def read(self, text: str) -> Query:
-        text = _LEAD_IN.sub("", text)
+        for pattern, plainly in PARAPHRASES:
+            text = pattern.sub(plainly, text)
         said = [word for word in words(text)[:_MOST_WORDS] if word not in ARTICLES] or words(text)[:1]
         joined = [first + second for first, second in pairwise(said)]
-        stem_of = stems([*said, *joined, *(word.removeprefix("un") for word in said)])
+        stem_of = stems([*said, *joined, *(word[2:] for word in said[:1])])
         stemmed = [stem_of[word] for word in said]
         query = Query(pairs=set(pairwise(stem_of[word] for word in said if word not in FILLER)))
         idiom: set[int] = set()  # In "get rid of", `get` means nothing.
@@ -90,9 +91,9 @@ class QueryReader:
                     guesses, corrections = self._corrections(stemmed[at]), corrections - 1
                 term = dict.fromkeys(guesses, _GUESS) | term | {stemmed[at]: 1.0}
                 has_object |= not actions
-            if at == 0 and word.startswith("un") and stem_of[word[2:]] in self._known:
-                term[stem_of[word[2:]]] = _SYNONYM  # To unpin is to delete a pin.
-                actions = actions or ["delete"]
+            if at == 0 and (roots := self._roots(word, stem_of)):
+                term = dict.fromkeys(roots, _SYNONYM) | term
+                actions = actions or (["delete"] if word.startswith("un") else [])
             if actions:
                 query.actions = dict.fromkeys(actions, _SECOND_ACTION) | {actions[0]: 1}
             if at < len(joined):
@@ -103,15 +104,24 @@ class QueryReader:
         query.actions = _by_grammar(words(text), query.actions)
         return query
 
+    def _roots(self, word: str, stem_of: dict[str, str]) -> set[str]:
+        """To unpin is to delete a pin, and to rebuild is to make a build. To report is not to port."""
+        is_new = stem_of[word] not in self._known and word not in ACTIONS
+        if not (word.startswith("un") or (word.startswith("re") and is_new)):
+            return set()
+        root = stem_of[word[2:]]
+        return self._known & {root, *self._meanings.get((root,), ())}
+
     def _starting(self, start: str) -> list[str]:
         later = islice(self._sorted, bisect_left(self._sorted, start), None)
         return list(takewhile(lambda known: known.startswith(start), later))
 
     def _completions(self, stem: str, *, last: bool) -> list[str]:
-        """Longer forms of a word. One that is still being typed may be short."""
+        """Longer forms of a word, such as `subtask`. One that is still being typed may be short."""
         if len(stem) < 4 and (stem in self._known or not last):
             return [stem] if stem in self._known else []
-        return self._starting(stem)[:_MOST_COMPLETIONS]
+        ending = [known for known in self._sorted if len(stem) > 3 and known.endswith(stem)]
+        return [*self._starting(stem), *ending][:_MOST_COMPLETIONS]
 
     def _corrections(self, stem: str) -> list[str]:
         """For a slip, and for the start of a word that has grown longer than its stem."""
@@ -129,7 +139,9 @@ def _may_be_verb(word: str, *, after_a_noun: bool) -> bool:
 def _by_grammar(said: list[str], actions: dict[str, float]) -> dict[str, float]:
     if not actions:
         # "Bill a customer" is an order, though the verb is new here. A bare noun asks to see something.
-        return _SOME_CHANGE if _OBJECT_STARTS.intersection(said[1:2]) else _SOME_READ
+        if _OBJECT_STARTS.intersection(said[1:2]):
+            return _SOME_CHANGE
+        return _SEVERAL if any(word.endswith("s") for word in said) else _ONE
     if len(said) == 2 and said[1].endswith("s") and (said[0] == "new" or said[0] not in PLAIN_VERBS):
         return {"list": _SECOND_ACTION} | actions  # "Open issues" may be a thing.
     return actions

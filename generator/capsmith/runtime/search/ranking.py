@@ -19,13 +19,14 @@ from capsmith.runtime.search.words import stems, words
 
 _MOST_CHARACTERS = 1_000
 _PLACEHOLDER = re.compile(r"\{[^}]*\}")
+_FORMAT = re.compile(r"[./](?:json|xml)$")
 _ROUTE = re.compile(r"(?:([a-z]+)\s+)?(?:https?://[^/\s]+)?(/[^\s?#]*)\S*")
 
 # What a word counts for, by where it stands.
 _NAME, _SUMMARY, _FIELD, _DOC = 1.0, 0.9, 0.3, 0.3
 # What the rest adds, where a rare word in a name gives about 1.
 _ACTION, _SUBJECT, _COVERAGE, _PAIR, _DEPRECATED = 0.7, 0.25, 0.45, 0.15, -0.15
-_FLOOR = 0.3  # What the commonest word is still worth, beside the rarest.
+_FLOOR = 0.5  # What the commonest word is still worth, beside the rarest.
 _QUOTE, _EXACT = 1.0, 100.0
 
 
@@ -112,13 +113,19 @@ class Index:
         )
 
     def _matches(self, term: dict[str, float]) -> dict[int, float]:
+        known = {stem: closeness for stem, closeness in term.items() if stem in self._postings}
+        # Where the API has the word itself, a synonym gains nothing by being rarer: "task" is not `job`.
+        ceiling = min([1, *(self._rarity[stem] for stem, closeness in known.items() if closeness == 1)])
         best: dict[int, float] = {}
-        for stem, closeness in term.items():
-            if stem in self._postings:
-                worth = closeness * (_FLOOR + (1 - _FLOOR) * min(1, self._rarity[stem]))
-                for at, weight in self._postings[stem].items():
-                    if worth * weight > best.get(at, 0):
-                        best[at] = worth * weight
+        for stem, closeness in known.items():
+            rarity = min(ceiling if closeness < 1 else 1, self._rarity[stem])
+            postings = self._postings[stem]
+            # A word that no name or summary has is best matched by a field or a doc.
+            lift = 1 / math.sqrt(min(1, max(postings.values())))
+            worth = closeness * lift * (_FLOOR + (1 - _FLOOR) * rarity)
+            for at, weight in postings.items():
+                if worth * weight > best.get(at, 0):
+                    best[at] = worth * weight
         return best
 
 
@@ -138,13 +145,14 @@ def _spaced(text: str) -> str:
 
 
 def _steps(path: str) -> list[str]:
-    return _PLACEHOLDER.sub("", path).split("/")
+    return re.split("[/.:]", _FORMAT.sub("", _PLACEHOLDER.sub("", path)))
 
 
 def _actions_of(entry: Entry, name: list[str], summary: list[str]) -> dict[str, float]:
     """How well it answers a request to list, get, create, update or delete."""
     method, _, path = (entry.http or "").partition(" ")
-    named = next((NAMED_ACTIONS[word][0] for word in (*summary[:1], *name) if word in NAMED_ACTIONS), None)
+    verbs = [*(word.removesuffix("s") for word in summary[:1]), *name]  # "Removes a user."
+    named = next((NAMED_ACTIONS[word][0] for word in verbs if word in NAMED_ACTIONS), None)
     of_one = path.endswith("}")
     if entry.effect == "read":
         if entry.many or named == "list":

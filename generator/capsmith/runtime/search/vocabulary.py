@@ -1,5 +1,7 @@
 """Everyday English, and the words that APIs use for it."""
 
+import re
+
 
 def _table(text: str) -> dict[str, list[str]]:
     """From lines of `said, also said: written written`."""
@@ -28,6 +30,21 @@ PLAIN_VERBS = frozenset(
     put give take set find look tell which what who when where how much many all every""".split()  # noqa: SIM905
 )
 
+# Turns of phrase whose verb misleads, and the same put plainly.
+PARAPHRASES = [
+    (re.compile(pattern, re.IGNORECASE), plainly)
+    for pattern, plainly in (
+        (r"^(?:how|where) (?:to|(?:do|can|would|should) (?:i|we|you)) ", ""),
+        (r"^(?:please|(?:i|we) (?:want|need|would like) to|(?:can|could) you|help me) ", ""),
+        (r"^(?:stop|quit) (\w{3,}ing)\b", r"un\1 stop"),
+        (r"^(?:get|be) (?:notified|alerted|told)\b", "subscribe notify"),
+        (r"^top up\b", "add funds to"),
+        (r"^(?:get|bring|put) (.+) back$", r"recover \1"),
+        (r"^make ((?:it|this|my|our) .+|.+ (?:private|public|default|active|bigger|smaller))$", r"set \1"),
+        (r"^(comment|reply|react|vote) (?:on|to)\b", r"add \1 to"),
+    )
+]
+
 # What a verb asks for, the likeliest first. A capability's own action comes from its name and its method.
 ACTIONS = _table("""
 list, enumerate, browse, which, who are, what are, how many, all, every, count: list
@@ -39,6 +56,7 @@ am, are, does, did, has, whether, download, export, watch, monitor, track, tail:
 find, search, look for, query, filter, locate, discover: list get
 create, add, new, make, register, start, open, set up, setup, post, submit, insert, generate, issue: create
 upload, send, write, save, store, record, log, publish, schedule, book, place, launch, spin up: create update
+copy, duplicate, clone, fork, import, share, comment, ask, connect, link: create update
 file, raise, draft, compose, provision, enroll, sign up, invite, define, build, begin, request, buy: create
 leave note, leave comment, leave review, leave feedback, leave message, react, rate, reply: create
 put, give, grant, assign, attach, append, apply, join, follow, subscribe, like, star, mark: create update
@@ -46,20 +64,21 @@ update, edit, change, modify, rename, alter, adjust, patch, amend, correct, fix,
 set, replace, overwrite, configure, move, reorder, rearrange, switch, toggle, resize, scale, reset: update
 increase, decrease, lower, extend, reschedule, reassign, promote, turn on, turn off, enable, disable: update
 pause, resume, freeze, suspend, lock, unlock, mute, unmute, hide, reopen, resolve, complete, finish: update
+approve, accept, reject, decline, recover, restore, roll back, upgrade, downgrade, transfer: update create
 delete, remove, destroy, erase, drop, discard, get rid of, throw away, wipe, purge, clear, trash: delete
 kick, take off, take away, take down, take out, tear down, uninstall, forget, lift, clean up, undo: delete
 revoke, leave, quit, withdraw, detach, disconnect, terminate, kill, dismiss, retract, unset: delete
 cancel, end, abort, call off: delete update
-close, stop, archive, deactivate: update delete
+close, stop, archive, deactivate, offboard: update delete
 """)
 
 # The words in a capability's name that say its action outright.
 NAMED_ACTIONS = _table("""
 list, search, find, query, index: list
 get, read, retrieve, fetch, show, inspect, describe, view: get
-create, add, new, insert, register: create
-update, edit, modify, patch, replace, set, change: update
-delete, remove, destroy: delete
+create, add, new, insert, register, invite, upload: create
+update, edit, modify, patch, replace, set, change, rename: update
+delete, remove, destroy, revoke: delete
 """)
 
 # In one direction: the left is what people say.
@@ -68,7 +87,7 @@ rename, retitle: name title
 log in, sign in, log on, login, signin, authenticate: login signin auth authenticate session
 log out, sign out, logout, signout: logout signout session
 sign up, signup, enroll: register signup create
-who am i, whoami: me current self whoami user
+who am i, whoami: me current self whoami identity user
 my, mine, myself, me, own: me current authenticated self
 turn on, switch on, activate: enable activate start
 turn off, switch off, deactivate: disable deactivate stop
@@ -76,23 +95,26 @@ shut down, shutdown, halt: stop shutdown terminate kill
 reboot: restart
 resume, continue: resume unpause start
 pause, suspend, freeze: pause suspend status
-call off, abort, stop, void: cancel stop abort
+call off, abort, stop, void: cancel stop abort pause
+kill, quit, terminate: kill stop terminate
+import, migrate: import migrate
 end, finish, close: close complete expire stop finish finalize
 clean up, cleanup, tidy: prune purge clear
-duplicate, clone: copy clone duplicate fork
+copy, duplicate, clone: copy clone duplicate fork
 look for, find, locate: search find query
 download: download export pull content file
 upload: upload push import attachment file
 install: install pull
 run, execute, trigger, launch, kick off: run execute exec trigger start dispatch invoke
 retry, rerun, redo: retry rerun restart
-undo, roll back, revert, recover, undelete, bring back: restore rollback revert reverse undo
+undo, roll back, revert, recover, restore, undelete: restore rollback revert reverse undo untrash undelete
 check, validate, confirm, verify: verify validate check confirm
-approve, accept: approve accept confirm
+approve, accept: approve accept confirm review
 reject, decline, deny, refuse: reject decline deny dismiss
 work out, calculate, compute, estimate: calculate calculation estimate preview
 connect, link, hook up: connect connection link attach integration
-share: share permission link collaborator
+link, url: link url permalink
+share: share permission link collaborator access acl
 kick: member membership
 join, leave: member membership
 block, ban: block ban
@@ -102,15 +124,15 @@ skip: next skip
 go back: previous
 play, listen: play playback player
 reply, respond, answer: reply comment response message
-react: reaction emoji
+react, thumbs up, upvote: reaction emoji vote
 rate, rating, grade, score: rating score review feedback vote
-notify, alert, remind: notification alert notify reminder
-email, mail: email mail send message
+notify, alert, remind: notification alert notify reminder webhook
+email, mail, inbox: email mail send message
 text, sms: sms message
-dm, direct message, private message: dm direct conversation im
-chat, conversation, talk: chat conversation message
+dm, direct message, private message: dm direct private conversation im
+chat, conversation, talk, discussion, thread: chat conversation message thread topic
 note, comment, remark: comment note annotation
-someone, somebody, anyone, person, who, colleague, teammate, staff, employee: user member person membership
+someone, somebody, anyone, everyone, everybody, person, who, colleague, teammate, staff, employee: user member person membership
 user, member, participant: user member membership account person collaborator
 account, profile: account profile user
 client, buyer, shopper: customer client
@@ -118,7 +140,7 @@ company, business, org, organisation, workspace: organization org company worksp
 team, group: team group
 server: server guild host instance node
 machine, host, computer, vm: machine host node instance server
-room: channel room
+room, channel: channel room conversation
 repo, repository: repo repository
 pr: pull request
 bug, ticket, problem: issue ticket bug incident
@@ -136,15 +158,18 @@ label, tag: label tag
 setting, preference, option, config, configuration: setting preference config configuration
 password, credential, secret: password credential secret
 key, token: key token
-permission, access, right, privilege: permission access role privilege
+permission, access, right, privilege: permission access role privilege collaborator grant
 whitelist, allowlist: allow allowlist whitelist safe trusted
 blacklist, blocklist: block blocklist blacklist deny
 hook, webhook, callback: webhook hook callback
 history, activity, past: history activity log event audit
 output: log output
-stats, statistics, metrics, analytics, usage: stats statistics metrics analytics usage summary report
+stats, statistics, metrics, analytics, usage, using, used: stats statistics metrics analytics usage summary report
+due, deadline: due deadline
+hours, minutes: time duration
+depend, blocking, blocked by: dependency block
 is up, is down, health, healthy, alive, reachable, online: health ping status
-quota, limit: limit quota
+quota, limit, throttle: limit quota throttle
 info, information, details: info information detail inspect
 many, multiple, several, at once, batch, bulk: bulk batch multiple several
 running, loaded, active, current, now, currently: running active current
@@ -162,6 +187,11 @@ chargeback: dispute
 stock: inventory stock
 item, goods: item product
 basket: cart
+credit card, debit card: card payment
+salary, wage: wage salary compensation
+bin, recycle bin: trash
+script, snippet: script snippet code
+website: site
 delivery, parcel, ship: shipment shipping delivery
 phone: phone number
 location, place, address: location address place
@@ -205,11 +235,11 @@ category, kind, type, genre: category type genre
 plan, tier: plan subscription price
 receipt: receipt invoice
 supplier, vendor, seller, merchant: supplier vendor seller merchant
-shop, store: shop store
+shop, store: shop store location
 error, exception, crash, failure: error exception issue failure
 outage, incident: incident outage
 domain, hostname: domain hostname dns zone
-cert, certificate, ssl, tls: certificate cert ssl tls
+cert, certificate, ssl, tls, https: certificate cert ssl tls
 2fa, mfa, two factor: mfa totp factor 2fa
 variable, var: variable var env
 flag, toggle: flag feature
