@@ -1,5 +1,4 @@
-# Model-labelled tasks, written from each document's routes. No weight or word was changed for a
-# miss among those held out.
+# Model-labelled tasks, written from each document's routes. No miss among those held out was looked into.
 # A task names the end of each route that would do it. `{}` is any path parameter.
 tuned:
   openapi/langfuse.yaml:
@@ -156,7 +155,6 @@ tuned:
     download a quote as PDF: GET /quotes/{}/pdf
     freeze an issued card: POST /issuing/cards/{}
     work out the tax on an order: POST /tax/calculations
-held out, written before the vocabulary:
   openapi/twilio-verify-v2.json:
     text a code to a phone: POST /Verifications
     check the code that a user typed: POST /VerificationCheck
@@ -178,6 +176,21 @@ held out, written before the vocabulary:
     look up a challenge: GET /Challenges/{}
     remove a user's factor: DELETE /Factors/{}
     issue an access token: POST /AccessTokens
+    send a one-time password: POST /Verifications
+    confirm an OTP: POST /VerificationCheck
+    has this verification been approved: GET /Verifications/{}
+    is this number on the safe list: GET /SafeList/Numbers/{}
+    delete a service: DELETE /v2/Services/{}
+    change the code length: POST /v2/Services/{} | POST /v2/Services
+    list a user's devices: GET /Factors
+    ask a user to approve a login: POST /Entities/{}/Challenges
+    get notified about events: POST /Webhooks
+    throttle requests: POST /RateLimits | POST /Buckets
+    see which webhooks are set up: GET /Webhooks
+    forget a user: DELETE /Entities/{}
+    set the sender for a country: POST /MessagingConfigurations | POST /MessagingConfigurations/{}
+    raise a bucket's maximum: POST /Buckets/{}
+    details of one attempt: GET /Attempts/{}
   openapi-large/docker-swagger2.yaml:
     what containers are running: GET /containers/json
     shut down a container: POST /containers/{}/stop | POST /containers/{}/kill
@@ -209,6 +222,26 @@ held out, written before the vocabulary:
     start a new swarm: POST /swarm/init
     show my local images: GET /images/json
     limit a container's CPU: POST /containers/{}/update
+    throw away a container: DELETE /containers/{}
+    list the processes inside a container: GET /top
+    which files changed in a container: GET /changes
+    block until a container exits: POST /wait
+    show an image's layers: GET /history | GET /images/{}/json
+    import images from a tarball: POST /images/load
+    what version of Docker is this: GET /version
+    stream events: GET /events
+    delete stopped containers: POST /containers/prune
+    unplug a container from a network: POST /disconnect
+    add a worker to the cluster: POST /swarm/join
+    drain a node: POST /nodes/{}/update
+    deploy a service: POST /services/create
+    read a service's logs: GET /services/{}/logs
+    free the build cache: POST /build/prune
+    label an image: POST /tag
+    where is a volume mounted: GET /volumes/{}
+    force a container to quit: POST /kill | POST /stop
+    spin up a container: POST /containers/create | POST /containers/{}/start
+    copy files into a container: PUT /archive
   openapi-large/kubernetes-core.json:
     show the pods in a namespace: GET /namespaces/{}/pods
     see a pod's logs: GET /pods/{}/log
@@ -235,45 +268,6 @@ held out, written before the vocabulary:
     watch for pod changes: GET /watch/pods | GET /watch/namespaces/{}/pods | GET /watch/namespaces/{}/pods/{}
     list every service in the cluster: GET /v1/services
     describe a pod: GET /namespaces/{}/pods/{}
-held out, written after it:
-  openapi/twilio-verify-v2.json:
-    send a one-time password: POST /Verifications
-    confirm an OTP: POST /VerificationCheck
-    has this verification been approved: GET /Verifications/{}
-    is this number on the safe list: GET /SafeList/Numbers/{}
-    delete a service: DELETE /v2/Services/{}
-    change the code length: POST /v2/Services/{} | POST /v2/Services
-    list a user's devices: GET /Factors
-    ask a user to approve a login: POST /Entities/{}/Challenges
-    get notified about events: POST /Webhooks
-    throttle requests: POST /RateLimits | POST /Buckets
-    see which webhooks are set up: GET /Webhooks
-    forget a user: DELETE /Entities/{}
-    set the sender for a country: POST /MessagingConfigurations | POST /MessagingConfigurations/{}
-    raise a bucket's maximum: POST /Buckets/{}
-    details of one attempt: GET /Attempts/{}
-  openapi-large/docker-swagger2.yaml:
-    throw away a container: DELETE /containers/{}
-    list the processes inside a container: GET /top
-    which files changed in a container: GET /changes
-    block until a container exits: POST /wait
-    show an image's layers: GET /history | GET /images/{}/json
-    import images from a tarball: POST /images/load
-    what version of Docker is this: GET /version
-    stream events: GET /events
-    delete stopped containers: POST /containers/prune
-    unplug a container from a network: POST /disconnect
-    add a worker to the cluster: POST /swarm/join
-    drain a node: POST /nodes/{}/update
-    deploy a service: POST /services/create
-    read a service's logs: GET /services/{}/logs
-    free the build cache: POST /build/prune
-    label an image: POST /tag
-    where is a volume mounted: GET /volumes/{}
-    force a container to quit: POST /kill | POST /stop
-    spin up a container: POST /containers/create | POST /containers/{}/start
-    copy files into a container: PUT /archive
-  openapi-large/kubernetes-core.json:
     list all namespaces: GET /v1/namespaces
     tear down a namespace: DELETE /v1/namespaces/{}
     open a shell in a pod: GET /exec | POST /exec | GET /attach | POST /attach
@@ -289,3 +283,119 @@ held out, written after it:
     show the endpoints of a service: GET /endpoints | GET /endpoints/{}
     remove a node from the cluster: DELETE /v1/nodes/{}
     annotate a pod: PATCH /pods/{} | PUT /pods/{}
+held out, written before the tuning:
+  openapi-search/box.com.json:
+    rename a file: PUT /files/{}
+    make a new folder: POST /folders
+    what is in this folder: GET /folders/{}/items
+    download a document: GET /files/{}/content
+    upload a photo: POST /files/content
+    move a folder somewhere else: PUT /folders/{}
+    duplicate a file: POST /files/{}/copy
+    give a colleague access to a folder: POST /collaborations
+    who can access this file: GET /files/{}/collaborations
+    leave a comment on a file: POST /comments
+    fix a typo in my comment: PUT /comments/{}
+    get a deleted file back: POST /files/{}
+    see what is in the bin: GET /folders/trash/items
+    delete a folder for good: DELETE /folders/{}/trash
+    older versions of a file: GET /files/{}/versions
+    roll back to an earlier version: POST /versions/current
+    find files by keyword: GET /search
+    who am I logged in as: GET /users/me
+    change my profile picture: POST /users/{}/avatar
+    add someone to a group: POST /group_memberships
+    which groups is a user in: GET /users/{}/memberships
+    send a contract for signature: POST /sign_requests
+    files I opened lately: GET /recent_items
+    log a user out everywhere: POST /users/terminate_sessions
+    stop a folder from being moved: POST /folder_locks
+    assign a task to a teammate: POST /task_assignments
+    get notified when a file changes: POST /webhooks
+    download a folder as a zip: POST /zip_downloads
+    take the watermark off a file: DELETE /files/{}/watermark
+    offboard an employee: DELETE /users/{} | PUT /users/{}
+  openapi-search/digitalocean.com.json:
+    spin up a droplet: POST /v2/droplets
+    reboot a droplet: POST /droplets/{}/actions | POST /droplets/actions
+    tear down a cluster: DELETE /clusters/{} | DELETE /v2/databases/{}
+    how much do I owe: GET /my/balance
+    download last month's invoice: GET /invoices/{}/pdf | GET /invoices/{}/csv | GET /invoices/{}
+    add my ssh key: POST /account/keys
+    point a subdomain at an IP: POST /domains/{}/records
+    change a DNS record: PATCH /records/{} | PUT /records/{}
+    open a port in the firewall: POST /firewalls/{}/rules
+    redeploy my app: POST /apps/{}/deployments
+    see the logs of my app: GET /logs
+    undo a bad deploy: POST /apps/{}/rollback
+    make the database bigger: PUT /databases/{}/resize
+    reset a database password: POST /reset_auth
+    get the kubeconfig: GET /kubeconfig
+    add more nodes to a cluster: POST /node_pools | PUT /node_pools/{}
+    clear the CDN cache: DELETE /cache
+    put a server behind the load balancer: POST /load_balancers/{}/droplets
+    cpu usage of a droplet: GET /droplet/cpu
+    alert me when memory is high: POST /monitoring/alerts
+    back up a volume: POST /volumes/{}/snapshots
+    attach a disk to a droplet: POST /volumes/actions | POST /volumes/{}/actions
+    which datacenters are there: GET /v2/regions
+    rename a project: PUT /projects/{} | PATCH /projects/{}
+    is my site up: GET /checks/{}/state
+    upload a TLS certificate: POST /certificates
+    free up space in the registry: POST /garbage-collection
+    get a static IP: POST /reserved_ips | POST /floating_ips
+    create a private network: POST /vpcs
+    remove an old snapshot: DELETE /snapshots/{}
+held out, written after it:
+  openapi-search/vimeo.com.json:
+    upload a video: POST /me/videos | POST /users/{}/videos
+    change a video's title: PATCH /videos/{}
+    make a video private: PATCH /videos/{}
+    add subtitles: POST /texttracks
+    save a clip for later: PUT /watchlater/{}
+    who liked my video: GET /videos/{}/likes
+    answer a comment: POST /replies
+    clear my viewing history: DELETE /watched/videos
+    find videos about cooking: GET /videos
+    follow a creator: PUT /following/{} | POST /following
+    leave a group: DELETE /me/groups/{} | DELETE /users/{}/groups/{}
+    put a video in an album: PUT /albums/{}/videos/{}
+    pick a new thumbnail: POST /videos/{}/pictures | PATCH /videos/{}/pictures/{}
+    allow embedding on my site: PUT /domains/{}
+    edit my bio: PATCH /me | PATCH /users/{}
+    similar videos: GET /videos/{}/videos
+    unsubscribe from a channel: DELETE /me/channels/{} | DELETE /users/{}/channels/{}
+    create a discount code: POST /promotions
+    films I have bought: GET /purchases
+    who follows me: GET /followers
+    replace the file of a video: POST /versions
+    make someone a moderator: PUT /moderators/{} | PUT /moderators
+    take a tag off a video: DELETE /videos/{}/tags/{}
+    start a channel: POST /channels
+    my uploads: GET /me/videos | GET /users/{}/videos
+  openapi-search/zoom.us.json:
+    set up a meeting: POST /users/{}/meetings
+    reschedule a meeting: PATCH /meetings/{}
+    cancel a meeting: DELETE /meetings/{}
+    my upcoming meetings: GET /users/{}/meetings
+    who attended the meeting: GET /past_meetings/{}/participants | GET /meetings/{}/participants
+    download a recording: GET /meetings/{}/recordings | GET /users/{}/recordings
+    end a meeting for everyone: PUT /meetings/{}/status
+    sign someone up for a webinar: POST /webinars/{}/registrants
+    add a speaker to a webinar: POST /panelists
+    who missed the webinar: GET /absentees
+    see the poll results: GET /past_meetings/{}/polls | GET /past_webinars/{}/polls | GET /report/meetings/{}/polls | GET /report/webinars/{}/polls
+    deactivate a user: PUT /users/{}/status
+    change my password: PUT /password
+    listen to my voicemail: GET /voice_mails
+    block a caller: POST /blocked_list
+    message a colleague: POST /chat/users/{}/messages
+    set myself to away: PUT /presence_status
+    stream a meeting to YouTube: PATCH /livestream | PATCH /livestream/status
+    why was the call quality bad: GET /qos
+    give a user a phone number: POST /users/{}/phone_numbers
+    recover a deleted recording: PUT /recordings/status | PUT /recordings/{}/status
+    make someone an admin: POST /roles/{}/members
+    upload a background: POST /virtual_backgrounds
+    show my bills: GET /billing/invoices
+    add a new employee: POST /users
