@@ -62,6 +62,11 @@ def test_the_first_result(music, query, first):
     assert ours(music, query)[0].name == first
 
 
+def test_a_noun_that_is_also_a_verb():
+    books = {"books.add": {"http": "POST /books"}, "books.get": ONE | {"http": "GET /books/{id}"}}
+    assert ours(catalogue_of(spec_of(books)), "one book")[0].name == "books.get"
+
+
 def test_a_rare_synonym_does_not_beat_the_word_itself():
     routes = ["/jobs", "/tasks", *(f"/tasks/{{id}}/{part}" for part in ("tags", "links", "owners", "files"))]
     reads = {f"api.n{at}": {"http": f"GET {route}"} | ONE for at, route in enumerate(routes)}

@@ -31,6 +31,7 @@ _AFTER_A_PREPOSITION = 0.4
 _SOME_CHANGE = {"create": 0.6, "update": 0.6, "delete": 0.4}
 _SEVERAL, _ONE = {"list": 0.3, "get": 0.2}, {"get": 0.3, "list": 0.2}
 _OBJECT_STARTS = ARTICLES | {"my", "our", "this", "that", "some", "someone"}
+_DETERMINERS = {"one", "my", "our", "this"}
 _INFLECTED = re.compile(r"(?:[^e]ed|[^s]s)$")
 
 _T = TypeVar("_T")
@@ -76,7 +77,8 @@ class QueryReader:
             places = [tuple(range(at, at + size)) for size in range(_LONGEST_PHRASE, 1, -1)]
             places += [(at, later) for later in range(at + 2, len(said)) if said[later] in PARTICLES]
             phrases = {tuple(stemmed[i] for i in one): one for one in (*places, (at,)) if one[-1] < len(said)}
-            is_verb = not query.actions and _may_be_verb(word, after_a_noun=has_object)
+            is_noun = has_object or (at > 0 and said[at - 1] in _DETERMINERS)
+            is_verb = not query.actions and _may_be_verb(word, in_a_noun_phrase=is_noun)
             actions, verb = _longest(self._actions, phrases) if is_verb else ([], ())
             term: dict[str, float] = {}
             if at not in idiom:
@@ -129,11 +131,11 @@ class QueryReader:
         return difflib.get_close_matches(stem, near, n=2, cutoff=0.8)
 
 
-def _may_be_verb(word: str, *, after_a_noun: bool) -> bool:
-    """Not in "saved tracks", "logs" or "audit log"."""
+def _may_be_verb(word: str, *, in_a_noun_phrase: bool) -> bool:
+    """Not in "saved tracks", "logs", "audit log" or "one book"."""
     if word in PLAIN_VERBS or word in FILLER:
         return True
-    return not after_a_noun and not _INFLECTED.search(word)
+    return not in_a_noun_phrase and not _INFLECTED.search(word)
 
 
 def _by_grammar(said: list[str], actions: dict[str, float]) -> dict[str, float]:
