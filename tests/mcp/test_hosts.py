@@ -5,6 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import httpx2
 import pytest
 
 from capsmith.emit.surfaces.mcp.javascript_patterns import for_javascript
@@ -99,10 +100,13 @@ def test_our_services_and_published_documents(tmp_path, source):
     token = {"bearer": "Bearer a:b", "basic": "Basic YTpi", "header": "a:b"}[service.auth.scheme]
     headers = {service.auth.header: token}
     with project.serve("--mock", env={f"{service.env_prefix}_TOKENS": f"a:b={role}@tenant"}) as url:
-        names, _ = through_typescript(url, headers, [])
+        listing = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+        accept = {"Accept": "application/json, text/event-stream"}
+        answer = httpx2.post(f"{url}/mcp?tools=all", json=listing, headers=headers | accept, timeout=60)
+        names = [tool["name"] for tool in answer.json()["result"]["tools"]]
         assert max(map(len, names)) + len(service.name) <= 60  # Cursor's limit.
         describing = [("describe_capability", {"name": name}) for name in names]
         listed, described = through_typescript(url, headers, describing, "search")
         reads = [(one["name"], one["example"]) for one in described if one["effect"] == "read"]
         assert len(listed) == 4 and reads
-        through_typescript(url, headers, reads)
+        assert through_typescript(url, headers, reads)[0] == names
