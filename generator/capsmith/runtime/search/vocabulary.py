@@ -132,7 +132,8 @@ text, sms: sms message
 dm, direct message, private message: dm direct private conversation im
 chat, conversation, talk, discussion, thread: chat conversation message thread topic
 note, comment, remark: comment note annotation
-someone, somebody, anyone, everyone, everybody, person, who, colleague, teammate, staff, employee: user member person membership
+someone, somebody, anyone, everyone, everybody, person, who: user member person membership
+colleague, teammate, staff, employee: user member person membership
 user, member, participant: user member membership account person collaborator
 account, profile: account profile user
 client, buyer, shopper: customer client
@@ -164,7 +165,8 @@ blacklist, blocklist: block blocklist blacklist deny
 hook, webhook, callback: webhook hook callback
 history, activity, past: history activity log event audit
 output: log output
-stats, statistics, metrics, analytics, usage, using, used: stats statistics metrics analytics usage summary report
+stats, statistics, metrics, analytics, usage: stats statistics metrics analytics usage summary report
+using, used: stats statistics metrics analytics usage summary report
 due, deadline: due deadline
 hours, minutes: time duration
 depend, blocking, blocked by: dependency block
