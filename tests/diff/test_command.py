@@ -205,7 +205,7 @@ def test_a_long_report_fits_in_a_comment(compare):
     markdown = compare(SPEC + many, SPEC, "markdown").stdout
     assert len(markdown) < 65_536
     assert (
-        markdown.startswith("## Needs attention: 800 breaking") and "more. `capsmith diff` lists" in markdown
+        markdown.startswith("## Needs attention: 800 breaking") and "more. The text format lists" in markdown
     )
 
 

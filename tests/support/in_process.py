@@ -3,8 +3,10 @@
 import contextlib
 import socket
 import threading
+from contextlib import nullcontext
 from functools import reduce
 
+import pytest
 import uvicorn
 
 from capsmith.runtime import Caller
@@ -54,11 +56,11 @@ def call(project, client, capability, request):
     """Call through the project's Python client, with JSON in and out."""
     operation = project.module("service").SERVICE.operation(capability.name)
     names = {field.key: python_name(field) for field in project.spec.record(capability.input).fields}
-    result = reduce(getattr, python_path(capability), client)(
-        **{names[key]: value for key, value in request.items()}
-    )
+    method = reduce(getattr, python_path(capability), client)
+    with nullcontext() if capability.deprecated is None else pytest.deprecated_call():
+        result = method(**{names[key]: value for key, value in request.items()})
+        if capability.shape == "stream":
+            return [operation.output_shape.to_document(item) for item in result]
     if capability.shape == "page":
         result = operation.output.model_construct(items=result.items, next_cursor=result.next_cursor)
-    if capability.shape == "stream":
-        return [operation.output_shape.to_document(item) for item in result]
     return None if capability.shape == "none" else operation.output_shape.to_document(result)
