@@ -56,6 +56,9 @@ def rows(folder):
 def _finding():
     everything = []
     for part, documents in TASKS.items():
+        if absent := [name for name in documents if not (DATA / name).exists()]:
+            print(f"The tasks {part} are left out: {DATA / absent[0]} is absent.", file=sys.stderr)
+            continue
         catalogues = {name: catalogue_of(imported(DATA / name)) for name in documents}
         total = sum(map(len, documents.values()))
         misses = [
