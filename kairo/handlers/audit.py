@@ -40,7 +40,9 @@ def audit_list(ctx: Context, request: AuditListInput) -> AuditListOutput:
     database = database_of(ctx)
     query = _EVENTS.where(*log_filters(ctx, audit_events, request))
     if request.action:
-        query = query.where(audit_events.c.action.in_(_actions_from(database, request.action.lower())))
+        prefix = request.action.lower()
+        # Never an empty list, for which SQLite reads all of a tenant's rows.
+        query = query.where(audit_events.c.action.in_(_actions_from(database, prefix) or [prefix]))
     if request.target:
         query = query.where(
             _concerns(request.target, tenant_filter(ctx, audit_events.c.tenant, request.tenant))
