@@ -137,9 +137,9 @@ def _document(operation: Operation, arguments: dict[str, Any]) -> dict[str, Any]
     return operation.document(request)
 
 
-async def _exchange(transport: Transport, operation: Operation, arguments: dict[str, Any]) -> httpx2.Response:
+async def _exchange(transport: Transport, operation: Operation, document: Any) -> httpx2.Response:
     warn_if_declared(operation)
-    response = await transport.exchange(operation, _document(operation, arguments))
+    response = await transport.exchange(operation, document)
     warn_if_announced(operation, response.headers)
     return response
 
@@ -170,12 +170,12 @@ async def _call(
 ) -> Any:
     if key is not None:
         transport = transport.with_key(key)
-    response = await _exchange(transport, operation, arguments)
+    response = await _exchange(transport, operation, _document(operation, arguments))
     return None if operation.answer == "none" else _read(operation, response, take_content(response))
 
 
 async def _page(transport: Transport, operation: Operation, turn: Turn, fetch: Callable[[Turn], Any]) -> Any:
-    response = await replace(transport, page_url=turn.url).exchange(operation, turn.input)
+    response = await _exchange(replace(transport, page_url=turn.url), operation, turn.input)
     output = _read(operation, response, response.content)
     blocking = isinstance(transport.connection, BlockingConnection)
     if operation.paging is None:
@@ -194,7 +194,7 @@ async def _page(transport: Transport, operation: Operation, turn: Turn, fetch: C
 async def _stream(
     transport: Transport, operation: Operation, arguments: dict[str, Any]
 ) -> AsyncGenerator[Any]:
-    response = await _exchange(transport, operation, arguments)
+    response = await _exchange(transport, operation, _document(operation, arguments))
     async with aclosing(transport.items(operation, response)) as items:
         async for item in items:
             yield _read(operation, response, item)
