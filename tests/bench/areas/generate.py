@@ -69,16 +69,17 @@ def _generating(folder, count):
 
 
 def _importing(folder, name, document, *, slow):
-    def afresh(*commands):
+    def afresh(*commands, statuses=(0,)):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        return sum(run(*command, cwd=folder).seconds for command in commands)
+        return sum(run(*command, cwd=folder, statuses=statuses).seconds for command in commands)
 
     costs = medians(
         lambda: afresh(
             (BIN / "capsmith", "import", document, "--name", name.lower()), (BIN / "capsmith", "generate")
         ),
-        lambda: afresh(openapi_python_client(document, "peer")),
+        # For GitHub it writes all its files, then fails to format one of them.
+        lambda: afresh(openapi_python_client(document, "peer"), statuses=(0, 1)),
         slow=slow,
     )
     return Row(f"Import and generate {name}'s API", PEER, costs, "s", 3)

@@ -16,7 +16,7 @@ META = {
     "io.modelcontextprotocol/clientInfo": {"name": "bench", "version": "1"},
     "io.modelcontextprotocol/clientCapabilities": {},
 }
-STDIO = (("depot_api", "--token", "secret", "mcp"), ("peer.tools",))
+STDIO = (("depot_api", "--token", "secret", "mcp", "--tools", "all"), ("peer.tools",))
 CALLS = 500
 
 
