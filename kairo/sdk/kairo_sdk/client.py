@@ -22,6 +22,10 @@ from kairo_sdk.state import Outcome, Plan, State
 
 _NO_DEFAULT: Any = object()
 _NO_VALUES: Mapping[str, Any] = {}
+_MISSING: dict[str, tuple[type[errors.KairoError], str]] = {
+    "features": (errors.FeatureNotFound, "No feature has the key {!r}."),
+    "settings": (errors.ConfigNotFound, "{} has no value."),
+}
 
 
 class Kairo:
@@ -69,33 +73,21 @@ class Kairo:
         self, key: str, *, tenant: str | None = None, subject: str | None = None, default: bool = _NO_DEFAULT
     ) -> bool:
         """Whether it is on. `default` answers if it is not declared, or if there is no state yet."""
-        try:
-            state = self._refresher.require()
-            tenant = state.tenant(tenant)
-            switches = state.values("features", tenant)
-            if key not in switches:
-                raise errors.FeatureNotFound(f"No feature has the key {key!r}.")
-        except (errors.FeatureNotFound, errors.Unavailable):
-            if default is _NO_DEFAULT:
-                raise
+        found = self._find("features", key, tenant, required=default is _NO_DEFAULT)
+        if found is None:
             return default
-        return is_on(key, switches[key], None if subject is None else str(subject), tenant)
+        switch, tenant = found
+        return is_on(key, switch, None if subject is None else str(subject), tenant)
 
     def setting(
         self, key: str, *, tenant: str | None = None, subject: str | None = None, default: Any = _NO_DEFAULT
     ) -> Any:
         """The value that applies. `default` answers if there is none, or no state yet."""
-        try:
-            state = self._refresher.require()
-            tenant = state.tenant(tenant)
-            settings = state.values("settings", tenant)
-            if key not in settings:
-                raise errors.ConfigNotFound(f"{key} has no value.")
-        except (errors.ConfigNotFound, errors.Unavailable):
-            if default is _NO_DEFAULT:
-                raise
+        found = self._find("settings", key, tenant, required=default is _NO_DEFAULT)
+        if found is None:
             return default
-        return value_for(key, json.loads(settings[key]), None if subject is None else str(subject), tenant)[0]
+        text, tenant = found
+        return value_for(key, json.loads(text), None if subject is None else str(subject), tenant)[0]
 
     def wait_until_fresh(self, timeout: float = 2) -> bool:
         """Wait for the first poll, and say whether the server answers. For a script that has a snapshot."""
@@ -114,6 +106,23 @@ class Kairo:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _find(
+        self, part: str, key: str, tenant: str | None, *, required: bool
+    ) -> tuple[Any, str | None] | None:
+        """What is stored for a feature or a setting, and the tenant that the call is for."""
+        missing, message = _MISSING[part]
+        try:
+            state = self._refresher.require()
+            tenant = state.tenant(tenant)
+            values = state.values(part, tenant)
+            if key not in values:
+                raise missing(message.format(key))
+        except (missing, errors.Unavailable):
+            if required:
+                raise
+            return None
+        return values[key], tenant
 
     def _plan(self, state: State, key: str, label: str | None, tenant: str | None, started: float) -> Plan:
         try:
