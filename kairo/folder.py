@@ -2,8 +2,10 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
+from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from capsmith.runtime import nonempty_env
 from capsmith.source.diagnostics import Position, Source
@@ -15,18 +17,22 @@ ACCEPTED = "accept"  # The findings of `registry diff` that are meant.
 FOREIGN_PROMPTS = (".prompt", ".prompty", ".json")
 YAML = (".yaml", ".yml")
 
+_SMALL_FILE_BYTES = 2**16
 _PACKAGE = Path(__file__).parent
 # A wheel carries the files inside the package; a checkout has them beside it.
 SHIPPED = _PACKAGE / "share" if (_PACKAGE / "share").is_dir() else _PACKAGE.parent / "share"
 
 
-@dataclass(frozen=True)
-class ShareFile:
-    path: Path
+class ShareFile(NamedTuple):
+    location: str  # Every local command lists the files, and a `Path` costs as much as reading one.
     # A shipped file among a user's own. It may not fit them, and that is not the user's mistake.
     inherited: bool = False
     replaces_shipped: bool = False
     own: bool = False
+
+    @property
+    def path(self) -> Path:
+        return Path(self.location)
 
 
 def own_folder() -> Path | None:
@@ -70,52 +76,72 @@ def shipped_prompt_keys() -> set[str]:
 def unread_prompt_files() -> list[Path]:
     """What lies among the user's prompts and is not YAML."""
     folder = own_folder()
-    paths = _prompt_paths(_listed(folder)) if folder else []
-    return [path for path in paths if path.suffix.lower() not in YAML]
+    entries = _prompt_entries(_listed(folder)) if folder else []
+    return [Path(entry) for entry in entries if not entry.name.lower().endswith(YAML)]
 
 
 def fingerprint() -> str:
-    """A hash that changes whenever a file in force does. Nothing is parsed."""
+    """A hash that changes whenever a file in force does. Sizes and times could miss an edit."""
     digest = hashlib.sha256()
     for name, file in share_files().items():
-        digest.update(ascii((name, file.inherited, Source.read(file.path).text)).encode())
+        content = _content(file)
+        digest.update(f"{name!a} {file.inherited} {len(content)} ".encode() + content)
     return digest.hexdigest()
 
 
-def files_in(folder: Path, prompts: bool = True) -> dict[str, Path]:
-    found: dict[str, Path] = {}
+def _content(file: ShareFile) -> bytes:
+    """A small file's bytes, at a third of the cost of a `Source`. That bounds or explains any other."""
+    with suppress(OSError):
+        descriptor = os.open(file.location, os.O_RDONLY)
+        try:
+            content = os.read(descriptor, _SMALL_FILE_BYTES)
+            if not os.read(descriptor, 1):
+                return content
+        finally:
+            os.close(descriptor)
+    return Source.read(file.path).text.encode()
+
+
+def files_in(folder: Path, prompts: bool = True) -> dict[str, str]:
+    """Each file's path, by its name."""
+    found: dict[str, str] = {}
     try:
-        paths = _listed(folder)
+        entries = _listed(folder)
         if prompts:
-            paths += _prompt_paths(paths)
+            entries += _prompt_entries(entries)
     except OSError as error:
         hint = f"{VARIABLE} must name a folder that can be read"
         raise Source("", error.filename).fatal(Position(), "unreadable", str(error.strerror), hint) from None
-    for path in paths:
-        stem, suffix = os.path.splitext(str(path).lower())
-        if suffix in YAML:
-            name = "/".join(stem.split(os.sep)[len(folder.parts) - len(path.parts) :])
-            if found.setdefault(name, path) is not path:
-                message = f"{found[name].name} is here too, and only one of them can count"
-                raise Source("", str(path)).fatal(Position(), "duplicate-file", message, "remove one of them")
+    start = len(os.path.join(folder, ""))
+    for entry in entries:
+        relative = entry.path[start:].lower().replace(os.sep, "/")
+        if relative.endswith(YAML):
+            first = found.setdefault(relative.rpartition(".")[0], entry.path)
+            if first != entry.path:
+                message = f"{Path(first).name} is here too, and only one of them can count"
+                raise Source("", entry.path).fatal(
+                    Position(), "duplicate-file", message, "remove one of them"
+                )
     return found
 
 
-def _listed(folder: Path) -> list[Path]:
-    # Hidden entries are editors' leftovers, or the second copy in a mounted ConfigMap.
-    return [folder / name for name in sorted(os.listdir(folder)) if not name.startswith(".")]
+def _listed(folder: os.PathLike[str]) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as entries:
+        # Hidden entries are editors' leftovers, or the second copy in a mounted ConfigMap.
+        return sorted((entry for entry in entries if entry.name[0] != "."), key=attrgetter("name"))
 
 
-def _prompt_paths(top_level: list[Path]) -> list[Path]:
-    return [path for top in top_level if top.name.lower() == PROMPTS for path in _below(top)]
+def _prompt_entries(top_level: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+    return [entry for top in top_level if top.name.lower() == PROMPTS for entry in _below(top)]
 
 
-def _below(top: Path) -> list[Path]:
+def _below(top: os.DirEntry[str]) -> list[os.DirEntry[str]]:
     files, waiting, seen = [], [top], set()
-    for path in waiting:
-        if not path.is_dir():
-            files.append(path)
-        elif (real := path.resolve()) not in seen:
+    for entry in waiting:
+        # The entry's own `is_dir` raises for a link that leads in a circle.
+        if not (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()):
+            files.append(entry)
+        elif (real := os.path.realpath(entry)) not in seen:
             seen.add(real)
-            waiting += _listed(path)
+            waiting += _listed(entry)
     return files

@@ -10,7 +10,7 @@ from capsmith.source.diagnostics import InvalidSource, Position, Source, printab
 from capsmith.source.yaml import load_yaml
 from kairo.declarations.draft import Draft, read_draft
 from kairo.declarations.prompts import Linker
-from kairo.folder import PROMPTS, files_in
+from kairo.folder import PROMPTS, alone
 from kairo.importing.nodes import Foreign
 from kairo.kernel.printing import to_yaml
 from kairo.yaml_entries import Entry
@@ -25,7 +25,7 @@ def write_prompts(
     prompts: list[Foreign], share: Path, *, overwrite: bool, dry_run: bool
 ) -> list[dict[str, str]]:
     """Returns a row for each file. A prompt that gets none has the reason among its diagnostics."""
-    existing = files_in(share) if share.is_dir() else {}
+    existing = {name: file.path for name, file in alone(share).items()} if share.is_dir() else {}
     homes = {_key_in(path): path for name, path in existing.items() if name.startswith(f"{PROMPTS}/")}
     planned: dict[Foreign, tuple[Path, str]] = {}
     taken: dict[str, Foreign] = {}

@@ -14,7 +14,6 @@ from sqlalchemy import (
     Table,
     Text,
     false,
-    text,
 )
 
 from kairo.storage.columns import Json, Key, Moment, Serial
@@ -242,7 +241,6 @@ audit_tallies = Table(
     Column("count", BigInteger, nullable=False),
     Column("last_at", Moment, nullable=False),
 )
-_MARKED = text("batch IS NOT NULL")
 executions = Table(
     "executions",
     metadata,
@@ -262,7 +260,8 @@ executions = Table(
     Column("arm", Text),
     Column("count", BigInteger, nullable=False, server_default="1"),
     Column("batch", Text),  # On the first row of an SDK's batch, so that one sent again is not stored twice.
-    Index("executions_by_batch", "batch", unique=True, sqlite_where=_MARKED, postgresql_where=_MARKED),
+    # The migration leaves nulls out of it. Saying so here would make every command import both dialects.
+    Index("executions_by_batch", "batch", unique=True),
     Index("executions_by_time", "at", "id"),
     Index("executions_by_tenant", "tenant", "at", "id"),
     Index("executions_by_key", "key", "at", "id"),
