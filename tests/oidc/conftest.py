@@ -62,6 +62,7 @@ def serve(diary, provider, monkeypatch):
 
     def start(handlers=None, wrap=lambda app: app, path="", **settings):
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}{path}"
         defaults = {"OIDC_ISSUER": provider.url, "OIDC_AUDIENCE": url, "TOKENS": "own=reader"}
         with monkeypatch.context() as patch:

@@ -42,6 +42,7 @@ class Script:
         app = create_app(self.service, self.handlers, cockpit=False)
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
         with socket.create_server(("127.0.0.1", 0)) as listener:
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             try:

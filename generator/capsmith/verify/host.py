@@ -1,6 +1,5 @@
 """The service, inside the process of one surface."""
 
-import asyncio
 import inspect
 import secrets
 import socket
@@ -48,8 +47,10 @@ class Host:
         self.plan = plan
         self.portal = portal
         self.service = Service.load(plan.package)
-        self._listener = socket.create_server(("127.0.0.1", 0))
-        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        # Or each answer would wait 40 ms for its headers to be acknowledged.
+        self.listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.url = f"http://127.0.0.1:{self.listener.getsockname()[1]}"
         self._tokens = {
             tenant: secrets.token_hex() + ":verify" for tenant in (plan.tenant, plan.tenant or DEFAULT_TENANT)
         }
@@ -68,31 +69,16 @@ class Host:
 
     @asynccontextmanager
     async def started(self) -> AsyncIterator[None]:
-        with self._listener:
+        with self.listener:
             await self.executor.start()
             try:
                 yield
             finally:
                 await self.executor.stop()
 
-    @asynccontextmanager
-    async def serving(self) -> AsyncIterator[None]:
-        import uvicorn
-
-        from capsmith.runtime.http import create_app
-
-        app = create_app(self.service, self._sharing_state(), cockpit=False)
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
-        running = asyncio.create_task(server.serve([self._listener]))
-        try:
-            yield
-        finally:
-            server.should_exit = True
-            await running
-
     def handlers_for_any_loop(self) -> Handlers:
         """Each run of the CLI has an event loop of its own, but the state may be tied to the portal's."""
-        handlers = self._sharing_state()
+        handlers = self.sharing_state()
         return replace(
             handlers,
             find=lambda capability: self._on_portal(handlers.find(capability)),
@@ -119,7 +105,7 @@ class Host:
         except StreamFailed as failure:
             return Answer(problem=failure.problem)
 
-    def _sharing_state(self) -> Handlers:
+    def sharing_state(self) -> Handlers:
         return replace(self._handlers, lifespan=lambda: nullcontext(self.executor.state))
 
     def _on_portal(self, function: Callable[..., Any]) -> Callable[..., Any]:

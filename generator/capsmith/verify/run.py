@@ -5,12 +5,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from os import PathLike
 from pathlib import Path
 
 from pydantic_core import from_json, to_json
 
+from capsmith.spec import load_spec
 from capsmith.spec.model import Capability, Example, Spec
 from capsmith.spec.python_names import python_name, python_path
 from capsmith.spec.typescript_names import typescript_path
@@ -42,8 +44,6 @@ def verify(
         token: Call as this token's holder, in place of the local operator.
         timeout: The seconds that each example may take.
     """
-    from capsmith.spec import load_spec  # Not at the top, since each surface's process imports this package.
-
     asked = set(surfaces)
     if unknown := asked - set(SURFACES):
         raise CannotVerify(f"there is no surface {min(unknown)!r}; the surfaces are: {', '.join(SURFACES)}")
@@ -60,13 +60,19 @@ def verify(
         raise CannotVerify(f"nothing to verify in {spec}: {reason}")
 
     report = Report(skipped_writes=len(listed) - len(chosen))
-    with tempfile.TemporaryDirectory(prefix="capsmith-verify-") as scratch:
-        for surface in (one for one in SURFACES if one in asked or not asked):
-            if surface == "typescript" and (lack := _compile(folder / "typescript", Path(scratch))):
-                if asked:
-                    raise CannotVerify(f"the TypeScript client {lack}")
-                report.skipped_surfaces[surface] = lack
-                continue
+    with tempfile.TemporaryDirectory(prefix="capsmith-verify-") as scratch, ExitStack() as stack:
+        # All load their libraries at once. They run in turn, since their scratch storage may be one database.
+        workers = {
+            one: stack.enter_context(_worker(model, folder, one))
+            for one in SURFACES
+            if one in asked or not asked
+        }
+        if "typescript" in workers and (lack := _compile(folder / "typescript", Path(scratch))):
+            if asked:
+                raise CannotVerify(f"the TypeScript client {lack}")
+            report.skipped_surfaces["typescript"] = lack
+            del workers["typescript"]
+        for surface, worker in workers.items():
             cases = [
                 (one, example)
                 for one, example in chosen
@@ -84,7 +90,7 @@ def verify(
                 timeout=timeout,
                 compiled=scratch,
             )
-            _compare_answers(model, plan, cases, _run_worker(model, folder, plan, report), report)
+            _compare_answers(model, plan, cases, _carry_out(model, worker, plan, report), report)
     return report
 
 
@@ -123,8 +129,8 @@ def _compile(package: Path, target: Path) -> str | None:
     return None
 
 
-def _run_worker(spec: Spec, folder: Path, plan: Plan, report: Report) -> list[Answer]:
-    """One for each step. If the process ends early, the last one says so and the rest are missing."""
+@contextmanager
+def _worker(spec: Spec, folder: Path, surface: str) -> Iterator[subprocess.Popen[bytes]]:
     # These would send the CLI to a real server, make it someone else, or ask for a provider's tokens.
     settings = ("URL", "TOKEN", "TENANT", "OIDC_ISSUER", "OIDC_AUDIENCE")
     ignored = {f"{spec.service.env_prefix}_{name}" for name in settings}
@@ -139,14 +145,19 @@ def _run_worker(spec: Spec, folder: Path, plan: Plan, report: Report) -> list[An
         "PYTHONPATH": os.pathsep.join(filter(None, paths)),
         "no_proxy": unproxied,
     }
-    process = subprocess.run(
-        [sys.executable, "-m", "capsmith.verify.worker"],
-        input=to_json(plan),
-        capture_output=True,
-        env=environment,
-    )
-    log = "\n".join(process.stderr.decode(errors="replace").splitlines()[-_LOG_LINES:])
-    started, *lines = process.stdout.splitlines() or [b""]
+    command, pipe = [sys.executable, "-m", "capsmith.verify.worker", surface], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def _carry_out(spec: Spec, process: subprocess.Popen[bytes], plan: Plan, report: Report) -> list[Answer]:
+    """One for each step. If the process ends early, the last one says so and the rest are missing."""
+    output, errors = process.communicate(to_json(plan))
+    log = "\n".join(errors.decode(errors="replace").splitlines()[-_LOG_LINES:])
+    started, *lines = output.splitlines() or [b""]
     if not started:
         raise CannotVerify(f"{spec.service.name} did not start for the surface {plan.surface}:\n{log}")
     answers = [Answer(**from_json(line)) for line in lines]

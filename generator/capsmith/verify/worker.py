@@ -1,5 +1,6 @@
 """The process of one surface. It reads a plan, and writes a line once it has started and one per answer."""
 
+import gc
 import logging
 import os
 import sys
@@ -7,6 +8,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from logging.handlers import BufferingHandler
 from typing import Any
 
@@ -15,12 +17,14 @@ from pydantic_core import from_json, to_json
 
 from capsmith.runtime.log import logger
 from capsmith.runtime.service import SetupError
-from capsmith.verify.drivers import DRIVERS
 from capsmith.verify.host import Host
 from capsmith.verify.steps import DEFAULT_TIMEOUT, Answer, Plan, Step
 
 
-def main() -> None:
+def main(surface: str) -> None:
+    gc.set_threshold(50_000)  # Most of what it makes is modules and models, which are no garbage.
+    # The plan comes in its turn. Until then nothing of the service is imported, since that may touch storage.
+    driver = import_module(f"capsmith.verify.drivers.{surface}")
     given = from_json(sys.stdin.buffer.read())
     plan = Plan(**given | {"steps": [Step(**step) for step in given["steps"]]})
     # A crash's traceback goes into the answer, whatever level a surface or the environment sets.
@@ -34,7 +38,7 @@ def main() -> None:
             host = Host(plan, portal)
             _require_capabilities(host)
             stack.enter_context(portal.wrap_async_context_manager(host.started()))
-            call = stack.enter_context(DRIVERS[plan.surface](host)) if plan.steps else None
+            call = stack.enter_context(driver.drive(host)) if plan.steps else None
         answers.write(b"started\n")
         for step in plan.steps:
             answers.flush()
@@ -43,6 +47,7 @@ def main() -> None:
         answers.flush()
         with _deadline(plan.timeout):
             stack.close()
+    gc.freeze()  # Spares the search for garbage at exit.
 
 
 def _require_capabilities(host: Host) -> None:
@@ -84,6 +89,6 @@ def _deadline(seconds: float) -> Iterator[None]:
 
 if __name__ == "__main__":
     try:
-        main()
+        main(sys.argv[1])
     except SetupError as error:
         sys.exit(str(error))
