@@ -39,7 +39,7 @@ async def hold_for_approval(
     arguments: dict[str, Any],
 ) -> Result | None:
     """None if the call may go on to the backend. Nobody is asked about one that it would refuse."""
-    if tool.effect != "destroy" or not request.session.check_client_capability(_FORMS):
+    if not tool.destroys or not request.session.check_client_capability(_FORMS):
         return None
     if not await session.permits(tool):
         # Not offered, so that a permission gained just now cannot let it run unasked. A token never gains

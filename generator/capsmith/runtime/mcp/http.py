@@ -20,13 +20,13 @@ from capsmith.runtime.http.response_encoder import write_problem
 from capsmith.runtime.lifespan import Holder
 from capsmith.runtime.limits import count_values
 from capsmith.runtime.mcp.cancelling import Cancellations, client_label
+from capsmith.runtime.mcp.direct import DirectCall, DirectCalls
 from capsmith.runtime.mcp.progress import ProgressStream
-from capsmith.runtime.mcp.results import call_tool
-from capsmith.runtime.mcp.search_tools import NAMES as SEARCH_TOOLS
 from capsmith.runtime.mcp.selection import Selection, WrongSelection
 from capsmith.runtime.mcp.server import create_server
 from capsmith.runtime.mcp.session import Session, protocol_error
 from capsmith.runtime.mcp.table import Tool, load_table
+from capsmith.runtime.mcp.toolbox import Toolbox
 from capsmith.runtime.portable.errors import ApiError, InvalidInput, TooLarge, Unauthenticated
 from capsmith.runtime.problems import IssuerUnavailable, Overloaded, missing_scope, problem_of
 
@@ -77,8 +77,9 @@ class Endpoint:
         self._bodies = bodies
         self._executor = executor
         table = load_table(executor.service)
-        self._server = create_server(executor.service, table, _session)
-        self._tools = {name: tool for name, tool in table.tools.items() if name not in SEARCH_TOOLS}
+        toolbox = Toolbox(executor.service, table)
+        self._server = create_server(executor.service, table, toolbox, _session)
+        self._direct = DirectCalls(self._server, toolbox)
         self._selection_in = lru_cache(maxsize=32)(partial(Selection.from_query, table))
         # A client signs in only when it is refused, so with a provider even public tools need a token.
         self._needs_token = bool(executor.verifier) or all(tool.access != "public" for tool in table.entries)
@@ -109,33 +110,24 @@ class Endpoint:
             session.refusal = problem_of(Unauthenticated("A token is needed."))
         if progress := ProgressStream.if_wanted(exchange, body):
             session.on_progress = progress.notifier.show
-        # Spans are made on the way through the SDK.
-        if not self._executor.telemetry and (call := self._plain_call(exchange, body)):
-            request_id, tool, arguments = call
-            result = await call_tool(session, tool, arguments)
-            if problem := await session.token_problem():
-                return await write_problem(exchange, self._executor.service, problem)
-            del result["resultType"]  # It came with a later revision.
-            return await exchange.respond(
-                200, JSON, to_json({"jsonrpc": "2.0", "id": request_id, "result": result})
-            )
-        await self._through_sdk(exchange, session, body)
+        if (direct := self._direct_call(exchange, body)) is None:
+            return await self._through_sdk(exchange, session, body)
+        response = await self._direct.answer(session, direct)
+        if problem := await session.token_problem():
+            return await write_problem(exchange, self._executor.service, problem)
+        await exchange.respond(200, JSON, response)
 
-    def _plain_call(self, exchange: Exchange, body: bytes) -> tuple[int | str, Tool, dict[str, Any]] | None:
-        """A well-formed call under a revision for which the SDK sets up a transport, at twice the cost.
-
-        Those revisions cannot ask the user anything here: the answer might reach another replica.
-        """
+    def _direct_call(self, exchange: Exchange, body: bytes) -> DirectCall | None:
+        headers = {
+            name.decode("latin-1"): value.decode("latin-1") for name, value in exchange.headers.items()
+        }
         if (
-            exchange.header("mcp-protocol-version") in ("2025-06-18", "2025-11-25")
-            and (exchange.scope["method"], exchange.header("content-type")) == ("POST", "application/json")
-            and "application/json" in (exchange.header("accept") or "")
+            (exchange.scope["method"], headers.get("content-type")) == ("POST", "application/json")
+            and "application/json" in headers.get("accept", "")
+            and (revision := headers.get("mcp-protocol-version"))
         ):
-            with suppress(ValidationError, KeyError):
-                request = types.JSONRPCRequest.model_validate_json(body)
-                if request.method == "tools/call":
-                    params = types.CallToolRequestParams.model_validate(request.params)
-                    return request.id, self._tools[params.name], params.arguments or {}
+            with suppress(ValidationError):
+                return self._direct.read(types.JSONRPCRequest.model_validate_json(body), revision, headers)
         return None
 
     async def _through_sdk(self, exchange: Exchange, session: _HttpSession, body: bytes) -> None:

@@ -5,20 +5,39 @@ import math
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from pydantic_core import from_json, to_json
 
 from capsmith.runtime.context import Progress
+from capsmith.runtime.mcp.session import Session
 
 if TYPE_CHECKING:
     from capsmith.runtime.http.exchange import Exchange, Message
+
+_T = TypeVar("_T")
+_Report: TypeAlias = Callable[[float, float | None, str | None], Awaitable[None]]
+
+
+def notification(token: str | int, done: float, total: float | None, message: str | None) -> bytes:
+    given = {"progressToken": token, "progress": done, "total": total, "message": message}
+    params = {key: value for key, value in given.items() if value is not None}
+    return to_json({"jsonrpc": "2.0", "method": "notifications/progress", "params": params})
+
+
+async def with_progress(call: Callable[[Session], Awaitable[_T]], session: Session, send: _Report) -> _T:
+    notifier = Notifier(send)
+    try:
+        return await call(replace(session, on_progress=notifier.show))
+    finally:
+        await notifier.finish()
 
 
 class Notifier:
     """Sends reports in order, without making the handler wait."""
 
-    def __init__(self, send: Callable[[float, float | None, str | None], Awaitable[None]]) -> None:
+    def __init__(self, send: _Report) -> None:
         self._send = send
         self._waiting: deque[Progress] = deque()
         self._sending: asyncio.Task[None] | None = None
@@ -73,10 +92,7 @@ class ProgressStream:
             added = [header for header in self._exchange.added if header[0] != b"content-length"]
             headers = [(b"content-type", b"text/event-stream"), *UNBUFFERED, *added]
             await self._send({"type": "http.response.start", "status": 200, "headers": headers})
-        given = {"progressToken": self._token, "progress": done, "total": total, "message": message}
-        params: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
-        notification = {"jsonrpc": "2.0", "method": "notifications/progress", "params": params}
-        await self._event(to_json(notification), more=True)
+        await self._event(notification(self._token, done, total, message), more=True)
 
     async def _answer(self, message: "Message") -> None:
         await self.notifier.finish()

@@ -5,7 +5,7 @@ import base64
 import sys
 from collections.abc import Iterable
 from contextlib import aclosing, suppress
-from typing import Any, TypeAlias, TypeGuard
+from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
 import anyio
 from pydantic_core import from_json, to_json
@@ -31,9 +31,14 @@ _NOT_REPEATED = {"type": "text", "text": "The result is in structuredContent, an
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
-async def call_tool(
-    session: Session, tool: Tool, arguments: dict[str, Any], excerpt: Excerpt | None = None
-) -> Result:
+class ToolCall(NamedTuple):
+    tool: Tool
+    arguments: dict[str, Any]
+    excerpt: Excerpt | None = None
+
+
+async def call_tool(session: Session, call: ToolCall) -> Result:
+    tool, arguments, excerpt = call
     if tool.stream:
         return await _call_stream(session, tool, arguments, excerpt)
     # As over HTTP, a call that has begun ends and is observed, even if the client gives up on it.

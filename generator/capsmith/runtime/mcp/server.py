@@ -1,7 +1,6 @@
 """The SDK's server, for either transport."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -9,7 +8,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from capsmith.runtime.mcp.approval import hold_for_approval
-from capsmith.runtime.mcp.progress import Notifier
+from capsmith.runtime.mcp.progress import with_progress
 from capsmith.runtime.mcp.prompts import get_prompt, list_prompts
 from capsmith.runtime.mcp.results import Result
 from capsmith.runtime.mcp.search_tools import NAMES as SEARCH_TOOLS
@@ -27,24 +26,20 @@ _COMPLETE = {"resultType": "complete"}
 _LIST = _COMPLETE | {"cacheScope": "private", "ttlMs": 0}
 
 
-def create_server(service: Service, table: Table, session_of: Callable[[_Request], Session]) -> Server[Any]:
-    toolbox = Toolbox(service, table)
-
+def create_server(
+    service: Service, table: Table, toolbox: Toolbox, session_of: Callable[[_Request], Session]
+) -> Server[Any]:
     async def on_list(request: _Request, params: types.PaginatedRequestParams) -> Result:
         return _LIST | {"tools": await toolbox.listed(session_of(request))}
 
     async def on_call(request: _Request, params: types.CallToolRequestParams) -> Result:
         session = session_of(request)
         hold = partial(hold_for_approval, request, params.input_responses, session)
+        call = partial(toolbox.call, name=params.name, arguments=params.arguments or {}, hold=hold)
         # Over HTTP the endpoint sends progress itself.
         if request.request is not None or (request.meta or {}).get("progress_token") is None:
-            return await toolbox.call(session, params.name, params.arguments or {}, hold)
-        notifier = Notifier(request.session.report_progress)
-        watched = replace(session, on_progress=notifier.show)
-        try:
-            return await toolbox.call(watched, params.name, params.arguments or {}, hold)
-        finally:
-            await notifier.finish()
+            return await call(session)
+        return await with_progress(call, session, request.session.report_progress)
 
     server: Server[Any] = Server(
         service.name,

@@ -7,7 +7,7 @@ drops the calls in flight when the input ends.
 import asyncio
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -29,7 +29,11 @@ _OUTER_ID = re.compile(rb"^\s*\{[^{\[]*?" + _ID + rb"[,}]|" + _ID + rb"(?:,[^{}\
 
 
 class StdioTransport(ObjectStream[SessionMessage]):
-    def __init__(self, reader: BinaryIO, writer: BinaryIO, limits: Limits) -> None:
+    def __init__(
+        self, reader: BinaryIO, writer: BinaryIO, limits: Limits, take: Callable[[types.JSONRPCRequest], bool]
+    ) -> None:
+        """A request that `take` says yes to is not passed on: it is answered with `send_line`."""
+        self._take = take
         self._reader, self._writer, self._limits = reader, writer, limits
         self._lines: asyncio.Queue[tuple[bytes, bool] | None] = asyncio.Queue()
         self._unanswered: set[object] = set()
@@ -57,6 +61,17 @@ class StdioTransport(ObjectStream[SessionMessage]):
             self._asked.add(item.message.id)
         else:
             self._unanswered.discard(getattr(item.message, "id", None))
+        self._wake()
+
+    def send_line(self, request_id: object, line: bytes, *, answers: bool) -> None:
+        """Nothing is sent about a request that was cancelled."""
+        if request_id in self._unanswered:
+            self._write_line(line)
+        if answers:
+            self._unanswered.discard(request_id)
+            self._wake()
+
+    def _wake(self) -> None:
         if self._ended:
             self._lines.put_nowait(None)  # Makes `receive` look again.
 
@@ -99,7 +114,8 @@ class StdioTransport(ObjectStream[SessionMessage]):
             return None
         if isinstance(message, types.JSONRPCRequest):
             self._unanswered.add(message.id)
-        elif isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
+            return None if self._take(message) else message
+        if isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
             cancelled = str((message.params or {}).get("requestId"))
             self._unanswered = {id for id in self._unanswered if str(id) != cancelled}
             self._cancellation.set()
@@ -116,7 +132,9 @@ class StdioTransport(ObjectStream[SessionMessage]):
         )
 
     def _write(self, message: types.JSONRPCMessage) -> None:
-        text = message.__pydantic_serializer__.to_json(message, by_alias=True, exclude_unset=True)
+        self._write_line(message.__pydantic_serializer__.to_json(message, by_alias=True, exclude_unset=True))
+
+    def _write_line(self, text: bytes) -> None:
         with suppress(BrokenPipeError):  # The client has gone, and the input will end too.
             self._writer.write(text + b"\n")
             self._writer.flush()

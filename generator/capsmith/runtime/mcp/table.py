@@ -34,6 +34,10 @@ class Tool:
     def reads(self) -> bool:
         return self.effect == "read"
 
+    @property
+    def destroys(self) -> bool:
+        return self.effect == "destroy"
+
     def within(self, group: str) -> bool:
         return f"{self.capability}.".startswith(f"{group}.")
 

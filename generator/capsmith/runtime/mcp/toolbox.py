@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -9,7 +10,7 @@ from mcp import MCPError, types
 
 from capsmith.runtime.mcp import search_tools
 from capsmith.runtime.mcp.excerpts import Excerpt
-from capsmith.runtime.mcp.results import Result, call_tool, failure, success
+from capsmith.runtime.mcp.results import Result, ToolCall, call_tool, failure, success
 from capsmith.runtime.mcp.search_tools import DESCRIBE, READ, SEARCH, WRITE, read_arguments
 from capsmith.runtime.mcp.session import Session
 from capsmith.runtime.mcp.table import Table, Tool
@@ -53,11 +54,19 @@ class Toolbox:
         tools = await session.visible(self._tools.values())
         return self._search_tools if session.selection.searches(len(tools)) else [t.definition for t in tools]
 
+    def plain_call(self, name: str, arguments: dict[str, Any]) -> ToolCall | None:
+        """The capability's call that this is, whoever makes it. None if only `call` can tell."""
+        if name in self._tools:
+            return None if name in search_tools.NAMES else ToolCall(self._tools[name], arguments)
+        with suppress(ApiError):
+            return self._invoked(name, arguments) if name in (READ, WRITE) else None
+        return None
+
     async def call(self, session: Session, name: str, arguments: dict[str, Any], hold: Hold) -> Result:
         tool = self._tools.get(name)
         # Where a capability has the name of one of the four, it means whichever the client was shown.
         if tool and (name not in search_tools.NAMES or await self.listed(session) is not self._search_tools):
-            return await hold(tool, arguments) or await call_tool(session, tool, arguments)
+            return await hold(tool, arguments) or await call_tool(session, ToolCall(tool, arguments))
         try:
             if name == SEARCH:
                 return success(await self._search(session, read_arguments(search_tools.Search, arguments)))
@@ -65,7 +74,8 @@ class Toolbox:
                 asked = read_arguments(search_tools.Describe, arguments)
                 return success(await self._describe(session, asked))
             if name in (READ, WRITE):
-                return await self._invoke(session, name, read_arguments(search_tools.Invoke, arguments), hold)
+                call = self._invoked(name, arguments)
+                return await hold(call.tool, call.arguments) or await call_tool(session, call)
         except ApiError as error:
             return failure(problem_of(error))
         raise MCPError(types.INVALID_PARAMS, f"There is no tool {name[:100]!r}.")
@@ -95,14 +105,15 @@ class Toolbox:
         head = {"name": tool.name, "effect": tool.effect, "call_with": READ if tool.reads else WRITE}
         return head | await asyncio.to_thread(lambda: self._descriptions.of_tool(tool))
 
-    async def _invoke(self, session: Session, through: str, asked: search_tools.Invoke, hold: Hold) -> Result:
+    def _invoked(self, through: str, arguments: dict[str, Any]) -> ToolCall:
+        asked = read_arguments(search_tools.Invoke, arguments)
         tool = self._named(asked.name)
         excerpt = Excerpt(asked.fields, repeatable=tool.reads)
         if through == READ and not tool.reads:
             raise Forbidden(
                 f"{READ} only reads, and {tool.name} changes something. It was not run: use {WRITE}."
             )
-        return await hold(tool, asked.arguments) or await call_tool(session, tool, asked.arguments, excerpt)
+        return ToolCall(tool, asked.arguments, excerpt)
 
     def _named(self, name: str) -> Tool:
         if name not in self._by_any_name:
