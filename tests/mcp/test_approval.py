@@ -57,6 +57,14 @@ def test_nobody_is_asked_about_a_write_or_about_wrong_input(asking):
     assert person.questions == []
 
 
+@pytest.mark.parametrize(("token", "allowed"), [("artist", True), ("visitor", False)])
+def test_in_front_of_a_server_the_person_is_asked_if_it_allows_the_call(studio, server, token, allowed):
+    command = [*studio.command, "mcp", "--url", server, "--token", token]
+    with over_stdio(command, studio.env, elicitation_callback=(person := Person())) as client:
+        assert client.call_tool("sketches_burn", {}).is_error != allowed
+    assert len(person.questions) == allowed
+
+
 def test_nobody_is_asked_about_a_call_that_is_denied(server, events):
     with over_http(server, "visitor", elicitation_callback=(person := Person())) as client:
         assert "needs the permission draw" in client.problem("sketches_burn")["detail"]

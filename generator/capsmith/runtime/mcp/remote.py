@@ -43,15 +43,18 @@ class RemoteSession(Session):
         return [tool for tool in offered if self._allowed is None or tool.name in self._allowed]
 
     async def permits(self, tool: Tool) -> bool:
-        return bool(await self.visible([tool]))
+        if not await Session.visible(self, [tool]):
+            return False
+        allowed = await self._ask("tools", only=tool.capability)
+        return allowed is None or tool.name in allowed
 
     async def sees_prompts(self, sources: PromptSources) -> bool:
         return bool(await Session.visible(self, [sources.list])) and await self._ask("prompts") != set()
 
-    async def _ask(self, kind: str) -> set[str] | None:
+    async def _ask(self, kind: str, only: str = "") -> set[str] | None:
+        if not (self.token and self.has_mcp):
+            return None
         try:
-            return (
-                await names_offered(self.backend, self.token, kind) if self.token and self.has_mcp else None
-            )
+            return await names_offered(self.backend, self.token, kind, only)
         except ApiError as error:
             raise protocol_error(problem_of(error)) from None
