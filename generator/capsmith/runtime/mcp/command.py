@@ -52,6 +52,7 @@ def command(service: Service, connect: "Connect") -> click.Command:
 
         table = load_table(service)
         gc.freeze()
+        gc.set_threshold(50_000)  # A large result is a great many objects at once, none of them garbage.
         gc.enable()
         configure_logging(service, "warning")
         connection = connect()

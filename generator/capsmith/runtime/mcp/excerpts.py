@@ -59,11 +59,13 @@ class Excerpt:
         return to_json(chosen | ({NOTES: notes} if notes else {}))
 
     def _fitted(self, value: Any, room: int, path: str, choice: _Choice) -> Any:
-        if not isinstance(value, str | list | dict) or len(to_json(value)) <= room:
-            return value
         if isinstance(value, dict):
             return self._fitted_object(value, room, path, choice)
+        if not (value and isinstance(value, str | list)):
+            return value
         if isinstance(value, str):
+            if len(to_json(value)) <= room:
+                return value
             kept: Any = value[: max(1, _fitting(value[:room], room, overhead=-2))]
         elif count := _fitting(value, room):
             kept = value[:count]
@@ -75,6 +77,8 @@ class Excerpt:
     def _fitted_object(self, value: dict[str, Any], room: int, path: str, choice: _Choice) -> dict[str, Any]:
         """Small members stay whole, and the large ones share what room is left."""
         sizes = {key: len(to_json(key)) + len(to_json(member)) + 2 for key, member in value.items()}
+        if sum(sizes.values()) < room:
+            return value
         least = accumulate(min(size, _SMALLEST_PART) for size in sizes.values())
         keys = list(islice(value, max(1, sum(total <= room for total in least))))
         self._note(path, choice, len(keys), len(value), "members")
