@@ -1,8 +1,10 @@
 """`studio mcp`, mostly through raw pipes, where every byte shows."""
 
+import contextlib
 import json
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -11,6 +13,10 @@ from tests.support.project import Project
 from tests.support.servers import free_port, wait_for
 
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+ENVELOPE = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {},
+}
 ABOUT = {"about_hours", "about_me", "about_local"}
 LOOKING = {"sketches_echo", "sketches_copy", "sketches_strokes"}
 
@@ -85,18 +91,56 @@ def test_bad_lines_are_answered_and_the_session_goes_on(studio):
     assert answers[6]["result"] == answers[7]["result"] and not answers[7]["result"]["isError"]
 
 
-def test_cancelled_and_interrupted_calls_end_and_are_observed(studio, events):
+@contextlib.contextmanager
+def talking(studio, *options):
+    """Gives the process, and a function that sends it a line."""
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(
-        [*studio.command, "mcp", "--writes"], env=studio.env, text=True, **pipes
-    ) as process:
+    with subprocess.Popen([*studio.command, "mcp", *options], env=studio.env, text=True, **pipes) as process:
+        yield process, partial(print, file=process.stdin, flush=True)
 
-        def send(line):
-            print(line, file=process.stdin, flush=True)
 
+def cancellation(id):
+    return json.dumps({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}})
+
+
+@pytest.mark.parametrize(("meta", "other", "refusal"), [(ENVELOPE, {}, -32602), ({}, ENVELOPE, -32600)])
+def test_later_calls_are_judged_and_answered_as_the_first_is(studio, meta, other, refusal):
+    """The first goes through the SDK's server, and the later ones need not."""
+    with talking(studio) as (process, send):
+
+        def ask(method, **params):
+            send(request(1, method, **params))
+            return json.loads(process.stdout.readline())
+
+        if not meta:
+            assert "error" in ask("tools/call", name="about_hours")
+            ask("initialize", **HELLO)
+        echo = partial(ask, "tools/call", name="sketches_echo", arguments={"extra": {"a": None}})
+        first = echo(_meta=meta)
+        assert first["result"]["structuredContent"] == {"result": {"extra": {"a": None}}}
+        assert echo(_meta=meta) == first
+        assert echo(_meta=other)["error"]["code"] == refusal
+        assert echo(_meta=meta, arguments=[])["error"]["code"] == -32602
+
+
+def test_a_later_call_that_is_cancelled_ends_unanswered_before_the_lifespan(studio, events):
+    with talking(studio, "--writes") as (process, send):
+        send(request(0, "initialize", **HELLO) + call(1, "sketches_save", name="first", seconds=0))
+        wait_for(lambda: {"saving": "first"} in events())
+        send(call(2, "sketches_strokes", count=7, then="dawdle"))
+        wait_for(lambda: {"dawdling": 7} in events())
+        send(call(3, "sketches_save", name="last", seconds=0.3) + cancellation(2) + "\n" + cancellation(3))
+        answers, _ = process.communicate(timeout=20)
+    assert [json.loads(line)["id"] for line in answers.splitlines()] == [0, 1]
+    before_the_end = events()[: events().index({"lifespan": "ended"})]
+    assert [event.get("capability") for event in before_the_end].count("sketches.save") == 2
+
+
+def test_cancelled_and_interrupted_calls_end_and_are_observed(studio, events):
+    with talking(studio, "--writes") as (process, send):
         send(request(0, "initialize", **HELLO) + call(1, "sketches_save", name="first", seconds=0.5))
         wait_for(lambda: {"saving": "first"} in events())
-        send(json.dumps({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}}))
+        send(cancellation(1))
         send(call(2, "sketches_save", name="second", seconds=0.5))
         wait_for(lambda: {"saving": "second"} in events())
         process.send_signal(signal.SIGTERM)

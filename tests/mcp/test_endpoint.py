@@ -4,6 +4,7 @@ import httpx2
 import pytest
 from mcp import MCPError
 
+from tests.mcp.test_command import ENVELOPE
 from tests.support.mcp import REVISIONS, over_http
 from tests.support.project import Project
 from tests.support.servers import serving
@@ -70,6 +71,20 @@ def test_older_revisions(server, revision):
     hello = {"capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
     assert result("initialize", protocolVersion=revision, **hello)["protocolVersion"] == revision
     assert result("tools/call", name="about_hours")["content"][0]["text"] == '{"result":[9,17]}'
+
+
+def test_a_call_runs_only_if_its_headers_agree_with_it(server, events):
+    message = LIST | {"method": "tools/call", "params": {"name": "about_hours", "_meta": ENVELOPE}}
+    agreeing = {"mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": "about_hours"}
+
+    def post(*headers):
+        return httpx2.post(f"{server}/mcp", json=message, headers=[("accept", "application/json"), *headers])
+
+    for name, value in agreeing.items():
+        assert post(*(agreeing | {name: "2099-01-01"}).items()).status_code == 400
+        assert post(*agreeing.items(), (name, value)).status_code == 400
+    assert events() == []
+    assert post(*agreeing.items()).json()["result"]["structuredContent"] == {"result": [9, 17]}
 
 
 def test_a_call_has_its_request_s_id(server):
