@@ -16,8 +16,11 @@ META = {
     "io.modelcontextprotocol/clientInfo": {"name": "bench", "version": "1"},
     "io.modelcontextprotocol/clientCapabilities": {},
 }
-STDIO = (("depot_api", "--token", "secret", "mcp", "--tools", "all"), ("peer.tools",))
-CALLS = 500
+EARLIER_REVISION = "2025-11-25"
+STDIO = (("depot_api", "--token", "secret", "mcp"), ("peer.tools",))
+# Our call log is on, and the peer writes none.
+LOGGED = {"DEPOT_LOG": "info"}
+ACCEPT = "Accept: application/json, text/event-stream"
 
 
 def message(method, **params):
@@ -26,7 +29,7 @@ def message(method, **params):
 
 def tool_request(name, arguments=ITEM, token="secret", headers=()):
     headers = (
-        "Accept: application/json, text/event-stream",
+        ACCEPT,
         f"MCP-Protocol-Version: {REVISION}",
         "Mcp-Method: tools/call",
         f"Mcp-Name: {name}",
@@ -35,12 +38,17 @@ def tool_request(name, arguments=ITEM, token="secret", headers=()):
     return request("POST", "/mcp", message("tools/call", name=name, arguments=arguments), token, headers)
 
 
+def earlier_tool_request(name):
+    sent = message("tools/call") | {"params": {"name": name, "arguments": ITEM}}
+    return request("POST", "/mcp", sent, headers=(ACCEPT, f"MCP-Protocol-Version: {EARLIER_REVISION}"))
+
+
 @contextlib.contextmanager
 def session(project, words):
     """Gives a function that sends one line and returns the answer's."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(
-        [sys.executable, "-m", *words], env=project.env, cwd=project.folder, **pipes
+        [sys.executable, "-m", *words], env=project.env | LOGGED, cwd=project.folder, **pipes
     ) as process:
 
         def ask(sent):
@@ -53,34 +61,65 @@ def session(project, words):
 
 
 def rows(folder):
-    yield from _calls(add_peers(depot(folder, 20)), f"{middle(20)}_add")
+    small = add_peers(depot(folder, 20))
+    yield from _over_stdio(small, middle(20))
+    yield from _over_http(small, f"{middle(20)}_add")
     for count in sizes(500, large=5000):
         project = add_peers(depot(folder, count))
-
-        def listing(words, project=project, count=count):
-            with session(project, words) as ask:
-                assert len(json.loads(ask(message("tools/list")))["result"]["tools"]) == count
-
-        costs = medians(*(partial(seconds_of, listing, words) for words in STDIO), slow=count > 500)
-        yield Row(f"MCP start to tool list, {count:,} tools", "FastMCP", costs, "s", 3)
+        yield _start(project, count)
+        yield _in_search_mode(project, count)
         yield from _memory(project, count)
 
 
-def _calls(project, tool):
-    sent = message("tools/call", name=tool, arguments=ITEM)
+def _seconds_per_call(ask, name, arguments, calls, items=1):
+    sent = message("tools/call", name=name, arguments=arguments)
+    answers = []
+    seconds = seconds_of(lambda: answers.extend(ask(sent) for _ in range(calls)))
+    assert all(answer.count(b'"Oak shelf"') == items for answer in answers), answers[0][:500]
+    return seconds / calls
 
-    def calling(ask):
-        assert all(b'"structuredContent"' in ask(sent) for _ in range(CALLS))
 
+def _over_stdio(project, group):
     with session(project, STDIO[0]) as ours, session(project, STDIO[1]) as theirs:
-        costs = medians(*(partial(seconds_of, calling, ask) for ask in (ours, theirs)))
-    yield Row("MCP calls, stdio", "FastMCP", [cost / CALLS for cost in costs], "/s", 2)
-    with project.serve() as ours, serve_peer(project, "peer.tools") as theirs:
-        rates = (
-            partial(seconds_per_request, url, tool_request(tool), b'"structuredContent"')
-            for url in (ours, theirs)
+
+        def costs(*call):
+            return medians(*(partial(_seconds_per_call, ask, *call) for ask in (ours, theirs)))
+
+        yield Row("MCP calls, stdio", "FastMCP", costs(f"{group}_add", ITEM, 500), "/s", 4)
+        for count in sizes(1000, large=10_000):
+            page = costs(f"{group}_list", {"cursor": str(count)}, 5, count)
+            yield Row(f"MCP result of {count:,} rows, stdio", "FastMCP", page, "ms")
+
+
+def _over_http(project, tool):
+    with project.serve(env=LOGGED) as ours, serve_peer(project, "peer.tools") as theirs:
+        for revision, sent, target in [
+            (REVISION, tool_request(tool), 4),
+            (EARLIER_REVISION, earlier_tool_request(tool), 2),
+        ]:
+            rates = (partial(seconds_per_request, url, sent, b'"Oak shelf"') for url in (ours, theirs))
+            yield Row(f"MCP calls, HTTP, {revision}", "FastMCP", medians(*rates), "/s", target)
+
+
+def _start(project, count):
+    def listing(words):
+        with session(project, words) as ask:
+            assert len(json.loads(ask(message("tools/list")))["result"]["tools"]) == count
+
+    commands = ((*STDIO[0], "--tools", "all"), STDIO[1])
+    costs = medians(*(partial(seconds_of, listing, words) for words in commands), slow=count > 500)
+    return Row(f"MCP start to tool list, {count:,} tools", "FastMCP", costs, "s", 3)
+
+
+def _in_search_mode(project, count):
+    """Each side's default: ours is called through `call_write`, and the peer's tool by its name."""
+    tool = f"{middle(count)}_add"
+    with session(project, STDIO[0]) as ours, session(project, STDIO[1]) as theirs:
+        costs = medians(
+            partial(_seconds_per_call, ours, "call_write", {"name": tool, "arguments": ITEM}, 200),
+            partial(_seconds_per_call, theirs, tool, ITEM, 200),
         )
-        yield Row("MCP calls, HTTP", "FastMCP", medians(*rates), "/s", 2)
+    return Row(f"MCP calls in search mode, stdio, {count:,} tools", "FastMCP", costs, "/s", 4)
 
 
 def _memory(project, count):
