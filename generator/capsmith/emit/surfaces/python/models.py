@@ -1,7 +1,7 @@
-"""The pydantic models, one module for each group and one for what groups share."""
+"""The pydantic models, one module for each group and several for what groups share."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import jinja2
@@ -15,6 +15,7 @@ from capsmith.emit.surfaces.python.model_layer import (
     class_source,
     field_source,
 )
+from capsmith.emit.surfaces.python.model_modules import modules_of
 from capsmith.emit.surfaces.python.ordering import in_definition_order
 from capsmith.emit.surfaces.python.pydantic_annotations import CheckedAnnotations
 from capsmith.spec.model import (
@@ -31,16 +32,17 @@ from capsmith.spec.model import (
     TaggedUnion,
     names_in,
 )
-from capsmith.spec.python_names import SHARED_MODULE, python_module, python_name
+from capsmith.spec.python_names import python_name
 from capsmith.spec.scalars import FORMATTED_TEXT, SCALARS
 
 _SAME_IN_PYTHON = SCALARS.keys() - FORMATTED_TEXT.keys()
 
 
 def model_files(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
+    homes = modules_of(spec)
     types: dict[str, dict[str, NamedType]] = defaultdict(dict)
     for name, definition in spec.types.items():
-        types[python_module(definition)][name] = definition
+        types[homes[name]][name] = definition
     second_names: dict[str, dict[str, str]] = defaultdict(dict)
     for capability in spec.capabilities.values():
         if capability.input_name != python_name(spec.types[capability.input]):
@@ -55,7 +57,7 @@ def model_files(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
     template = environment.get_template("models.py.jinja")
     return {
         f"models/{module}.py": template.render(
-            _Module(spec, module).write(types[module], second_names[module])
+            _Module(spec, module, homes).write(types[module], second_names[module])
         )
         for module in modules
     } | {"models/__init__.py": environment.get_template("models_index.py.jinja").render(exports=exports)}
@@ -67,17 +69,18 @@ def described(thing: Definition | Field | Event) -> str:
 
 
 class _Module(CheckedAnnotations):
-    def __init__(self, spec: Spec, name: str) -> None:
+    def __init__(self, spec: Spec, name: str, homes: Mapping[str, str]) -> None:
         super().__init__(spec)
         self._name = name
-        self._shared: set[str] = set()
+        self._homes = homes
+        self._imported: dict[str, set[str]] = defaultdict(set)
         self._undefined: set[str] = set()
 
     def named(self, name: str) -> str:
-        definition = self.spec.types[name]
-        if python_module(definition) != self._name:
-            self._shared.add(python_name(definition))
-        return python_name(definition)
+        written = python_name(self.spec.types[name])
+        if self._homes[name] != self._name:
+            self._imported[self._homes[name]].add(written)
+        return written
 
     def write(self, types: dict[str, NamedType], second_names: dict[str, str]) -> dict[str, Any]:
         self._undefined = set(types)
@@ -89,7 +92,10 @@ class _Module(CheckedAnnotations):
             blocks.append(
                 "\n".join(f"{name} = {self.named(record)}" for name, record in second_names.items())
             )
-        local = [self.core_import(".."), import_from(f".{SHARED_MODULE}", self._shared)]
+        local = [
+            self.core_import(".."),
+            *(import_from(f".{home}", self._imported[home]) for home in sorted(self._imported, key=natural)),
+        ]
         return {
             "imports": import_block(self.standard_imports(), self.library_imports(), local),
             "blocks": blocks,

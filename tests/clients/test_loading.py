@@ -1,0 +1,34 @@
+"""A call loads the types that its group reaches, however many the other groups share."""
+
+from capsmith.emit.surfaces.python.model_modules import MOST_IN_ONE_MODULE
+from tests.support.project import Project
+
+UNUSED = "".join(f"  Spare{n}: {{fields: {{at: Place}}}}\n" for n in range(MOST_IN_ONE_MODULE))
+SPEC = f"""
+capsmith: 1
+service: {{name: freight, version: '1', summary: Ship.}}
+types:
+  Place: {{fields: {{city: string}}}}
+  Parcel: {{fields: {{to: Place, on: optional Van}}}}
+  Van: {{fields: {{load: list<Parcel>}}}}
+{UNUSED}
+capabilities:
+  places.get: {{summary: A place., access: public, output: Place}}
+  parcels.get: {{summary: A parcel., access: public, output: Parcel}}
+  vans.get: {{summary: A van., access: public, output: Van}}
+"""
+
+
+def test_shared_types_load_with_the_groups_that_reach_them(tmp_path):
+    printed = Project(tmp_path, SPEC).python("""
+        import sys
+        def show(): print(*sorted(name.split(".")[-1] for name in sys.modules if ".models._" in name))
+
+        import freight_api.client.places
+        show()
+        import freight_api.client.vans
+        show()
+        from freight_api.models import Spare7, Van
+        print(Van(load=[{"to": Spare7(at={"city": "Oslo"}).at}]).load[0].to.city)
+    """)
+    assert printed.splitlines() == ["_shared_place", "_shared_parcel _shared_place", "Oslo"]
