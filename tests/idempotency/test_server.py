@@ -269,6 +269,20 @@ def test_a_record_expires_and_is_never_replaced_before(branch):
 
 
 @pytest.mark.parametrize("branch", ["postgresql"], indirect=True)
+def test_a_purge_reads_by_the_index_and_leaves_saving_durable(branch):
+    with closing(PostgresStore(branch.connect, keep=timedelta(seconds=-5))) as store:
+        store.save("ef" * 32, b"old", None)
+        store.execute("BEGIN")
+        scans = "SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'idempotency_records'"
+        before = store.execute(scans).fetchone()
+        assert store.find("ef" * 32) is None
+        assert store.execute(scans).fetchone() == before
+        assert store.execute("SHOW synchronous_commit").fetchone() == ("off",)
+        store.execute("COMMIT")
+        assert store.execute("SHOW synchronous_commit").fetchone() == ("on",)
+
+
+@pytest.mark.parametrize("branch", ["postgresql"], indirect=True)
 def test_a_lost_lock_still_commits_one_change(branch, name):
     with ThreadPoolExecutor() as pool:
         with branch.marked(f"{name}.hold"):

@@ -57,7 +57,7 @@ class Once:
     async def answer(self, work: Callable[[], Awaitable[Reply]], invoke: Invoke, *, enclosed: bool) -> Reply:
         """`work` runs `around`, if the call is `enclosed` by one, and the handler."""
         digest = self._seal.digest
-        self._fingerprint = await invoke(fingerprint, self._run.operation, self._run.request)
+        self._fingerprint = await self._compute(invoke, fingerprint, self._run.operation, self._run.request)
         locked = await invoke(self._store.lock, digest)
         try:
             # Even without the lock, which may be another repeat's.
@@ -119,8 +119,14 @@ class Once:
 
     async def _save(self, reply: Reply, scoped: Any, invoke: Invoke) -> bool:
         record = Record(self._fingerprint, frozenset(self._run.ctx.caller.permissions), reply)
-        sealed = await invoke(self._seal.close, record)
+        sealed = await self._compute(invoke, self._seal.close, record)
         return bool(await invoke(self._store.save, self._seal.digest, sealed, scoped))
+
+    async def _compute(self, invoke: Invoke, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Files and scrypt need a thread. The rest takes no longer than the checks, which run here too."""
+        operation = self._run.operation
+        is_slow = operation.raw_files or operation.answer == "file" or operation.holds_secrets
+        return await invoke(function, *arguments) if is_slow else function(*arguments)
 
     async def _or_log(self, done: str, step: Awaitable[Any]) -> None:
         """The call has had its effect by now, and its caller must hear of that."""

@@ -7,10 +7,12 @@ from typing import Any
 
 from capsmith.runtime.idempotency.store import KEEP, PURGED, changes_a_row, lock_number
 
-# So that the server drops the locks of a machine that has vanished, within half a minute.
+# So that the server drops the locks of a machine that has vanished, within half a minute. And so that no
+# plan made while the table was small goes on to read all of it.
 _SETTINGS = """
 SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4;
-SET tcp_user_timeout = 30000; SET default_transaction_isolation = 'read committed'
+SET tcp_user_timeout = 30000; SET default_transaction_isolation = 'read committed';
+SET enable_seqscan = off
 """
 # Replicas take turns. Where a migration has made the table, no right to create one is needed.
 _SCHEMA = """
@@ -24,12 +26,15 @@ DO $$ BEGIN
     END IF;
 END $$
 """
-# It purges too: in the handler's transaction that would make unrelated calls conflict.
+# It purges too: in the handler's transaction that would make unrelated calls conflict. A purge that a crash
+# loses is done again, so it does not wait for the disk, which would hold up every call of the process.
 _FIND = f"""
 WITH purged AS (
-    DELETE FROM idempotency_records WHERE key IN (
-        SELECT key FROM idempotency_records WHERE expires_at <= now() LIMIT {PURGED} FOR UPDATE SKIP LOCKED
-    )
+    DELETE FROM idempotency_records WHERE key = ANY (ARRAY(
+        SELECT key FROM idempotency_records WHERE expires_at <= now()
+        ORDER BY expires_at LIMIT {PURGED} FOR UPDATE SKIP LOCKED
+    ))
+    RETURNING set_config('synchronous_commit', 'off', true)
 )
 SELECT record FROM idempotency_records WHERE key = %s AND expires_at > now()
 """

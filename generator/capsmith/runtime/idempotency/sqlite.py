@@ -2,8 +2,9 @@
 
 import os
 import time
+import weakref
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -51,12 +52,15 @@ class SqliteStore(FileLocks):
             keep: How long an answer is kept.
         """
         if os.fspath(path) in ("", ":memory:"):
-            raise ValueError("SqliteStore needs a file, since each call has a connection of its own")
+            raise ValueError("SqliteStore needs a file, since calls have connections of their own")
         super().__init__(path)
         self.shares_transaction = connection is not None
         self._database = os.path.abspath(path)
         self._shared = connection
         self._keep = keep.total_seconds()
+        # Opening a connection and reading the schema takes many times as long as a lookup.
+        self._idle: list[Any] = []
+        weakref.finalize(self, _close_all, self._idle)
         with self._transaction() as own:
             own.executescript(_SCHEMA + _PURGE)
 
@@ -77,5 +81,17 @@ class SqliteStore(FileLocks):
     def _transaction(self) -> Iterator[Any]:
         import sqlite3
 
-        with closing(sqlite3.connect(self._database, timeout=_BUSY_SECONDS)) as connection, connection:
-            yield connection
+        try:
+            connection = self._idle.pop()
+        except IndexError:
+            connection = sqlite3.connect(self._database, timeout=_BUSY_SECONDS, check_same_thread=False)
+        try:
+            with connection:
+                yield connection
+        finally:
+            self._idle.append(connection)
+
+
+def _close_all(connections: list[Any]) -> None:
+    for connection in connections:
+        connection.close()
