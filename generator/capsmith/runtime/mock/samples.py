@@ -56,7 +56,7 @@ class Samples:
         value = self._value(self._root, stated, hints, ())
         fields = self._resolve(self._root).get("properties", {})
         for key, sent in (echoed or {}).items():
-            if key in fields and self._fits(fields[key], sent):
+            if key in fields and value.get(key, ...) is not sent and self._fits(fields[key], sent):
                 value = value | {key: sent}
         return value
 
@@ -113,15 +113,16 @@ class Samples:
             stated, inside = {}, (*inside, id(schema))
         record = dict(stated)
         for key, field in schema["properties"].items():
-            # Only a list's first item borrows, or all would be alike.
-            borrowed = [known[key] for known in hints if number == 1 and key in known]
-            borrowed = [value for value in borrowed if value is not None and self._fits(field, value)]
+            required = key in schema.get("required", ())
             if key in stated:
                 record[key] = self._value(field, stated[key], hints, inside)
-            elif key in schema.get("required", ()):
-                record[key] = borrowed[0] if borrowed else self._value(field, ..., hints, inside, number)
-            elif borrowed and key in hints[0] and not inside[1:]:
-                record[key] = borrowed[0]
+            elif required or (hints and key in hints[0] and not inside[1:]):
+                # Only a list's first item borrows, or all would be alike.
+                offered = (known[key] for known in hints if number == 1 and known.get(key) is not None)
+                if (borrowed := next((one for one in offered if self._fits(field, one)), None)) is not None:
+                    record[key] = borrowed
+                elif required:
+                    record[key] = self._value(field, ..., hints, inside, number)
         return record
 
     def _list(self, schema: Schema, hints: Hints, inside: tuple[int, ...]) -> list[Any]:
