@@ -5,12 +5,14 @@ So may a service that checks JSON itself. It needs the standard library, and pyd
 """
 
 import math
+import operator
 import re
 from base64 import b64decode
 from collections.abc import Callable, Hashable, Mapping
 from datetime import date, datetime
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 from .patterns import matcher
@@ -112,14 +114,32 @@ def json_identity(value: Any) -> Hashable:
     return (bool, value) if isinstance(value, bool) else value
 
 
+def _has_scale(scale: int, value: Decimal) -> bool:
+    return bool(10**scale % value.as_integer_ratio()[1] == 0)
+
+
+# Each takes what the schema states, and then the value.
+_BOUNDS = {
+    "minimum": operator.le,
+    "maximum": operator.ge,
+    "exclusiveMinimum": operator.lt,
+    "exclusiveMaximum": operator.gt,
+}
+
+
+def decimal_test(keyword: str, stated: Any) -> Callable[[Decimal], bool]:
+    """For a bound or a scale that many values are held against."""
+    return partial(_has_scale, stated) if keyword == "scale" else partial(_BOUNDS[keyword], _exact(stated))
+
+
+def _as_decimal(keyword: str, value: Any, stated: Any) -> bool:
+    return decimal_test(keyword, stated)(_exact(value))
+
+
 # By keyword: whether a value of the right type meets what the schema states.
 MEETS: Mapping[str, Callable[[Any, Any], bool]] = {
-    "minimum": lambda value, bound: _exact(value) >= _exact(bound),
-    "maximum": lambda value, bound: _exact(value) <= _exact(bound),
-    "exclusiveMinimum": lambda value, bound: _exact(value) > _exact(bound),
-    "exclusiveMaximum": lambda value, bound: _exact(value) < _exact(bound),
+    **{keyword: partial(_as_decimal, keyword) for keyword in (*_BOUNDS, "scale")},
     "multipleOf": is_multiple,
-    "scale": lambda value, scale: 10**scale % _exact(value).as_integer_ratio()[1] == 0,
     **dict.fromkeys(("minLength", "minItems"), lambda value, bound: len(value) >= bound),
     **dict.fromkeys(("maxLength", "maxItems"), lambda value, bound: len(value) <= bound),
     "pattern": lambda value, pattern: matcher(pattern)(value),

@@ -6,6 +6,7 @@ import decimal
 import os
 from collections.abc import Callable
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Self, TypeAlias, TypeVar
 from uuid import UUID
@@ -13,7 +14,7 @@ from uuid import UUID
 import pydantic
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema, to_jsonable_python
 
-from .checks import LOCAL_TIME, MAX_DIGITS, MEETS, TEXT_FORMATS
+from .checks import LOCAL_TIME, MAX_DIGITS, MEETS, TEXT_FORMATS, decimal_test, is_multiple
 from .content import content_at, described_by, is_on_disk, reader, without_folders, write_to
 from .core_schemas import build_serializer
 
@@ -39,6 +40,7 @@ CONSTRAINTS = "x-constraints"
 TAKES_INT = "takes_int"
 
 _T = TypeVar("_T")
+_DECIMAL = TEXT_FORMATS["decimal"]
 _SHOULD = {
     "minimum": "be greater than or equal to {}",
     "maximum": "be less than or equal to {}",
@@ -112,6 +114,13 @@ class Meets:
 
     def __init__(self, **constraints: Any) -> None:
         self._constraints = constraints
+        self._tests = [
+            (
+                keyword,
+                partial(is_multiple, step=bound) if keyword == "multipleOf" else decimal_test(keyword, bound),
+            )
+            for keyword, bound in constraints.items()
+        ]
 
     def __get_pydantic_core_schema__(self, source: Any, handler: pydantic.GetCoreSchemaHandler) -> CoreSchema:
         marked = {CONSTRAINTS: True}
@@ -121,9 +130,10 @@ class Meets:
         return handler(schema) | {CONSTRAINTS: self._constraints}
 
     def _check(self, value: Any) -> Any:
-        for keyword, bound in self._constraints.items():
-            if not MEETS[keyword](value, bound):
-                raise PydanticCustomError(keyword, f"Input should {_SHOULD[keyword].format(bound)}")
+        for keyword, passes in self._tests:
+            if not passes(value):
+                should = _SHOULD[keyword].format(self._constraints[keyword])
+                raise PydanticCustomError(keyword, f"Input should {should}")
         return value
 
 
@@ -148,13 +158,12 @@ def _written(format: str, python_type: type) -> Callable[[object], object]:
 
 def _from_decimal(value: object) -> object:
     """Text, or a `Decimal` that could be written as such. Never a float, which has lost digits already."""
-    expected, pattern, *_ = TEXT_FORMATS["decimal"]
     # Writing out 1E+999999999 would take a gigabyte.
     if isinstance(value, decimal.Decimal) and abs(value.adjusted()) <= MAX_DIGITS:
         value = _decimal_text(value)
-    if isinstance(value, str) and pattern.fullmatch(value):
+    if isinstance(value, str) and _DECIMAL.pattern.fullmatch(value):
         return value
-    raise PydanticCustomError("text_format", f"Input should be {expected}")
+    raise PydanticCustomError("text_format", f"Input should be {_DECIMAL.expected}")
 
 
 def _decimal_text(value: decimal.Decimal) -> str:

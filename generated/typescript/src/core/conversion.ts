@@ -2,7 +2,7 @@
 // server adds passes through untouched.
 import { BadValue } from "./errors.js";
 import { fromBase64, toBase64, toFile } from "./files.js";
-import { isObject, own } from "./json.js";
+import { isObject, mapMembers, own } from "./json.js";
 
 /** An enum value that the server has gained since this client was generated. */
 export type Unlisted<T = string> = T & { readonly __unlisted: true };
@@ -65,11 +65,11 @@ abstract class Conversion {
     if (Array.isArray(value)) {
       return value.map((item, index) => this.convert(item, parts.list, below(path, index)));
     }
-    const members = Object.fromEntries(
-      Object.entries(value as object)
-        .filter(([, member]) => member !== undefined)
-        .map(([key, member]) => [key, this.convert(member, parts.map ?? own(parts.fields, key), below(path, key))]),
-    );
+    const members = mapMembers(value as object, (member, key) => {
+      const described = parts.map ?? own(parts.fields, key);
+      const staysAsItIs = described === undefined && (!this.visitsAll || typeof member === "string");
+      return staysAsItIs ? member : this.convert(member, described, below(path, key));
+    });
     return parts.fields ? this.finish(members, parts as RecordShape, path) : members;
   }
 
@@ -200,7 +200,8 @@ export class Decoder extends Conversion {
   protected finish(record: Record<string, unknown>, { fields, defaults, required }: RecordShape, path: string): unknown {
     const missing = required?.find((key) => !Object.hasOwn(record, key));
     if (missing !== undefined) throw new BadValue(below(path, missing), "Field required");
-    const absent = Object.entries(defaults ?? {})
+    if (!defaults) return record;
+    const absent = Object.entries(defaults)
       .filter(([key]) => !Object.hasOwn(record, key))
       .map(([key, value]) => [key, this.convert(structuredClone(value), own(fields, key), below(path, key))]);
     return absent.length ? { ...record, ...Object.fromEntries(absent) } : record;

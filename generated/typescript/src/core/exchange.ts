@@ -19,6 +19,7 @@ export class Exchange {
   /** Takes the call's credentials out of a text. */
   readonly hide;
   readonly #cancel = () => this.#controller.abort(this.#signal?.reason);
+  #readToEnd = false;
 
   constructor(origin: string, timeoutMs: number, signal: AbortSignal | undefined, hide: (text: string) => string) {
     this.hide = hide;
@@ -36,7 +37,7 @@ export class Exchange {
   /** Drops the connection, unless the answer was read to its end. */
   close() {
     this.#signal?.removeEventListener("abort", this.#cancel);
-    this.#controller.abort();
+    if (!this.#readToEnd) this.#controller.abort(); // Even an abort that does nothing makes an error, with its stack.
   }
 
   /** Redirects are followed here, since `fetch` would take a token in a custom header to any origin. */
@@ -84,9 +85,10 @@ export class Exchange {
     const reader = response.body?.getReader();
     while (reader) {
       const { done, value } = await this.#wait(() => reader.read(), timeoutMs);
-      if (done) return;
+      if (done) break;
       yield value;
     }
+    this.#readToEnd = true;
   }
 
   async text(response: Response, maxLength = Infinity) {

@@ -1,6 +1,6 @@
 // Files as a program holds them, and as JSON and HTTP carry them.
 import { BadValue } from "./errors.js";
-import { isObject } from "./json.js";
+import { isObject, mapMembers } from "./json.js";
 
 export const BINARY = "application/octet-stream";
 // Well under any engine's limit on a call's arguments.
@@ -45,10 +45,10 @@ export const fileRecord = (file /*: File */, data /*: string */) => ({
 
 /** A copy of the value, with what `replace` gives in place of each file. */
 export function mapFiles(value /*: unknown */, replace /*: (file: File) => unknown */) /*: unknown */ {
-  if (value instanceof Blob) return replace(toFile(value));
+  if (typeof value !== "object") return value;
   if (Array.isArray(value)) return value.map((item) => mapFiles(item, replace));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, mapFiles(member, replace)]));
+  if (isObject(value)) return mapMembers(value, (member) => mapFiles(member, replace));
+  return value instanceof Blob ? replace(toFile(value)) : value;
 }
 
 export async function withFilesAsJson(value /*: unknown */) {

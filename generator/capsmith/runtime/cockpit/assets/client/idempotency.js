@@ -8,9 +8,10 @@ export const IN_PROGRESS = "idempotency.in_progress";
 
 /** A UUID. `crypto.randomUUID` is missing from a page that came over plain HTTP. */
 export function newKey() {
-  const digit = (bits /*: number */) => (crypto.getRandomValues(new Uint8Array(1))[0] ?? 0) & bits;
-  const random = (mark /*: string */) => (mark === "x" ? digit(15) : 8 | digit(3)).toString(16);
-  return "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, random);
+  const form = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx";
+  const random = crypto.getRandomValues(new Uint8Array(form.length));
+  const digit = (mark /*: string */, bits = 0) => (mark === "x" ? bits & 15 : 8 | (bits & 3)).toString(16);
+  return form.replace(/[xy]/g, (mark, at) => digit(mark, random[at]));
 }
 
 /** The header's value. One that the spec declares may have a format, which quotes would break. */

@@ -19,20 +19,34 @@ export function parseJson(text /*: string */) /*: unknown */ {
 }
 
 export function printJson(value /*: unknown */) {
-  const marked = JSON.stringify(value, (_, item) => (typeof item === "bigint" ? MARK + item : item));
-  // Like JSON.stringify, it gives undefined for undefined.
-  return marked?.replace(MARKED, "$1");
+  try {
+    return JSON.stringify(value); // Several times as fast without a replacer, but it refuses a bigint.
+  } catch {
+    return JSON.stringify(value, (_, item) => (typeof item === "bigint" ? MARK + item : item)).replace(MARKED, "$1");
+  }
 }
 
 export const toText = (value /*: unknown */) => (typeof value === "string" ? value : printJson(value));
 
 /** The Cockpit keeps a number as raw JSON where a double would change its digits. */
 export function isObject(value /*: unknown */) /*: value is Record<string, unknown> */ {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
   const raw = (JSON /*:: as { isRawJSON?: (value: unknown) => boolean } */).isRawJSON?.(value);
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Blob) && !raw;
+  return !(value instanceof Blob) && !raw;
+}
+
+/** A copy with what `change` makes of each member, and without those that are undefined. */
+export function mapMembers(object /*: object */, change /*: (member: unknown, key: string) => unknown */) {
+  // Once spread, even `__proto__` is a plain member to assign to.
+  const copy /*: Record<string, unknown> */ = { ...object };
+  for (const key of Object.keys(copy)) {
+    if (copy[key] === undefined) delete copy[key];
+    else copy[key] = change(copy[key], key);
+  }
+  return copy;
 }
 
 /** A member by a name from outside, which may be `constructor` or `__proto__`. */
 export function own /*:: <T> */(object /*: Readonly<Record<string, T>> | undefined */, key /*: string */) {
-  return isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined;
+  return object != null && Object.hasOwn(object, key) && isObject(object) ? object[key] : undefined;
 }
