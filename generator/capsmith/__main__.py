@@ -6,6 +6,7 @@ import importlib
 import io
 import pkgutil
 import sys
+from typing import Any
 
 import click
 
@@ -13,9 +14,18 @@ from capsmith import commands
 from capsmith.source.diagnostics import InvalidSource, printable
 
 UNUSABLE_INPUT = 2
+# These build one large model and end, so looking for garbage would be a tenth of their time.
+_WITHOUT_GC = ("check", "diff", "generate", "import")
 
 
 class Commands(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as the program."""
+        if sys.argv[1:] and sys.argv[1] in _WITHOUT_GC:
+            gc.disable()
+        atexit.register(gc.freeze)  # Or Python would look after all, as it exits.
+        return super().__call__(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [module.name.removesuffix("_") for module in pkgutil.iter_modules(commands.__path__)]
 
@@ -48,7 +58,6 @@ def main() -> None:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe need not be UTF-8.
-    atexit.register(gc.freeze)  # Or Python would look through the whole model for garbage as it exits.
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ import click
 
 from capsmith.commands import FINDINGS, load_and_warn, out_option, spec_option
 from capsmith.source.diagnostics import printable
-from capsmith.source.gc_pause import gc_paused
 
 MAX_DIFF_LINES = 40
 _CONTEXT = 2
@@ -15,7 +14,6 @@ _CONTEXT = 2
 @click.command("check")
 @spec_option
 @out_option
-@gc_paused()
 def command(spec_path: Path, out: Path) -> None:
     """Fail if the generated files are not what the spec gives.
 

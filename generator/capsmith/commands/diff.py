@@ -5,7 +5,6 @@ import click
 
 from capsmith.commands import FINDINGS, Unusable, spec_option
 from capsmith.source.diagnostics import InvalidSource, printable
-from capsmith.source.gc_pause import gc_paused
 
 if TYPE_CHECKING:
     from capsmith.diff import Review
@@ -31,7 +30,6 @@ if TYPE_CHECKING:
 @click.option(
     "--wire", is_flag=True, help="Judge HTTP alone, without the names of clients, commands and tools."
 )
-@gc_paused()
 def command(
     old: str, new: str | None, spec_path: Path, merge_base: bool, format_name: str, wire: bool
 ) -> None:

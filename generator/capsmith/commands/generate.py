@@ -1,3 +1,4 @@
+import gc
 import itertools
 import time
 from contextlib import suppress
@@ -8,7 +9,6 @@ import click
 
 from capsmith.commands import Unusable, load_and_warn, out_option, spec_option
 from capsmith.source.diagnostics import InvalidSource
-from capsmith.source.gc_pause import gc_paused
 
 if TYPE_CHECKING:
     from capsmith.spec.file_tree import FileTree
@@ -31,7 +31,6 @@ def command(spec_path: Path, out: Path, watch: bool) -> None:
         _generate(spec_path, out)
 
 
-@gc_paused()
 def _generate(spec_path: Path, out: Path, tree: "FileTree | None" = None) -> None:
     from capsmith.emit import emit_all
     from capsmith.output import Obstructed, OutputFolder
@@ -58,5 +57,6 @@ def _watch(spec_path: Path, out: Path) -> None:
                 click.echo(str(error), err=True)
             if not saves:
                 click.echo(f"Watching {spec_path}. Press Ctrl-C to stop.", err=True)
+            gc.collect()
             while not tree.has_changed():
                 time.sleep(_WATCH_SECONDS)

@@ -8,7 +8,6 @@ import click
 from capsmith.commands import Unusable, spec_option
 from capsmith.runtime.service import credential_variables
 from capsmith.source.diagnostics import Source, printable
-from capsmith.source.gc_pause import gc_paused
 
 if TYPE_CHECKING:
     from capsmith.importer import Imported
@@ -45,7 +44,6 @@ def _counted(count: int, noun: str) -> str:
     "--update", is_flag=True, help="Import again with the same choices and names, and review the change."
 )
 @click.option("--force", is_flag=True, help="Replace the spec if it exists, with any edits in it.")
-@gc_paused()
 def command(
     file: Path | None,
     name: str | None,

@@ -1,12 +1,13 @@
 """A schema as the list of parts that must all hold, once `$ref` and `allOf` are followed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from capsmith.importer.document import Document, Target
 from capsmith.importer.nodes import Node, mapping, mappings, sequence, text
 
 COMBINATORS = ("oneOf", "anyOf")
+_LEADING_ON = frozenset({"$ref", "allOf"})
 _IMPLIED_TYPES = {
     "object": ("properties", "additionalProperties", "patternProperties"),
     "array": ("items", "prefixItems"),
@@ -23,8 +24,10 @@ SHAPING = STRUCTURE | {
 }
 
 
-def flatten(document: Document, nodes: Iterable[Any], *, follow: bool = True) -> list[Node]:
+def flatten(document: Document, nodes: Sequence[Any], *, follow: bool = True) -> list[Node]:
     """Each part once, and after the parts that it builds on."""
+    if len(nodes) == 1 and isinstance(nodes[0], dict) and _LEADING_ON.isdisjoint(nodes[0]):
+        return [nodes[0]]
     parts: list[Node] = []
     seen: set[int] = set()
     waiting = [(node, False) for node in nodes][::-1]
@@ -48,7 +51,10 @@ def referenced(document: Document, node: Node) -> Target | None:
 
 def merged(parts: Iterable[Node]) -> dict[str, Any]:
     """Each keyword's value in the last part that has it."""
-    return {keyword: value for part in parts for keyword, value in part.items()}
+    found: dict[str, Any] = {}
+    for part in parts:
+        found.update(part)
+    return found
 
 
 def properties_of(parts: list[Node]) -> dict[str, list[Any]]:
@@ -66,10 +72,12 @@ def shapes(part: Node) -> bool:
 
 def allows_null(parts: list[Node]) -> bool:
     """`nullable` counts wherever it stands, since that is what authors mean by it."""
-    if any(part.get("nullable") is True or part.get("x-nullable") is True for part in parts):
-        return True
-    stated = [kinds for part in parts if (kinds := _stated_types(part))]
-    return bool(stated) and "null" in stated[-1]
+    stated: list[str] = []
+    for part in parts:
+        if part.get("nullable") is True or part.get("x-nullable") is True:
+            return True
+        stated = _stated_types(part) or stated
+    return "null" in stated
 
 
 def types_of(parts: list[Node]) -> list[str]:
@@ -88,5 +96,7 @@ def types_of(parts: list[Node]) -> list[str]:
 
 def _stated_types(part: Node) -> list[str]:
     stated = part.get("type", [])
+    if isinstance(stated, str):
+        return [stated.lower()] if stated else []
     kinds = stated if isinstance(stated, list) else [stated]
     return [str(kind or "null").lower() for kind in kinds if isinstance(kind, str | None) and kind != ""]

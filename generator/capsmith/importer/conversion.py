@@ -115,8 +115,9 @@ def _repair(drafts: Drafts, roots: Sequence[Draft]) -> None:
     tagged_unions.tag_unions(drafts, roots)
     simplification.dissolve_aliases(drafts, roots)
     if not exact:
-        repairs.end_endless_records(drafts, drafts.reached(roots))
-        repairs.settle_defaults(drafts, drafts.reached(roots))
+        reached = drafts.reached(roots)
+        repairs.end_endless_records(drafts, reached)
+        repairs.settle_defaults(drafts, reached)
 
 
 def _merge(drafts: Drafts, roots: Sequence[Draft], earlier: Mapping[Draft, NamedType]) -> None:

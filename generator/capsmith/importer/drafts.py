@@ -1,6 +1,6 @@
 """Types on their way from schemas to a spec. They may still change, and have no final names yet."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -61,20 +61,19 @@ class Draft:
     tag: str = ""  # A union's discriminator.
     tag_values: dict[TypeRef, list[str]] = field(default_factory=dict)
 
-    def refs(self) -> Iterator[TypeRef]:
+    def refs(self) -> list[TypeRef]:
         match self.form:
-            case Fields(members, bases=bases):
-                yield from (member.type for member in members)
-                yield from bases
-            case Variants(_, records):
-                yield from records.values()
             case Choices():
-                pass
+                return []
+            case Fields(members, bases=bases):
+                return [*[member.type for member in members], *bases]
+            case Variants(_, records):
+                return list(records.values())
             case ref:
-                yield ref
+                return [ref]
 
-    def mentions(self) -> Iterator[str]:
-        return (name for ref in self.refs() for name in names_in(ref))
+    def mentions(self) -> list[str]:
+        return [name for ref in self.refs() if type(ref) is not Primitive for name in names_in(ref)]
 
 
 class Drafts(dict[str, Draft]):
@@ -94,9 +93,10 @@ class Drafts(dict[str, Draft]):
         found = list(roots)
         seen = {draft.ref.name for draft in found}
         for draft in found:
-            fresh = [name for name in dict.fromkeys(draft.mentions()) if name not in seen]
-            seen.update(fresh)
-            found.extend(self[name] for name in fresh)
+            for name in draft.mentions():
+                if name not in seen:
+                    seen.add(name)
+                    found.append(self[name])
         return found
 
     def add(self, node: Node, form: Form = JSON) -> Draft:
@@ -109,6 +109,8 @@ class Drafts(dict[str, Draft]):
 
     def alternatives(self, ref: TypeRef) -> list[TypeRef]:
         """What a value may be, with aliases and unions opened up. A name is a record's or an enum's."""
+        if type(ref) is Primitive:
+            return [ref]
         found, seen, waiting = [], set(), [ref]
         while waiting:
             if (ref := waiting.pop()) in seen:
@@ -158,6 +160,8 @@ class Drafts(dict[str, Draft]):
 
 def substitute(ref: TypeRef, change: Callable[[Named], TypeRef]) -> TypeRef:
     match ref:
+        case Primitive():
+            return ref
         case Named():
             return change(ref)
         case ListOf(item, constraints):

@@ -69,6 +69,8 @@ class Examples:
 
     def _fits(self, ref: TypeRef, value: Any) -> bool:
         """As a client reads: it keeps unknown keys and enum values, and ignores bounds."""
+        if isinstance(ref, Primitive):  # It has no parts, so there is no work to save.
+            return self._is_kind(ref, value) and self._fits_one(ref, value)
         key = (ref, id(value))
         if key not in self._fitting:
             self._fitting[key] = any(self._fits_one(one, value) for one in self._candidates(ref, value))

@@ -10,10 +10,10 @@ from typing import Any
 from capsmith.source.diagnostics import Position, Source
 from capsmith.source.yaml import MAX_COLLECTIONS, MAX_VALUES, YamlMap, check_collection, check_values
 
-_UP_TO_A_MARK = re.compile(r'(?:[^"{}\[\]\n]++|"(?:[^"\\]++|\\.)*+"?)*+(.?)', re.DOTALL)
+_UP_TO_A_MARK = re.compile(r'(?:[^"{}\[\]]++|"(?:[^"\\]++|\\.)*+"?)*+(.?)', re.DOTALL)
 
 # Half of a surrogate pair, which no file can hold, is what this matches outside its group.
-_ESCAPES = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}")
+_ESCAPES = re.compile(r"\\(?i:(\\|ud[89ab]..\\ud[c-f]..)|ud[89a-f][0-9a-f]{2})")
 
 
 def load_json(source: Source) -> Any:
@@ -27,7 +27,7 @@ def load_json(source: Source) -> Any:
 
     try:
         return json.loads(
-            _ESCAPES.sub(lambda found: found[1] or r"\ufffd", source.text),
+            _ESCAPES.sub(lambda found: found[0] if found[1] else r"\ufffd", source.text),
             object_pairs_hook=positioned,
             strict=False,
         )
@@ -58,13 +58,14 @@ def _object_starts(source: Source) -> list[Position]:
     """In the order in which the objects end, which is the order in which the parser builds them."""
     starts: list[Position] = []
     unclosed: list[Position] = []
-    line, line_start, count = 1, 0, 0
-    for found in _UP_TO_A_MARK.finditer(source.text):
+    text, line, line_start, read, count = source.text, 1, 0, 0, 0
+    for found in _UP_TO_A_MARK.finditer(text):
         mark = found[1]
-        if mark == "\n":
-            line, line_start = line + 1, found.end()
-        elif mark in ("{", "["):
-            unclosed.append(Position(line, found.end() - line_start))
+        if mark in ("{", "["):
+            before, read = read, found.end()
+            if breaks := text.count("\n", before, read):
+                line, line_start = line + breaks, text.rindex("\n", before, read) + 1
+            unclosed.append(Position(line, read - line_start))
             count += 1
             check_collection(source, unclosed[-1], len(unclosed), count)
         elif mark and unclosed:

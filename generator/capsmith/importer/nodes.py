@@ -49,15 +49,17 @@ def strings(node: Node, key: str) -> list[str]:
 
 def text(node: Node, key: str) -> str:
     """A scalar as it was written, so that `version: 1.10` keeps its zero."""
-    found = node.get(key)
-    if isinstance(found, int | float):
-        return str(getattr(node, "spellings", {}).get(key, found))
-    return found if isinstance(found, str) else ""
+    found = node.get(key, "")
+    if isinstance(found, str):
+        return found
+    return str(getattr(node, "spellings", {}).get(key, found)) if isinstance(found, int | float) else ""
 
 
 def prose(node: Node, key: str) -> str:
-    lines = text(node, key).strip().splitlines()
-    return _UNPRINTABLE.sub("", "\n".join(line.rstrip() for line in lines)).strip()
+    written = text(node, key).strip()
+    if written.isprintable():
+        return written
+    return _UNPRINTABLE.sub("", "\n".join(map(str.rstrip, written.splitlines()))).strip()
 
 
 def label_of(operation: Node) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from capsmith.spec.scalars import FORMATTED_TEXT, SCALARS
 BINARY = Primitive("string", (("format", "binary"),))
 INT64 = ("format", "int64")
 _FORMATS = {format: name for name, format in FORMATTED_TEXT.items()}
+_KINDS = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
 _BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 # From these on, a bound only restates the size of someone's integer type.
 _LARGEST_COUNT = 2**31 - 2
@@ -21,8 +22,7 @@ _LARGEST_BOUND = 2**63 - 1
 
 
 def kind_of(value: Any) -> PrimitiveName:
-    kinds: dict[type, PrimitiveName] = {str: "string", bool: "boolean", int: "integer", float: "number"}
-    return "null" if value is None else kinds.get(type(value), "json")
+    return _KINDS.get(type(value), "json")
 
 
 def listed_values(parts: list[Node], types: list[str]) -> list[Any] | None:
@@ -132,10 +132,9 @@ def _finite(value: Any) -> float | None:
 def _counts(document: Document, parts: list[Node], least: str, most: str) -> dict[str, int]:
     found: dict[str, int] = {}
     for keyword, tightest in ((least, max), (most, min)):
-        stated = [n for part in parts if (n := _finite(part.get(keyword))) is not None]
-        counts = [int(n) for n in stated if isinstance(n, int) and 0 <= n <= _LARGEST_COUNT]
-        if counts:
-            found[keyword] = tightest(counts)
+        for part in parts:
+            if keyword in part and isinstance(n := _finite(part[keyword]), int) and 0 <= n <= _LARGEST_COUNT:
+                found[keyword] = tightest(n, found.get(keyword, n))
     if found.get(least) == 0 and not document.is_own:
         del found[least]
     if found.get(least, 0) > found.get(most, math.inf):

@@ -119,7 +119,7 @@ class Schemas:
     def _type(self, task: _Task, parts: list[Node] | None = None) -> TypeRef:
         parts = self._parts(task.nodes) if parts is None else parts
         ref: TypeRef
-        if target := self._sole_target(task.nodes):
+        if any("$ref" in part for part in parts) and (target := self._sole_target(task.nodes)):
             ref = self._named(target, task.sent)
             self._report_unchecked(flatten(self.document, task.nodes, follow=False))
         elif all(map(STRUCTURE.isdisjoint, parts)):
@@ -188,6 +188,8 @@ class Schemas:
 
     def _report_unchecked(self, parts: list[Node]) -> None:
         for part in parts:
+            if part.keys().isdisjoint(_UNCHECKED):
+                continue
             found = [keyword for keyword in _UNCHECKED if keyword in part and not _is_void(part, keyword)]
             if found:
                 message = f"a spec cannot say {', '.join(found)}, so it is not checked"

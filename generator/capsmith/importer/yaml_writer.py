@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 WIDTH = 110
@@ -10,7 +11,7 @@ _INDENT = "  "
 _ESCAPED = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]")
 # Also what YAML 1.1 would not read as text, for the sake of other tools.
 _NOT_TEXT = re.compile(r"(?i)null|true|false|yes|no|on|off|y|n")
-_PLAIN = re.compile(r"(?:[^\W\d]|[/$(]|\d+\.\d+\.\d)(?:(?!: | #).)*(?<![ :])")
+_PLAIN = re.compile(r"(?:[^\W\d]|[/$(]|\d+\.\d+\.\d).*(?<![ :])")
 _FLOW_MARKS = re.compile(r"[][{},?:]")
 
 
@@ -72,12 +73,17 @@ def _flow(value: Any, room: int) -> str | None:
 
 
 def _scalar(value: Any, *, in_flow: bool = False) -> str:
-    if not isinstance(value, str):
-        return json.dumps(value)
+    return _text(value, in_flow) if isinstance(value, str) else json.dumps(value)
+
+
+@lru_cache(maxsize=4096)
+def _text(value: str, in_flow: bool) -> str:
     if _ESCAPED.search(value):
         return _ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
     if (
         _PLAIN.fullmatch(value)
+        and ": " not in value
+        and " #" not in value
         and not _NOT_TEXT.fullmatch(value)
         and not (in_flow and _FLOW_MARKS.search(value))
     ):

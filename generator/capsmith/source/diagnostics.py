@@ -14,7 +14,7 @@ EXCERPT_WIDTH = 160
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # What the YAML parser counts as the end of a line.
-_LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+_LINE_BREAK = re.compile("[\n\r\x85\u2028\u2029](?:(?<=\r)\n)?")  # One set first, which is found fast.
 # A space that is text to YAML, where indentation or the gap after a dash or a key's colon belongs.
 FALSE_SPACE = re.compile(r"""(?:-|[\w.$/"'-]+: *)?([\xa0\u2000-\u200b\u202f\u3000])""")
 

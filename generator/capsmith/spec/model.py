@@ -6,12 +6,14 @@ take part in comparisons.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 from capsmith.runtime.portable.checks import json_identity
 from capsmith.runtime.portable.credentials import TOKEN, Carrier
 from capsmith.runtime.portable.wire import Wire
 from capsmith.source.diagnostics import Diagnostic, Position
+from capsmith.spec.names import class_name, pascal
 
 PrimitiveName: TypeAlias = str  # A key of `scalars.SCALARS`, "file" or "json".
 Location: TypeAlias = Literal["path", "query", "header", "body"]
@@ -406,7 +408,7 @@ class Acceptance:
     position: Position = _position()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Spec:
     """All mappings keep the file's order. `errors` starts with the built-in ones."""
 
@@ -422,6 +424,16 @@ class Spec:
     acceptances: Mapping[str, Acceptance] = field(default_factory=dict, compare=False)
     warnings: tuple[Diagnostic, ...] = field(default=(), compare=False)
     positions: Mapping[str, Position] = _key_positions()
+
+    @cached_property
+    def mentions(self) -> Mapping[str, list[str]]:
+        """The `dependencies` of each type."""
+        return {name: list(dependencies(definition)) for name, definition in self.types.items()}
+
+    @cached_property
+    def class_names(self) -> set[str]:
+        """Those of the types and the errors, before any language escapes them."""
+        return {*map(class_name, self.types), *map(pascal, self.errors)}
 
     def record(self, name: str) -> Record:
         record = self.types[name]
@@ -477,14 +489,15 @@ Alternative: TypeAlias = Primitive | ListOf | MapOf | Constant | Record | Enum |
 
 def names_in(ref: TypeRef) -> Iterator[str]:
     """The named types that a type expression mentions."""
-    match ref:
-        case Named(name):
-            yield name
-        case ListOf(inner) | MapOf(inner):
-            yield from names_in(inner)
-        case OneOf(members):
-            for member in members:
-                yield from names_in(member)
+    if type(ref) is Named:
+        yield ref.name
+    elif type(ref) is ListOf:
+        yield from names_in(ref.item)
+    elif type(ref) is MapOf:
+        yield from names_in(ref.value)
+    elif type(ref) is OneOf:
+        for member in ref.members:
+            yield from names_in(member)
 
 
 def dependencies(definition: NamedType) -> Iterator[str]:

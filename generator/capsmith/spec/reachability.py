@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from capsmith.spec.model import Alias, Capability, Record, Spec, dependencies
+from capsmith.spec.model import Alias, Capability, Record, Spec
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ def reach(start: Iterable[T], neighbours: Callable[[T], Iterable[T]]) -> set[T]:
 
 def reachable(spec: Spec, names: Iterable[str]) -> set[str]:
     """These named types and all that they mention, however indirectly."""
-    return reach(names, lambda name: dependencies(spec.types[name]))
+    return reach(names, spec.mentions.__getitem__)
 
 
 def holds_secrets(spec: Spec, capability: Capability) -> bool:
@@ -36,7 +36,7 @@ def holds_secrets(spec: Spec, capability: Capability) -> bool:
 def dependents(spec: Spec, names: Iterable[str]) -> set[str]:
     """These named types and all that mention them, however indirectly."""
     users = defaultdict(list)
-    for name, definition in spec.types.items():
-        for other in dependencies(definition):
+    for name, mentioned in spec.mentions.items():
+        for other in mentioned:
             users[other].append(name)
     return reach(names, users.__getitem__)

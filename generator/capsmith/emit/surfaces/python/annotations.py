@@ -1,19 +1,16 @@
 """Types as Python annotations, and the imports that those need."""
 
 from collections.abc import Collection, Iterable
-from functools import cached_property
 
 from capsmith.emit.python_source import import_from, literal
 from capsmith.runtime.portable import types
 from capsmith.spec.model import (
     NULL,
     Constant,
-    Error,
     Field,
     ListOf,
     MapOf,
     Named,
-    NamedType,
     OneOf,
     Primitive,
     Spec,
@@ -68,16 +65,11 @@ class Annotations:
     def use(self, name: str) -> str:
         if name in _BUILT_INS and name in self._taken:
             return f"{self.use('_builtins')}.{name}"
-        if name in _CORE and python_type(name) == name and name in self._classes:
+        # The spec's own classes keep their names, such as `Decimal`, and the import steps aside.
+        if name in _CORE and python_type(name) == name and name in self.spec.class_names:
             name = f"_{name}"
         self.used.add(name)
         return name
-
-    @cached_property
-    def _classes(self) -> set[str]:
-        """The spec's own keep their names, such as `Decimal`, and the import steps aside."""
-        named: list[NamedType | Error] = [*self.spec.types.values(), *self.spec.errors.values()]
-        return {python_name(one) for one in named}
 
     def model(self, class_name: str) -> str:
         return f"{self.use(self._models)}.{class_name}"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from capsmith.spec import names
-from capsmith.spec.model import NamedType, Spec, dependencies
+from capsmith.spec.model import NamedType, Spec
 from capsmith.spec.python_names import SHARED_MODULE, python_module
 
 # Up to so many shared types, one module loads about as quickly as several, and is easier to read.
@@ -43,7 +43,7 @@ def _users(spec: Spec) -> dict[str, int]:
     changed = {name for name in users if users[name]}
     while changed:
         name = changed.pop()
-        for other in dependencies(spec.types[name]):
+        for other in spec.mentions[name]:
             if users[name] & ~users[other]:
                 users[other] |= users[name]
                 changed.add(other)
