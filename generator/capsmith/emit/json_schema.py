@@ -64,10 +64,10 @@ class Schemas:
 
     def of(self, ref: TypeRef) -> Schema:
         match ref:
-            case Primitive("decimal", constraints):
-                return _decimal(dict(constraints))
-            case Primitive(name, constraints):
-                schema = _PRIMITIVES[name] | dict(constraints)
+            case Primitive():
+                if ref.name == "decimal":
+                    return _decimal(dict(ref.constraints))
+                schema = _PRIMITIVES[ref.name] | dict(ref.constraints)
                 if "pattern" in schema and not python_reads(schema["pattern"]):
                     schema[f"{EXTENSION}pattern"] = schema.pop("pattern")
                 return schema
@@ -87,13 +87,15 @@ class Schemas:
         if field.default is not None:
             schema["default"] = field.default.value
         name = field.name if field.name != field.wire else None
-        return schema | extensions(
-            name=name,
-            secret=field.secret,
-            display=field.display,
-            blank=field.blank,
-            schema_from=field.schema_from and _as_written(field.schema_from),
-        )
+        if name or field.secret or field.display or field.blank or field.schema_from:
+            schema |= extensions(
+                name=name,
+                secret=field.secret,
+                display=field.display,
+                blank=field.blank,
+                schema_from=field.schema_from and _as_written(field.schema_from),
+            )
+        return schema
 
     def of_fields(self, fields: Iterable[Field], *, open: bool = False) -> Schema:
         """An object whose members are these fields, each under its `key`."""
@@ -155,7 +157,7 @@ def _decimal(constraints: Mapping[str, Any]) -> Schema:
 
 
 def _placement(field: Field) -> Schema:
-    placed = extensions(**{"in": field.location}, style=field.style)
+    placed = extensions(**{"in": field.location}, style=field.style) if field.location or field.style else {}
     return placed if field.explode else placed | {f"{EXTENSION}explode": False}
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 WIDTH = 100
@@ -24,6 +25,7 @@ def literal(value: Any) -> str:
     return repr(value)
 
 
+@lru_cache(maxsize=4096)
 def plain_text(text: str) -> str:
     """Text without trailing spaces, and with whatever is not printable spelled out."""
     lines = (line.rstrip().expandtabs(4) for line in text.strip().split("\n"))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from capsmith.source.diagnostics import printable
@@ -11,6 +12,7 @@ from capsmith.spec.constraints import MAX_SAFE_INTEGER
 _IDENTIFIER = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
 # At the start of a word it would be a tag, or an order to the compiler.
 _TAG = re.compile(r"(?<!\w)@")
+_ASCII, _UNICODE = json.JSONEncoder(), json.JSONEncoder(ensure_ascii=False)
 OBJECT_MEMBERS = {
     "constructor",
     "hasOwnProperty",
@@ -33,6 +35,7 @@ def uncomment_types(javascript: str) -> str:
     return re.sub(r"/\*:: (.*?) \*/", r"\1", tight, flags=re.DOTALL)
 
 
+@lru_cache(maxsize=4096)
 def key(name: str) -> str:
     if name == "__proto__":
         return '["__proto__"]'  # Written plainly, it would set the object's prototype.
@@ -43,13 +46,15 @@ def literal(value: Any) -> str:
     match value:
         case Code():
             return value
+        case str():
+            return (_UNICODE if value.isprintable() else _ASCII).encode(value)
         case Mapping() if value:
             return "{ " + ", ".join(_member(name, item) for name, item in value.items()) + " }"
         case list() | tuple():
             return "[" + ", ".join(map(literal, value)) + "]"
         case int() if abs(value) > MAX_SAFE_INTEGER:
             return f"{value}n"
-    return json.dumps(value, ensure_ascii=isinstance(value, str) and not value.isprintable())
+    return _ASCII.encode(value)
 
 
 def _member(name: str, value: Any) -> str:
@@ -58,6 +63,7 @@ def _member(name: str, value: Any) -> str:
     return f"{key(name)}: {literal(value)}{assertion}"
 
 
+@lru_cache(maxsize=4096)
 def comment(text: str, deprecated: str | None = None, indent: int = 0, tags: tuple[str, ...] = ()) -> str:
     """A doc comment with its line break, or nothing if there is nothing to say."""
     lines = [*_TAG.sub(r"\\@", text).strip().splitlines(), *tags]

@@ -7,16 +7,16 @@ from capsmith.runtime.portable.wire import Paging, Parameter, Wire
 from capsmith.spec.binding import plan_parameter
 from capsmith.spec.model import Error, Spec
 
-_WIRE_DEFAULTS = {field.name: field.default for field in fields(Wire)}
+_DEFAULTS: dict[type, dict[str, Any]] = {
+    Wire: {field.name: field.default for field in fields(Wire)},
+    **{kind: dict.fromkeys(kind._fields) | kind._field_defaults for kind in (Parameter, Paging)},
+}
 
 
 def describe(plan: Wire | Parameter | Paging) -> dict[str, Any]:
-    defaults = (
-        _WIRE_DEFAULTS if isinstance(plan, Wire) else dict.fromkeys(plan._fields) | plan._field_defaults
-    )
     return {
         name: _described(name, value)
-        for name, default in defaults.items()
+        for name, default in _DEFAULTS[type(plan)].items()
         if (value := getattr(plan, name)) != default
     }
 

@@ -125,7 +125,8 @@ def _check_estimate(source: Source) -> None:
     commas = count(",")
     # A comma before a key adds nothing. Finding those is the slow part, so first take the most there can be.
     check_values(whole_file, Position(), values + max(0, commas - pairs))
-    check_values(whole_file, Position(), values + commas - matches(rf",\s*+{_KEY}"))
+    if values + commas > MAX_VALUES:
+        check_values(whole_file, Position(), values + commas - matches(rf",\s*+{_KEY}"))
     check_collection(whole_file, Position(), 0, nested + count("[") + count("{") + matches(f"- {_KEY}"))
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from capsmith.runtime.portable.checks import as_written, is_multiple, step_of, whole_as_int
@@ -113,10 +114,15 @@ def narrows(keyword: str, old: Any, new: Any) -> bool:
 
 
 def admits_nothing(constraints: Mapping[str, Any], whole: bool) -> bool:
+    if LOWER_BOUNDS.isdisjoint(constraints) or UPPER_BOUNDS.isdisjoint(constraints):
+        return False
+    return _is_empty_range(whole, **constraints)
+
+
+@lru_cache(maxsize=4096, typed=True)  # Fractions are slow, and a spec's ranges repeat.
+def _is_empty_range(whole: bool, **constraints: Any) -> bool:
     lows = [(as_written(v), k == "exclusiveMinimum") for k, v in constraints.items() if k in LOWER_BOUNDS]
     highs = [(as_written(v), k == "exclusiveMaximum") for k, v in constraints.items() if k in UPPER_BOUNDS]
-    if not lows or not highs:
-        return False
     if whole or "multipleOf" in constraints or "scale" in constraints:
         step = step_of(constraints)
         first = max(_first_step(low / step, exclusive) for low, exclusive in lows)

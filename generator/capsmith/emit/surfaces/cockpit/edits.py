@@ -18,11 +18,15 @@ class Edits:
         self._spec = spec
         self._scopes = scopes
         self._getters: dict[str, list[Capability]] = defaultdict(list)  # By route, and by subject.
+        self._found_values: dict[str, list[Field]] = {}
+        self._keys: dict[str, set[str]] = defaultdict(set)  # What a subject's getters require.
         for each in capabilities:
             if each.effect == "read" and each.http.method == "GET" and each.shape == "value":
                 self._getters[nouns.outline(each.http.path)].append(each)
                 if nouns.verb(each) in nouns.SHOWING:
-                    self._getters[each.name.rpartition(".")[0]].append(each)
+                    subject = each.name.rpartition(".")[0]
+                    self._getters[subject].append(each)
+                    self._keys[subject].update(field.name for field in required(spec, each))
 
     def describe(self, target: Capability, listed: dict[str, Any]) -> dict[str, Any] | None:
         """`listed` says how a row of a list has the values, for want of a read of one thing."""
@@ -45,6 +49,11 @@ class Edits:
         return found
 
     def _values(self, target: Capability) -> list[Field]:
+        if target.name not in self._found_values:
+            self._found_values[target.name] = self._find_values(target)
+        return self._found_values[target.name]
+
+    def _find_values(self, target: Capability) -> list[Field]:
         outside = {each.field.key for each in target.http.parameters}
         return [
             each
@@ -55,31 +64,31 @@ class Edits:
 
     def locates(self, target: Capability, taken: Field) -> bool:
         """Also true of an update's key outside its route, as `id` is in `POST /books/update`."""
-        getters = self._getters[target.name.rpartition(".")[0]] if nouns.edits(target) else []
-        return self._scopes.locates(target, taken) or any(
-            each.name == taken.name for getter in getters for each in required(self._spec, getter)
-        )
+        is_key = taken.name in self._keys[target.name.rpartition(".")[0]] and nouns.edits(target)
+        return is_key or self._scopes.locates(target, taken)
 
     def _source(self, target: Capability) -> dict[str, Any]:
         same_route = self._getters[nouns.outline(target.http.path)]
         by_name = self._getters[target.name.rpartition(".")[0]] if nouns.verb(target) != "set" else []
+        routed = {getter.name for getter in same_route}
         for getter in (*same_route, *by_name):
-            takes = self._passed(target, getter, by_place=getter in same_route)
+            takes = self._passed(target, getter, by_place=getter.name in routed)
+            complete = all(each.key in takes for each in required(self._spec, getter))
+            if not complete or getter.group != target.group:
+                continue
             found = [
                 self.current(target, rows.record, rows.at)
                 for rows in rows_of(self._spec, getter)
                 if not rows.many
             ]
-            current = max(found, key=len, default={})
-            complete = all(each.key in takes for each in required(self._spec, getter))
-            if current and complete and getter.group == target.group:
+            if current := max(found, key=len, default={}):
                 return sparse(call=getter.name, takes=takes, current=current)
         return {}
 
     def _passed(self, target: Capability, getter: Capability, *, by_place: bool) -> dict[str, str]:
         """The getter's inputs, each with the update's input that fills it."""
-        values = self._values(target)
-        own = {each.name: each for each in self._spec.record(target.input).fields if each not in values}
+        values = {each.name for each in self._values(target)}
+        own = {each.name: each for each in self._spec.record(target.input).fields if each.name not in values}
         passed = {
             each.key: own[each.name].key
             for each in self._spec.record(getter.input).fields

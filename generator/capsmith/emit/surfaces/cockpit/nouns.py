@@ -55,6 +55,7 @@ def routed(capability: Capability) -> set[str]:
     return {each.field.name for each in capability.http.parameters if each.location == "path"}
 
 
+@lru_cache(maxsize=4096)
 def outline(route: str) -> str:
     """Without the placeholders' names, which routes to one thing need not share."""
     return re.sub(r"\{[^}]*\}", "{}", route)
@@ -66,18 +67,22 @@ def owner(route: str) -> str:
     return noun(before[-1]) if before and "{" not in before[-1] else ""
 
 
-def taken(capability: Capability) -> set[str]:
+def taken(capability: Capability) -> frozenset[str]:
     """What the inputs outside the route describe."""
-    path = capability.http.path
+    return _subjects(capability.name, capability.http.path)
+
+
+@lru_cache(maxsize=4096)
+def _subjects(name: str, path: str) -> frozenset[str]:
     literals = [segment for segment in path.split("/") if segment and "{" not in segment]
     last = "_".join(word for word in words(literals[-1]) if word not in _PLAIN_VERBS) if literals else ""
-    parent = noun(capability.name.split(".")[-2])
+    parent = noun(name.split(".")[-2])
     # In `shelves.list` at `/shelves/{id}/books`, the group's name says nothing of the subject.
     enclosing = {owner(path[: found.start()]) for found in re.finditer(r"\{[^/]*/(?=[^{])", path)}
-    return {noun(last), "" if parent in enclosing else parent} - {""}
+    return frozenset({noun(last), "" if parent in enclosing else parent} - {""})
 
 
-def given(capability: Capability) -> set[str]:
+def given(capability: Capability) -> frozenset[str]:
     """What the answer is. `books.statistics` takes a book, but does not give one."""
     nouns = taken(capability)
     parent = noun(capability.name.split(".")[-2])

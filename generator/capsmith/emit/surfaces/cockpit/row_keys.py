@@ -177,7 +177,8 @@ def _route_to(capability: Capability, taken: Field) -> str:
     """The route as far as this input's placeholder; empty if it has none."""
     http = capability.http
     name = next(
-        (each.name for each in http.parameters if each.field == taken and each.location == "path"), ""
+        (each.name for each in http.parameters if each.location == "path" and each.field.name == taken.name),
+        "",
     )
     return name and nouns.outline(http.path.partition(f"{{{name}}}")[0])
 

@@ -74,7 +74,7 @@ def rows_of(spec: Spec, capability: Capability) -> Iterator[Rows]:
     record, many = _record_in(spec, capability.output)
     if record is None:
         return
-    about = frozenset(nouns.given(capability))
+    about = nouns.given(capability)
     members = [(field, *_record_in(spec, field.type)) for field in record.fields]
     lists = [field for field, inner, listed in members if inner and listed]
     # A page, or `{data: [...], total}`, only carries its list.

@@ -11,7 +11,7 @@ from capsmith.runtime.mcp.table import TABLE_FILE, TYPES_FILE, Tool
 from capsmith.spec.model import Service, Spec
 
 # What lies deeper stays on one line, or indentation would be most of the file.
-_DEEP_INDENT = re.compile(r"\n {25,}")
+_DEEP_INDENT = re.compile("\n" + " " * 25 + " *")  # Spelt out, it is found several times as fast.
 
 
 def emit(spec: Spec) -> dict[str, str]:

@@ -1,17 +1,16 @@
 """Schemas that stand alone, as MCP clients need them: references are inlined unless they are recursive."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from capsmith.emit.json_schema import Schema, Schemas, map_subschemas
 from capsmith.emit.surfaces.mcp.host_schemas import plain
-from capsmith.spec.model import Spec, dependencies
+from capsmith.spec.model import Spec
 
 MAX_DEPTH = 32
-_NESTING = ("properties", "items", "anyOf")
+_NESTING = frozenset({"properties", "items", "anyOf", "additionalProperties"})
 
 
-@dataclass(frozen=True, slots=True)
-class _Inlined:
+class _Inlined(NamedTuple):
     schema: Schema
     size: int  # Roughly the characters of its JSON. Parts are shared, so it takes far less memory.
     references: frozenset[str]
@@ -66,8 +65,10 @@ class Inliner:
             del own["$ref"]
             target = self._named(name, depth, refer=refer)
             return _Inlined(target.schema | own, target.size + len(repr(own)), target.references)
+        if _NESTING.isdisjoint(own):
+            return _Inlined(own, len(repr(own)), frozenset())
         if depth == 0:
-            dropped = (*_NESTING, "required", "additionalProperties")
+            dropped = (*_NESTING, "required")
             own = {keyword: value for keyword, value in own.items() if keyword not in dropped}
             if own.get("type") == "array":  # VS Code refuses one without `items`.
                 return _Inlined(own | {"items": {}}, len(repr(own)), frozenset())
@@ -79,7 +80,7 @@ class Inliner:
 
         size = len(repr(map_subschemas(own, lambda _: {})))
         inlined = map_subschemas(own, inline_part)
-        references = frozenset().union(*(part.references for part in parts))
+        references = frozenset().union(*[part.references for part in parts])
         return _Inlined(inlined, size + sum(part.size for part in parts), references)
 
     def _named(self, name: str, depth: int, *, refer: bool) -> _Inlined:
@@ -104,5 +105,5 @@ def _cycle_breakers(spec: Spec) -> set[str]:
             breakers.add(name)
         elif name not in entered:
             entered.add(name)
-            path[name] = dependencies(spec.types[name])
+            path[name] = iter(spec.mentions[name])
     return breakers

@@ -65,7 +65,7 @@ def model_files(spec: Spec, environment: jinja2.Environment) -> dict[str, str]:
 
 def described(thing: Definition | Field | Event) -> str:
     notice = "" if thing.deprecated is None else f"Deprecated. {thing.deprecated}"
-    return plain_text("\n\n".join(filter(None, (thing.doc.strip(), notice))))
+    return plain_text(f"{thing.doc.strip()}\n\n{notice}")
 
 
 class _Module(CheckedAnnotations):
@@ -107,7 +107,7 @@ class _Module(CheckedAnnotations):
         match definition:
             case Record():
                 base, inherited = self._base(definition)
-                fields = [self._field(field) for field in definition.fields if field not in inherited]
+                fields = [self._field(field) for field in definition.fields[len(inherited) :]]
                 return class_source(name, doc, fields, base)
             case Enum():
                 value = self.field(self.literals(definition.values), {}, required=True)

@@ -4,8 +4,8 @@ from functools import partial
 
 from capsmith.emit.rendering import templates
 from capsmith.emit.surfaces.reference import markdown
-from capsmith.emit.surfaces.reference.calls import calls
-from capsmith.emit.surfaces.reference.types import notes, type_text
+from capsmith.emit.surfaces.reference.calls import calls, places
+from capsmith.emit.surfaces.reference.types import row, type_text
 from capsmith.spec.model import Alias, Enum, Record, Spec, TaggedUnion
 
 
@@ -19,7 +19,8 @@ def emit(spec: Spec) -> dict[str, str]:
         json=markdown.json_code,
         calls=partial(calls, spec),
         type=partial(type_text, spec),
-        notes=notes,
+        row=partial(row, spec),
+        places=partial(places, spec),
     )
     # Enums without a name are spelt out where they are used; the other records, under their owners.
     shown_in_place = {capability.input for capability in spec.capabilities.values()}

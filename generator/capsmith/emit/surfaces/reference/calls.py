@@ -8,6 +8,8 @@ from capsmith.spec.model import Capability, Field, Primitive, Spec
 from capsmith.spec.python_names import python_name, python_path
 from capsmith.spec.typescript_names import typescript_path
 
+_BOOLEAN = Primitive("boolean")
+
 
 def calls(spec: Spec, capability: Capability) -> Iterator[tuple[str, str]]:
     required = [field for field in spec.record(capability.input).fields if field.required]
@@ -27,13 +29,20 @@ def calls(spec: Spec, capability: Capability) -> Iterator[tuple[str, str]]:
         )
 
 
+def places(spec: Spec, capability: Capability) -> list[tuple[Field, str]]:
+    """Each input, with where it travels over HTTP."""
+    located = {one.field.name: one.location for one in capability.http.parameters}
+    body = "whole body" if capability.http.whole_body else "body"
+    return [(field, located.get(field.name, body)) for field in spec.record(capability.input).fields]
+
+
 def _command(spec: Spec, capability: Capability, required: list[Field]) -> str:
     positional = positionals(capability)
     words = [spec.service.name, *capability.command, *(field.name.upper() for field in positional)]
     for field in required:
         if field in positional:
             continue
-        switch = spec.alternatives(field.type) == [Primitive("boolean")]
+        switch = spec.alternatives(field.type) == [_BOOLEAN]
         words.append(f"--[no-]{field.flag}" if switch else f"--{field.flag} {field.name.upper()}")
     return " ".join(words)
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
 _SPAN = r"(?P<ticks>(?<!`)`+(?!`))[^`\n]+(?P=ticks)(?!`)"
@@ -15,6 +16,7 @@ _JSON = json.JSONEncoder(ensure_ascii=False)
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
+@lru_cache(maxsize=4096)
 def text(value: str) -> str:
     """One line that reads as it was typed, but for its code spans."""
     return _IN_TEXT.sub(_escape, _CONTROLS.sub("", " ".join(value.split())))
@@ -29,6 +31,7 @@ def cell(markdown: str) -> str:
     return markdown.replace("|", r"\|")
 
 
+@lru_cache(maxsize=4096)
 def code(value: str) -> str:
     value = _CONTROLS.sub("", value.replace("\n", " "))
     if value and "`" not in value:

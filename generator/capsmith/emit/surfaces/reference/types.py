@@ -1,6 +1,6 @@
 """Types and fields in words."""
 
-from capsmith.emit.surfaces.reference.markdown import json_code, text
+from capsmith.emit.surfaces.reference.markdown import cell, code, json_code, text
 from capsmith.spec.model import Constant, Enum, Field, ListOf, MapOf, Named, OneOf, Primitive, Spec, TypeRef
 
 
@@ -23,7 +23,12 @@ def type_text(spec: Spec, ref: TypeRef) -> str:
             return f"[{text(name)}](#type-{name.lower()})"
 
 
-def notes(field: Field) -> str:
+def row(spec: Spec, field: Field) -> str:
+    cells = (code(field.key), type_text(spec, field.type), "yes" if field.required else "no", _notes(field))
+    return f"| {' | '.join(map(cell, cells))} |"
+
+
+def _notes(field: Field) -> str:
     parts = [text(field.doc)]
     if field.default is not None:
         parts.append(f"Default: {json_code(field.default.value)}.")
@@ -39,5 +44,5 @@ def _member(spec: Spec, ref: TypeRef) -> str:
 
 
 def _limits(ref: Primitive | ListOf) -> str:
-    limits = ", ".join(f"{keyword} {json_code(value)}" for keyword, value in ref.constraints)
+    limits = ", ".join([f"{keyword} {json_code(value)}" for keyword, value in ref.constraints])
     return f" ({limits})" if limits else ""
