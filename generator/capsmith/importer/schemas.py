@@ -229,9 +229,9 @@ class Schemas:
         return union(self._type(_Task(nodes, sent)) for nodes in [*([one] for one in positions), *rest])
 
     def _listed(self, draft: Draft, values: list[Any]) -> Form:
-        kinds = {
-            kind: [v for v in values if scalars.kind_of(v) == kind] for kind in map(scalars.kind_of, values)
-        }
+        kinds: dict[str, list[Any]] = {}
+        for value in values:
+            kinds.setdefault(scalars.kind_of(value), []).append(value)
         if set(kinds) in ({"string"}, {"integer"}):
             return Choices(values)
         if "number" in kinds or "json" in kinds or len(kinds.get("boolean", ())) == 1:

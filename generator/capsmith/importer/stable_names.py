@@ -60,7 +60,7 @@ class Earlier:
         """The type that stood where each draft stands, a declared one if there are several."""
         found: dict[Draft, NamedType] = {}
         waiting: list[tuple[TypeRef, TypeRef]] = [
-            (old, draft.ref if isinstance(draft.form, Fields) else next(draft.refs())) for old, draft in roots
+            (old, draft.ref if isinstance(draft.form, Fields) else draft.refs()[0]) for old, draft in roots
         ]
         seen = set(waiting)
         for old, new in waiting:
