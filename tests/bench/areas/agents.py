@@ -70,6 +70,7 @@ def _finding():
         everything += (entry for catalogue in catalogues.values() for entry in catalogue.entries)
     large = Catalogue({"served": False, "groups": {}, "capabilities": []})
     large.entries = (everything * 2)[:1500]
+    assert len(large.entries) == 1500
     ours(large, "warm up")
     tasks = [task for documents in TASKS.values() for tasks in documents.values() for task in tasks]
     times = [seconds_of(ours, large, task) for task in tasks]

@@ -1,7 +1,7 @@
 """A well-formed call that needs nothing of the client, answered without the SDK's dispatcher.
 
-That costs twice as much as the call. The SDK's own checks decide what is well-formed, and nothing is
-refused here: any other message goes to the SDK's server, as do all while spans are made on the way there.
+The dispatcher costs more than the call. The SDK's own checks decide what is well-formed, and nothing is
+refused here: any other message goes to the SDK's server. With telemetry on all do, since it makes the spans.
 """
 
 from collections.abc import Mapping

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from contextlib import aclosing, suppress
 from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
-import anyio
 from pydantic_core import from_json, to_json
 
 from capsmith.runtime.backend import StreamFailed
@@ -41,9 +40,7 @@ async def call_tool(session: Session, call: ToolCall) -> Result:
     tool, arguments, excerpt = call
     if tool.stream:
         return await _call_stream(session, tool, arguments, excerpt)
-    # As over HTTP, a call that has begun ends and is observed, even if the client gives up on it.
-    with anyio.CancelScope(shield=True):
-        reply = await session.execute(tool, arguments)
+    reply = await session.execute(tool, arguments)
     if reply.problem is not None:
         return failure(with_plain_keys(tool, reply.problem))
     limits = session.backend.limits

@@ -35,7 +35,7 @@ class StdioTransport(ObjectStream[SessionMessage]):
         """A request that `take` says yes to is not passed on: it is answered with `send_line`."""
         self._take = take
         self._reader, self._writer, self._limits = reader, writer, limits
-        self._lines: asyncio.Queue[tuple[bytes, bool] | None] = asyncio.Queue()
+        self._messages: asyncio.Queue[types.JSONRPCMessage | None] = asyncio.Queue()
         self._unanswered: set[object] = set()
         self._asked: set[types.RequestId] = set()  # Our own requests, which await the client's answer.
         self._cancellation = asyncio.Event()
@@ -44,14 +44,12 @@ class StdioTransport(ObjectStream[SessionMessage]):
         threading.Thread(target=self._read, daemon=True).start()
 
     async def receive(self) -> SessionMessage:
-        while not self._ended or self._unanswered:
-            if self._ended and self._asked:  # No answer can come now, and the call must not wait for one.
+        while not self._ended or self._unanswered or not self._messages.empty():
+            if self._ended and self._asked and self._messages.empty():
+                # No answer can come now, and the call must not wait for one.
                 gone = types.ErrorData(code=types.CONNECTION_CLOSED, message="The client has left.")
                 return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=self._asked.pop(), error=gone))
-            entry = await self._lines.get()
-            if entry is None:
-                self._ended = True
-            elif not self._ended and (message := self._accept(*entry)):
+            if message := await self._messages.get():
                 return SessionMessage(message)
         raise EndOfStream
 
@@ -73,7 +71,7 @@ class StdioTransport(ObjectStream[SessionMessage]):
 
     def _wake(self) -> None:
         if self._ended:
-            self._lines.put_nowait(None)  # Makes `receive` look again.
+            self._messages.put_nowait(None)  # Makes `receive` look again.
 
     async def send_eof(self) -> None:
         """The pipes close with the process."""
@@ -97,14 +95,21 @@ class StdioTransport(ObjectStream[SessionMessage]):
 
     def _hand_over(self, entry: tuple[bytes, bool] | None) -> None:
         with suppress(RuntimeError):  # The loop has closed.
-            self._loop.call_soon_threadsafe(self._lines.put_nowait, entry)
+            self._loop.call_soon_threadsafe(self._arrive, entry)
+
+    def _arrive(self, entry: tuple[bytes, bool] | None) -> None:
+        if entry is None:
+            self._ended = True
+            self._wake()
+        elif not self._ended and (message := self._accept(*entry)):
+            self._messages.put_nowait(message)
 
     def _accept(self, line: bytes, whole: bool) -> types.JSONRPCMessage | None:
         if not whole:
             self._refuse(line, protocol_error(problem_of(self._limits.too_large())).error)
             return None
         try:
-            message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
+            message = _parsed(line)
         except ValidationError as error:
             cause = error.errors(include_input=False)[0]
             if cause["type"] == "json_invalid":
@@ -138,6 +143,13 @@ class StdioTransport(ObjectStream[SessionMessage]):
         with suppress(BrokenPipeError):  # The client has gone, and the input will end too.
             self._writer.write(text + b"\n")
             self._writer.flush()
+
+
+def _parsed(line: bytes) -> types.JSONRPCMessage:
+    try:  # Nearly all are requests, and the union would build each kind that might fit.
+        return types.JSONRPCRequest.model_validate_json(line)
+    except ValidationError:
+        return types.jsonrpc_message_adapter.validate_json(line, by_name=False)
 
 
 def _lines(reader: BinaryIO, limit: int) -> Iterator[tuple[bytes, bool]]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import anyio
 from mcp import MCPError, types
 
 from capsmith.runtime.mcp import search_tools
@@ -66,7 +67,7 @@ class Toolbox:
         tool = self._tools.get(name)
         # Where a capability has the name of one of the four, it means whichever the client was shown.
         if tool and (name not in search_tools.NAMES or await self.listed(session) is not self._search_tools):
-            return await hold(tool, arguments) or await call_tool(session, ToolCall(tool, arguments))
+            return await _run(session, ToolCall(tool, arguments), hold)
         try:
             if name == SEARCH:
                 return success(await self._search(session, read_arguments(search_tools.Search, arguments)))
@@ -74,8 +75,7 @@ class Toolbox:
                 asked = read_arguments(search_tools.Describe, arguments)
                 return success(await self._describe(session, asked))
             if name in (READ, WRITE):
-                call = self._invoked(name, arguments)
-                return await hold(call.tool, call.arguments) or await call_tool(session, call)
+                return await _run(session, self._invoked(name, arguments), hold)
         except ApiError as error:
             return failure(problem_of(error))
         raise MCPError(types.INVALID_PARAMS, f"There is no tool {name[:100]!r}.")
@@ -119,6 +119,15 @@ class Toolbox:
         if name not in self._by_any_name:
             raise _unknown(name)
         return self._by_any_name[name]
+
+
+async def _run(session: Session, call: ToolCall, hold: Hold) -> Result:
+    if held := await hold(call.tool, call.arguments):
+        return held
+    # As over HTTP, a call that has begun ends and is observed, even if the SDK gives up on it.
+    with anyio.CancelScope(shield=not call.tool.stream):
+        result = await call_tool(session, call)
+    return result  # noqa: RET504  To mypy, the scope might swallow an error and return nothing.
 
 
 def _unknown(name: str) -> NotFound:
