@@ -8,9 +8,9 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from capsmith.diff.revisions import Revision
 from capsmith.source.diagnostics import InvalidSource, Position, Source
 from capsmith.source.yaml import YamlList, YamlMap, load_yaml
-from capsmith.spec.file_tree import FileTree
 from capsmith.spec.model import Acceptance
 from kairo import folder
 from kairo.catalogue.reader import read_catalogue
@@ -81,15 +81,16 @@ class Side:
         return Path(os.path.normpath(Path(self.name, Path(path).relative_to(self._root)))).as_posix()
 
 
-def copy_files(tree: FileTree, source: Path, target: Path) -> None:
+def copy_files(tree: Revision, source: Path, target: Path) -> None:
     """Write out what Kairo would read of a folder at a revision."""
-    for path in _yaml_files(tree, source, 0):
+    paths = list(_yaml_files(tree, source, 0))
+    for path, file in zip(paths, tree.read_all(paths), strict=True):
         copy = target / path.relative_to(source)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(tree.read(path).text.encode())
+        copy.write_bytes(file.text.encode())
 
 
-def _yaml_files(tree: FileTree, parent: Path, depth: int) -> Iterator[Path]:
+def _yaml_files(tree: Revision, parent: Path, depth: int) -> Iterator[Path]:
     for name in tree.entries(parent) if depth < _MAX_DEPTH else ():
         if name.startswith("."):
             continue

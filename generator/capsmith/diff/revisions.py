@@ -1,9 +1,10 @@
 """Finds each side of a comparison: a file, or the spec at a git revision."""
 
+import io
 import os
 import re
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,11 +58,11 @@ def read_merge_base(branch: str, spec_path: Path) -> Side:
     return repository.read(base, base[:10], "")
 
 
-def read_tree(revision: str, folder: Path, *, merge_base: bool) -> FileTree:
+def read_tree(revision: str, folder: Path, *, merge_base: bool) -> "Revision":
     """The files, at a revision, of the repository that holds the folder."""
     repository = _Repository(folder / "_", revision)
     commit = repository.merge_base(revision) if merge_base else repository.commit(revision)
-    return _Revision(repository, commit, revision)
+    return Revision(repository, commit, revision)
 
 
 class _Repository:
@@ -115,7 +116,7 @@ class _Repository:
     def read(self, commit: str, label: str, path: str) -> Side:
         """As git has it, a path starts at the repository's root, unless it starts with `./` or `../`."""
         file = Path(path).resolve() if path.startswith(("./", "../")) else self._root / (path or self._spec)
-        tree = _Revision(self, commit, label)
+        tree = Revision(self, commit, label)
         if (source := tree.read_if_there(file)) is None:
             raise NoSuchSide(
                 f"{self.inside(file)} does not exist at {label}, so there is nothing to compare; "
@@ -127,40 +128,62 @@ class _Repository:
         return Path(os.path.relpath(file, self._root)).as_posix()
 
 
-class _Revision(FileTree):
+class Revision(FileTree):
     """The files of a commit, under the paths that a checkout of it would give them."""
 
     def __init__(self, repository: _Repository, commit: str, label: str) -> None:
         self._repository = repository
         self._commit = commit
         self._label = label
+        # Of the plain files listed so far. By its path, git would read the whole folder again for each.
+        self._ids: dict[Path, bytes] = {}
 
     def read(self, file: Path) -> Source:
-        if (source := self.read_if_there(file)) is None:
-            raise Source("", self._name(file)).fatal(Position(), "unreadable", "git has no such file")
-        return source
+        return next(self.read_all([file]))
+
+    def read_all(self, files: Sequence[Path]) -> Iterator[Source]:
+        for file, (_, kind, content) in zip(files, self._objects(files), strict=True):
+            if kind != "blob":
+                raise Source("", self._name(file)).fatal(Position(), "unreadable", "git has no such file")
+            yield Source.decode(content, self._name(file))
 
     def read_if_there(self, file: Path) -> Source | None:
-        _, kind, content = self._object(file)
+        [(_, kind, content)] = self._objects([file])
         return Source.decode(content, self._name(file)) if kind == "blob" else None
 
     def entries(self, folder: Path) -> dict[str, bool]:
-        identity, kind, _ = self._object(folder)
+        if folder in self._ids:
+            return {}
+        [(identity, kind, _)] = self._objects([folder])
         listing = (
             self._repository.git("ls-tree", "--full-tree", "-z", identity).stdout if kind == "tree" else b""
         )
-        rows = (row.partition(b"\t") for row in listing.split(b"\0") if row)
-        return {os.fsdecode(name): b" blob " not in details for details, _, name in rows}
+        found = {}
+        for row in filter(None, listing.split(b"\0")):
+            details, _, name = row.partition(b"\t")
+            found[os.fsdecode(name)] = b" blob " not in details
+            if details.startswith(b"100"):  # The mode of a file that is no link.
+                self._ids[folder / os.fsdecode(name)] = details.split()[-1]
+        return found
 
     def _name(self, file: Path) -> str:
         return f"{self._label}:{self._repository.inside(file)}"
 
-    def _object(self, path: Path) -> tuple[str, str, bytes]:
-        """Its id, kind and content. Only a batch follows symbolic links, as the file system does."""
+    def _objects(self, paths: Sequence[Path]) -> Iterator[tuple[str, str, bytes]]:
+        """The id, kind and content of each. Only a batch follows symbolic links, as the file system does."""
+        requests = b"".join((self._ids.get(path) or self._request(path)) + b"\n" for path in paths)
+        answers = io.BytesIO(
+            self._repository.git("cat-file", "--batch", "--follow-symlinks", given=requests).stdout
+        )
+        for _ in paths:
+            # What is missing has no size. A link that leads nowhere has no id.
+            if head := re.fullmatch(rb"(?:([0-9a-f]+) )?([a-z]+) (\d+)\n", answers.readline()):
+                yield (head[1] or b"").decode(), head[2].decode(), answers.read(int(head[3]) + 1)[:-1]
+            else:
+                yield "", "", b""
+
+    def _request(self, path: Path) -> bytes:
         inside = self._repository.inside(path)
         if "\n" in inside or "\0" in inside:
-            return "", "", b""
-        request = os.fsencode(f"{self._commit}:{'' if inside == '.' else inside}\n")
-        answer = self._repository.git("cat-file", "--batch", "--follow-symlinks", given=request).stdout
-        found = re.match(rb"([0-9a-f]+) (blob|tree) \d+\n", answer)
-        return (found[1].decode(), found[2].decode(), answer[found.end() : -1]) if found else ("", "", b"")
+            return b""  # Git answers that this is missing.
+        return os.fsencode(f"{self._commit}:{'' if inside == '.' else inside}")
