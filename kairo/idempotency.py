@@ -68,7 +68,7 @@ class KeyStore:
 
     def _insert(self, transaction: Transaction, key: str, record: bytes) -> bool:
         expired = records.c.expires_at <= now()
-        some = select(records.c.key).where(expired).limit(PURGED)
+        some = select(records.c.key).where(expired).order_by(records.c.expires_at).limit(PURGED)
         transaction.execute(delete(records).where(records.c.key.in_(some)))
         transaction.execute(delete(records).where(records.c.key == key, expired))
         statement = self._database.insert(records).values(key=key, expires_at=now() + KEEP, record=record)

@@ -2,7 +2,8 @@
 
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from sqlalchemy import ColumnElement, bindparam, func, select, update
@@ -18,49 +19,47 @@ _REWRITTEN = ("actor", "target", "tenant", "details", "tally")
 
 
 class Erased(ABC):
-    """A user or a tenant that is being erased."""
+    """A tenant, or some users, that are being erased. One pass over the logs serves them all."""
 
     action: str  # Of the audit record.
-    column: str  # That holds the name in the execution log.
+    column: str  # That holds a name in the execution log.
 
-    def __init__(self, name: str, suffix: str = "") -> None:
-        self.name = name
-        self.alias = f"erased-{secrets.token_hex(6)}{suffix}"
+    def __init__(self, names: Iterable[str], suffix: str = "") -> None:
+        self.aliases = {name: f"erased-{secrets.token_hex(6)}{suffix}" for name in names}
 
     @abstractmethod
     def in_audit(self) -> ColumnElement[bool]:
-        """True of at least the records that name it."""
+        """True of at least the records that name one of them."""
+
+    def candidates(self, value: object) -> Iterable[str]:
+        """At least the names that stand in a value."""
+        return self.aliases
 
     @abstractmethod
-    def rewrite(self, event: Row) -> Row:
-        """The record without the name."""
+    def rewrite(self, event: Row, name: str) -> Row:
+        """The record without this name."""
 
     @abstractmethod
-    def rewrite_elsewhere(self, change: Change) -> int:
-        """Replace the name outside the logs, and return in how many rows."""
+    def rewrite_elsewhere(self, change: Change) -> Counter[str]:
+        """Replace the names outside the logs, and return in how many rows each."""
 
     @abstractmethod
     def left_in(self, reader: Reader) -> list[str]:
-        """Where the name still stands, in what only its owner can change."""
+        """Where a name still stands, in what only its owner can change."""
 
 
-def erase(database: Database, origin: Origin, *everyone: Erased) -> list[Row]:
+def erase(database: Database, origin: Origin, *everyone: Erased) -> Row:
     """Call this once they are removed. The caller's rights are not checked again: they may be among them."""
-    own = (erased.alias for erased in everyone if (erased.column, erased.name) == ("actor", origin.actor))
-    origin = replace(origin, actor=next(own, origin.actor))
-    answers = [
-        {
-            "alias": one.alias,
-            "rewritten": _sweep(database, origin, one),
-            "still_named_in": one.left_in(database),
-        }
-        for one in everyone
-    ]
+    for erased in everyone:
+        if erased.column == "actor":
+            origin = replace(origin, actor=erased.aliases.get(origin.actor, origin.actor))
+    rewritten = sum(_sweep(database, origin, erased) for erased in everyone)
+    named_in = dict.fromkeys(place for erased in everyone for place in erased.left_in(database))
     # Any kept answer may name them, and none can be read here. The keys stay used, so no repeat runs again.
     with database.transaction() as transaction:
         transaction.execute(update(idempotency_records).values(record=b""))
     database.scrub()
-    return answers
+    return {"rewritten": rewritten, "still_named_in": list(named_in)}
 
 
 def _sweep(database: Database, origin: Origin, erased: Erased) -> int:
@@ -72,12 +71,13 @@ def _sweep(database: Database, origin: Origin, erased: Erased) -> int:
         waiting += _search(database, erased, searched, last["id"])
         batch, waiting, searched = waiting[:ROWS_AT_ONCE], waiting[ROWS_AT_ONCE:], last["id"]
         with changing(database, origin) as change:
-            count = _rewrite_audit(change, erased, batch) + _rewrite_executions(change, erased)
-            count += erased.rewrite_elsewhere(change)
-            if count:
-                change.record(erased.action, erased.alias, rewritten=count)
-        total += count
-        if not count and not waiting:
+            counts = _rewrite_audit(change, erased, batch) + _rewrite_executions(change, erased)
+            if not counts and not waiting:  # Last, since it reads whole tables.
+                counts = erased.rewrite_elsewhere(change)
+            for name, count in counts.items():
+                change.record(erased.action, erased.aliases[name], rewritten=count)
+        total += counts.total()
+        if not counts and not waiting:
             return total
 
 
@@ -89,10 +89,15 @@ def _search(reader: Reader, erased: Erased, after: int, last: int) -> Iterator[i
         yield from (row["id"] for row in reader.rows(select(number).where(window, erased.in_audit())))
 
 
-def _rewrite_audit(change: Change, erased: Erased, ids: list[int]) -> int:
-    events, tallies = [], []
+def _rewrite_audit(change: Change, erased: Erased, ids: list[int]) -> Counter[str]:
+    events, tallies, counts = [], [], Counter[str]()
     for event in change.rows(select(audit_events).where(audit_events.c.id.in_(ids))):
-        if (rewritten := erased.rewrite(event)) == event:
+        rewritten = event
+        for name in erased.candidates([event[part] for part in _REWRITTEN]):
+            if (without := erased.rewrite(rewritten, name)) != rewritten:
+                rewritten = without
+                counts[name] += 1
+        if rewritten is event:
             continue
         if event["tally"]:
             # It is a hash of the actor and the tenant, against which a guess could be tried.
@@ -103,10 +108,15 @@ def _rewrite_audit(change: Change, erased: Erased, ids: list[int]) -> int:
         with audit_unlocked(change):
             change.execute_for_each(update(audit_tallies).filter_by(tally=bindparam("old")), tallies)
             change.execute_for_each(update(audit_events).filter_by(id=bindparam("number")), events)
-    return len(events)
+    return counts
 
 
-def _rewrite_executions(change: Change, erased: Erased) -> int:
-    some = select(executions.c.id).where(executions.c[erased.column] == erased.name).limit(ROWS_AT_ONCE)
-    renaming = update(executions).where(executions.c.id.in_(some)).values({erased.column: erased.alias})
-    return change.execute(renaming)
+def _rewrite_executions(change: Change, erased: Erased) -> Counter[str]:
+    column, ids = executions.c[erased.column], defaultdict(list)
+    some = select(executions.c.id, column).where(column.in_(erased.aliases)).limit(ROWS_AT_ONCE)
+    for row in change.rows(some):
+        ids[row[column.name]].append(row["id"])
+    renaming = update(executions).where(executions.c.id.in_(bindparam("ids")))
+    for name, own in ids.items():
+        change.execute(renaming, ids=own, **{column.name: erased.aliases[name]})
+    return Counter({name: len(own) for name, own in ids.items()})

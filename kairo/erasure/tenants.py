@@ -1,6 +1,7 @@
 """Deleting a tenant's data, and where its id and name stand after that."""
 
 import re
+from collections import Counter
 from typing import Any
 
 from sqlalchemy import ColumnElement, Text, delete, exists, select, type_coerce
@@ -52,14 +53,15 @@ class ErasedTenant(Erased):
     column = "tenant"
 
     def __init__(self, tenant: str) -> None:
-        super().__init__(tenant)
+        super().__init__([tenant])
+        self.name, self.alias = tenant, self.aliases[tenant]
         self._in_text = re.compile(rf"(?<![\w-]){re.escape(tenant)}(?![\w-])")
 
     def in_audit(self) -> ColumnElement[bool]:
         default = type_coerce(audit_events.c.details, Text).contains(f' {self.name}"', autoescape=True)
         return (audit_events.c.tenant == self.name) | ((audit_events.c.action == _SYNCED) & default)
 
-    def rewrite(self, event: Row) -> Row:
+    def rewrite(self, event: Row, name: str) -> Row:
         details = dict(event["details"])
         if event["action"] == _SYNCED:
             details["others"] = {self._in_step(step): action for step, action in details["others"].items()}
@@ -72,12 +74,13 @@ class ErasedTenant(Erased):
         target = self._in_text.sub(self.alias, event["target"]) if own_target else event["target"]
         return event | {"tenant": self.alias, "target": target, "details": details}
 
-    def rewrite_elsewhere(self, change: Change) -> int:
+    def rewrite_elsewhere(self, change: Change) -> Counter[str]:
         """Sync remembers each default that it ever loaded, as `KEY TENANT`."""
         key = sync_history.c.key
         in_force = [f"{row['key']} {self.name}" for row in self._defaults(change)]
         its_own = key.endswith(f" {self.name}", autoescape=True) & key.not_in(in_force)
-        return change.execute(delete(sync_history).filter_by(kind="config").where(its_own))
+        count = change.execute(delete(sync_history).filter_by(kind="config").where(its_own))
+        return Counter({self.name: count} if count else {})
 
     def left_in(self, reader: Reader) -> list[str]:
         return [f"the default of {row['key']} in config.yaml" for row in self._defaults(reader)]

@@ -1,13 +1,28 @@
-"""Removing a user, and where their address and name stand after that."""
+"""Removing users, and where their addresses and names stand after that."""
 
 import json
+import os
 import re
+from collections import Counter
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Text, delete, func, or_, select, tuple_, type_coerce, update
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Text,
+    bindparam,
+    delete,
+    func,
+    or_,
+    select,
+    tuple_,
+    type_coerce,
+    update,
+)
 
 from kairo.erasure.sweep import Erased
-from kairo.identity.issuers import revoke_beyond_rights
+from kairo.identity.issuers import live_issuers, revoke_beyond_rights
 from kairo.logs.audit import Change
 from kairo.storage.columns import Json
 from kairo.storage.database import Reader, Row
@@ -32,46 +47,62 @@ _COLUMNS = (
 )
 
 
-def remove_user(change: Change, email: str) -> list[Row]:
+def remove_users(change: Change, emails: list[str]) -> list[Row]:
     """Returns the sessions of others that ended with them."""
     # Each tenant learns in its own log that it lost a member.
-    for membership in change.rows(select(memberships).filter_by(email=email)):
-        change.record("membership.removed", email, membership["tenant"], role=membership["role"])
-    change.execute(delete(users).filter_by(email=email))
-    change.record("user.removed", email)
-    return revoke_beyond_rights(change, email)
+    for member in change.rows(select(memberships).where(memberships.c.email.in_(emails))):
+        change.record("membership.removed", member["email"], member["tenant"], role=member["role"])
+    change.execute(delete(users).where(users.c.email.in_(emails)))
+    for email in emails:
+        change.record("user.removed", email)
+    issuers = sorted(live_issuers(change).intersection(emails))
+    return [session for issuer in issuers for session in revoke_beyond_rights(change, issuer)]
 
 
-class ErasedUser(Erased):
+class ErasedUsers(Erased):
     action = "user.erased"
     column = "actor"
 
-    def __init__(self, email: str) -> None:
-        super().__init__(email, "@erased.invalid")
-        # Not where it is only a part of another address: nada@example.com, or ada@example.com.au.
-        self._in_text = re.compile(
-            rf"(?<![\w.!#$%&*+^~-])(?<!\w'){re.escape(email)}(?!\.?[\w-])", re.IGNORECASE
-        )
+    def __init__(self, emails: list[str]) -> None:
+        super().__init__(emails, "@erased.invalid")
+        # The database looks for what they all end in, which for one user is the whole address.
+        self._ending = os.path.commonprefix([email[::-1] for email in emails])[::-1]  # noqa: RUF071
+        self._by_spelling: dict[str, list[str]] = {}
+        for email in emails:
+            self._by_spelling.setdefault(_spelling(email)[1:-1], []).append(email)
+        self._shapes = {(spelling.rfind("@"), len(spelling)) for spelling in self._by_spelling}
+        self._pattern = cache(_whole_address)
 
     def in_audit(self) -> ColumnElement[bool]:
-        return or_(*map(self._may_stand_in, audit_events.c["actor", "target", "details"]))
+        in_text = map(self._may_stand_in, audit_events.c["target", "details"])
+        return or_(audit_events.c.actor.in_(self.aliases), *in_text)
 
-    def rewrite(self, event: Row) -> Row:
-        about_them = event["target"] == self.name
+    def candidates(self, value: object) -> set[str]:
+        """Looks up the text round each @, so that the work does not grow with the number of users."""
+        text = _spelling(value)
+        return {
+            email
+            for at in re.finditer("@", text)
+            for before, length in self._shapes
+            for email in self._by_spelling.get(text[at.start() - before : at.start() - before + length], ())
+        }
+
+    def rewrite(self, event: Row, name: str) -> Row:
+        about_them = event["target"] == name
         # An action on a user has an address as its target, and another's may end like this one.
         of_another = not about_them and event["action"].startswith(("user.", "membership.", "session."))
         return event | {
-            "actor": self.alias if event["actor"] == self.name else event["actor"],
-            "target": event["target"] if of_another else self.replaced(event["target"]),
-            "details": self.replaced(event["details"], _PERSONAL if about_them else ()),
+            "actor": self.aliases[name] if event["actor"] == name else event["actor"],
+            "target": event["target"] if of_another else self.replaced(event["target"], name),
+            "details": self.replaced(event["details"], name, _PERSONAL if about_them else ()),
         }
 
-    def rewrite_elsewhere(self, change: Change) -> int:
+    def rewrite_elsewhere(self, change: Change) -> Counter[str]:
         # A value that is in force is the owner's to change. Its earlier values can be changed only here.
         place = ("key", "tenant", "revision")
         superseded = tuple_(*config_history.c[place]).not_in(select(*config_entries.c[place]))
-        count = self._rewrite_column(change, config_history.c.value, superseded)
-        return count + sum(self._rewrite_column(change, column) for column in _COLUMNS)
+        counts = self._rewrite_column(change, config_history.c.value, superseded)
+        return sum((self._rewrite_column(change, column) for column in _COLUMNS), counts)
 
     def left_in(self, reader: Reader) -> list[str]:
         key, value = config_entries.c["key", "value"]
@@ -85,38 +116,59 @@ class ErasedUser(Erased):
             *(
                 f"the setting {row['key']}" + (row["tenant"] and f" of {row['tenant']}")
                 for row in reader.rows(settings.order_by(key, config_entries.c.tenant))
-                if self.replaced(row) != row
+                if self._names_one(row)
             ),
             *(
                 f"version {row['version']} of the prompt {row['key']}"
                 for row in reader.rows(versions.order_by(*prompt_versions.primary_key))
-                if self.replaced(content := json.loads(row["content"])) != content
+                if self._names_one(json.loads(row["content"]))
             ),
         ]
 
-    def _rewrite_column(self, change: Change, column: Column[Any], *conditions: ColumnElement[bool]) -> int:
-        count = 0
-        for row in change.rows(
-            select(column, *column.table.primary_key).where(self._may_stand_in(column), *conditions)
-        ):
-            old = row.pop(column.name)
-            if (new := self.replaced(old)) != old:
-                count += change.execute(update(column.table).filter_by(**row).values({column.name: new}))
-        return count
+    def _names_one(self, value: Any) -> bool:
+        return any(self.replaced(value, name) != value for name in self.candidates(value))
+
+    def _rewrite_column(
+        self, change: Change, column: Column[Any], *conditions: ColumnElement[bool]
+    ) -> Counter[str]:
+        keys, changed, counts = column.table.primary_key, [], Counter[str]()
+        for row in change.rows(select(column, *keys).where(self._may_stand_in(column), *conditions)):
+            value = old = row.pop(column.name)
+            for name in self.candidates(old):
+                if (without := self.replaced(value, name)) != value:
+                    value = without
+                    counts[name] += 1
+            if value is not old:
+                changed.append({f"its_{key}": part for key, part in row.items()} | {column.name: value})
+        its_row = (key == bindparam(f"its_{key.name}") for key in keys)
+        change.execute_for_each(update(column.table).where(*its_row), changed)
+        return counts
 
     def _may_stand_in(self, column: ColumnElement[Any]) -> ColumnElement[bool]:
-        stored = json.dumps(self.name)[1:-1] if isinstance(column.type, Json) else self.name
+        stored = json.dumps(self._ending)[1:-1] if isinstance(column.type, Json) else self._ending
         return func.lower(type_coerce(column, Text)).contains(stored, autoescape=True)
 
-    def replaced(self, value: Any, personal: tuple[str, ...] = ()) -> Any:
+    def replaced(self, value: Any, name: str, personal: tuple[str, ...] = ()) -> Any:
+        alias = self.aliases[name]
         match value:
-            case str():
-                return self._in_text.sub(self.alias, value)
+            case str() if "@" in value:
+                return self._pattern(name).sub(alias, value)
             case list():
-                return [self.replaced(item, personal) for item in value]
+                return [self.replaced(item, name, personal) for item in value]
             case dict():
                 return {
-                    self.replaced(key): self.alias if key in personal else self.replaced(item, personal)
+                    self.replaced(key, name): alias
+                    if key in personal
+                    else self.replaced(item, name, personal)
                     for key, item in value.items()
                 }
         return value
+
+
+def _whole_address(email: str) -> re.Pattern[str]:
+    # Not where it is only a part of another address: nada@example.com, or ada@example.com.au.
+    return re.compile(rf"(?<![\w.!#$%&*+^~-])(?<!\w'){re.escape(email)}(?!\.?[\w-])", re.IGNORECASE)
+
+
+def _spelling(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False).casefold()

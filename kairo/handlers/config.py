@@ -19,7 +19,7 @@ from kairo.identity.changes import change_by
 from kairo.installation import database_of
 from kairo.logs.audit import Change
 from kairo.registry import setting_changes
-from kairo.registry.declared import declared
+from kairo.registry.declared import declared, declared_among
 from kairo.registry.features import binding_switches
 from kairo.registry.setting_changes import Slot
 from kairo.registry.setting_rights import GLOBAL, Rights
@@ -183,19 +183,17 @@ def _value_problem(reader: Reader, key: str, value: object, is_secret: bool) -> 
             return f"A value has at most {MAX_VALUE_LENGTH:,} characters as JSON."
     except ValueError:
         return "A number in this value is too large."
-    if switched_by(key) is None:
+    feature = switched_by(key)
+    if feature is None or declared_among(reader, "feature", [feature]):
         return None
-    switches = [switch_of(feature["key"]) for feature in declared(reader, "feature")]
-    if key in switches:
-        return None
-    hint = suggest(key, switches) or "see features.yaml"
+    hint = suggest(key, [switch_of(one["key"]) for one in declared(reader, "feature")]) or "see features.yaml"
     return f"This key would switch a feature that is not declared: {hint}"
 
 
 def _applying(
     ctx: Context, reader: Reader, key: str, tenant: str | None, subject: str | None = None
 ) -> ConfigEntry:
-    binding = binding_switches(reader) if tenant and switched_by(key) else ()
+    binding = binding_switches(reader, [key]) if tenant and switched_by(key) else ()
     entry = reader.first(applying(tenant, binding).where(config_entries.c.key == key))
     if entry is None:
         raise ConfigNotFound(f"{key} has no value.")

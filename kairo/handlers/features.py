@@ -1,8 +1,10 @@
+from collections.abc import Iterator
+
 from capsmith.runtime import Context
 from kairo.identity.access import sees_all_tenants, served_tenant
 from kairo.installation import database_of
 from kairo.registry.declared import page_of
-from kairo.registry.features import binding_switches, tenant_switches, with_state
+from kairo.registry.features import tenant_switches, with_state
 from kairo.registry.setting_changes import Slot
 from kairo.registry.setting_rights import Rights
 from kairo.storage.database import Row
@@ -12,10 +14,10 @@ from kairo_api.models import FeaturesListInput, FeaturesListOutput
 def features_list(ctx: Context, request: FeaturesListInput) -> FeaturesListOutput:
     database, tenant = database_of(ctx), served_tenant(ctx, request.tenant)
     if sees_all_tenants(ctx, tenant):
-        binding = binding_switches(database)
 
-        def with_tenants(feature: Row) -> Row:
-            return feature | {"tenants": tenant_switches(database, feature, binding, request.subject)}
+        def with_tenants(features: list[Row]) -> Iterator[Row]:
+            switches = tenant_switches(database, features, request.subject)
+            return (one | {"tenants": own} for one, own in zip(features, switches, strict=True))
 
         page = page_of(database, "feature", request, expand=with_tenants)
     else:

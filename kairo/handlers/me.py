@@ -12,15 +12,20 @@ def me_entitlements(ctx: Context, request: MeEntitlementsInput) -> Entitlements:
     actor, database = actor_of(ctx), database_of(ctx)
     features = declared(database, "feature")
 
+    def states(tenant: str | None) -> Row:
+        return {
+            state["key"]: {name: state[name] for name in fields if name in state}
+            for state in with_state(database, features, tenant)
+        }
+
+    fields = tuple(FeatureState.model_fields)
+    by_tenant = {tenant: states(tenant) for tenant in {None, actor.tenant}}
+
     def entitlement(role: str | None, tenant: str | None) -> Row:
         """Without a role, everything that the caller holds."""
-        states = with_state(database, features, tenant)
         return {
             "capabilities": sorted(ROLES[role] if role else actor.permissions),
-            "features": {
-                state["key"]: {name: state[name] for name in FeatureState.model_fields if name in state}
-                for state in states
-            },
+            "features": by_tenant[tenant],
         }
 
     account = {"id": actor.id, "email": actor.subject, "name": actor.name, "role": actor.portal_role}

@@ -10,7 +10,7 @@ from capsmith.runtime import Context
 from kairo.evaluation.settings import value_for
 from kairo.identity.access import rendering_actor
 from kairo.installation import database_of
-from kairo.registry.declared import declared
+from kairo.registry.declared import declared, declared_among
 from kairo.registry.features import with_state
 from kairo.registry.settings import Layer, applying
 from kairo.setting_keys import switched_by
@@ -54,7 +54,7 @@ def _flags(ctx: Context, context: EvaluationContext | None, key: str | None = No
         # A provider takes any 404 for a missing flag.
         raise InvalidInput.at("context.tenant", error.detail) from None
     database = database_of(ctx)
-    features = [one for one in declared(database, "feature") if key in (None, one["key"])]
+    features = declared(database, "feature") if key is None else declared_among(database, "feature", [key])
     for state in with_state(database, features, tenant, subject) if features else ():
         yield _feature(state, is_placed=bool(subject or tenant))
     if "kairo.config.registry.read" not in ctx.caller.permissions:

@@ -137,4 +137,4 @@ def _revoke(ctx: Context, session_id: str) -> None:
         if session is None:
             raise SessionNotFound()
         if session["revoked_at"] is None:
-            revoke(change, session)
+            revoke(change, [session])

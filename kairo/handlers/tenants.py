@@ -3,12 +3,13 @@ from sqlalchemy import insert, select, update
 from capsmith.runtime import Context
 from kairo.erasure.sweep import erase
 from kairo.erasure.tenants import ErasedTenant, delete_tenant, members_of
-from kairo.erasure.users import ErasedUser, remove_user
+from kairo.erasure.users import ErasedUsers, remove_users
 from kairo.identity.access import confined_to, require, require_unconfined, tenant_filter
 from kairo.identity.changes import change_by
 from kairo.installation import database_of
 from kairo.logs.audit import Origin, changed_fields
 from kairo.storage.columns import now
+from kairo.storage.database import in_lists
 from kairo.storage.paging import Order
 from kairo.storage.tables import tenants
 from kairo_api.errors import TenantExists, TenantNotFound
@@ -62,20 +63,17 @@ def tenants_erase(ctx: Context, request: TenantsEraseInput) -> TenantErasure:
     with change_by(ctx) as change:
         members = members_of(change, request.id)
         leaving = [email for email, only_here in members.items() if only_here and request.with_users]
-        for email in leaving:
-            remove_user(change, email)
+        for emails in in_lists(leaving):
+            remove_users(change, emails)
         if delete_tenant(change, request.id):
             change.record("tenant.removed", request.id, request.id)
-    answer, *_ = answers = erase(
-        database_of(ctx), Origin.of(ctx), ErasedTenant(request.id), *map(ErasedUser, leaving)
-    )
-    named_in = list(dict.fromkeys(place for one in answers for place in one["still_named_in"]))
-    if not answer["rewritten"] and not named_in:
+    tenant = ErasedTenant(request.id)
+    answer = erase(database_of(ctx), Origin.of(ctx), tenant, *map(ErasedUsers, in_lists(leaving)))
+    if not answer["rewritten"] and not answer["still_named_in"]:
         raise TenantNotFound(f"No tenant has the id {request.id}, and no record names it.")
     return TenantErasure(
-        alias=answer["alias"],
-        rewritten=sum(one["rewritten"] for one in answers),
-        still_named_in=named_in,
+        **answer,
+        alias=tenant.alias,
         erased_users=len(leaving),
         remaining_users=sorted(members.keys() - leaving),
     )

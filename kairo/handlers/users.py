@@ -2,7 +2,7 @@ from sqlalchemy import select, update
 
 from capsmith.runtime import Context, nonempty_env
 from kairo.erasure.sweep import erase
-from kairo.erasure.users import ErasedUser, remove_user
+from kairo.erasure.users import ErasedUsers, remove_users
 from kairo.identity.access import confined_to, require_grantable, require_unconfined
 from kairo.identity.changes import change_by
 from kairo.identity.issuers import revoke_beyond_rights
@@ -69,20 +69,23 @@ def users_remove(ctx: Context, request: UsersRemoveInput) -> Removal:
     email = normalize_email(request.email)
     with change_by(ctx) as change:
         _keep_last_admin(ctx, change, _user_within_reach(ctx, change, email))
-        return Removal.model_validate({"revoked_sessions": remove_user(change, email)})
+        return Removal.model_validate({"revoked_sessions": remove_users(change, [email])})
 
 
 def users_erase(ctx: Context, request: UsersEraseInput) -> UserErasure:
     require_unconfined(ctx, "Erasing a user")  # Their records may lie in any tenant's log.
-    database, erased = database_of(ctx), ErasedUser(normalize_email(request.email))
+    email = normalize_email(request.email)
     with change_by(ctx) as change:
-        if user := find_user(change, erased.name):
+        if user := find_user(change, email):
             _keep_last_admin(ctx, change, user)
-        revoked = remove_user(change, erased.name) if user else []
-    [answer] = erase(database, Origin.of(ctx), erased)
+        revoked = remove_users(change, [email]) if user else []
+    erased = ErasedUsers([email])
+    answer = erase(database_of(ctx), Origin.of(ctx), erased)
     if not answer["rewritten"] and not answer["still_named_in"]:
-        raise UserNotFound(f"No user has the address {erased.name}, and no record names it.")
-    return UserErasure.model_validate(answer | {"revoked_sessions": erased.replaced(revoked)})
+        raise UserNotFound(f"No user has the address {email}, and no record names it.")
+    return UserErasure(
+        alias=erased.aliases[email], revoked_sessions=erased.replaced(revoked, email), **answer
+    )
 
 
 def users_link(ctx: Context, request: UsersLinkInput) -> None:

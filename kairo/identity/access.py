@@ -3,12 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, false, select, true
+from sqlalchemy import ColumnElement, bindparam, false, select, true
 
 from capsmith.runtime import Context
 from capsmith.runtime.problems import InsufficientScope
 from kairo.identity.actors import Actor, name_in_logs
 from kairo.installation import database_of
+from kairo.storage.database import Row
 from kairo.storage.tables import tenants
 from kairo_api.errors import Forbidden, InvalidInput, TenantNotFound, TenantSuspended
 
@@ -16,6 +17,7 @@ ACROSS_TENANTS = "kairo.tenant.manage"
 SERVES_TENANTS = "kairo.tenant.serve"
 
 _UNKNOWN_TENANT = "No tenant has the id {!r}. `kairo tenants list` shows them."
+_TENANT = select(*tenants.c["name", "status"]).where(tenants.c.id == bindparam("id"))
 
 
 def actor_of(ctx: Context) -> Actor:
@@ -38,15 +40,21 @@ def actor_of(ctx: Context) -> Actor:
 
 def acting_tenant(ctx: Context, asked: str | None = None, permission: str = ACROSS_TENANTS) -> str | None:
     """The tenant that a call is for. Every handler that touches a tenant's data gets it here."""
+    if not reaches_out(ctx, asked, permission):
+        return actor_of(ctx).tenant
+    _existing_tenant(ctx, asked)
+    return asked
+
+
+def reaches_out(ctx: Context, asked: str | None, permission: str) -> bool:
+    """Whether the call names another tenant than the caller's own. Raises unless they may."""
     own = actor_of(ctx).tenant
     if asked is None or asked == own:
-        return own
+        return False
     if own is not None:
         raise Forbidden(f"You act for the tenant {own}, and cannot reach another.")
     require(ctx, permission, "Naming a tenant")
-    if _tenant_name(ctx, asked) is None:
-        raise TenantNotFound(_UNKNOWN_TENANT.format(asked))
-    return asked
+    return True
 
 
 def served_tenant(ctx: Context, asked: str | None) -> str | None:
@@ -57,9 +65,9 @@ def served_tenant(ctx: Context, asked: str | None) -> str | None:
 def rendering_actor(ctx: Context, asked: str | None) -> Actor:
     """The caller, in the tenant that a render is for. It has no role there."""
     actor = actor_of(ctx)
-    if served_tenant(ctx, asked) == actor.tenant:
+    if not reaches_out(ctx, asked, SERVES_TENANTS):
         return actor
-    [tenant] = database_of(ctx).rows(select(tenants).where(tenants.c.id == asked))
+    tenant = _existing_tenant(ctx, asked)
     if tenant["status"] != "active":
         raise TenantSuspended(f"{asked} is suspended.")
     return replace(actor, tenant=asked, tenant_name=tenant["name"])
@@ -109,6 +117,13 @@ def require_grantable(ctx: Context, granted: frozenset[str]) -> None:
         raise Forbidden("You cannot grant more than you hold.")
 
 
+def _existing_tenant(ctx: Context, tenant: str | None) -> Row:
+    row = database_of(ctx).first(_TENANT, id=tenant)
+    if row is None:
+        raise TenantNotFound(_UNKNOWN_TENANT.format(tenant))
+    return row
+
+
 def _tenant_name(ctx: Context, tenant: str) -> str | None:
-    row = database_of(ctx).first(select(tenants.c.name).where(tenants.c.id == tenant))
+    row = database_of(ctx).first(_TENANT, id=tenant)
     return row["name"] if row else None

@@ -12,7 +12,7 @@ from kairo.identity.actors import Actor
 from kairo.identity.tokens import SESSION_FIELDS, is_active, revoke
 from kairo.identity.users import find_user
 from kairo.logs.audit import Change
-from kairo.storage.database import Reader, Row
+from kairo.storage.database import Reader, Row, in_lists
 from kairo.storage.tables import memberships, sessions, users
 
 
@@ -23,6 +23,12 @@ def issuers_for(reader: Reader, actor: Actor, email: str) -> list[str]:
     own = reader.first(select(sessions.c.issuers).where(sessions.c.id == actor.session_id))
     chain = [*(own["issuers"] if own else []), actor.subject]
     return [issuer for issuer in chain if issuer != email]
+
+
+def live_issuers(reader: Reader) -> set[str]:
+    """Everyone on whom an active token depends."""
+    chains = reader.rows(select(sessions.c.issuers).where(is_active()).distinct())
+    return {issuer for chain in chains for issuer in chain["issuers"]}
 
 
 def revoke_beyond_rights(change: Change, issuer: str) -> list[Row]:
@@ -40,14 +46,16 @@ def revoke_beyond_rights(change: Change, issuer: str) -> list[Row]:
         )
         .order_by(sessions.c.created_at)
     )
-    ended = []
+    ended, narrowed = [], []
     for session in candidates:
         portal_role, may_administer_portal = session.pop("portal_role"), session.pop("may_administer_portal")
         if issuer not in session["issuers"]:
             continue
         if session["tenant"] not in administered or (may_administer_portal and portal_role == "portal_admin"):
-            revoke(change, session, issuer=issuer)
             ended.append(session | {"status": "revoked"})
         elif may_administer_portal:
-            change.execute(update(sessions).filter_by(id=session["id"]).values(may_administer_portal=False))
+            narrowed.append(session["id"])
+    revoke(change, ended, issuer=issuer)
+    for ids in in_lists(narrowed):
+        change.execute(update(sessions).where(sessions.c.id.in_(ids)).values(may_administer_portal=False))
     return ended

@@ -11,7 +11,7 @@ from kairo.identity.actors import Actor, permissions_of
 from kairo.identity.users import existing_user
 from kairo.logs.audit import Change
 from kairo.storage.columns import now
-from kairo.storage.database import Reader, Row
+from kairo.storage.database import Reader, Row, in_lists
 from kairo.storage.tables import memberships, sessions, tenants, users
 from kairo_api.errors import MembershipNotFound, TenantSuspended
 
@@ -148,6 +148,8 @@ def issue(
     return session | {"status": "active", "token": token}
 
 
-def revoke(change: Change, session: Row, **details: str) -> None:
-    change.execute(update(sessions).filter_by(id=session["id"]).values(revoked_at=now()))
-    change.record("session.revoked", session["id"], session["tenant"], email=session["email"], **details)
+def revoke(change: Change, ending: list[Row], **details: str) -> None:
+    for ids in in_lists(session["id"] for session in ending):
+        change.execute(update(sessions).where(sessions.c.id.in_(ids)).values(revoked_at=now()))
+    for session in ending:
+        change.record("session.revoked", session["id"], session["tenant"], email=session["email"], **details)

@@ -6,7 +6,8 @@ Each is on disk before its call is answered, and those that arrive together shar
 import hashlib
 import json
 from collections import Counter, defaultdict
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from sqlalchemy import case, insert
 
@@ -68,20 +69,32 @@ class LogWriter:
             if event:
                 repeats[tally := _tally_key(event)].append(event)
                 counts[tally] += count
+        if not repeats:
+            return
         # Sorted, so that two replicas lock the rows in one order.
-        for tally, alike in sorted(repeats.items()):
-            count, last_at = min(counts[tally], _MAX_COUNT), alike[-1]["at"]
-            total = case((_COUNT + count < _MAX_COUNT, _COUNT + count), else_=_MAX_COUNT)
-            transaction.execute(
-                self.database.insert(audit_tallies)
-                .values(tally=tally, count=count, last_at=last_at)
-                .on_conflict_do_update(
-                    index_elements=["tally"],
-                    set_={"count": total, "last_at": last_at},
-                )
-            )
-            first = self.database.insert(audit_events).values(tally=tally, **alike[0])
-            transaction.execute(first.on_conflict_do_nothing())
+        tallies = sorted(repeats)
+        transaction.execute_for_each(
+            self._add_tally,
+            [
+                {"tally": one, "count": min(counts[one], _MAX_COUNT), "last_at": repeats[one][-1]["at"]}
+                for one in tallies
+            ],
+        )
+        transaction.execute_for_each(self._add_first, [repeats[one][0] | {"tally": one} for one in tallies])
+
+    @cached_property
+    def _add_tally(self) -> Any:
+        new = self.database.insert(audit_tallies)
+        total = _COUNT + new.excluded["count"]
+        counted = {
+            "count": case((total < _MAX_COUNT, total), else_=_MAX_COUNT),
+            "last_at": new.excluded.last_at,
+        }
+        return new.on_conflict_do_update(index_elements=["tally"], set_=counted)
+
+    @cached_property
+    def _add_first(self) -> Any:
+        return self.database.insert(audit_events).on_conflict_do_nothing()
 
 
 def _tally_key(event: Row) -> str:

@@ -5,7 +5,7 @@ from functools import cached_property
 from sqlalchemy import select
 
 from capsmith.runtime import Context
-from kairo.registry.features import portal_switches
+from kairo.registry.features import SWITCHES, portal_switches
 from kairo.registry.setting_changes import Slot
 from kairo.registry.settings import EVERYONE, Layer
 from kairo.setting_keys import REGISTRY_SYNC, switched_by
@@ -44,9 +44,11 @@ class Rights:
     def _portal_slots(self) -> set[Slot]:
         entries = config_entries.c
         query = select(entries.key, entries.tenant).where(
-            entries.key.in_(portal_switches(self._reader)),
+            SWITCHES,
             entries.tenant.in_([EVERYONE, self.tenant or EVERYONE]),
             entries.layer.in_([Layer.GLOBAL.value, Layer.TENANT.value]),
             entries.by_portal_admin,
         )
-        return {Slot(row["key"], row["tenant"] or None) for row in self._reader.rows(query)}
+        slots = [Slot(row["key"], row["tenant"] or None) for row in self._reader.rows(query)]
+        binding = set(portal_switches(self._reader, {slot.key for slot in slots}))
+        return {slot for slot in slots if slot.key in binding}

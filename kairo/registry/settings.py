@@ -2,9 +2,11 @@
 
 from collections.abc import Collection
 from enum import IntEnum
-from typing import Any
+from functools import cache
+from typing import Any, TypeAlias
 
 from sqlalchemy import (
+    BindParameter,
     ColumnElement,
     FromClause,
     ScalarSelect,
@@ -25,6 +27,11 @@ EVERYONE = ""  # The `tenant` of a global value.
 
 # What applies if an own config.yaml leaves a setting out.
 _BUILT_IN_DEFAULTS = {DEFAULT_MODE: "single", RENDER_LOGGING: True, REGISTRY_SYNC: True}
+
+# Building these queries costs more than running them, so each is built once and given its values.
+_TENANT = bindparam("tenant", type_=config_entries.c.tenant.type)
+_BINDING = bindparam("binding", type_=config_entries.c.key.type, expanding=True)
+_Keys: TypeAlias = BindParameter[str] | tuple[()]
 
 
 class Layer(IntEnum):
@@ -51,13 +58,12 @@ class Layer(IntEnum):
 
 def applying(tenant: str | None, binding: Collection[str]) -> Query:
     """For each key, the entry that wins. At the keys in `binding`, only a portal admin's entries count."""
-    return _winners(literal(tenant or EVERYONE), binding).add_columns(false().label("overruled"))
+    return _applying().params(tenant=tenant or EVERYONE, binding=list(binding))
 
 
 def in_every_scope(binding: Collection[str]) -> Query:
     """For each key, the global entry that wins, and that of each tenant which has its own."""
-    overruled = _overruled(config_entries, binding).label("overruled")
-    return _winners(config_entries.c.tenant, ()).add_columns(overruled)
+    return _in_every_scope().params(binding=list(binding))
 
 
 def is_secret_key(reader: Reader, key: str) -> bool:
@@ -67,15 +73,15 @@ def is_secret_key(reader: Reader, key: str) -> bool:
 
 def value_of(reader: Reader, key: str, tenant: str | None = None) -> Any:
     """The value of one of Kairo's own settings."""
-    row = reader.first(select(stored_value(key).label("value")), tenant=tenant or EVERYONE)
+    row = reader.first(_value_of(key), tenant=tenant or EVERYONE)
     return or_built_in(key, row and row["value"])
 
 
-def stored_value(key: str) -> ScalarSelect[Any]:
-    """A setting as a column of another query, for the parameter `tenant`. See `or_built_in`."""
+def stored_value(key: str, tenant: ColumnElement[str] = _TENANT) -> ScalarSelect[Any]:
+    """A setting as a column of another query, by default for the parameter `tenant`. See `or_built_in`."""
     return (
         select(config_entries.c.value)
-        .where(_applies_to(config_entries, bindparam("tenant")), config_entries.c.key == key)
+        .where(_applies_to(config_entries, tenant), config_entries.c.key == key)
         .order_by(config_entries.c.layer.desc())
         .limit(1)
         .scalar_subquery()
@@ -86,7 +92,23 @@ def or_built_in(key: str, value: Any) -> Any:
     return _BUILT_IN_DEFAULTS[key] if value is None else value
 
 
-def _winners(owner: ColumnElement[str], binding: Collection[str]) -> Query:
+@cache
+def _value_of(key: str) -> Query:
+    return select(stored_value(key).label("value"))
+
+
+@cache
+def _applying() -> Query:
+    return _winners(_TENANT, _BINDING).add_columns(false().label("overruled"))
+
+
+@cache
+def _in_every_scope() -> Query:
+    overruled = _overruled(config_entries, _BINDING).label("overruled")
+    return _winners(config_entries.c.tenant, ()).add_columns(overruled)
+
+
+def _winners(owner: ColumnElement[str], binding: _Keys) -> Query:
     """Each entry comes with its default's description."""
     other = config_entries.alias()
     same_key = _applies_to(other, owner) & (other.c.key == config_entries.c.key)
@@ -104,7 +126,7 @@ def _winners(owner: ColumnElement[str], binding: Collection[str]) -> Query:
     ).where(_applies_to(config_entries, owner), ~_overruled(config_entries, binding), ~beaten)
 
 
-def _overruled(entries: FromClause, binding: Collection[str]) -> ColumnElement[bool]:
+def _overruled(entries: FromClause, binding: _Keys) -> ColumnElement[bool]:
     return entries.c.key.in_(binding) & (entries.c.tenant != EVERYONE) & ~entries.c.by_portal_admin
 
 

@@ -2,9 +2,12 @@
 
 import hashlib
 import json
-from copy import deepcopy
+import threading
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import Text, select, type_coerce, union
@@ -46,6 +49,8 @@ _IN_USE = union(
     select(prompts.c.key, prompts.c.active_version.label("version")),
     *(select(*table.c["key", "version"]) for table in (prompt_labels, prompt_pins, prompt_rollouts)),
 ).subquery()
+# After a change every SDK asks at once, and each would otherwise read all prompts under the write lock.
+_reading_prompts = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ class _Prompts:
     unpinned: dict[str, Row]
     digest: str
     policies: set[str]
-    pins: list[Row]
+    pins: dict[str | None, list[Row]]  # By tenant.
     contents: dict[tuple[str, int], str]
 
 
@@ -93,13 +98,14 @@ def _own_part(reader: Reader, shared: _Prompts, actor: Actor) -> Row:
     serves = actor.tenant is None and SERVES_TENANTS in actor.permissions
     hidden = dict.fromkeys(part for part, needed in _READING.items() if needed not in actor.permissions)
     binding = binding_switches(reader)
+    pins = chain.from_iterable(shared.pins.values()) if serves else shared.pins.get(actor.tenant, ())
     return {
         "format": FORMAT,
         "context": context_of(actor),
         "own": _scope(reader, actor.tenant, binding) | hidden,
         "any_tenant": _scope(reader, _NO_SUCH_TENANT, binding) | hidden if serves else None,
         "tenants": {key: one | hidden for key, one in _tenants(reader, binding).items()} if serves else {},
-        "prompts": _pinned(shared, [pin for pin in shared.pins if serves or pin["tenant"] == actor.tenant]),
+        "prompts": _pinned(shared, pins),
     }
 
 
@@ -147,11 +153,17 @@ def _as_text(reader: Reader, query: Query) -> list[Row]:
     return entries
 
 
-def _pinned(shared: _Prompts, pins: list[Row]) -> dict[str, Row]:
+def _pinned(shared: _Prompts, pins: Iterable[Row]) -> dict[str, Row]:
     """The prompts that these pins are on, with the pins and their versions."""
-    found = {key: deepcopy(shared.unpinned[key]) for key in {pin["key"] for pin in pins}}
+    found: dict[str, Row] = {}
     for pin in pins:
-        prompt = found[pin["key"]]
+        if (prompt := found.get(pin["key"])) is None:
+            unpinned = shared.unpinned[pin["key"]]
+            releases = {label: one | {"pins": {}} for label, one in unpinned["releases"].items()}
+            prompt = found[pin["key"]] = unpinned | {
+                "releases": releases,
+                "versions": {**unpinned["versions"]},
+            }
         if release := prompt["releases"].get(pin["label"]):
             release["pins"][pin["tenant"]] = pin["version"]
             prompt["versions"][str(pin["version"])] = shared.contents[pin["key"], pin["version"]]
@@ -163,8 +175,13 @@ def _policies(by_key: dict[str, Row]) -> set[str]:
     return {key for content in contents if (key := json.loads(content).get("model_policy_key"))}
 
 
-@lru_cache(1)
 def _prompts(revision: Revision) -> _Prompts:
+    with _reading_prompts:
+        return _read_prompts(revision)
+
+
+@lru_cache(1)
+def _read_prompts(revision: Revision) -> _Prompts:
     # Under the write lock, so that no label is seen without its version, or a roll-out after its end.
     with revision.database.transaction() as reader:
         described = reader.rows(select(*prompts.c["key", "status", "active_version", "tags", "metadata"]))
@@ -191,4 +208,7 @@ def _prompts(revision: Revision) -> _Prompts:
     for row in (*active, *labels, *rollouts):
         if by_key[row["key"]]["status"] == "active":
             by_key[row["key"]]["versions"][str(row["version"])] = contents[row["key"], row["version"]]
-    return _Prompts(by_key, digest(by_key), _policies(by_key), pins, contents)
+    by_tenant = defaultdict(list)
+    for pin in pins:
+        by_tenant[pin["tenant"]].append(pin)
+    return _Prompts(by_key, digest(by_key), _policies(by_key), by_tenant, contents)

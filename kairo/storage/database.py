@@ -2,8 +2,9 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
 from sqlalchemy import Connection, Engine, Executable, Table, exc
@@ -13,7 +14,16 @@ from kairo_api.errors import DatabaseUnavailable
 Row: TypeAlias = dict[str, Any]
 _T = TypeVar("_T")
 
+_LISTED_AT_ONCE = 5_000
+
 logger = logging.getLogger("kairo")
+
+
+def in_lists(values: Iterable[_T]) -> Iterator[list[_T]]:
+    """The values in lists that are short enough for IN: a statement takes only so many parameters."""
+    rest = iter(values)
+    while some := list(islice(rest, _LISTED_AT_ONCE)):
+        yield some
 
 
 class Reader(ABC):
@@ -34,9 +44,9 @@ class Transaction(Reader):
         names = tuple(result.keys())
         return [dict(zip(names, row, strict=True)) for row in result.all()]
 
-    def execute(self, statement: Executable) -> int:
+    def execute(self, statement: Executable, /, **parameters: Any) -> int:
         """Return the number of rows changed."""
-        return self.connection.execute(statement).rowcount
+        return self.connection.execute(statement, parameters).rowcount
 
     def execute_for_each(self, statement: Executable, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:

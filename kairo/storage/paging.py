@@ -19,6 +19,7 @@ from kairo.storage.database import Reader, Row
 from kairo_api.errors import InvalidInput
 
 Query: TypeAlias = Select[*tuple[Any, ...]]
+Expand: TypeAlias = Callable[[list[Row]], Iterable[Row]]
 
 PAGE_BYTES = 2**20  # Of text and JSON. A page ends early rather than pass it.
 
@@ -62,9 +63,9 @@ class Order:
         reader: Reader,
         query: Query,
         request: PageRequest,
-        expand: Callable[[Row], Row] | None = None,
+        expand: Expand | None = None,
     ) -> Page:
-        """`expand` turns a row into an item that may be far larger, and is then measured too."""
+        """`expand` yields an item for each row. Those may be far larger, and are then measured too."""
         if request.cursor:
             position, start = tuple_(*self._columns), tuple_(*self._decode_cursor(request.cursor))
             query = query.where(position < start if self._descending else position > start)
@@ -73,7 +74,7 @@ class Order:
         rows = reader.rows(query.limit(limit + 1))
         items = rows[:limit]
         if expand:
-            items = list(_fitting(map(expand, items), lambda item: len(json.dumps(item, default=str))))
+            items = list(_fitting(expand(items), lambda item: len(json.dumps(item, default=str))))
         more = len(rows) > len(items)
         return {"items": items, "next_cursor": self._encode_cursor(rows[len(items) - 1]) if more else None}
 

@@ -9,7 +9,7 @@ from kairo.storage.database import Database, Transaction
 from kairo_api.errors import DatabaseUnavailable
 
 # The last migration. Stated here, so that a database that has it is used without importing Alembic.
-REVISION = "0009"
+REVISION = "0010"
 
 _revisions = table("alembic_version", column("version_num"))
 

@@ -134,6 +134,7 @@ config_entries = Table(
     Column("revision", Integer, nullable=False, server_default="0"),  # 0 for a default.
     Column("by_portal_admin", Boolean, nullable=False, server_default=false()),
     Index("config_by_key", "key", "tenant"),
+    Index("config_by_secrecy", "is_secret", "key"),
 )
 config_history = Table(
     "config_history",

@@ -8,6 +8,7 @@ import sqlalchemy
 
 from kairo.erasure import sweep
 from kairo.logs import retention
+from kairo.storage import database
 from kairo.storage.tables import audit_events
 from tests.support.servers import wait_for
 from tests.support.site import Site, refused
@@ -149,6 +150,30 @@ def test_an_erased_tenant_is_named_nowhere_and_its_id_starts_afresh(site):
     heir = site.member("heir", "umbrella", "tenant_admin")
     assert len(site.items("audit.list", heir)) == 3
     assert site.items("executions.list", heir) == site.items("prompts.pins.list", heir) == []
+
+
+def test_users_erased_together_each_get_their_own_alias(site, monkeypatch):
+    monkeypatch.setattr(database, "_LISTED_AT_ONCE", 2)
+    leaving, staying = ["ada@example.com", 'a"b@example.com', "zoë@example.org"], "nada@example.com"
+    site.call("tenants.create", id="umbrella")
+    site.call("users.create", email=staying)
+    for email in leaving:
+        site.call("users.create", email=email)
+        site.call("memberships.set", email=email, tenant="umbrella", role="tenant_member")
+        token = site.call("sessions.create", email=email, tenant="umbrella")["token"]
+        site.call("prompts.render", token, key="example.summarize", values={"text": "Tides."})
+    for value in (" and ".join([*leaving, staying]).title(), "nobody"):
+        site.call("config.set", key="contact", value=value)
+
+    assert site.call("tenants.erase", id="umbrella", with_users=True)["erased_users"] == 3
+
+    aliases = [row["actor"] for row in reversed(site.items("executions.list"))]
+    assert len(set(aliases)) == 3
+    assert {event["target"] for event in site.items("audit.list", action="user.erased")} == set(aliases)
+    assert {one["target"] for one in site.items("audit.list", action="user.created")} == {*aliases, staying}
+    assert site.items("config.history", key="contact")[1]["value"] == " And ".join(
+        [*aliases, staying.title()]
+    )
 
 
 def add_old_records(site, *ages):

@@ -1,12 +1,17 @@
 """A call's work must not grow with the database. SQLite counts its instructions, so nothing is timed."""
 
+import json
+import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 from sqlalchemy import Engine, event, insert, select
 
+from kairo.identity.actors import Actor
+from kairo.registry import snapshots
 from kairo.storage.sqlite import Sqlite
 from kairo.storage.tables import audit_events, executions
 
@@ -21,6 +26,20 @@ def instructions():
     event.listen(Engine, "connect", count)
     yield counted
     event.remove(Engine, "connect", count)
+
+
+@contextmanager
+def statements():
+    sent = []
+
+    def note(connection, cursor, statement, *rest):
+        sent.append(statement)
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        yield sent
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
 
 
 def grow(site, numbers):
@@ -64,6 +83,47 @@ def test_renders_and_pages_do_the_same_work_in_a_large_database(laptop, instruct
     assert all(small)
     grown = [call for call, before, after in zip(calls, small, work(), strict=True) if after > 1.5 * before]
     assert grown == []
+
+
+def test_tenants_and_features_add_no_work_to_one_flag_and_no_query_to_a_batch(laptop, instructions):
+    def add(numbers):
+        features = [{"key": f"f.n{n}", "module": "f", "name": "F"} for n in range(numbers.stop)]
+        laptop.write("features.yaml", json.dumps({"features": features}))
+        laptop.sync()
+        for number in numbers:
+            laptop.call("tenants.create", id=f"t{number}")
+            for key in ("shared", f"features.f.n{number}.enabled"):
+                laptop.call("config.set", key=key, value=True, tenant=f"t{number}")
+
+    def work(count):
+        for key in ("f.n0", "shared"):
+            instructions.clear()
+            assert laptop.call("ofrep.evaluate", key=key, context={"tenant": "t0"})["value"] is True
+            yield len(instructions)
+        render = dict.fromkeys(["label", "selected_by", "arm"]) | {"key": "example.summarize", "version": 1}
+        failed = render | {"error": "render_too_large", "rows": [{"at": 1, "duration_ms": 1}]}
+        groups = [failed | {"tenant": f"t{number}"} for number in range(count)]
+        with statements() as sent:
+            laptop.call("executions.record", batch=str(uuid.uuid4()), groups=groups)
+            assert sum(len(one["tenants"]) for one in laptop.items("features.list")) == count
+        yield len(sent)
+
+    add(range(3))
+    small = list(work(3))
+    add(range(3, 20))
+    assert all(0 < after <= 1.1 * before for before, after in zip(small, work(20), strict=True))
+
+
+def test_sdks_that_ask_at_once_after_a_change_share_one_reading_of_the_prompts(laptop):
+    laptop.sync()
+    actors = [Actor(f"{number}@example.com", id="", name="") for number in range(8)]
+    with (
+        closing(Sqlite(laptop.default_file)) as database,
+        ThreadPoolExecutor(8) as threads,
+        statements() as sent,
+    ):
+        list(threads.map(partial(snapshots.summary, snapshots.Revision.of(database)), actors))
+    assert sent.count("BEGIN IMMEDIATE") == 1
 
 
 def test_a_slow_read_on_sqlite_holds_up_no_other_read_or_log_row(laptop):

@@ -1,5 +1,6 @@
 """Prompts as MCP clients list and get them."""
 
+from functools import partial
 from typing import Any
 
 from sqlalchemy import and_, func, select
@@ -75,7 +76,7 @@ def prompts_mcp_list(ctx: Context, request: PromptsMcpListInput) -> PromptsMcpLi
             ],
         }
 
-    return PromptsMcpListOutput.model_validate(_ORDER.page(database, query, request, described))
+    return PromptsMcpListOutput.model_validate(_ORDER.page(database, query, request, partial(map, described)))
 
 
 def prompts_mcp_get(ctx: Context, request: PromptsMcpGetInput) -> PromptsMcpGetOutput:

@@ -66,7 +66,9 @@ def prompts_pins_list(ctx: Context, request: PromptsPinsListInput) -> PromptsPin
     )
     if request.key:
         query = query.where(prompt_pins.c.key == request.key)
-    page = _PINS.page(database_of(ctx), query, request, lambda pin: pin | {"label": pin["label"] or None})
+    page = _PINS.page(
+        database_of(ctx), query, request, lambda pins: (pin | {"label": pin["label"] or None} for pin in pins)
+    )
     return PromptsPinsListOutput.model_validate(page)
 
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 from sqlalchemy import and_, func, select
 
 from capsmith.runtime import Context
@@ -34,7 +36,9 @@ _ALL = (
 
 def prompts_rollouts_list(ctx: Context, request: PromptsRolloutsListInput) -> PromptsRolloutsListOutput:
     query = _ALL.where(prompt_rollouts.c.key == request.key) if request.key else _ALL
-    return PromptsRolloutsListOutput.model_validate(_ORDER.page(database_of(ctx), query, request, _shown))
+    return PromptsRolloutsListOutput.model_validate(
+        _ORDER.page(database_of(ctx), query, request, partial(map, _shown))
+    )
 
 
 def prompts_rollouts_set(ctx: Context, request: PromptsRolloutsSetInput) -> Rollout:
