@@ -1,13 +1,17 @@
 """What a user's shell brings along: empty variables, proxies, and pipes that are not UTF-8."""
 
+import asyncio
 import json
 import os
+from contextlib import ExitStack
 
 import httpx2
 import pytest
 
 from capsmith.runtime.portable.proxies import http_client
+from tests.clients.scripted import Scripted, answer
 from tests.support.project import Project
+from tests.support.tls import behind_tls, self_signed, tunnel_to
 
 SPEC = """
 capsmith: 1
@@ -57,6 +61,44 @@ def test_a_usable_proxy_is_kept_beside_an_unusable_one(server, proxies):
     proxies("HTTP_PROXY", "127.0.0.1:1")
     with http_client(httpx2.Client, server) as http, pytest.raises(httpx2.ConnectError):
         http.get(f"{server}/healthz")
+
+
+def _get_blocking(url):
+    with http_client(httpx2.Client, url, follow_redirects=True) as http:
+        return http.get(url)
+
+
+def _get_async(url):
+    async def get():
+        async with http_client(httpx2.AsyncClient, url, follow_redirects=True) as http:
+            return await http.get(url)
+
+    return asyncio.run(get())
+
+
+@pytest.mark.parametrize("get", [_get_blocking, _get_async])
+@pytest.mark.parametrize("route", ["direct", "past an unusable proxy", "through a proxy"])
+def test_a_redirect_from_http_to_https_checks_the_certificate(proxies, tmp_path, get, route):
+    certificate, key = self_signed(tmp_path)
+    with ExitStack() as stack:
+        secure = stack.enter_context(
+            behind_tls(stack.enter_context(Scripted(answer(4))).url, certificate, key)
+        )
+        moved = stack.enter_context(Scripted(answer(b"", 302, location=secure)))
+        renamed = stack.enter_context(
+            Scripted(answer(b"", 302, location=secure.replace("127.0.0.1", "localhost")))
+        )
+        if route == "past an unusable proxy":
+            proxies("ALL_PROXY", "socks://127.0.0.1:1")
+            proxies("NO_PROXY", "127.0.0.1")
+        elif route == "through a proxy":
+            proxies("HTTPS_PROXY", stack.enter_context(tunnel_to(secure)))
+        with pytest.raises(httpx2.ConnectError, match="CERTIFICATE_VERIFY_FAILED"):
+            get(moved.url)
+        proxies("SSL_CERT_FILE", str(certificate))
+        assert get(moved.url).json() == 4
+        with pytest.raises(httpx2.ConnectError, match="Hostname mismatch"):
+            get(renamed.url)
 
 
 def test_a_call_to_a_server_survives_a_socks_proxy(depot, server):
