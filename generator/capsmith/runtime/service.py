@@ -1,15 +1,16 @@
 """A generated package, as the runtime sees it. Nothing here loads a model until it is asked for."""
 
-import base64
 import os
+from binascii import a2b_base64
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from capsmith.runtime.portable.errors import ApiError
     from capsmith.runtime.portable.operation import Operation
 
@@ -68,8 +69,10 @@ class Service:
     def module(self, name: str) -> ModuleType:
         return import_module(f"{self.package}.{name}")
 
-    def file(self, name: str) -> Path:
+    def file(self, name: str) -> "Path":
         """A data file of the generated package."""
+        from pathlib import Path  # Help would take a tenth longer with it.
+
         folder = Path(import_module(self.package).__path__[0])
         if name not in SHARED_FILES or (folder / name).exists():
             return folder / name
@@ -128,6 +131,6 @@ def read_secret(scheme: str, header: str | None) -> str | None:
     if stated.lower() != scheme:
         return None
     try:
-        return (token.strip() if scheme == "bearer" else base64.b64decode(token).decode()) or None
+        return (token.strip() if scheme == "bearer" else a2b_base64(token).decode()) or None
     except ValueError:
         return None

@@ -1,6 +1,5 @@
 """Runs one command line, and turns however it ends into an exit status."""
 
-import gc
 import io
 import os
 import sys
@@ -23,7 +22,6 @@ PIPE_CLOSED = 141
 
 def run(package: str, handlers: "Handlers | None" = None, args: Sequence[str] | None = None) -> int:
     """Run the command line of a generated package, and return its exit status."""
-    gc.freeze()  # Looking through the modules for garbage at exit would take a fifth of help's time.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe need not be UTF-8.
     words = list(sys.argv[1:] if args is None else args)
