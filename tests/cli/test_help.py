@@ -78,6 +78,16 @@ def test_only_what_is_typed_is_loaded(depot, arguments, tables, unwanted):
     assert not loaded & unwanted
 
 
+def test_a_call_to_a_server_loads_no_event_loop(depot, server):
+    code = f"""
+        import sys
+        from capsmith.runtime.cli import run
+        assert run("depot_api", args=["--url", "{server}", "--token", "keep", "parcels", "list"]) == 0
+        print(*sys.modules)
+    """
+    assert not {"asyncio", "capsmith.runtime.executor"} & set(depot.python(code).split())
+
+
 def test_installed_completion_works_in_a_new_shell(depot, script, tmp_path):
     env = script | {"HOME": str(tmp_path), "XDG_CONFIG_HOME": "", "SHELL": "/bin/bash"}
     (tmp_path / ".bashrc").write_text("PS1='ready> '")

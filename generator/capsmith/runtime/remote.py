@@ -26,7 +26,14 @@ from capsmith.runtime.portable.responses import (
     read_text_or_file,
 )
 from capsmith.runtime.portable.transfers import take_content
-from capsmith.runtime.portable.transport import DEFAULT_TIMEOUT, Api, AsyncConnection, Token, Transport
+from capsmith.runtime.portable.transport import (
+    DEFAULT_TIMEOUT,
+    Api,
+    AsyncConnection,
+    BlockingConnection,
+    Token,
+    Transport,
+)
 from capsmith.runtime.problems import problem_of
 from capsmith.runtime.service import TENANT_HEADER, Service, SetupError
 from capsmith.runtime.telemetry import find_telemetry, inherited_context
@@ -34,9 +41,18 @@ from capsmith.runtime.telemetry import find_telemetry, inherited_context
 
 class Remote:
     def __init__(
-        self, service: Service, url: str, login: Token | None = None, tenant: str | None = None
+        self,
+        service: Service,
+        url: str,
+        login: Token | None = None,
+        tenant: str | None = None,
+        *,
+        blocking: bool = False,
     ) -> None:
-        """A `login` gives the token of each call that has one, since the call's own may have expired."""
+        """A `login` gives the token of each call that has one, since the call's own may have expired.
+
+        A `blocking` one never suspends, so it runs without an event loop.
+        """
         self._login = login
         self.service = service
         self.limits = Limits.of(service)
@@ -55,10 +71,14 @@ class Remote:
         if tenant:
             passed_on = passed_on | {TENANT_HEADER: quote(tenant)}
         try:
-            self.http = http_client(httpx2.AsyncClient, url)
+            connection = (
+                BlockingConnection(http_client(httpx2.Client, url))
+                if blocking
+                else AsyncConnection(http_client(httpx2.AsyncClient, url))
+            )
             self.transport = Transport(
                 api,
-                AsyncConnection(self.http),
+                connection,
                 url,
                 timeout=timeout,
                 credentials=service.configured_credentials(),
@@ -72,7 +92,7 @@ class Remote:
         """Connections open on first use."""
 
     async def stop(self) -> None:
-        await self.http.aclose()
+        await self.transport.connection.close()
 
     def transport_for(self, token: str | None) -> Transport:
         return replace(self.transport, token=token and (self._login or token))
@@ -123,7 +143,7 @@ class Remote:
         except self._failures as error:
             raise StreamFailed(problem_from(error)) from None
         finally:
-            await response.aclose()
+            await self.transport.connection.release(response)
 
 
 def _reply(operation: Operation, response: httpx2.Response) -> Reply:

@@ -1,11 +1,10 @@
 """One command, from its flags to its exit status."""
 
-import asyncio
 import sys
-from collections.abc import Coroutine, Sequence
+from collections.abc import Sequence
 from contextlib import aclosing, nullcontext, redirect_stdout
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -21,17 +20,13 @@ from capsmith.runtime.cli.pages import all_pages, has_more
 from capsmith.runtime.cli.progress_bar import ProgressBar
 from capsmith.runtime.limits import Limits
 from capsmith.runtime.log import configure_logging
+from capsmith.runtime.portable.blocking import finish
 from capsmith.runtime.portable.idempotency import quoted
 from capsmith.runtime.problems import declared_problem
 from capsmith.runtime.telemetry import find_telemetry
 from capsmith.source.diagnostics import printable
 
 DECLINED = 1
-# After Ctrl-C, how long a stream's handler may take to close. One that is blocked never would.
-GRACE_SECONDS = 1
-_LONGEST_SLEEP = 0.25
-
-_T = TypeVar("_T")
 
 
 def run_command(invocation: Invocation, words: str, command: Command, given: Sequence[FlagValue]) -> int:
@@ -72,10 +67,7 @@ def run_command(invocation: Invocation, words: str, command: Command, given: Seq
             )
             # What a handler prints must not get into the answer.
             with redirect_stdout(sys.stderr):
-                backend = connection.backend("cli")
-                problem = asyncio.run(
-                    _run_then_stop(backend, _traced(backend, words, call, output, invocation.all))
-                )
+                problem = _run(connection, words, call, output, invocation.all)
     except service.api_errors as refusal:
         problem = declared_problem(service, refusal)
     if problem is None:
@@ -103,17 +95,19 @@ def _confirm(words: str, command: Command, document: dict[str, Any], connection:
     return agreed
 
 
-async def _run_then_stop(backend: Backend, exchange: Coroutine[Any, Any, _T]) -> _T:
-    task = asyncio.create_task(exchange)
+def _run(
+    connection: Connection, words: str, call: Call, output: Output, every_page: bool
+) -> dict[str, Any] | None:
+    if not connection.url:
+        from capsmith.runtime.cli.event_loop import run_then_stop
+
+        executor = connection.backend("cli")
+        return run_then_stop(executor, _traced(executor, words, call, output, every_page))
+    remote = connection.remote(connection.url, blocking=True)
     try:
-        # A Ctrl-C that comes just as the loop goes to sleep is noticed only when it next wakes.
-        while not task.done():
-            await asyncio.wait([task], timeout=_LONGEST_SLEEP)
-        return task.result()
+        return finish(_traced(remote, words, call, output, every_page))
     finally:
-        if task.cancel():
-            await asyncio.wait([task], timeout=GRACE_SECONDS)
-        await backend.stop()
+        finish(remote.stop())
 
 
 async def _traced(
@@ -136,10 +130,10 @@ async def _exchange(backend: Backend, call: Call, output: Output, every_page: bo
     if output.shows_work:
         call.on_progress = bar.report
     watched: Any = nullcontext()
-    if hasattr(backend, "http") and output.shows_progress:
+    if hasattr(backend, "transport") and output.shows_progress:
         from capsmith.runtime.cli.transfer_progress import showing_progress
 
-        watched = showing_progress(backend.http)
+        watched = showing_progress(backend.transport.connection.http)
     try:
         with watched:
             reply = await (all_pages(backend, call) if every_page else backend.execute(call))

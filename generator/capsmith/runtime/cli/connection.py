@@ -72,12 +72,12 @@ class Connection:
 
         return Executor(self._service, Launch(mode), self._handlers)
 
-    def remote(self, url: str) -> "Remote":
+    def remote(self, url: str, *, blocking: bool = False) -> "Remote":
         from capsmith.runtime.cli.login_token import LoginToken
         from capsmith.runtime.remote import Remote
 
         login = LoginToken(self._service, self.login) if self.login and self.login.grant else None
-        return Remote(self._service, url, login, self.tenant)
+        return Remote(self._service, url, login, self.tenant, blocking=blocking)
 
 
 def chosen_profile(invocation: Invocation) -> str | None:

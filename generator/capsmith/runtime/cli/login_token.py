@@ -3,10 +3,12 @@
 import math
 import time
 from dataclasses import replace
+from typing import Any
 
 from capsmith.runtime.cli.logins import Login, Logins
 from capsmith.runtime.portable.errors import Unauthenticated
 from capsmith.runtime.portable.oauth import Asker, RenewingToken, renewal_time
+from capsmith.runtime.portable.transport import BlockingConnection
 from capsmith.runtime.service import Service
 
 
@@ -23,11 +25,9 @@ class LoginToken(RenewingToken):
     async def _renew(self, client: Asker) -> tuple[str, float]:
         login = self._stored()
         if self._is_due(login):
-            from capsmith.runtime.cli.provider import refresh
-
             with self._logins.locked():
                 if self._is_due(login := self._stored()):
-                    grant = await refresh(login)
+                    grant = await _refresh(login, client)
                     if grant is None:
                         raise Unauthenticated(self._ended)
                     login = replace(login, token=grant["access_token"], grant=grant)
@@ -45,6 +45,16 @@ class LoginToken(RenewingToken):
         if not (login.grant and login.grant["refresh_token"]):
             return False
         return login.token == self._token or time.time() >= _renewal_time(login)
+
+
+async def _refresh(login: Login, client: Asker) -> dict[str, Any] | None:
+    import asyncio
+
+    from capsmith.runtime.cli.provider import refresh
+
+    # The provider's library needs an event loop, and a blocking call has none.
+    is_blocking = isinstance(client.connection, BlockingConnection)
+    return asyncio.run(refresh(login)) if is_blocking else await refresh(login)
 
 
 def _renewal_time(login: Login) -> float:

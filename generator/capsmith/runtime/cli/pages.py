@@ -30,7 +30,7 @@ async def all_pages(backend: Backend, call: Call) -> Reply:
             return Reply(
                 reply.status, body=json.dumps(whole, ensure_ascii=False, separators=(",", ":")).encode()
             )
-        if following.url and not hasattr(backend, "http"):
+        if following.url and not hasattr(backend, "transport"):
             raise click.UsageError("The next page is at a URL, so --all needs a server: give --url.")
         turn = following
 

@@ -1,7 +1,7 @@
 """A bar on standard error, once a transfer has gone on for a while."""
 
-import asyncio
-from collections.abc import AsyncIterator, Iterator
+import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
@@ -16,17 +16,17 @@ QUIET_SECONDS = 0.5
 _STEP = 2**16
 
 
-class _Counted(httpx2.AsyncByteStream):
+class _Counted(httpx2.SyncByteStream):
     def __init__(self, stream: Any, bar: ProgressBar, action: str, length: str | None) -> None:
         # A retry sends the same request again.
         self.stream: Any = stream.stream if isinstance(stream, _Counted) else stream
         self._bar, self._action = bar, action
         self._total = int(length) if length and length.isdecimal() else None
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
+    def __iter__(self) -> Iterator[bytes]:
         bar = self._bar
         bar.begin(self._action, self._total)
-        async for chunk in self.stream:
+        for chunk in self.stream:
             for start in range(0, len(chunk), _STEP):
                 yield (piece := chunk[start : start + _STEP])
                 bar.done += len(piece)
@@ -35,23 +35,26 @@ class _Counted(httpx2.AsyncByteStream):
                 bar.amount = f"{sizes}, {speed}/s"
         bar.begin("Waiting", None)
 
-    async def aclose(self) -> None:
-        await self.stream.aclose()
+    def close(self) -> None:
+        self.stream.close()
 
 
 @contextmanager
-def showing_progress(http: httpx2.AsyncClient) -> Iterator[None]:
+def showing_progress(http: httpx2.Client) -> Iterator[None]:
     bar = ProgressBar()
     bar.begin("Waiting", None)
 
-    async def count(message: httpx2.Request | httpx2.Response) -> None:
+    def count(message: httpx2.Request | httpx2.Response) -> None:
         action = "Sending" if isinstance(message, httpx2.Request) else "Receiving"
         message.stream = _Counted(message.stream, bar, action, message.headers.get("content-length"))
 
     http.event_hooks = {"request": [count], "response": [count]}
-    timer = asyncio.get_running_loop().call_later(QUIET_SECONDS, bar.start)
+    timer = threading.Timer(QUIET_SECONDS, bar.start)
+    timer.daemon = True
+    timer.start()
     try:
         yield
     finally:
         timer.cancel()
+        timer.join()
         bar.close()

@@ -97,6 +97,9 @@ class BlockingConnection:
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
 
+    async def close(self) -> None:
+        self.http.close()
+
 
 class AsyncConnection:
     def __init__(self, http: httpx2.AsyncClient) -> None:
@@ -118,6 +121,9 @@ class AsyncConnection:
         import anyio
 
         await anyio.sleep(seconds)
+
+    async def close(self) -> None:
+        await self.http.aclose()
 
 
 @dataclass(frozen=True)
