@@ -132,7 +132,21 @@ app.router.lifespan_context = tools.lifespan
 app.mount("/", tools)
 """
 
-# Each command imports its models itself, so help pays for none of them.
+# Each command imports its models and the HTTP library itself, so help pays for none of them.
+_COMMANDS_HEAD = """\
+import typer
+app = typer.Typer()
+server = {}
+
+@app.callback()
+def connect(url: str | None = None, token: str | None = None):
+    server.update(url=url, token=token)
+
+def post(path, item):
+    import httpx2
+    headers = {"authorization": f"Bearer {server['token']}"}
+    return httpx2.post(server["url"] + path, json=item.model_dump(), headers=headers).raise_for_status().text
+"""
 _COMMANDS = """
 aisleNN = typer.Typer(help="Aisle NN.")
 app.add_typer(aisleNN, name="aisleNN")
@@ -143,7 +157,8 @@ def addNN(
     price_cents: int = typer.Option(), state: str = "draft", tags: list[str] = [],
 ):
     from peer.aisleNN import ItemNN
-    print(ItemNN(id=id, name=name, price_cents=price_cents, state=state, tags=list(tags)).model_dump_json())
+    item = ItemNN(id=id, name=name, price_cents=price_cents, state=state, tags=list(tags))
+    print(post("/aisleNN/items", item) if server["url"] else item.model_dump_json())
 
 @aisleNN.command("list", help="List the items of aisle NN.")
 def listNN(state: str | None = None, cursor: str | None = None, limit: int = 50): ...
@@ -173,7 +188,7 @@ def add_peers(project, kind="async"):
         "api": _API_HEAD + each(_IMPORT + as_kind(_API, kind)),
         "tools": _TOOLS_HEAD + each(_IMPORT + as_kind(_TOOLS, kind)) + _TOOLS_TAIL,
         "both": _BOTH,
-        "commands": "import typer\napp = typer.Typer()\n" + each(_COMMANDS),
+        "commands": _COMMANDS_HEAD + each(_COMMANDS),
         "__main__": "from peer.commands import app\napp(prog_name='peer')\n",
     }
     for name, source in modules.items():
