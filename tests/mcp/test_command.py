@@ -123,6 +123,23 @@ def test_later_calls_are_judged_and_answered_as_the_first_is(studio, meta, other
         assert echo(_meta=meta, arguments=[])["error"]["code"] == -32602
 
 
+def test_every_call_sees_the_context_variables_that_were_set_at_import(tmp_path):
+    spec = """
+        capsmith: 1
+        service: {name: till, version: '1', summary: Count money., handlers: till.handlers}
+        capabilities:
+          money.rounding: {summary: Show the rounding., access: public, effect: read, output: string}
+    """
+    handlers = {
+        "__init__": "import decimal; decimal.getcontext().rounding = decimal.ROUND_UP",
+        "money": "import decimal\ndef money_rounding(ctx, request): return decimal.getcontext().rounding",
+    }
+    till = Project(tmp_path, spec, handlers)
+    with over_stdio([*till.command, "mcp"], till.env) as client:
+        results = [client.call_tool("money_rounding", {}).structured_content for _ in range(2)]
+    assert results == [{"result": "ROUND_UP"}] * 2
+
+
 def test_a_later_call_that_is_cancelled_ends_unanswered_before_the_lifespan(studio, events):
     with talking(studio, "--writes") as (process, send):
         send(request(0, "initialize", **HELLO) + call(1, "sketches_save", name="first", seconds=0))

@@ -9,6 +9,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from contextvars import copy_context
 from typing import BinaryIO
 
 from anyio import EndOfStream
@@ -41,6 +42,7 @@ class StdioTransport(ObjectStream[SessionMessage]):
         self._cancellation = asyncio.Event()
         self._ended = False
         self._loop = asyncio.get_running_loop()
+        self._context = copy_context()  # The reader's thread has none of the variables that calls inherit.
         threading.Thread(target=self._read, daemon=True).start()
 
     async def receive(self) -> SessionMessage:
@@ -95,7 +97,7 @@ class StdioTransport(ObjectStream[SessionMessage]):
 
     def _hand_over(self, entry: tuple[bytes, bool] | None) -> None:
         with suppress(RuntimeError):  # The loop has closed.
-            self._loop.call_soon_threadsafe(self._arrive, entry)
+            self._loop.call_soon_threadsafe(self._arrive, entry, context=self._context)
 
     def _arrive(self, entry: tuple[bytes, bool] | None) -> None:
         if entry is None:
