@@ -73,6 +73,43 @@ def test_older_revisions(server, revision):
     assert result("tools/call", name="about_hours")["content"][0]["text"] == '{"result":[9,17]}'
 
 
+@pytest.mark.parametrize(
+    "revision", [None, "2024-11-05", "2025-03-26", "2025-06-18", *REVISIONS, "2099-01-01"]
+)
+def test_a_direct_call_is_answered_as_the_sdk_answers_it(server, revision):
+    """Only the SDK's server takes `Accept: */*`."""
+    file = {"name": "a.png", "media_type": "image/png", "data": "AAAA"}
+    calls = [
+        {"name": "about_hours"},
+        {"name": "about_hours", "arguments": []},
+        {"name": "about_hours", "_meta": {"progressToken": 1.5}},
+        {"name": "about_hours", "_meta": ENVELOPE},
+        {"name": "about_hidden"},
+        {"name": "sketches_echo", "arguments": {"extra": {"a": None, "b": 2**70}}},
+        {"name": "sketches_echo", "arguments": {"size": "large"}},
+        {"name": "sketches_copy", "arguments": {"file": file}},
+        {"name": "sketches_strokes", "arguments": {"count": 2, "then": "fail"}},
+        {"name": "sketches_burn"},
+        {"name": "call_read", "arguments": {"name": "about_me", "fields": ["subject"]}},
+        {"name": "call_read", "arguments": {"name": "about_me", "fields": ["["]}},
+        {"name": "call_read", "arguments": {"name": "sketches_burn"}},
+    ]
+    envelope = ENVELOPE if revision in ("2026-07-28", "2099-01-01") else {}
+    headers = {"authorization": "Bearer artist", "content-type": "application/json; charset=utf-8"}
+    headers |= {"mcp-protocol-version": revision, "mcp-method": "tools/call"} if revision else {}
+    with httpx2.Client(headers=headers) as client:
+        for params in calls:
+            meta = {"_meta": envelope | params.get("_meta", {})}
+            message = LIST | {"method": "tools/call", "params": params | meta}
+            direct, through_sdk = (
+                client.post(
+                    f"{server}/mcp", json=message, headers={"accept": one, "mcp-name": params["name"]}
+                )
+                for one in ("application/json", "*/*")
+            )
+            assert (direct.status_code, direct.json()) == (through_sdk.status_code, through_sdk.json())
+
+
 def test_a_call_runs_only_if_its_headers_agree_with_it(server, events):
     message = LIST | {"method": "tools/call", "params": {"name": "about_hours", "_meta": ENVELOPE}}
     agreeing = {"mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": "about_hours"}

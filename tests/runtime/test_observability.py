@@ -279,9 +279,10 @@ def test_a_tool_call_is_one_span(traced, receiver, trace, revision):
 
 def test_a_tool_call_over_stdio_is_one_span(project, receiver, instrumented, trace):
     with over_stdio([*instrumented, "mcp"], project.env | receiver.env) as client:
-        client.call_tool("jobs_run", {"name": "one"}, meta={"traceparent": parent(trace)})
-        [span] = receiver.spans(trace, 1)
-    assert (attributes(span)["network.transport"], span.status.code) == ("pipe", 0)
+        for _ in range(2):  # Only the first goes through the SDK's server.
+            client.call_tool("jobs_run", {"name": "one"}, meta={"traceparent": parent(trace)})
+        spans = receiver.spans(trace, 2)
+    assert [(attributes(span)["network.transport"], span.status.code) for span in spans] == [("pipe", 0)] * 2
 
 
 def test_in_a_host_that_configures_the_sdk_the_span_is_a_child_of_its_own(project, receiver, trace):

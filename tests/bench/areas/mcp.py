@@ -20,6 +20,7 @@ EARLIER_REVISION = "2025-11-25"
 STDIO = (("depot_api", "--token", "secret", "mcp"), ("peer.tools",))
 # Our call log is on, and the peer writes none.
 LOGGED = {"DEPOT_LOG": "info"}
+TRACED = {"OTEL_PYTHON_TRACER_PROVIDER": "sdk_tracer_provider", "FASTMCP_TELEMETRY_MODE": "native"}
 ACCEPT = "Accept: application/json, text/event-stream"
 
 
@@ -44,11 +45,11 @@ def earlier_tool_request(name):
 
 
 @contextlib.contextmanager
-def session(project, words):
+def session(project, words, env=LOGGED):
     """Gives a function that sends one line and returns the answer's."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(
-        [sys.executable, "-m", *words], env=project.env | LOGGED, cwd=project.folder, **pipes
+        [sys.executable, "-m", *words], env=project.env | env, cwd=project.folder, **pipes
     ) as process:
 
         def ask(sent):
@@ -64,6 +65,7 @@ def rows(folder):
     small = add_peers(depot(folder, 20))
     yield from _over_stdio(small, middle(20))
     yield from _over_http(small, f"{middle(20)}_add")
+    yield _traced(small, f"{middle(20)}_add")
     for count in sizes(500, large=5000):
         project = add_peers(depot(folder, count))
         yield _start(project, count)
@@ -99,6 +101,12 @@ def _over_http(project, tool):
         ]:
             rates = (partial(seconds_per_request, url, sent, b'"Oak shelf"') for url in (ours, theirs))
             yield Row(f"MCP calls, HTTP, {revision}", "FastMCP", medians(*rates), "/s", target)
+
+
+def _traced(project, tool):
+    with session(project, STDIO[0], LOGGED | TRACED) as ours, session(project, STDIO[1], TRACED) as theirs:
+        costs = medians(*(partial(_seconds_per_call, ask, tool, ITEM, 500) for ask in (ours, theirs)))
+    return Row("MCP calls with spans, stdio", "FastMCP", costs, "/s", 4)
 
 
 def _start(project, count):

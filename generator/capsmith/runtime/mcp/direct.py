@@ -1,12 +1,13 @@
 """A well-formed call that needs nothing of the client, answered without the SDK's dispatcher.
 
 The dispatcher costs more than the call. The SDK's own checks decide what is well-formed, and nothing is
-refused here: any other message goes to the SDK's server. With telemetry on all do, since it makes the spans.
+refused here: any other message goes to the SDK's server.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from mcp import types
 from mcp.server import Server
@@ -23,28 +24,32 @@ from capsmith.runtime.mcp.toolbox import Toolbox
 from capsmith.runtime.portable.errors import Internal
 from capsmith.runtime.problems import problem_of
 
+if TYPE_CHECKING:
+    from capsmith.runtime.mcp.tracing import Tracing
+
 _METHOD = "tools/call"
 
 
 @dataclass(slots=True)
 class DirectCall:
-    id: types.RequestId
+    request: types.JSONRPCRequest
     revision: str
+    headers: Mapping[str, str] | None
     call: ToolCall
     progress_token: types.ProgressToken | None
 
 
 class DirectCalls:
-    def __init__(self, server: Server[Any], toolbox: Toolbox) -> None:
+    def __init__(self, server: Server[Any], toolbox: Toolbox, tracing: "Tracing | None") -> None:
         self._toolbox = toolbox
-        self._traced = bool(server.middleware)
+        self._tracing = tracing
         self._signature = {"_meta": {types.SERVER_INFO_META_KEY: server.server_info_stamp}}
 
     def read(
         self, request: types.JSONRPCRequest, revision: str, headers: Mapping[str, str] | None = None
     ) -> DirectCall | None:
         """`headers` are those of HTTP. None leaves the request to the SDK's server."""
-        if self._traced or request.method != _METHOD:
+        if request.method != _METHOD:
             return None
         earlier = revision in HANDSHAKE_PROTOCOL_VERSIONS
         if not earlier:
@@ -64,12 +69,16 @@ class DirectCalls:
         # Under an earlier revision, nobody can be asked over HTTP: the answer might reach another replica.
         if call is None or (call.tool.destroys and not (earlier and headers)):
             return None
-        return DirectCall(request.id, revision, call, meta.get("progress_token"))
+        return DirectCall(request, revision, headers, call, meta.get("progress_token"))
 
     async def answer(self, session: Session, direct: DirectCall) -> bytes:
-        response: dict[str, Any] = {"jsonrpc": "2.0", "id": direct.id}
+        request, run = direct.request, partial(call_tool, session, direct.call)
+        if self._tracing:
+            span = (_METHOD, request.id, request.params or {}, direct.revision, direct.headers)
+            run = partial(self._tracing.in_span, run, *span)
+        response: dict[str, Any] = {"jsonrpc": "2.0", "id": request.id}
         try:
-            result = serialize_server_result(_METHOD, direct.revision, await call_tool(session, direct.call))
+            result = serialize_server_result(_METHOD, direct.revision, await run())
             signature = {} if direct.revision in HANDSHAKE_PROTOCOL_VERSIONS else self._signature
             return to_json(response | {"result": result | signature}, inf_nan_mode="null")
         except Exception:

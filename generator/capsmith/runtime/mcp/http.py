@@ -20,13 +20,12 @@ from capsmith.runtime.http.response_encoder import write_problem
 from capsmith.runtime.lifespan import Holder
 from capsmith.runtime.limits import count_values
 from capsmith.runtime.mcp.cancelling import Cancellations, client_label
-from capsmith.runtime.mcp.direct import DirectCall, DirectCalls
+from capsmith.runtime.mcp.direct import DirectCall
 from capsmith.runtime.mcp.progress import ProgressStream
 from capsmith.runtime.mcp.selection import Selection, WrongSelection
 from capsmith.runtime.mcp.server import create_server
 from capsmith.runtime.mcp.session import Session, protocol_error
 from capsmith.runtime.mcp.table import Tool, load_table
-from capsmith.runtime.mcp.toolbox import Toolbox
 from capsmith.runtime.portable.errors import ApiError, InvalidInput, TooLarge, Unauthenticated
 from capsmith.runtime.problems import IssuerUnavailable, Overloaded, missing_scope, problem_of
 
@@ -77,9 +76,7 @@ class Endpoint:
         self._bodies = bodies
         self._executor = executor
         table = load_table(executor.service)
-        toolbox = Toolbox(executor.service, table)
-        self._server = create_server(executor.service, table, toolbox, _session)
-        self._direct = DirectCalls(self._server, toolbox)
+        self._server, self._direct = create_server(executor.service, table, _session)
         self._selection_in = lru_cache(maxsize=32)(partial(Selection.from_query, table))
         # A client signs in only when it is refused, so with a provider even public tools need a token.
         self._needs_token = bool(executor.verifier) or all(tool.access != "public" for tool in table.entries)
@@ -122,10 +119,12 @@ class Endpoint:
             name.decode("latin-1"): value.decode("latin-1") for name, value in exchange.headers.items()
         }
         if (
-            (exchange.scope["method"], headers.get("content-type")) == ("POST", "application/json")
+            exchange.scope["method"] == "POST"
+            and headers.get("content-type", "").partition(";")[0] == "application/json"
             and "application/json" in headers.get("accept", "")
-            and (revision := headers.get("mcp-protocol-version"))
         ):
+            # The header came with 2025-06-18.
+            revision = headers.get("mcp-protocol-version", types.DEFAULT_NEGOTIATED_VERSION)
             with suppress(ValidationError):
                 return self._direct.read(types.JSONRPCRequest.model_validate_json(body), revision, headers)
         return None

@@ -1,4 +1,4 @@
-"""The SDK's server, for either transport."""
+"""The SDK's server, and the calls that go past it, for either transport."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +8,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from capsmith.runtime.mcp.approval import hold_for_approval
+from capsmith.runtime.mcp.direct import DirectCalls
 from capsmith.runtime.mcp.progress import with_progress
 from capsmith.runtime.mcp.prompts import get_prompt, list_prompts
 from capsmith.runtime.mcp.results import Result
@@ -27,8 +28,10 @@ _LIST = _COMPLETE | {"cacheScope": "private", "ttlMs": 0}
 
 
 def create_server(
-    service: Service, table: Table, toolbox: Toolbox, session_of: Callable[[_Request], Session]
-) -> Server[Any]:
+    service: Service, table: Table, session_of: Callable[[_Request], Session]
+) -> tuple[Server[Any], DirectCalls]:
+    toolbox = Toolbox(service, table)
+
     async def on_list(request: _Request, params: types.PaginatedRequestParams) -> Result:
         return _LIST | {"tools": await toolbox.listed(session_of(request))}
 
@@ -50,15 +53,17 @@ def create_server(
         get_tool_input_schema=lambda name: None,
     )
     server.middleware.clear()  # Its own tracing.
+    tracing = None
     if telemetry := find_telemetry(service):
         from capsmith.runtime.mcp.tracing import Tracing
 
-        server.middleware.append(Tracing(telemetry, {*table.tools, *SEARCH_TOOLS}))
+        tracing = Tracing(telemetry, {*table.tools, *SEARCH_TOOLS})
+        server.middleware.append(tracing)
     server.add_request_handler("tools/list", types.PaginatedRequestParams, on_list)
     server.add_request_handler("tools/call", types.CallToolRequestParams, on_call)
     if table.prompts:
         _add_prompts(server, table.prompts, session_of)
-    return server
+    return server, DirectCalls(server, toolbox, tracing)
 
 
 def _add_prompts(

@@ -12,7 +12,7 @@ from mcp.server import ServerRequestContext
 from capsmith.runtime.backend import Backend
 from capsmith.runtime.context import Caller
 from capsmith.runtime.log import logger
-from capsmith.runtime.mcp.direct import DirectCall, DirectCalls
+from capsmith.runtime.mcp.direct import DirectCall
 from capsmith.runtime.mcp.progress import notification, with_progress
 from capsmith.runtime.mcp.remote import RemoteSession
 from capsmith.runtime.mcp.selection import Selection
@@ -20,7 +20,6 @@ from capsmith.runtime.mcp.server import create_server
 from capsmith.runtime.mcp.session import Session
 from capsmith.runtime.mcp.stdio_transport import StdioTransport
 from capsmith.runtime.mcp.table import Table
-from capsmith.runtime.mcp.toolbox import Toolbox
 from capsmith.runtime.remote import Remote
 from capsmith.runtime.service import SetupError
 
@@ -55,9 +54,7 @@ async def serve(
 class _Connection:
     def __init__(self, session: Session, table: Table, pipes: tuple[BinaryIO, BinaryIO]) -> None:
         self._session = session
-        toolbox = Toolbox(session.backend.service, table)
-        self._server = create_server(session.backend.service, table, toolbox, self._session_of)
-        self._direct = DirectCalls(self._server, toolbox)
+        self._server, self._direct = create_server(session.backend.service, table, self._session_of)
         self._revision = ""  # Known once the SDK has passed a request on, and so has accepted the client.
         self._calls: set[asyncio.Task[None]] = set()
         self._stream = StdioTransport(*pipes, session.backend.limits, self._take)
@@ -84,13 +81,14 @@ class _Connection:
         return bool(direct)
 
     async def _answer(self, direct: DirectCall) -> None:
-        session, answer = self._cancellable(direct.id), partial(self._direct.answer, direct=direct)
+        request_id = direct.request.id
+        session, answer = self._cancellable(request_id), partial(self._direct.answer, direct=direct)
         if direct.progress_token is None:
             response = await answer(session)
         else:
-            report = partial(self._report, direct.id, direct.progress_token)
+            report = partial(self._report, request_id, direct.progress_token)
             response = await with_progress(answer, session, report)
-        self._stream.send_line(direct.id, response, answers=True)
+        self._stream.send_line(request_id, response, answers=True)
 
     async def _report(self, request_id: object, token: types.ProgressToken, *progress: Any) -> None:
         self._stream.send_line(request_id, notification(token, *progress), answers=False)
