@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 import uuid
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
 from functools import partial
@@ -266,6 +266,17 @@ def test_a_record_expires_and_is_never_replaced_before(branch):
         assert lasting.save(key, b"first", None) and not lasting.save(key, b"second", None)
         assert lasting.find(key) == b"first"
     assert branch.sql(f"SELECT key FROM idempotency_records WHERE key = '{other}'") == []
+
+
+def test_a_lookup_in_sqlite_gets_past_a_save_that_waits_for_a_transaction(tmp_path):
+    store = SqliteStore(tmp_path / "keys.db")
+    with ThreadPoolExecutor() as pool, closing(sqlite3.connect(tmp_path / "keys.db")) as handlers:
+        handlers.execute("BEGIN IMMEDIATE")
+        saving = pool.submit(store.save, "ab" * 32, b"answer", None)
+        assert not wait([saving], timeout=0.05).done
+        assert pool.submit(store.find, "ab" * 32).result(timeout=10) is None
+        handlers.commit()
+        assert saving.result() and store.find("ab" * 32) == b"answer"
 
 
 @pytest.mark.parametrize("branch", ["postgresql"], indirect=True)

@@ -1,6 +1,7 @@
 """Idempotency keys in a SQLite file."""
 
 import os
+import threading
 import time
 import weakref
 from collections.abc import Awaitable, Callable, Iterator
@@ -33,6 +34,7 @@ ON CONFLICT (key) DO UPDATE SET expires_at = excluded.expires_at, record = exclu
 WHERE idempotency_records.expires_at <= ?
 """
 _BUSY_SECONDS = 30
+_TURN_SECONDS = 0.25
 
 
 class SqliteStore(FileLocks):
@@ -61,6 +63,7 @@ class SqliteStore(FileLocks):
         # Opening a connection and reading the schema takes many times as long as a lookup.
         self._idle: list[Any] = []
         weakref.finalize(self, _close_all, self._idle)
+        self._turn = threading.Lock()
         with self._transaction() as own:
             own.executescript(_SCHEMA + _PURGE)
 
@@ -85,11 +88,16 @@ class SqliteStore(FileLocks):
             connection = self._idle.pop()
         except IndexError:
             connection = sqlite3.connect(self._database, timeout=_BUSY_SECONDS, check_same_thread=False)
+        # Threads take turns, since SQLite would have them sleep and try again. The wait is short, since
+        # the thread whose turn it is may be waiting for someone else's transaction.
+        has_turn = self._turn.acquire(timeout=_TURN_SECONDS)
         try:
             with connection:
                 yield connection
         finally:
             self._idle.append(connection)
+            if has_turn:
+                self._turn.release()
 
 
 def _close_all(connections: list[Any]) -> None:
