@@ -56,11 +56,12 @@ def rows(folder):
 def _finding():
     everything = []
     for part, documents in TASKS.items():
+        total = sum(map(len, documents.values()))
         if absent := [name for name in documents if not (DATA / name).exists()]:
-            print(f"The tasks {part} are left out: {DATA / absent[0]} is absent.", file=sys.stderr)
+            lack = f"../shared/data lacks {', '.join(absent)}"
+            print(f"The search is not scored on {total} tasks ({part}): {lack}.", file=sys.stderr)
             continue
         catalogues = {name: catalogue_of(imported(DATA / name)) for name in documents}
-        total = sum(map(len, documents.values()))
         misses = [
             sum(len(list(missed(search, catalogues[name], tasks))) for name, tasks in documents.items())
             for search in (ours, plain_bm25)
