@@ -1,4 +1,4 @@
-"""What `serve` does with a connection that offers an upgrade, or stops reading."""
+"""What `serve` does with a connection that offers an upgrade, sends ahead or stops reading."""
 
 import contextlib
 import itertools
@@ -11,6 +11,7 @@ from http.client import HTTPResponse
 import httpx2
 import pytest
 
+from tests.bench.load import request
 from tests.support.servers import serving
 
 OFFER = {
@@ -101,3 +102,23 @@ def test_while_they_hold_too_much_stalled_readers_are_closed_early_but_not_a_slo
             time.sleep(0.1)
         assert open_sockets(url) == 1
         assert size + len(slow.read()) == 10 * 2**20
+
+
+def test_a_caller_who_has_stopped_sending_still_gets_the_answer(workshop_url):
+    for _ in range(20):  # The end of the request races with its answer.
+        with socket.create_connection(("127.0.0.1", httpx2.URL(workshop_url).port), timeout=60) as connection:
+            connection.sendall(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            connection.shutdown(socket.SHUT_WR)
+            with HTTPResponse(connection) as response:
+                response.begin()
+                assert json.loads(response.read())["status"] == "ok"
+
+
+def test_small_and_large_answers_on_one_connection_keep_their_order(workshop_url):
+    texts = [letter * size for letter, size in zip("abcdef", (1, 9_000, 9_000, 40_000, 1, 1), strict=True)]
+    sent = b"".join(request("POST", "/v1/echo/values", {"text": text}, "master") for text in texts)
+    with socket.create_connection(("127.0.0.1", httpx2.URL(workshop_url).port), timeout=60) as connection:
+        connection.sendall(sent + request("GET", "/healthz", headers=["Connection: close"]))
+        with connection.makefile("rb") as answers:
+            bodies = [part.partition(b"\r\n\r\n")[2] for part in answers.read().split(b"HTTP/1.1 ")[1:-1]]
+    assert [json.loads(body)["text"] for body in bodies] == texts

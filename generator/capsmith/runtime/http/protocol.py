@@ -6,12 +6,13 @@ for an answer to be read, and drops the body of a request that offers an upgrade
 
 import asyncio
 import sys
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import httptools
 from pydantic_core import to_json
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from capsmith.runtime.http.transport import GatheringTransport
 from capsmith.runtime.portable.errors import TooLarge
 from capsmith.runtime.problems import MEDIA_TYPE, problem_of
 
@@ -40,13 +41,16 @@ class BoundedProtocol(HttpToolsProtocol):
     _watchdog: asyncio.TimerHandle
 
     def connection_made(self, transport: Any) -> None:
-        super().connection_made(transport)
+        super().connection_made(cast(Any, GatheringTransport(transport)))
         self._watchdog = self.loop.call_later(1, self._watch)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._watchdog.cancel()
         self._note_unsent(0)
         super().connection_lost(exc)
+
+    def eof_received(self) -> None:
+        self.transport.close()  # The loop would, but without sending what has been gathered.
 
     def data_received(self, data: bytes) -> None:
         self._silent_seconds = 0
