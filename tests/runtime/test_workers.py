@@ -1,3 +1,5 @@
+import itertools
+import json
 import os
 import signal
 import socket
@@ -5,6 +7,7 @@ import socket
 import httpx2
 import pytest
 
+from tests.bench.load import request, seconds_per_exchange
 from tests.soak.checks import workers_of
 from tests.support.project import Project
 from tests.support.servers import wait_for
@@ -26,7 +29,7 @@ HANDLERS = {
             print("started", flush=True)
             yield
     """,
-    "pid": "import os\ndef pid_get(ctx, request): return os.getpid()",
+    "pid": "import os\nasync def pid_get(ctx, request): return os.getpid()",
 }
 
 
@@ -60,3 +63,16 @@ def test_the_server_stops_once_no_worker_can_start(server, tmp_path):
     for worker in workers_of(server):
         os.kill(worker, signal.SIGKILL)
     assert server.process.wait(60) == 3
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_every_answered_call_is_in_the_log_when_the_workers_stop(server, stop):
+    workers = workers_of(server)
+    calls = itertools.repeat((request("GET", "/pid"), b""), 2000)
+    seconds_per_exchange(server, calls, connections=64, seconds=60)
+    for worker in workers:
+        os.kill(worker, stop)
+    server.process.terminate()
+    server.process.wait(60)
+    logged = [json.loads(line) for line in server.log().splitlines() if '"call"' in line]
+    assert len({line["request_id"] for line in logged}) == len(logged) == 2000

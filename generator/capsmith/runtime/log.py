@@ -1,8 +1,10 @@
 """Logging: one record for each call, which holds no input, output or URL, and the handlers' own records."""
 
+import asyncio
 import json
 import logging
 import sys
+import threading
 import time
 from contextlib import suppress
 from functools import lru_cache
@@ -28,6 +30,8 @@ _LEVELS = {
 _BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "asctime", "fields", "color_message"}
 _CALL = ("request_id", "capability")
 _NO_SECRET = {*_BUILT_IN, *_CALL} - {"fields"}
+# A pipe that several workers share keeps a write of this size in one piece.
+_WHOLE_WRITE = 4096
 _json_line = json.JSONEncoder(default=str, skipkeys=True).encode
 
 
@@ -126,6 +130,9 @@ class PlainLines(logging.Formatter):
 
 
 class _StandardError(logging.StreamHandler[Any]):
+    _held = ""
+    _writing = threading.RLock()
+
     @property
     def stream(self) -> Any:
         """Whatever it is by now: a progress bar stands in for it, to keep lines above itself."""
@@ -136,9 +143,27 @@ class _StandardError(logging.StreamHandler[Any]):
         pass
 
     def write(self, line: str) -> None:
+        """The lines of one turn of the event loop go out together, ahead of those calls' answers."""
+        with self._writing:
+            if len(self._held) + len(line) >= _WHOLE_WRITE:
+                self.flush()
+            first, self._held = not self._held, f"{self._held}{line}\n"
+        if first:
+            try:
+                asyncio.get_running_loop().call_soon(self.flush)
+            except RuntimeError:  # This is a handler's thread.
+                self.flush()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.flush()
+        super().emit(record)
+
+    def flush(self) -> None:
         # As with any record, a full disk or a closed pipe must not fail the call.
-        with suppress(OSError, ValueError):
-            sys.stderr.write(f"{line}\n")
+        with self._writing, suppress(OSError, ValueError):
+            held, self._held = self._held, ""
+            sys.stderr.write(held)
+            sys.stderr.flush()
 
 
 def configure_logging(service: Service, default_level: str, *, structured: bool | None = None) -> None:
