@@ -123,7 +123,9 @@ class Bodies:
 def _parsed_weight(body: bytes, values: int) -> int:
     """The memory that it will take, in values: a key is one more, and so are 8 bytes of wide text."""
     keys = min(values, body.count(b":"))
-    return values + keys + (len(body) // 8 if any(mark in body for mark in _WIDE_CHARACTERS) else 0)
+    # Its first byte is ruled out far sooner than a whole mark.
+    is_wide = any(mark[0] in body and mark in body for mark in _WIDE_CHARACTERS)
+    return values + keys + (len(body) // 8 if is_wide else 0)
 
 
 async def next_piece(exchange: Exchange) -> tuple[bytes, bool]:

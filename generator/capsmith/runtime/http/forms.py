@@ -13,6 +13,7 @@ from capsmith.runtime.portable.errors import InvalidInput, TooLarge
 
 MAX_FIELDS = 10_000
 MAX_PART_HEADER_BYTES = 2 * 2**20  # They are slow to parse.
+PERCENT = ord("%")  # Among bytes, a number is found several times as fast as a string of one.
 _TOO_MANY = f"The request has more than {MAX_FIELDS:,} fields."
 # Ends before a `%`, and so never inside an escape.
 _PIECE = re.compile(rb".{1,65536}[^%]*", re.DOTALL)
@@ -28,7 +29,7 @@ def utf8(data: Content, field: str) -> str:
 
 
 def percent_decoded(encoded: bytes, field: str) -> str:
-    if b"%" in encoded:
+    if PERCENT in encoded:
         # In pieces, since decoding holds 200 bytes for each `%` that it is given.
         encoded = b"".join(map(unquote_to_bytes, _PIECE.findall(encoded)))
     return utf8(encoded, field)

@@ -27,9 +27,10 @@ class RequestDecoder:
     def __init__(self, operation: Operation, limits: Limits) -> None:
         self._operation = operation
         self.limits = replace(limits, body=operation.max_body or limits.body)
-        self._path, self._query, self._headers, self._parts = (
+        self._path = [one for one in operation.parameters if one.location == "path"]
+        self._query, self._headers, self._parts = (
             {one.name: one for one in operation.parameters if one.location == location}
-            for location in ("path", "query", "header", "part")
+            for location in ("query", "header", "part")
         )
         self._outside_body = {one.key: one.location for one in operation.parameters if one.location != "part"}
         required = {
@@ -68,7 +69,8 @@ class RequestDecoder:
         document = (
             self._body(exchange, content) if content or self._operation.body in ("file", "text") else {}
         )
-        for parameter, value in zip(self._path.values(), path_values, strict=True):
+        for index, value in enumerate(path_values):
+            parameter = self._path[index]
             if parameter.many:  # Split first, since a comma within an item is escaped.
                 document[parameter.key] = [_path_item(parameter, item) for item in value.split(b",")]
             else:

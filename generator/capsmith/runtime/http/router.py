@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, unquote_to_bytes
 
+from capsmith.runtime.http.forms import PERCENT
+
 _PLACEHOLDER = re.compile(rb"\{[^{}]*\}")
 _SPANNING = re.compile(rb"\{[^{}=]*=([^{}]*)\}")
 _ANY_SEGMENTS = b"{**}"
@@ -95,7 +97,7 @@ def _child(node: _Node, segment: bytes) -> _Node:
 
 def _descend(node: _Node, segments: list[bytes], depth: int) -> tuple[str, list[bytes]] | None:
     for segment in segments[depth:]:
-        literal = node.literals.get(unquote_to_bytes(segment) if b"%" in segment else segment)
+        literal = node.literals.get(unquote_to_bytes(segment) if PERCENT in segment else segment)
         if not literal or node.patterns or node.spans:
             break
         node, depth = literal, depth + 1  # The only way on, so there is nothing to come back to.

@@ -50,7 +50,7 @@ def from_text(text: str, reads: str, field: str) -> Any:
 def check_path_value(parameter: Parameter, value: Any) -> None:
     """Refuses one that would lead to another route."""
     text = ",".join(map(to_text, value)) if isinstance(value, list) else str(value)
-    if not text or not {".", ".."}.isdisjoint(text.split("/") if parameter.segments else [text]):
+    if text in ("", ".", "..") or (parameter.segments and {".", ".."} & {*text.split("/")}):
         raise InvalidInput.at(parameter.key, "A value in a path cannot be empty, '.' or '..'")
     if parameter.segments and not fits_segments(parameter.segments, text):
         raise InvalidInput.at(parameter.key, f"Input should have the form {parameter.segments}")
