@@ -36,6 +36,12 @@ def test_the_spec_s_text_stays_text():
     assert "<strong>bold</strong> and <code>&lt;code&gt;</code>" in html
 
 
+def test_an_error_format_is_shown_with_its_codes_if_it_has_any():
+    first, second = re.findall("an error is (.*)", page("tests/cases/diff/error_format_changed/new.yaml"))
+    assert "$code" in first and "with the codes" not in first
+    assert "with the codes" in second and "GONE" in second
+
+
 @pytest.mark.parametrize("path", ["spec/capabilities.yaml", "tests/services/workshop/spec.yaml", AWKWARD])
 def test_each_link_has_one_heading(path):
     html = page(path)
