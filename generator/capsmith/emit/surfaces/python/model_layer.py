@@ -42,12 +42,7 @@ def annotated(declaration: Declaration) -> str:
 
 
 def field_source(name: str, doc: str, declaration: Declaration) -> str:
-    annotation = declaration.annotation
-    if declaration.constraints or annotation == "None":
-        line = f"{name}: {_type_and_default(declaration)}"
-    else:  # The rest does not depend on the type, so one rendering serves them all.
-        written = _type_and_default(Declaration("T", {}, declaration.options))
-        line = f"{name}: {written.replace('T', annotation, 1)}"
+    line = f"{name}: {_source(BaseModel, declaration).partition('field: ')[2]}"
     return f"{line}\n    {docstring(doc, indent=4)}" if doc else line
 
 
@@ -58,17 +53,22 @@ def class_source(name: str, doc: str, fields: list[str], base: str) -> str:
 
 def alias_source(name: str, doc: str, value: Declaration, *, lazy: bool) -> str:
     """A lazy alias may mention names that are defined after it."""
-    line = _render(TypeAliasTypeBackport if lazy else TypeAlias, name, value)
+    nameless = _source(TypeAliasTypeBackport if lazy else TypeAlias, value)
+    line = nameless.replace("NAME", name, 2 if lazy else 1)
     return f"{line}\n{docstring(doc)}" if doc else line
 
 
+def _source(kind: Any, declaration: Declaration) -> str:
+    if declaration.constraints or declaration.annotation == "None":
+        return _render(kind, declaration)
+    # The rest does not depend on the type, so one rendering serves them all.
+    untyped = _render(kind, Declaration("TYPE", {}, declaration.options))
+    return untyped.replace("TYPE", declaration.annotation, 1)
+
+
 @cache
-def _type_and_default(declaration: Declaration) -> str:
-    return _render(BaseModel, "Model", declaration).partition("field: ")[2]
-
-
-def _render(kind: Any, name: str, declaration: Declaration) -> str:
-    reference, fields = Reference(path=name, name=name), [_field(declaration)]
+def _render(kind: Any, declaration: Declaration) -> str:
+    reference, fields = Reference(path="NAME", name="NAME"), [_field(declaration)]
     model = kind(reference=reference, fields=fields, extra_template_data=defaultdict(dict))
     return str(model.render()).strip()
 
