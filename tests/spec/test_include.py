@@ -13,6 +13,7 @@ from capsmith.emit.surfaces.editor_schema import editor_schema
 from capsmith.source.diagnostics import InvalidSource, Source
 from capsmith.source.yaml import load_yaml, plain
 from capsmith.spec import load_spec, parse_spec
+from capsmith.spec.file_tree import FileTree
 from tests.diff.test_command import diff, git
 from tests.support.servers import wait_for
 
@@ -66,6 +67,20 @@ def test_several_files_generate_what_one_would():
 def test_each_file_is_read_once_however_it_is_named(patterns):
     include(patterns)
     assert load_spec(SPEC) == parse_spec(HEAD + BILLING + PEOPLE)
+
+
+def test_a_folder_is_listed_once_however_many_patterns_look_there():
+    listed = []
+
+    class Noting(FileTree):
+        def entries(self, folder):
+            listed.append(folder.name)
+            return super().entries(folder)
+
+    write("teams/peoples.yaml", "{")
+    include("'teams/[ab]illing.yaml', 'teams/peop?e.yaml', teams/people.yaml")
+    assert load_spec(SPEC, Noting()) == parse_spec(HEAD + BILLING + PEOPLE)
+    assert listed == ["spec", "teams"]
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,8 @@ class Side(NamedTuple):
     def is_openapi(self) -> bool:
         """Told by the version key, since parsing a large spec twice would be slow."""
         text = self.source.text
-        return bool(_OPENAPI_VERSION.search(text)) and not _SPEC_VERSION.search(text)
+        is_spec = "capsmith" in text and _SPEC_VERSION.search(text)
+        return not is_spec and bool(_OPENAPI_VERSION.search(text))
 
 
 def read_side(side: str, spec_path: Path) -> Side:
@@ -132,6 +133,7 @@ class Revision(FileTree):
     """The files of a commit, under the paths that a checkout of it would give them."""
 
     def __init__(self, repository: _Repository, commit: str, label: str) -> None:
+        super().__init__()
         self._repository = repository
         self._commit = commit
         self._label = label

@@ -1,6 +1,8 @@
 """Where a spec's files are, and which of them a pattern names. A git revision answers by the same rules."""
 
 import os
+import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -9,7 +11,10 @@ from capsmith.source.diagnostics import Source
 
 
 class FileTree:
-    """The files on disk."""
+    """The files on disk, each folder as it was when a pattern first looked there."""
+
+    def __init__(self) -> None:
+        self._listings: dict[Path, list[tuple[str, bool]]] = {}
 
     def read(self, file: Path) -> Source:
         return Source.read(file)
@@ -41,7 +46,7 @@ class FileTree:
                 continue
             if step == "**":
                 waiting.append((folder, depth + 1))
-            for name, is_folder in self.entries(folder).items():
+            for name, is_folder in self._candidates(folder, step):
                 # As in a shell, a wildcard passes over hidden files, such as an editor's.
                 if name.startswith(".") and not step.startswith("."):
                     continue
@@ -53,11 +58,22 @@ class FileTree:
                     elif not is_folder:
                         yield folder / name
 
+    def _candidates(self, folder: Path, step: str) -> Iterator[tuple[str, bool]]:
+        """The entries that begin as the step does. A spec may name each of a folder's files by itself."""
+        if folder not in self._listings:
+            self._listings[folder] = sorted(self.entries(folder).items())
+        listing, start = self._listings[folder], re.split(r"[*?\[]", step)[0]
+        index = bisect_left(listing, (start,))
+        while index < len(listing) and listing[index][0].startswith(start):
+            yield listing[index]
+            index += 1
+
 
 class WatchedTree(FileTree):
     """Notes what a spec was loaded from. It looks again, since a system's watch ends with a replaced file."""
 
     def __init__(self, spec_path: Path) -> None:
+        super().__init__()
         self._saves = {spec_path: _last_save(spec_path)}
         self._matches: dict[tuple[Path, str], list[Path]] = {}
 
@@ -69,7 +85,7 @@ class WatchedTree(FileTree):
         return self._matches.setdefault((folder, pattern), super().find(folder, pattern))
 
     def has_changed(self) -> bool:
-        find = super().find
+        find = FileTree().find
         return any(_last_save(file) != saved for file, saved in self._saves.items()) or any(
             find(*search) != found for search, found in self._matches.items()
         )
