@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -106,7 +107,9 @@ def _update(
         raise Unusable(printable(f"{spec_path} {cause}. An update would lose the edits: {cures}"))
     accepted = split_acceptances(old_text)[1]
     text = f"{imported.text}\n{accepted}\n" if accepted else imported.text
-    result = review(old, parse_spec(text, spec_path))
+    result = review(
+        old, parse_spec(text, spec_path) if accepted else replace(imported.spec, path=str(spec_path))
+    )
     _save(text, spec_path, file, overlays)
     _summarise(imported, spec_path)
     click.echo(f"\n{as_text(result)}")

@@ -118,6 +118,10 @@ class Specs:
         }
         self.events = [(event, new.events[name]) for name, event in old.events.items() if name in new.events]
         self.surfaces |= {event_user(event.name): (_OVER_HTTP, _OVER_HTTP) for event, _ in self.events}
+        self._events_of: dict[str, list[str]] = {}  # By each type that the old payload names.
+        for event, _ in self.events:
+            for name in names_in(event.payload):
+                self._events_of.setdefault(name, []).append(event_user(event.name))
         self.old_users = Users(old)
         # The types, by their old names, that differ or hold one that does. Nothing else needs a look.
         self.touched = self.old_users.types(
@@ -129,7 +133,7 @@ class Specs:
     def carriers(self, name: str) -> list[str]:
         """The remaining events whose payloads held this old type."""
         holders = self.old_users.types([name]) if self.events else set()
-        return [event_user(old.name) for old, _ in self.events if holders & set(names_in(old.payload))]
+        return sorted({user for holder in holders for user in self._events_of.get(holder, ())})
 
     def in_clients(self, capabilities: Iterable[str]) -> bool:
         """Whether the clients had and have a method for any of these, which go by their old names."""
@@ -164,8 +168,7 @@ class Specs:
             for spec in (self.old, self.new)
             for capability in spec.capabilities.values()
             if (record := spec.record(capability.input)).inline and not record.extends
-            for index, parameter in enumerate(capability.http.parameters)
-            if parameter.location == "path"
+            for index, parameter in enumerate(capability.http.path_parameters)
         }
 
     @cached_property

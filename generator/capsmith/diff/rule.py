@@ -4,6 +4,7 @@ import inspect
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 from capsmith.source.diagnostics import Position
@@ -27,7 +28,8 @@ _OFFERED = {"http": WIRE, "cli": CLI, "mcp": MCP}
 _Check = TypeVar("_Check", bound=Callable[..., Any])
 
 
-def offered(surfaces: Iterable[str]) -> frozenset[str]:
+@cache
+def offered(surfaces: frozenset[str]) -> frozenset[str]:
     """A capability's `surfaces` as a report names them: the clients follow HTTP."""
     return NOWHERE.union(*(_OFFERED[surface] for surface in surfaces))
 

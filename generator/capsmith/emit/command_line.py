@@ -9,7 +9,7 @@ from capsmith.spec.text_kinds import reads
 
 
 def positionals(capability: Capability) -> list[Field]:
-    return [parameter.field for parameter in capability.http.parameters if parameter.location == "path"]
+    return [parameter.field for parameter in capability.http.path_parameters]
 
 
 def example_words(spec: Spec, capability: Capability, document: Mapping[str, Any]) -> list[str]:

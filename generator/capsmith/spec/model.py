@@ -7,6 +7,7 @@ take part in comparisons.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, Literal, TypeAlias
 
 from capsmith.runtime.portable.checks import json_identity
@@ -232,6 +233,10 @@ class Http:
     output_headers: tuple[Field, ...] = ()
     whole_output: Field | None = None  # An output field with `in: body`; the others are then headers.
     wire: Wire  # The plan that the server and every client follow.
+
+    @property
+    def path_parameters(self) -> list[Parameter]:
+        return list(takewhile(lambda one: one.location == "path", self.parameters))
 
     @property
     def target(self) -> str:

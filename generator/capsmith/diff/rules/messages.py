@@ -80,11 +80,11 @@ def framing_changed(pair: CapabilityPair) -> Notes:
         yield f"{pair.subject} answers with {new} in place of {old}."
 
 
-def _input_place(spec: Spec, capability: Capability, field: Field) -> str:
+def _input_place(spec: Spec, capability: Capability, field: Field, index: int | None) -> str:
+    """`index` is the field's among the parameters, unless it is in the body."""
     kinds, many = reads(spec, field.type)
-    for index, parameter in enumerate(capability.http.parameters):
-        if parameter.field.name != field.name:
-            continue
+    if index is not None:
+        parameter = capability.http.parameters[index]
         if parameter.location == "path":
             return f"parameter {index + 1} of the path"
         if parameter.location == "header":
@@ -122,14 +122,22 @@ def _places(pair: CapabilityPair) -> Iterator[tuple[str, Field, str, str]]:
     # Another encoding, method or key moves fields too, as does becoming a list. Each has its own rule.
     same_encoding = pair.old.http.encoding == pair.new.http.encoding
     other_method = pair.old.http.method != pair.new.http.method
+    old_indexes, new_indexes = (
+        {parameter.field.name: index for index, parameter in enumerate(side.http.parameters)}
+        for side in (pair.old, pair.new)
+    )
+    old_body, new_body = ({field.name for field in side.http.body_fields} for side in (pair.old, pair.new))
     for old, new in pair.inputs.pairs:
-        in_body = old in pair.old.http.body_fields, new in pair.new.http.body_fields
+        in_body = old.name in old_body, new.name in new_body
         explained = (
             old.key != new.key
             or (all(in_body) and not same_encoding)
             or (other_method and in_body[0] != in_body[1] and old.location == new.location)
         )
-        places = _input_place(specs.old, pair.old, old), _input_place(specs.new, pair.new, new)
+        places = (
+            _input_place(specs.old, pair.old, old, old_indexes.get(old.name)),
+            _input_place(specs.new, pair.new, new, new_indexes.get(new.name)),
+        )
         if not explained and not (places[1] == f"{places[0]} (repeated)" and is_list(specs.new, new)):
             yield "input", new, *places
     before, after = _answer_record(specs.old, pair.old), _answer_record(specs.new, pair.new)

@@ -86,7 +86,7 @@ def _takes_from(spec: Spec, old: Capability, new: Capability) -> bool:
     """Whether some valid path of the old route fits the new one, which the router then prefers."""
     if old.http.route != old.http.target or new.http.route != new.http.target:
         return _takes_segments_from(*(_wildcards(one.http.route) for one in (old, new)))
-    fields = {f"{{{p.name}}}": p.field for p in old.http.parameters if p.location == "path"}
+    fields = {f"{{{p.name}}}": p.field for p in old.http.path_parameters}
     wins = None
     for before, after in zip(old.http.path.split("/"), new.http.path.split("/"), strict=True):
         old_texts, new_texts = (re.split(r"\{[^{}]*\}", segment) for segment in (before, after))

@@ -95,9 +95,6 @@ class Edits:
             if each.name in own
         }
         if by_place:
-            theirs, mine = (
-                [each.field.key for each in one.http.parameters if each.location == "path"]
-                for one in (getter, target)
-            )
+            theirs, mine = ([each.field.key for each in one.http.path_parameters] for one in (getter, target))
             passed |= dict(zip(theirs, mine, strict=True))
         return passed

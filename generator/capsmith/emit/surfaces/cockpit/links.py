@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from capsmith.emit.surfaces.cockpit import nouns
@@ -51,6 +51,7 @@ class Linker:
         self.keys = Keys(spec, capabilities, seen)
         self.scopes = Scopes(spec, capabilities)
         self.edits = Edits(spec, capabilities, self.scopes)
+        self._found_by, self._page_scopes = cache(self._inputs_that_find), cache(self._scopes_of_pages)
         self.links: dict[str, dict[str, list[Link]]] = defaultdict(dict)  # By group, then record.
         self.sources: dict[str, dict[str, Source]] = defaultdict(dict)  # By capability, then input.
         self.listed: dict[str, dict[str, Any]] = defaultdict(dict)  # By update: see `Edits.describe`.
@@ -103,7 +104,7 @@ class Linker:
         target = link.target
         members = {member.name: member for member in listing.record.fields if not member.secret}
         routed = nouns.routed(target)
-        outer = self._outer(target, listing)
+        outer = self._found_by(listing) if target.group == listing.group else ()
         link.scopes = self._scopes_for(target, listing)
         if own and nouns.edits(target):
             current = self.edits.current(target, listing.record)
@@ -155,8 +156,11 @@ class Linker:
 
     def _scopes_for(self, target: Capability, listing: Listing) -> dict[str, str]:
         """The target's inputs that a page with such a row may be narrowed by."""
-        pages = {scope for rows in listing.sightings for scope in self.scopes.of(rows.capability).values()}
+        pages = self._page_scopes(listing)
         return {key: scope for key, scope in self.scopes.of(target).items() if scope in pages}
+
+    def _scopes_of_pages(self, listing: Listing) -> set[str]:
+        return {scope for rows in listing.sightings for scope in self.scopes.of(rows.capability).values()}
 
     def _with_actions(self, listing: Listing, links: list[Link]) -> list[Link]:
         """An action with a title or a switch is a further link. Any other amends the one that was derived."""
@@ -185,15 +189,14 @@ class Linker:
                 derived[target.name] = link
         return [*derived.values(), *added]
 
-    def _outer(self, target: Capability, listing: Listing) -> set[str]:
-        """The inputs that the row was found by, and that the target can be given too."""
+    def _inputs_that_find(self, listing: Listing) -> set[str]:
+        """The inputs that the row was found by, which a target in its group can be given too."""
         members = {member.name for member in listing.record.fields}
         return {
             each.key
             for rows in listing.sightings
-            if rows.capability.group == target.group
             for each in required(self._spec, rows.capability)
-            if not each.secret and (rows.many or (each.name in nouns.routed(rows.capability) - members))
+            if not each.secret and (rows.many or each.name in nouns.routed(rows.capability).keys() - members)
         }
 
 

@@ -51,8 +51,9 @@ def guards(taken: Field, capability: Capability) -> bool:
     return capability.effect != "read" and (name in _GUARDS or counts)
 
 
-def routed(capability: Capability) -> set[str]:
-    return {each.field.name for each in capability.http.parameters if each.location == "path"}
+def routed(capability: Capability) -> dict[str, str]:
+    """The name of each input in the route, with its placeholder."""
+    return {each.field.name: each.name for each in capability.http.path_parameters}
 
 
 @lru_cache(maxsize=4096)

@@ -175,12 +175,8 @@ def _claims_of_input(capability: Capability, taken: Field) -> Iterator[_Claim]:
 
 def _route_to(capability: Capability, taken: Field) -> str:
     """The route as far as this input's placeholder; empty if it has none."""
-    http = capability.http
-    name = next(
-        (each.name for each in http.parameters if each.location == "path" and each.field.name == taken.name),
-        "",
-    )
-    return name and nouns.outline(http.path.partition(f"{{{name}}}")[0])
+    name = nouns.routed(capability).get(taken.name, "")
+    return name and nouns.outline(capability.http.path.partition(f"{{{name}}}")[0])
 
 
 def _marks(member: Field) -> list[_Claim]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from capsmith.emit.surfaces.cockpit import nouns
 from capsmith.spec.model import Capability, Field, ListOf, Record, Spec, TypeRef
@@ -21,7 +22,7 @@ class Rows:
     whole: bool  # They are what the capability answers with, not a part of it.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Listing:
     """A record, with every place where one group's answers hold it."""
 
@@ -30,11 +31,11 @@ class Listing:
     sightings: list[Rows]
     about: list[str]  # The nouns that it goes by.
 
-    @property
+    @cached_property
     def listed(self) -> bool:
         return any(rows.many for rows in self.sightings)
 
-    @property
+    @cached_property
     def nested(self) -> bool:
         """A row of `/shelves/{id}/books` is known only within its shelf."""
         return any(rows.many and "{" in rows.capability.http.path for rows in self.sightings)

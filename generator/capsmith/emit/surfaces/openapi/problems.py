@@ -37,7 +37,7 @@ def possible_errors(spec: Spec, capability: Capability) -> list[Error]:
         "invalid_input": True,
         "unauthenticated": guarded or capability.name == spec.service.sign_in,
         "forbidden": guarded,
-        "not_found": any(parameter.location == "path" for parameter in http.parameters),
+        "not_found": bool(http.path_parameters),
         "too_large": http.wire.body is not None or http.wire.open,
         "internal": True,
     }
