@@ -1,5 +1,6 @@
 import itertools
 import shutil
+import sys
 
 from tests.bench.forms import spec_text
 from tests.bench.measuring import Row, medians, peak_memory, run, sizes
@@ -9,15 +10,37 @@ from tests.support.paths import BIN, ROOT
 PEER = "openapi-python-client"
 TARGETS = {200: 3, 1000: 5}
 ONE_EDIT_TARGETS = {200: 4, 1000: 8}
-LANGFUSE = ROOT.parent / "shared/data/openapi/langfuse.yaml"
-GITHUB = ROOT / ".tools/bench/node_modules/@octokit/openapi/generated/api.github.com.json"
+SLOW_SECONDS = 8
+DOCUMENTS = {
+    "Langfuse": ROOT.parent / "shared/data/openapi/langfuse.yaml",
+    "GitHub": ROOT / ".tools/bench/node_modules/@octokit/openapi/generated/api.github.com.json",
+    "Stripe": ROOT.parent / "shared/data/openapi-large/stripe.yaml",
+}
+# Without it the peer stops at Stripe's enum of time zones, and advises this.
+PEER_SETTINGS = {"Stripe": "literal_enums: true\n"}
 
 
 def rows(folder):
     for count in sizes(20, 200, 1000, large=10_000):
         yield from _generating(folder / str(count), count)
-    yield _importing(folder / "import", "Langfuse", LANGFUSE, slow=False)
-    yield _importing(folder / "import", "GitHub", GITHUB, slow=True)
+    for name, document in DOCUMENTS.items():
+        if document.exists():
+            yield _importing(folder / name, name, document)
+        else:
+            print(f"{name}'s API is left out: {document} is absent.", file=sys.stderr)
+
+
+def _once_if_slow(measure):
+    """Rounds would add minutes, and change such a figure little."""
+    last = 0
+
+    def measured():
+        nonlocal last
+        if last < SLOW_SECONDS:
+            last = measure()
+        return last
+
+    return measured
 
 
 def _generating(folder, count):
@@ -46,7 +69,7 @@ def _generating(folder, count):
         after_an_edit,
         lambda: capsmith("check").seconds,
         lambda: capsmith("diff", "old.yaml").seconds,
-        peer,
+        _once_if_slow(peer),
         slow=count > 1000,
     )
     yield Row(
@@ -68,18 +91,25 @@ def _generating(folder, count):
         yield Row(f"Peak memory of generate, {count:,}", "the budget", costs, "MB", ceiling=1)
 
 
-def _importing(folder, name, document, *, slow):
-    def afresh(*commands, statuses=(0,)):
+def _importing(folder, name, document):
+    def afresh():
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        return sum(run(*command, cwd=folder, statuses=statuses).seconds for command in commands)
 
-    costs = medians(
-        lambda: afresh(
-            (BIN / "capsmith", "import", document, "--name", name.lower()), (BIN / "capsmith", "generate")
-        ),
+    def ours():
+        afresh()
+        commands = (("import", document, "--name", name.lower()), ("generate",))
+        return sum(run(BIN / "capsmith", *command, cwd=folder).seconds for command in commands)
+
+    def peer():
+        afresh()
+        command = openapi_python_client(document, "peer")
+        if name in PEER_SETTINGS:
+            (folder / "settings.yaml").write_text(PEER_SETTINGS[name])
+            command += ("--config", "settings.yaml")
         # For GitHub it writes all its files, then fails to format one of them.
-        lambda: afresh(openapi_python_client(document, "peer"), statuses=(0, 1)),
-        slow=slow,
-    )
-    return Row(f"Import and generate {name}'s API", PEER, costs, "s", 3)
+        seconds = run(*command, cwd=folder, statuses=(0, 1)).seconds
+        assert (folder / "peer/client.py").exists(), f"{PEER} wrote no client for {name}"
+        return seconds
+
+    return Row(f"Import and generate {name}'s API", PEER, medians(ours, _once_if_slow(peer)), "s", 3)
