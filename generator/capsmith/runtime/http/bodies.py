@@ -111,8 +111,9 @@ class Bodies:
         exchange.on_end.append(partial(self._values.release, lane, values))
         if values > self._limits.values // 10:
             # Parsing holds the interpreter, so requests that came during the last parse go first,
-            # and the tasks of the last input end.
-            await asyncio.sleep(0.005)
+            # and the tasks of the last input end. From connecting to its answer, one takes several turns.
+            for _ in range(6):
+                await asyncio.sleep(0.001)
         if self._uncollected > self._limits.values // 2:
             # Earlier inputs linger in cycles, such as a traceback's, which the collector takes for small.
             self._uncollected = 0
