@@ -3,6 +3,8 @@
 The hooks import storage only when they need it: a local `models` command has no database.
 """
 
+import atexit
+import gc
 import logging
 import sys
 import tempfile
@@ -22,6 +24,9 @@ logger = logging.getLogger("kairo")
 @contextmanager
 def lifespan(launch: Launch, scratch: Path | None = None) -> Iterator[Installation]:
     own_folder()  # Refuses an empty variable, whether or not this command reads the files.
+    if launch.mode == "cli":
+        # All is closed below, and taking SQLAlchemy's classes apart at exit is a tenth of a command's time.
+        atexit.register(gc.freeze)
     with closing(Installation(scratch)) as installation, ExitStack() as background:
         if launch.mode == "serve":
             from kairo.logs.retention import enforcing_retention
