@@ -1,7 +1,6 @@
 """Removing users, and where their addresses and names stand after that."""
 
 import json
-import os
 import re
 from collections import Counter
 from functools import cache
@@ -39,6 +38,7 @@ from kairo.storage.tables import (
 
 # What the records about a user say of them besides their address.
 _PERSONAL = ("name", "subject")
+_SOUGHT_AT_ONCE = 3  # Each text is another search through every record.
 _COLUMNS = (
     *sessions.c["issued_by", "issuers", "name"],
     sign_in_codes.c.issued_by,
@@ -65,8 +65,9 @@ class ErasedUsers(Erased):
 
     def __init__(self, emails: list[str]) -> None:
         super().__init__(emails, "@erased.invalid")
-        # The database looks for what they all end in, which for one user is the whole address.
-        self._ending = os.path.commonprefix([email[::-1] for email in emails])[::-1]  # noqa: RUF071
+        # The database looks for the addresses or, where those are many, for what they share.
+        domains = {email[email.rfind("@") :] for email in emails}
+        self._sought = next(texts for texts in (emails, domains, ["@"]) if len(texts) <= _SOUGHT_AT_ONCE)
         self._by_spelling: dict[str, list[str]] = {}
         for email in emails:
             self._by_spelling.setdefault(_spelling(email)[1:-1], []).append(email)
@@ -145,8 +146,10 @@ class ErasedUsers(Erased):
         return counts
 
     def _may_stand_in(self, column: ColumnElement[Any]) -> ColumnElement[bool]:
-        stored = json.dumps(self._ending)[1:-1] if isinstance(column.type, Json) else self._ending
-        return func.lower(type_coerce(column, Text)).contains(stored, autoescape=True)
+        stored = (json.dumps(text)[1:-1] if isinstance(column.type, Json) else text for text in self._sought)
+        return or_(
+            *(func.lower(type_coerce(column, Text)).contains(text, autoescape=True) for text in stored)
+        )
 
     def replaced(self, value: Any, name: str, personal: tuple[str, ...] = ()) -> Any:
         alias = self.aliases[name]

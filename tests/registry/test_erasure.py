@@ -152,9 +152,13 @@ def test_an_erased_tenant_is_named_nowhere_and_its_id_starts_afresh(site):
     assert site.items("executions.list", heir) == site.items("prompts.pins.list", heir) == []
 
 
-def test_users_erased_together_each_get_their_own_alias(site, monkeypatch):
-    monkeypatch.setattr(database, "_LISTED_AT_ONCE", 2)
-    leaving, staying = ["ada@example.com", 'a"b@example.com', "zoë@example.org"], "nada@example.com"
+@pytest.mark.parametrize(
+    ("at_once", "domains"), [(2, "com org com org"), (4, "com org com org"), (4, "com org net edu")]
+)
+def test_users_erased_together_each_get_their_own_alias(site, monkeypatch, at_once, domains):
+    monkeypatch.setattr(database, "_LISTED_AT_ONCE", at_once)
+    names = zip(("ada", 'a"b', "zoë", "a_c"), domains.split(), strict=True)
+    leaving, staying = [f"{name}@example.{domain}" for name, domain in names], "nada@example.com"
     site.call("tenants.create", id="umbrella")
     site.call("users.create", email=staying)
     for email in leaving:
@@ -165,10 +169,10 @@ def test_users_erased_together_each_get_their_own_alias(site, monkeypatch):
     for value in (" and ".join([*leaving, staying]).title(), "nobody"):
         site.call("config.set", key="contact", value=value)
 
-    assert site.call("tenants.erase", id="umbrella", with_users=True)["erased_users"] == 3
+    assert site.call("tenants.erase", id="umbrella", with_users=True)["erased_users"] == 4
 
     aliases = [row["actor"] for row in reversed(site.items("executions.list"))]
-    assert len(set(aliases)) == 3
+    assert len(set(aliases)) == 4
     assert {event["target"] for event in site.items("audit.list", action="user.erased")} == set(aliases)
     assert {one["target"] for one in site.items("audit.list", action="user.created")} == {*aliases, staying}
     assert site.items("config.history", key="contact")[1]["value"] == " And ".join(
