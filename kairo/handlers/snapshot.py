@@ -2,8 +2,9 @@ from capsmith.runtime import Context
 from capsmith.runtime.conditional import names_tag
 from kairo.identity.access import actor_of, require
 from kairo.installation import database_of, installation_of
+from kairo.registry.revision import Revision
 from kairo.registry.routing import routing_for_policy
-from kairo.registry.snapshots import Revision, digest, snapshot_for, summary
+from kairo.registry.snapshots import digest, snapshot_for, summary
 from kairo_api.errors import NotModified
 from kairo_api.models import Snapshot, SnapshotGetInput
 

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
-from typing import Any
 
 from sqlalchemy import Text, select, type_coerce, union
 
@@ -19,12 +18,12 @@ from kairo.identity.actors import Actor
 from kairo.registry.declared import declared
 from kairo.registry.execution import context_of
 from kairo.registry.features import binding_switches
+from kairo.registry.revision import Revision
 from kairo.registry.settings import EVERYONE, applying, in_every_scope, value_of
 from kairo.setting_keys import DEFAULT_MODE, switched_by
-from kairo.storage.database import Database, Reader, Row
+from kairo.storage.database import Reader, Row
 from kairo.storage.paging import Query
 from kairo.storage.tables import (
-    audit_events,
     config_entries,
     prompt_labels,
     prompt_pins,
@@ -38,31 +37,12 @@ FORMAT = 1
 
 _NO_SUCH_TENANT = "*"  # It gets what every tenant gets that has no value of its own.
 _READING = {"features": "kairo.feature.registry.read", "settings": "kairo.config.registry.read"}
-# Changes take turns and each is audited, so the last record that is no tally marks the state of all data.
-_LAST_CHANGE = (
-    select(*audit_events.c["id", "at"])
-    .where(audit_events.c.tally.is_(None))
-    .order_by(audit_events.c.id.desc())
-    .limit(1)
-)
 _IN_USE = union(
     select(prompts.c.key, prompts.c.active_version.label("version")),
     *(select(*table.c["key", "version"]) for table in (prompt_labels, prompt_pins, prompt_rollouts)),
 ).subquery()
 # After a change every SDK asks at once, and each would otherwise read all prompts under the write lock.
 _reading_prompts = threading.Lock()
-
-
-@dataclass(frozen=True)
-class Revision:
-    """A database as it is until its next change."""
-
-    database: Database
-    last_change: tuple[Any, ...]
-
-    @classmethod
-    def of(cls, database: Database) -> "Revision":
-        return cls(database, tuple((database.first(_LAST_CHANGE) or {}).values()))
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,9 @@ def test_the_etag_follows_the_callers_own_answer(served):
         assert not flags.keys() & {"key", "features.half.enabled"}
         known = {"If-None-Match": first.headers["etag"]}
         served.call("config.set", key="limit", value=9, tenant="other")
-        assert backend.post(FLAGS, headers=known).status_code == 304
+        unchanged = backend.post(FLAGS, headers=known)
+        assert (unchanged.status_code, unchanged.headers["etag"]) == (304, first.headers["etag"])
+        assert backend.post(FLAGS, json={"context": {"targetingKey": "a"}}, headers=known).json()["flags"]
         assert backend.post(FLAGS, json={"context": {"tenant": "other"}}, headers=known).status_code == 200
         served.call("config.set", key="new", value=1)
         assert backend.post(FLAGS, json={}, headers=known).status_code == 200

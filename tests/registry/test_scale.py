@@ -12,8 +12,10 @@ from sqlalchemy import Engine, event, insert, select
 
 from kairo.identity.actors import Actor
 from kairo.registry import snapshots
+from kairo.registry.revision import Revision
 from kairo.storage.sqlite import Sqlite
 from kairo.storage.tables import audit_events, executions
+from tests.support.site import refused
 
 
 @pytest.fixture
@@ -85,7 +87,7 @@ def test_renders_and_pages_do_the_same_work_in_a_large_database(laptop, instruct
     assert grown == []
 
 
-def test_tenants_and_features_add_no_work_to_one_flag_and_no_query_to_a_batch(laptop, instructions):
+def test_tenants_and_features_add_no_work_to_a_flag_or_a_poll_and_no_query_to_a_batch(laptop, instructions):
     def add(numbers):
         features = [{"key": f"f.n{n}", "module": "f", "name": "F"} for n in range(numbers.stop)]
         laptop.write("features.yaml", json.dumps({"features": features}))
@@ -100,6 +102,13 @@ def test_tenants_and_features_add_no_work_to_one_flag_and_no_query_to_a_batch(la
             instructions.clear()
             assert laptop.call("ofrep.evaluate", key=key, context={"tenant": "t0"})["value"] is True
             yield len(instructions)
+        asked = {"context": {"tenant": "t0"}}
+        asked["If-None-Match"] = laptop.call("ofrep.evaluate_all", **asked)["ETag"]
+        for _ in range(2):
+            instructions.clear()
+            with refused("not_modified"):
+                laptop.call("ofrep.evaluate_all", **asked)
+        yield len(instructions)
         render = dict.fromkeys(["label", "selected_by", "arm"]) | {"key": "example.summarize", "version": 1}
         failed = render | {"error": "render_too_large", "rows": [{"at": 1, "duration_ms": 1}]}
         groups = [failed | {"tenant": f"t{number}"} for number in range(count)]
@@ -122,7 +131,7 @@ def test_sdks_that_ask_at_once_after_a_change_share_one_reading_of_the_prompts(l
         ThreadPoolExecutor(8) as threads,
         statements() as sent,
     ):
-        list(threads.map(partial(snapshots.summary, snapshots.Revision.of(database)), actors))
+        list(threads.map(partial(snapshots.summary, Revision.of(database)), actors))
     assert sent.count("BEGIN IMMEDIATE") == 1
 
 
