@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from capsmith.source.diagnostics import InvalidSource, Source
@@ -108,3 +110,13 @@ def test_the_tenant_context_has_the_actors_values_for_the_prompts_that_use_them(
     assert share.diagnostics() == []
     assert origins("Hello") == {"tenant_name": True}
     assert origins("{{actor_name}}", placeholders={"actor_name": {}})["actor_name"] is False
+
+
+@pytest.mark.parametrize("size", [10, 2**16, 2**16 + 1])
+def test_an_edit_is_seen_though_it_keeps_the_size_and_the_time(share, size):
+    def after_writing(last):
+        share.write("prompts/a.yaml", "#" * (size - 1) + last)
+        os.utime(share.path / "prompts/a.yaml", (0, 0))
+        return fingerprint()
+
+    assert after_writing("a") != after_writing("b")

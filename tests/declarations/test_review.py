@@ -117,3 +117,29 @@ def test_the_command_reads_git_and_no_database(tmp_path):
     result = site.run("registry", "diff", "HEAD", "--merge-base")
     assert (result.returncode, result.stdout.splitlines()[0]) == (0, "Passes: 1 safe, 1 accepted")
     assert site.run("registry", "diff", "absent").returncode == 2
+
+
+def test_a_revision_is_read_as_its_checkout_would_be(tmp_path):
+    site = Site(tmp_path)
+    prompts = site.share / "prompts"
+    for number, name in enumerate(
+        ("two words", "zoë", "line\nbreak", "x missing", "0 blob 1", "../../linked")
+    ):
+        (prompts / f"{name}.yaml").write_text(f"key: p{number}\nbody: |\n  0a blob 3\n  {number}\n")
+    (prompts / "link.yaml").symlink_to("../../linked.yaml")
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more" / "q.yaml").write_text("{key: q, body: No final line break}")
+    (prompts / "folder").symlink_to("../../more")
+
+    def commit():
+        for command in ("init -q", "add .", "-c user.name=A -c user.email=a@example.com commit -qm Next"):
+            subprocess.run(["git", *command.split()], cwd=tmp_path, check=True)
+
+    commit()
+    result = site.run("registry", "diff", "HEAD", "--format", "json")
+    assert (result.returncode, json.loads(result.stdout)["findings"]) == (0, [])
+    (prompts / "lost.yaml").symlink_to("nowhere.yaml")
+    commit()
+    (prompts / "lost.yaml").unlink()
+    result = site.run("registry", "diff", "HEAD")
+    assert result.returncode and "lost.yaml:1: git has no such file" in result.stderr
