@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from capsmith.runtime.cli.descriptors import Record
@@ -25,8 +26,9 @@ def safe(value: str, style: str = "") -> Text:
     return Text(printable(value.replace("\r\n", "\n")).expandtabs(4), style)
 
 
-def words_of(name: str) -> list[str]:
-    return re.split(r"[-_ ]+", _HUMP.sub(" ", name).lower().strip("-_ "))
+@lru_cache(maxsize=1024)  # Each row has the same keys.
+def words_of(name: str) -> tuple[str, ...]:
+    return tuple(re.split(r"[-_ ]+", _HUMP.sub(" ", name).lower().strip("-_ ")))
 
 
 def heading_of(name: str) -> str:

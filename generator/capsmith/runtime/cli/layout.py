@@ -54,17 +54,20 @@ class Layout:
         if record and record.columns:
             return True
         keys = {key for value in values for key in value}
-        return len(keys) > MOST_COLUMNS or not any(
-            self._is_block(item, self._looks.inside(look, key))
-            for value in values
-            for key, item in value.items()
-        )
+        return len(keys) > MOST_COLUMNS or not self._block_keys(values, look)
+
+    def _block_keys(self, rows: Sequence[Mapping[str, Any]], look: str) -> set[str]:
+        """The keys whose value is a block in any row."""
+        looks = {key: self._looks.inside(look, key) for key in set().union(*rows)}
+        return {key for row in rows for key, item in row.items() if self._is_block(item, looks[key])}
 
     def _card(self, value: Mapping[str, Any], look: str, width: int) -> list[Text]:
         """Blocks, and between them runs of short fields that line up."""
-        blocks = {key for key, item in value.items() if self._is_block(item, self._looks.inside(look, key))}
+        blocks = self._block_keys([value], look)
         # Only the outermost card is spaced out, so that an inner one holds together.
         spaced = width == self._width
+        widths = {key: width_of(self._looks.label(look, key)) for key in value if key not in blocks}
+        longest = max(widths.values(), default=0)
         lines: list[Text] = []
         for block, run in groupby(value, lambda key: (key,) if key in blocks else ()):
             keys = list(run)
@@ -74,9 +77,8 @@ class Layout:
                 label, inner = self._looks.label(look, keys[0]), self._looks.inside(look, keys[0])
                 lines += self._section(label, value[keys[0]], inner, width)
             else:
-                aligned = keys if spaced else value.keys() - blocks
-                longest = max(width_of(self._looks.label(look, key)) for key in aligned)
-                margin = min(longest, _LONGEST_LABEL, width // 2) + GAP
+                aligned = max(widths[key] for key in keys) if spaced else longest
+                margin = min(aligned, _LONGEST_LABEL, width // 2) + GAP
                 lines += [line for key in keys for line in self._field(key, value[key], look, margin, width)]
         return lines
 
@@ -151,11 +153,8 @@ class Layout:
         keys = [key for key in record.columns if key in present] if record else []
         left_out = []
         if not keys:
-            simple = [
-                key
-                for key in present
-                if not any(self._is_block(row.get(key), self._looks.inside(look, key)) for row in rows)
-            ]
+            blocks = self._block_keys(rows, look)
+            simple = [key for key in present if key not in blocks]
             ranked = sorted(simple or present, key=lambda key: not (record and key == record.key))
             keys = ranked[:MOST_COLUMNS]
             left_out = [key for key in present if key not in keys]

@@ -15,7 +15,7 @@ import click
 
 # One sign: a character, with joined emoji, their modifiers and the rest of a Hangul syllable.
 _GLYPH = re.compile(".(?:\u200d.|[\u1160-\u11ff\ufe0f\U0001f3fb-\U0001f3ff])*", re.DOTALL)
-_WORD = re.compile(r"\s*\S+\s*")
+_WORD = re.compile(r"(?:^\s+)?\S+\s*")
 
 
 def has_colour(stream: TextIO) -> bool:
