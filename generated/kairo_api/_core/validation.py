@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 from pydantic_core import (
     ErrorDetails,
     PydanticCustomError,
@@ -61,8 +61,9 @@ class Shape:
     def __init__(self, annotation: Any) -> None:
         self._validators: dict[Rule, SchemaValidator] = {}
         with _deep_recursion():
-            self.adapter: TypeAdapter[Any] = TypeAdapter(annotation)
-            self.adapter.rebuild()
+            adapter: TypeAdapter[Any] = TypeAdapter(annotation)
+            adapter.rebuild()
+        self.schema = adapter.core_schema  # The adapter's own validator and serializer would never be used.
 
     def read(self, value: Any, rules: Sequence[Rule], *, json: bool = False, by_name: bool = False) -> Any:
         """Validate by the first rule that accepts the value, or raise the last rule's error."""
@@ -96,27 +97,23 @@ class Shape:
                 keys.update(() if field.repr else (name, field.alias or name))
             return schema
 
-        rewrite(self.adapter.core_schema, collect)
+        rewrite(self.schema, collect)
         return keys
 
     @cached_property
     @_deep_recursion()
     def _serializer(self) -> SchemaSerializer:
-        return build_serializer(self.adapter.core_schema, lambda schema: schema)
+        return build_serializer(self.schema, lambda schema: schema)
 
     @cached_property
     @_deep_recursion()
     def _document_serializer(self) -> SchemaSerializer:
         whole = {"type": "any", "serialization": {"type": "function-plain", "function": whole_as_int}}
-        return build_serializer(
-            self.adapter.core_schema, lambda one: whole if one["type"] == "float" else one
-        )
+        return build_serializer(self.schema, lambda one: whole if one["type"] == "float" else one)
 
     @_deep_recursion()
     def _build(self, rule: Rule) -> SchemaValidator:
-        validator = build_validator(
-            self.adapter.core_schema, lambda one: _keeping_digits(_read_once(rule(one)))
-        )
+        validator = build_validator(self.schema, lambda one: _keeping_digits(_read_once(rule(one))))
         self._validators[rule] = validator
         return validator
 
@@ -127,6 +124,13 @@ _class_shapes = cache(Shape)
 def shape_of(annotation: Any) -> Shape:
     """Operations that take or give the same model share its validators."""
     return _class_shapes(annotation) if isinstance(annotation, type) else Shape(annotation)
+
+
+@_deep_recursion()
+def field_types(model: type[BaseModel]) -> dict[str, Any]:
+    """Each field's annotation, by its key."""
+    model.model_rebuild()  # Until then, an annotation may be a mere name.
+    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
 
 
 def _read_once(schema: Schema) -> Schema:

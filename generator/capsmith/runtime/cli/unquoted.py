@@ -10,7 +10,7 @@ from capsmith.source.yaml import YamlList, YamlMap
 
 def with_text_kept(document: Any, operation: Operation, field: str | None) -> Any:
     """The document is the operation's whole input, or one field of it."""
-    root: Any = operation.input_shape.adapter.core_schema
+    root: Any = operation.input_shape.schema
     definitions = {one["ref"]: one for one in root.get("definitions", ())}
 
     def alternatives(schemas: Iterable[Schema]) -> Iterator[Schema]:

@@ -15,7 +15,7 @@ from capsmith.runtime.portable.errors import ApiError, InvalidInput
 from capsmith.runtime.portable.operation import Operation
 from capsmith.runtime.portable.responses import read_headers
 from capsmith.runtime.portable.text import file_document, from_text
-from capsmith.runtime.portable.validation import Shape
+from capsmith.runtime.portable.validation import Shape, field_types
 from capsmith.runtime.portable.wire import Parameter
 from capsmith.source.diagnostics import suggest
 
@@ -49,9 +49,7 @@ class RequestDecoder:
             del self._query[self._flat.name]  # Its own name is a key like any other.
         self._bracketed: dict[str, Shape] = {}
         if keys := {one.key for one in operation.parameters if one.style}:
-            operation.input_shape.adapter.rebuild()  # Until then, an annotation may be a mere name.
-            fields = operation.input.model_fields
-            annotations = {field.alias or name: field.annotation for name, field in fields.items()}
+            annotations = field_types(operation.input)
             self._bracketed = {key: Shape(annotations[key]) for key in keys}
 
     def count_values(self, content: bytes) -> int:

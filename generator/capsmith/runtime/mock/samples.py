@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from jsonschema import Draft202012Validator, ValidationError, validators
+from pydantic.json_schema import GenerateJsonSchema
 
 from capsmith.runtime.mock.patterns import text_matching
 from capsmith.runtime.portable.checks import MAX_DIGITS, MEETS, TEXT_FORMATS, as_written, step_of
@@ -48,7 +49,7 @@ class Samples:
     """In this module `...` stands for a value that the example does not state."""
 
     def __init__(self, shape: Shape) -> None:
-        self._root = shape.adapter.json_schema()
+        self._root = GenerateJsonSchema().generate(shape.schema)
         self._validator = _Validator(self._root)
 
     def complete(self, stated: Any, hints: Hints, echoed: Mapping[str, Any] | None = None) -> Any:

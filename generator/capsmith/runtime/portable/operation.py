@@ -37,7 +37,6 @@ class Operation(Wire):
     @cached_property
     def attributes(self) -> dict[str, str]:
         """Each input's name in Python, by its key."""
-        self.input_shape.adapter.rebuild()  # Until then, a field may lack its alias.
         return {field.alias or name: name for name, field in self.input.model_fields.items()}
 
     @cached_property
