@@ -32,3 +32,22 @@ def test_shared_types_load_with_the_groups_that_reach_them(tmp_path):
         print(Van(load=[{"to": Spare7(at={"city": "Oslo"}).at}]).load[0].to.city)
     """)
     assert printed.splitlines() == ["_shared_place", "_shared_parcel _shared_place", "Oslo"]
+
+
+def test_types_that_all_reach_each_other_are_not_described_for_each_operation(tmp_path):
+    numbers = range(30)
+    types = "".join(
+        f"  T{n}: {{fields: {{a: optional T{(n + 1) % 30}, b: optional T{(n + 2) % 30}}}}}\n" for n in numbers
+    )
+    capabilities = "".join(f"  t.get{n}: {{summary: One., access: public, output: T{n}}}\n" for n in numbers)
+    head = "capsmith: 1\nservice: {name: ring, version: '1', summary: Turn.}\n"
+    printed = Project(tmp_path, f"{head}types:\n{types}capabilities:\n{capabilities}").python("""
+        from ring_api._core.validation import exact
+        from ring_api.operations.t import OPERATIONS
+
+        shapes = [operation.output_shape for operation in OPERATIONS.values()]
+        for n, shape in enumerate(shapes):
+            assert type(shape.read({"a": {"b": {}}}, [exact]).a.b).__name__ == f"T{(n + 3) % 30}"
+        print(len({id(one) for shape in shapes for one in shape.schema["definitions"]}))
+    """)
+    assert int(printed) < 700  # All of them for each would be 900.

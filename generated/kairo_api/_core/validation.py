@@ -7,6 +7,7 @@ A rule rewrites pydantic's core schema, so reading stays in compiled code and th
 import re
 import sys
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
@@ -35,6 +36,8 @@ MAX_REPORTED_ERRORS = 50
 # pydantic builds a schema by recursion, about twenty frames for each type on a chain of references.
 _BUILD_RECURSION_LIMIT = 20_000
 _building = threading.RLock()
+_times_described: Counter[str] = Counter()
+_MANY_MODELS = 20
 _BOUNDS = {"ge", "gt", "le", "lt", "multiple_of", "min_length", "max_length", "pattern", "tz_constraint"}
 _QUOTED = re.compile("'[^']*'|" + '"[^"]*"')
 _MESSAGES = {
@@ -63,7 +66,8 @@ class Shape:
         with _deep_recursion():
             adapter: TypeAdapter[Any] = TypeAdapter(annotation)
             adapter.rebuild()
-        self.schema = adapter.core_schema  # The adapter's own validator and serializer would never be used.
+            self.schema = adapter.core_schema  # Its own validator and serializer would never be used.
+            _keep_if_repeated(self.schema)
 
     def read(self, value: Any, rules: Sequence[Rule], *, json: bool = False, by_name: bool = False) -> Any:
         """Validate by the first rule that accepts the value, or raise the last rule's error."""
@@ -116,6 +120,33 @@ class Shape:
         validator = build_validator(self.schema, lambda one: _keeping_digits(_read_once(rule(one))))
         self._validators[rule] = validator
         return validator
+
+
+def _keep_if_repeated(schema: Any) -> None:
+    """pydantic describes anew every type that a shape reaches, but stops at a model that has been built.
+
+    Where hundreds reach each other, building a much-used one among them spares later shapes most of that.
+    It waits for the third time, since a single call has two shapes.
+    """
+    models = _shared_models(schema)
+    _times_described.update(models.keys())
+    if sum(_times_described[ref] == 3 for ref in models) < _MANY_MODELS:
+        return
+    uses: Counter[str | None] = Counter()
+
+    def count(one: Schema) -> Schema:
+        uses[one.get("schema_ref")] += 1
+        return one
+
+    rewrite(schema, count)
+    for ref in sorted(models, key=lambda ref: -uses[ref]):
+        models[ref].model_rebuild()
+        if len(_shared_models(models[ref].__pydantic_core_schema__)) >= _MANY_MODELS:
+            return
+
+
+def _shared_models(schema: Any) -> dict[str, type[BaseModel]]:
+    return {one["ref"]: one["cls"] for one in schema.get("definitions", ()) if one["type"] == "model"}
 
 
 _class_shapes = cache(Shape)
