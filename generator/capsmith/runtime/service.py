@@ -3,10 +3,9 @@
 import os
 from binascii import a2b_base64
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -38,8 +37,7 @@ def nonempty_env(variable: str) -> str | None:
     return value and value.strip()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Service:
+class Service(NamedTuple):
     package: str
     name: str
     version: str
@@ -51,7 +49,7 @@ class Service:
     auth: Literal["bearer", "basic", "header"] = "bearer"
     auth_header: str = "authorization"
     # The named ones, and the token if clients send it in the query: a scheme, and a header or a key.
-    credentials: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    credentials: Mapping[str, tuple[str, str]] = {}
     errors: tuple[str, ...] = ()
     idempotent: bool = False  # Some capability is.
 
