@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from tests.cli.screen import Screen, shown
+from tests.clients.scripted import HANG, Scripted
 from tests.support.servers import free_port, wait_for
 
 
@@ -100,6 +101,14 @@ def test_ctrl_c_ends_a_stream_whose_handler_is_blocked(depot, where, tmp_path):
         assert screen.finish().status == 130
         assert screen.text.splitlines()[1:] == ["^C"]
     (tmp_path / "gate").touch()
+
+
+def test_ctrl_c_ends_a_call_that_a_server_never_answers_and_erases_its_bar(depot):
+    with Scripted(HANG) as silent, Screen(depot, "parcels", "list", "--url", silent.url) as screen:
+        screen.wait_for("Waiting")
+        screen.type("\x03")
+        assert screen.finish().status == 130
+        assert screen.raw.endswith("\r\x1b[K")
 
 
 def test_a_stream_that_fails_keeps_its_items(depot, where):
