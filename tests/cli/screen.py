@@ -15,7 +15,7 @@ class Screen:
     def __init__(self, project, *arguments, columns=80, env=None, command=None, cwd=None):
         self._terminal, device = os.openpty()
         termios.tcsetwinsize(device, (24, columns))
-        self._received = b""
+        self._received = bytearray()
         self.process = subprocess.Popen(
             # As the controlling terminal, so that Ctrl-C and hidden prompts work.
             ["setsid", "--ctty", *(command or project.command), *map(str, arguments)],
