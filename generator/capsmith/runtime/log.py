@@ -1,6 +1,5 @@
 """Logging: one record for each call, which holds no input, output or URL, and the handlers' own records."""
 
-import asyncio
 import json
 import logging
 import sys
@@ -149,6 +148,8 @@ class _StandardError(logging.StreamHandler[Any]):
                 self.flush()
             first, self._held = not self._held, f"{self._held}{line}\n"
         if first:
+            import asyncio  # A command that calls a server never needs it.
+
             try:
                 asyncio.get_running_loop().call_soon(self.flush)
             except RuntimeError:  # This is a handler's thread.
