@@ -124,8 +124,8 @@ def _in_search_mode(project, count):
     tool = f"{middle(count)}_add"
     with session(project, STDIO[0]) as ours, session(project, STDIO[1]) as theirs:
         costs = medians(
-            partial(_seconds_per_call, ours, "call_write", {"name": tool, "arguments": ITEM}, 200),
-            partial(_seconds_per_call, theirs, tool, ITEM, 200),
+            partial(_seconds_per_call, ours, "call_write", {"name": tool, "arguments": ITEM}, 1000),
+            partial(_seconds_per_call, theirs, tool, ITEM, 1000),
         )
     return Row(f"MCP calls in search mode, stdio, {count:,} tools", "FastMCP", costs, "/s", 4)
 
