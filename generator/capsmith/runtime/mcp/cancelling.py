@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from capsmith.runtime.http.exchange import Exchange, Headers
+from capsmith.runtime.mcp.direct import request_in
 
 _LABEL = "mcp-session-id"
 # More than any notification needs. A larger body is not worth parsing twice.
@@ -22,9 +23,8 @@ def client_label(body: bytes) -> Headers:
 
     The label tells them apart. Nothing is kept under it, so any replica can answer the next request.
     """
-    with suppress(ValidationError):
-        if b'"initialize"' in body and types.JSONRPCRequest.model_validate_json(body).method == "initialize":
-            return [(_LABEL.encode(), secrets.token_hex(16).encode())]
+    if b'"initialize"' in body and (request := request_in(body)) and request.method == "initialize":
+        return [(_LABEL.encode(), secrets.token_hex(16).encode())]
     return ()
 
 

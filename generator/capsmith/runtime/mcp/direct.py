@@ -15,7 +15,7 @@ from mcp.shared.inbound import InboundModernRoute, classify_inbound_request
 from mcp.types.methods import parse_client_request, serialize_server_result
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from pydantic import ValidationError
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from capsmith.runtime.log import logger
 from capsmith.runtime.mcp.results import ToolCall, call_tool
@@ -37,6 +37,13 @@ class DirectCall:
     headers: Mapping[str, str] | None
     call: ToolCall
     progress_token: types.ProgressToken | None
+
+
+def request_in(message: bytes) -> types.JSONRPCRequest | None:
+    try:  # `model_validate_json` would hold the arguments twice.
+        return types.JSONRPCRequest.model_validate(from_json(message))
+    except ValueError:
+        return None
 
 
 class DirectCalls:

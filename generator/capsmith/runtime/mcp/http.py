@@ -8,7 +8,6 @@ from typing import Any
 from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from pydantic import ValidationError
 from pydantic_core import to_json
 
 from capsmith.runtime.backend import Reply
@@ -20,7 +19,7 @@ from capsmith.runtime.http.response_encoder import write_problem
 from capsmith.runtime.lifespan import Holder
 from capsmith.runtime.limits import count_values
 from capsmith.runtime.mcp.cancelling import Cancellations, client_label
-from capsmith.runtime.mcp.direct import DirectCall
+from capsmith.runtime.mcp.direct import DirectCall, request_in
 from capsmith.runtime.mcp.progress import ProgressStream
 from capsmith.runtime.mcp.selection import Selection, WrongSelection
 from capsmith.runtime.mcp.server import create_server
@@ -122,11 +121,11 @@ class Endpoint:
             exchange.scope["method"] == "POST"
             and headers.get("content-type", "").partition(";")[0] == "application/json"
             and "application/json" in headers.get("accept", "")
+            and (request := request_in(body))
         ):
             # The header came with 2025-06-18.
             revision = headers.get("mcp-protocol-version", types.DEFAULT_NEGOTIATED_VERSION)
-            with suppress(ValidationError):
-                return self._direct.read(types.JSONRPCRequest.model_validate_json(body), revision, headers)
+            return self._direct.read(request, revision, headers)
         return None
 
     async def _through_sdk(self, exchange: Exchange, session: _HttpSession, body: bytes) -> None:

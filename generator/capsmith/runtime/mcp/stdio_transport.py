@@ -20,6 +20,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from capsmith.runtime.limits import Limits
+from capsmith.runtime.mcp.direct import request_in
 from capsmith.runtime.mcp.session import protocol_error
 from capsmith.runtime.problems import problem_of
 
@@ -111,7 +112,8 @@ class StdioTransport(ObjectStream[SessionMessage]):
             self._refuse(line, protocol_error(problem_of(self._limits.too_large())).error)
             return None
         try:
-            message = _parsed(line)
+            # Nearly all are requests, and the union would build each kind that might fit.
+            message = request_in(line) or types.jsonrpc_message_adapter.validate_json(line, by_name=False)
         except ValidationError as error:
             cause = error.errors(include_input=False)[0]
             if cause["type"] == "json_invalid":
@@ -145,13 +147,6 @@ class StdioTransport(ObjectStream[SessionMessage]):
         with suppress(BrokenPipeError):  # The client has gone, and the input will end too.
             self._writer.write(text + b"\n")
             self._writer.flush()
-
-
-def _parsed(line: bytes) -> types.JSONRPCMessage:
-    try:  # Nearly all are requests, and the union would build each kind that might fit.
-        return types.JSONRPCRequest.model_validate_json(line)
-    except ValidationError:
-        return types.jsonrpc_message_adapter.validate_json(line, by_name=False)
 
 
 def _lines(reader: BinaryIO, limit: int) -> Iterator[tuple[bytes, bool]]:
