@@ -47,6 +47,17 @@ def add_prompts(site, count):
     return site
 
 
+def with_tenants(folder, count):
+    """As many features as tenants, and each tenant has switched one off."""
+    site = Site(folder)
+    features = [{"key": f"f.n{number}", "module": "f", "name": "F"} for number in range(count)]
+    site.write("features.yaml", json.dumps({"features": features}))
+    for number in range(count):
+        site.call("tenants.create", id=f"t{number}")
+        site.call("config.set", key=f"features.f.n{number}.enabled", value=False, tenant=f"t{number}")
+    return site
+
+
 def rendered(number):
     """What only a render of this prompt holds."""
     return f"Ada asks desk {number}: When does the oak shelf ship?"

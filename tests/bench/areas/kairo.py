@@ -12,9 +12,9 @@ from kairo.catalogue.routing import Need, route
 from kairo.kernel import Prompt
 from tests.bench import stocked
 from tests.bench.load import request, seconds_per_exchange, seconds_per_request
-from tests.bench.measuring import Row, medians, run, sizes
-from tests.bench.peers import serve_app
+from tests.bench.measuring import Row, medians, run
 from tests.bench.stocked import PAGE, TENANT, VALUES
+from tests.support.servers import serving
 from tests.support.site import COMMAND, Site, http
 
 PEER = "tests.bench.plain_kairo"
@@ -25,16 +25,17 @@ def rows(folder):
     yield from _as_data_grows(folder / "data")
     yield from _routing(folder / "models")
     yield from _pipelines(folder / "pipelines")
-    for count in sizes(100, 1000, large=10_000):
-        yield _cold_start(folder / f"cold{count}", count)
+    yield from _polls(folder / "polls")
+    yield _review(folder / "review")
+    for count in (100, 1000, 10_000):
+        yield from _cold_start(folder / f"cold{count}", count)
 
 
 @contextlib.contextmanager
-def _served(site):
-    """Gives the server, with the `site` and the `token` of a tenant's admin."""
-    token = site.member("ada", TENANT, "tenant_admin")
+def _served(site, **member):
+    """Gives the server, with the `site` and a `token`, by default that of a tenant's admin."""
+    token = site.member("ada", **member or {"tenant": TENANT, "role": "tenant_admin"})
     site.restart()
-    site.env["KAIRO_LOG"] = "warning"  # As on the peer, no line is printed for each call.
     with site.serve() as server:
         server.site, server.token = site, token
         yield server
@@ -65,7 +66,8 @@ def _logged(url, site, renders, **options):
 
 def _against_peer(folder):
     site = stocked.with_prompts(folder, 10)
-    with _served(site) as ours, serve_app(f"{PEER}.api", _peer_env(site), site.folder) as theirs:
+    as_shipped = (sys.executable, "-m", "uvicorn", f"{PEER}.api:app")  # Each prints a line for a call.
+    with _served(site) as ours, serving(as_shipped, _peer_env(site), site.folder) as theirs:
         for callers, connections, target in (("16 callers", 16, 2), ("one caller", 1, None)):
             measures = (
                 partial(_logged, url, site, _renders(ours, 10), connections=connections)
@@ -182,6 +184,55 @@ def _pipelines(folder):
             yield Row(f"Kairo: a pipeline of 100 steps, {how}", "10 steps", costs, "ms", ceiling=12)
 
 
+def _polls(folder):
+    """What applications ask again and again while nothing changes."""
+    flags, context = "/ofrep/v1/evaluate/flags", {"context": {"targetingKey": "ada", "tenant": "t1"}}
+
+    def poll(server, method, path, body=None):
+        client = servers.enter_context(http(server, server.token))
+        known = {"If-None-Match": client.request(method, path, json=body).headers["etag"]}
+
+        def ask():
+            assert client.request(method, path, json=body, headers=known).status_code == 304
+
+        return partial(_seconds_each, ask, 200)
+
+    def backend(count):
+        site = stocked.with_tenants(folder / str(count), count)
+        return servers.enter_context(_served(site, portal_role="portal_backend"))
+
+    with contextlib.ExitStack() as servers:
+        both = [backend(1000), backend(100)]
+        for work, measure in {
+            "one OFREP flag": lambda server: _repeated(
+                server, "POST", f"{flags}/f.n1", context, check=lambda flag: flag["value"] is False
+            ),
+            "an OFREP provider's poll": lambda server: poll(server, "POST", flags, context),
+            "an SDK's poll": lambda server: poll(server, "GET", "/api/snapshot"),
+        }.items():
+            work = f"Kairo: {work}, 1,000 tenants and features"
+            yield Row(work, "100 of each", medians(*map(measure, both)), "ms", ceiling=1.5)
+
+
+def _review(folder):
+    def after_one_edit(count):
+        site = stocked.with_prompts(folder / str(count), count)
+        for words in ("init", "add .", "-c user.name=A -c user.email=a@example.com commit -m First"):
+            run("git", *words.split(), cwd=site.share)
+        site.prompt("added", "Text")
+        site.restart()
+
+        def seconds():
+            result = run(*COMMAND, "registry", "diff", "HEAD", env=site.env)
+            assert "Passes: 1 safe" in result.output, result.output
+            return result.seconds
+
+        return seconds
+
+    costs = medians(after_one_edit(1000), after_one_edit(100))
+    return Row("`kairo registry diff`, 1,000 prompts", "100 prompts", costs, "ms", ceiling=10)
+
+
 def _cold_start(folder, count):
     site = stocked.with_prompts(folder, count)
     site.restart()
@@ -194,6 +245,13 @@ def _cold_start(folder, count):
         assert stocked.last_execution(site) == before + 1
         return result.seconds
 
-    sides = (COMMAND, site.env), ((sys.executable, "-m", PEER), _peer_env(site))
-    costs = medians(*(partial(seconds, *side) for side in sides))
-    return Row(f"`kairo prompts render`, cold, {count:,} prompts", "Typer, SQLAlchemy", costs, "ms")
+    *ours, theirs = medians(
+        partial(seconds, COMMAND, site.env),
+        partial(seconds, COMMAND, site.env | {"KAIRO_DATABASE_URL": f"sqlite:///{site.default_file}"}),
+        partial(seconds, (sys.executable, "-m", PEER), _peer_env(site)),
+        repeat=2,
+    )
+    work, peer = f"`kairo prompts render`, cold, {count:,} prompts", "Typer, SQLAlchemy"
+    yield Row(work, peer, [ours[0], theirs], "ms", 1.5)
+    if count > 1000:  # With a database named, Kairo looks for no edits, and the peer never does.
+        yield Row(f"{work}, with `KAIRO_DATABASE_URL`", peer, [ours[1], theirs], "ms")

@@ -34,7 +34,6 @@ def rows(folder):
     for key in ("text", "chat"):
         site.call("prompts.labels.set", key=key, label="production", version=1)
     site.restart()
-    site.env["KAIRO_LOG"] = "warning"
     os.environ["LANGFUSE_TRACING_ENABLED"] = "false"
     with site.serve() as server, Kairo(server, token) as kairo, stand_in(_langfuse_prompt) as theirs:
         peer = Langfuse(public_key="none", secret_key="none", base_url=theirs.url, tracing_enabled=False)
