@@ -11,14 +11,12 @@ from contextlib import suppress
 from packaging.version import InvalidVersion, Version
 
 from capsmith.emit.python_source import docstring
-from capsmith.emit.readme import readme
 from capsmith.emit.rendering import NOTICE, json_text, templates
-from capsmith.emit.surfaces import openapi, python
+from capsmith.emit.surfaces import python
+from capsmith.emit.surfaces.python_readme import OVERLAY
 from capsmith.runtime.service import SHARED_FILES
 from capsmith.spec.model import Spec
 from capsmith.spec.public import http_part, without_permissions
-
-OVERLAY = "python-client"
 
 
 def package_files(
@@ -31,6 +29,8 @@ def package_files(
         # No project lies round this package, so it brings the command too.
         source = emit_surfaces(public) if hides_capabilities else dict(files)
         if spec.roles and not hides_capabilities:
+            from capsmith.emit.surfaces import openapi
+
             source |= python.root_module(public) | openapi.emit(public)
         shipped = {path: text for path, text in source.items() if path.startswith(f"{package}/")}
         shared = {path: source[path] for path in SHARED_FILES}
@@ -54,10 +54,7 @@ def package_files(
         modules=[place(path) for path in sorted(shipped)],
         shared={place(path): f"{package}/{path}" for path in shared},
     )
-    return {place(path): text for path, text in differing.items()} | {
-        "pyproject.toml": project,
-        f"{OVERLAY}/README.md": readme(public, "python"),
-    }
+    return {place(path): text for path, text in differing.items()} | {"pyproject.toml": project}
 
 
 def distribution_version(version: str) -> str:

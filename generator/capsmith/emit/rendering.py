@@ -20,6 +20,7 @@ def templates(folder: str, **filters: Callable[..., Any]) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        optimized=False,  # Folding constants takes longer than it saves in one run.
     )
     environment.filters.update(filters)
     environment.globals["notice"] = NOTICE
