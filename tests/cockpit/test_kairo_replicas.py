@@ -175,6 +175,9 @@ def test_the_version_that_is_read_is_the_one_rendered_and_a_link_keeps_the_form(
     tabs.get_by_text("Details").click()
     expect(console.section("body")).to_contain_text("briefly")
     tabs.get_by_text("Render").click()
+    # The form's own calls must end first, or one of them would be the first to be refused.
+    expect(console.field("words")).to_contain_text("number")
+    console.settle()
 
     (session,) = site.items("sessions.list", email="operator@localhost", status="active")
     site.call("sessions.revoke", id=session["id"])

@@ -34,11 +34,12 @@ export const confirmed = (heading, action, ...content) =>
     const answers = h(
       "div.buttons.end",
       button("button", { autofocus: true, onclick: () => dialog.close() }, "Cancel"),
-      button("button.danger", { onclick: () => dialog.close("yes") }, action),
+      // At once: `close` fires a frame later, and until then the form would not show that it is busy.
+      button("button.danger", { onclick: () => (dialog.close(), resolve(true)) }, action),
     );
     const dialog = openDialog("small", heading, content, answers);
     dialog.setAttribute("role", "alertdialog");
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"));
+    dialog.addEventListener("close", () => resolve(false));
   });
 
 /** Up and down move among the links, buttons and inputs of the element that listens. */
