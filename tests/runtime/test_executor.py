@@ -144,10 +144,11 @@ def test_a_lifespan_that_fails_stops_the_server(tmp_path, workers):
     assert "no database" in result.stderr
 
 
-def test_tables_of_another_format_ask_to_be_regenerated(tmp_path):
+@pytest.mark.parametrize("earlier", [1, 2])
+def test_tables_of_another_format_ask_to_be_regenerated(tmp_path, earlier):
     project = Project(tmp_path, HOOKED)
     init = project.generated / "hooked_api/__init__.py"
-    init.write_text(init.read_text() + "FORMAT = 0\n")
+    init.write_text(init.read_text() + f"FORMAT = {earlier}\n")
     assert "regenerate" in project.run("--help").stderr
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from capsmith.runtime.portable.operation import Operation
 
 # Raise this with any change to the generated tables or to `portable` that older output cannot follow.
-FORMAT = 2
+FORMAT = 3
 # Checked in once, beside the generated package, where people read them. A wheel has them inside it.
 SHARED_FILES = ("openapi.json", "mcp/tools.json", "llms.txt")
 METADATA_PATH = "/.well-known/oauth-protected-resource"  # RFC 9728.
