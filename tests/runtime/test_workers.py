@@ -76,3 +76,21 @@ def test_every_answered_call_is_in_the_log_when_the_workers_stop(server, stop):
     server.process.wait(60)
     logged = [json.loads(line) for line in server.log().splitlines() if '"call"' in line]
     assert len({line["request_id"] for line in logged}) == len(logged) == 2000
+
+
+def test_a_process_that_a_handler_forks_does_not_repeat_the_call_log(tmp_path):
+    forking = """
+        import logging, multiprocessing
+
+        async def pid_get(ctx, request):
+            child = multiprocessing.get_context("fork").Process(target=logging.warning, args=["forked"])
+            child.start()
+            child.join()
+            return child.pid
+    """
+    with Project(tmp_path, SPEC, {"pid": forking}).serve() as server:
+        seconds_per_exchange(
+            server, itertools.repeat((request("GET", "/pid"), b""), 24), connections=8, seconds=60
+        )
+        log = server.log()
+    assert (log.count('"forked"'), log.count('"call"')) == (24, 24)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import sys
 import threading
 import time
@@ -129,8 +130,15 @@ class PlainLines(logging.Formatter):
 
 
 class _StandardError(logging.StreamHandler[Any]):
-    _held = ""
-    _writing = threading.RLock()
+    def __init__(self) -> None:
+        super().__init__()
+        self._start_afresh()
+        # A forked child would repeat the held lines, or wait for the lock for ever.
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._start_afresh)
+
+    def _start_afresh(self) -> None:
+        self._held, self._writing = "", threading.RLock()
 
     @property
     def stream(self) -> Any:
@@ -142,7 +150,7 @@ class _StandardError(logging.StreamHandler[Any]):
         pass
 
     def write(self, line: str) -> None:
-        """The lines of one turn of the event loop go out together, ahead of those calls' answers."""
+        """The lines of one turn of the event loop go out together, ahead of the answers gathered in it."""
         with self._writing:
             if len(self._held) + len(line) >= _WHOLE_WRITE:
                 self.flush()
