@@ -51,3 +51,14 @@ def test_types_that_all_reach_each_other_are_not_described_for_each_operation(tm
         print(len({id(one) for shape in shapes for one in shape.schema["definitions"]}))
     """)
     assert int(printed) < 700  # All of them for each would be 900.
+
+
+def test_a_program_can_make_and_dump_a_model_at_the_head_of_a_long_chain(tmp_path):
+    types = "".join(f"  T{n}: {{fields: {{next: optional T{(n + 1) % 150}}}}}\n" for n in range(150))
+    head = "capsmith: 1\nservice: {name: chain, version: '1', summary: Link.}\n"
+    capabilities = "capabilities: {t.get: {summary: One., access: public, output: T0}}"
+    printed = Project(tmp_path, f"{head}types:\n{types}{capabilities}").python("""
+        from chain_api.models import T0
+        print(T0(next={}).model_dump_json(exclude_unset=True))
+    """)
+    assert printed == '{"next":{}}\n'

@@ -16,7 +16,7 @@ from pydantic_core import CoreSchema, PydanticCustomError, core_schema, to_jsona
 
 from .checks import LOCAL_TIME, MAX_DIGITS, MEETS, TEXT_FORMATS, decimal_test, is_multiple
 from .content import content_at, described_by, is_on_disk, reader, without_folders, write_to
-from .core_schemas import build_serializer
+from .core_schemas import build_serializer, deep_recursion
 
 __all__ = [
     "UUID",
@@ -62,14 +62,19 @@ class BaseModel(pydantic.BaseModel):
         defer_build=True,
     )
 
-    # A newer server's enum value is written out correctly, but inside a union pydantic would warn of it.
     if not TYPE_CHECKING:
-
+        # A newer server's enum value is written out correctly, but inside a union pydantic would warn of it.
         def model_dump(self, **options):
             return super().model_dump(**{"warnings": False} | options)
 
         def model_dump_json(self, **options):
             return super().model_dump_json(**{"warnings": False} | options)
+
+        @classmethod
+        def model_rebuild(cls, **options):
+            """A program's first use of a model builds it, with every type that it reaches."""
+            with deep_recursion():
+                return super().model_rebuild(**options)
 
     @classmethod
     def __pydantic_on_complete__(cls) -> None:

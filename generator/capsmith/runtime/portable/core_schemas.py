@@ -3,7 +3,10 @@
 Without `_use_prebuilt=False`, pydantic would reuse each model's own validator and ignore the rewriting.
 """
 
-from collections.abc import Callable
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from pydantic_core import SchemaSerializer, SchemaValidator
@@ -12,6 +15,20 @@ Schema: TypeAlias = dict[str, Any]
 Rule: TypeAlias = Callable[[Schema], Schema]
 
 _CHILDREN = ("schema", "items_schema", "values_schema", "keys_schema", "definitions", "choices", "fields")
+# pydantic builds a schema by recursion, about twenty frames for each type on a chain of references.
+_BUILD_RECURSION_LIMIT = 20_000
+_building = threading.RLock()
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    with _building:
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(limit, _BUILD_RECURSION_LIMIT))
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(limit)
 
 
 def calling(mode: str, function: Callable[..., Any], schema: Schema | None = None) -> Schema:

@@ -4,11 +4,8 @@ A rule rewrites pydantic's core schema, so reading stays in compiled code and th
 """
 
 import re
-import sys
-import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -24,7 +21,7 @@ from pydantic_core import (
 )
 
 from .checks import EXACT_FLOATS, whole_as_int
-from .core_schemas import Rule, Schema, build_serializer, build_validator, calling, rewrite
+from .core_schemas import Rule, Schema, build_serializer, build_validator, calling, deep_recursion, rewrite
 from .errors import FieldError, InvalidInput
 from .types import CONSTRAINTS, TAKES_INT, Open
 
@@ -32,9 +29,6 @@ from .types import CONSTRAINTS, TAKES_INT, Open
 MEMBER = "\0"
 MAX_REPORTED_ERRORS = 50
 
-# pydantic builds a schema by recursion, about twenty frames for each type on a chain of references.
-_BUILD_RECURSION_LIMIT = 20_000
-_building = threading.RLock()
 _times_described: Counter[str] = Counter()
 _MANY_MODELS = 20
 _BOUNDS = {"ge", "gt", "le", "lt", "multiple_of", "min_length", "max_length", "pattern", "tz_constraint"}
@@ -46,23 +40,12 @@ _MESSAGES = {
 }
 
 
-@contextmanager
-def _deep_recursion() -> Iterator[None]:
-    with _building:
-        limit = sys.getrecursionlimit()
-        sys.setrecursionlimit(max(limit, _BUILD_RECURSION_LIMIT))
-        try:
-            yield
-        finally:
-            sys.setrecursionlimit(limit)
-
-
 class Shape:
     """A type, with its serializer and a validator for each rule that is asked for."""
 
     def __init__(self, annotation: Any) -> None:
         self._validators: dict[Rule, SchemaValidator] = {}
-        with _deep_recursion():
+        with deep_recursion():
             adapter: TypeAdapter[Any] = TypeAdapter(annotation)
             adapter.rebuild()
             self.schema = adapter.core_schema  # Its own validator and serializer would never be used.
@@ -90,7 +73,7 @@ class Shape:
         )
 
     @cached_property
-    @_deep_recursion()
+    @deep_recursion()
     def secret_keys(self) -> set[str]:
         """The names and keys of the secret fields, at any depth: those that are hidden from `repr`."""
         keys: set[str] = set()
@@ -104,17 +87,17 @@ class Shape:
         return keys
 
     @cached_property
-    @_deep_recursion()
+    @deep_recursion()
     def _serializer(self) -> SchemaSerializer:
         return build_serializer(self.schema, lambda schema: schema)
 
     @cached_property
-    @_deep_recursion()
+    @deep_recursion()
     def _document_serializer(self) -> SchemaSerializer:
         whole = {"type": "any", "serialization": {"type": "function-plain", "function": whole_as_int}}
         return build_serializer(self.schema, lambda one: whole if one["type"] == "float" else one)
 
-    @_deep_recursion()
+    @deep_recursion()
     def _build(self, rule: Rule) -> SchemaValidator:
         validator = build_validator(self.schema, lambda one: _keeping_digits(_read_once(rule(one))))
         self._validators[rule] = validator
@@ -156,7 +139,6 @@ def shape_of(annotation: Any) -> Shape:
     return _class_shapes(annotation) if isinstance(annotation, type) else Shape(annotation)
 
 
-@_deep_recursion()
 def field_types(model: type[BaseModel]) -> dict[str, Any]:
     """Each field's annotation, by its key."""
     model.model_rebuild()  # Until then, an annotation may be a mere name.
