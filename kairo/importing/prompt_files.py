@@ -2,7 +2,8 @@
 
 import json
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,25 +40,42 @@ def write_prompts(
             _fail(
                 prompt, "duplicate-key", f"{first.source.path} also gives {path.name}", "rename one of them"
             )
-        elif path.exists() and path.read_bytes() != text.encode() and not overwrite:
-            _fail(prompt, "exists", f"{path} exists, with other content", "give --overwrite to replace it")
-        elif not prompt.source.failed:
+            continue
+        with _reporting_unwritable(prompt, path):
+            if _action(path, text) == "replaced" and not overwrite:
+                hint = "give --overwrite to replace it"
+                _fail(prompt, "exists", f"{path} exists, with other content", hint)
+        if not prompt.source.failed:
             planned[prompt] = path, text
     _check(planned)
     rows = []
     for prompt, (path, text) in planned.items():
-        try:
-            old = path.read_bytes() if path.exists() else None
-            action = "created" if old is None else "unchanged" if old == text.encode() else "replaced"
+        with _reporting_unwritable(prompt, path):
+            action = _action(path, text)
             if action != "unchanged" and not dry_run:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(text.encode())
             rows.append(
                 {"key": prompt.key, "action": action, "file": str(path), "source": prompt.source.path}
             )
-        except OSError as error:
-            _fail(prompt, "unwritable", f"{path} cannot be written: {error.strerror}")
     return rows
+
+
+def _action(path: Path, text: str) -> str:
+    try:
+        return "unchanged" if path.read_bytes() == text.encode() else "replaced"
+    except FileNotFoundError:
+        return "created"
+
+
+@contextmanager
+def _reporting_unwritable(prompt: Foreign, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        _fail(prompt, "unwritable", f"{path} cannot be written: {error.strerror}")
+    except UnicodeEncodeError:
+        _fail(prompt, "unwritable", f"{path} cannot be named in this locale", "set PYTHONUTF8=1")
 
 
 def _fail(prompt: Foreign, code: str, message: str, hint: str = "") -> None:

@@ -365,6 +365,21 @@ def test_no_file_is_lost_or_written_outside_the_folder(moving):
         moving.run("absent")
 
 
+@pytest.mark.parametrize(
+    ("name", "cause"), [("語" * 90, "too long"), ("folder", "Is a directory"), ("café", "this locale")]
+)
+def test_a_file_that_cannot_be_written_is_named_and_the_others_are_written(tmp_path, name, cause):
+    site = Site(tmp_path)
+    (site.share / "prompts" / "folder.yaml").mkdir()
+    if cause == "this locale":
+        site.env |= {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    (tmp_path / "all.json").write_text(json.dumps([{"name": one, "prompt": "Hi"} for one in (name, "fine")]))
+    result = site.run("prompts", "import", "all.json")
+    assert result.returncode == 1
+    assert cause in result.stderr
+    assert (site.share / "prompts" / "fine.yaml").is_file()
+
+
 def test_the_command_needs_no_database(tmp_path):
     site = Site(tmp_path)
     (tmp_path / "hello.prompt").write_text("Hello, {{name}}.")
