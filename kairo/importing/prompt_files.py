@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from capsmith.source.diagnostics import InvalidSource, Position, Source, printable
 from capsmith.source.yaml import load_yaml
@@ -22,13 +22,19 @@ _ORDER = (
 )
 
 
+class _File(NamedTuple):
+    path: Path
+    text: str
+    action: str
+
+
 def write_prompts(
     prompts: list[Foreign], share: Path, *, overwrite: bool, dry_run: bool
 ) -> list[dict[str, str]]:
     """Returns a row for each file. A prompt that gets none has the reason among its diagnostics."""
     existing = {name: file.path for name, file in alone(share).items()} if share.is_dir() else {}
     homes = {_key_in(path): path for name, path in existing.items() if name.startswith(f"{PROMPTS}/")}
-    planned: dict[Foreign, tuple[Path, str]] = {}
+    planned: dict[Foreign, _File] = {}
     taken: dict[str, Foreign] = {}
     for prompt in (one for one in prompts if not one.source.failed):
         name = "/".join(
@@ -42,16 +48,16 @@ def write_prompts(
             )
             continue
         with _reporting_unwritable(prompt, path):
-            if _action(path, text) == "replaced" and not overwrite:
+            action = _action(path, text)
+            if action == "replaced" and not overwrite:
                 hint = "give --overwrite to replace it"
                 _fail(prompt, "exists", f"{path} exists, with other content", hint)
-        if not prompt.source.failed:
-            planned[prompt] = path, text
+            elif not prompt.source.failed:
+                planned[prompt] = _File(path, text, action)
     _check(planned)
     rows = []
-    for prompt, (path, text) in planned.items():
+    for prompt, (path, text, action) in planned.items():
         with _reporting_unwritable(prompt, path):
-            action = _action(path, text)
             if action != "unchanged" and not dry_run:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(text.encode())
@@ -107,12 +113,12 @@ def _text(prompt: Foreign) -> str:
     return "".join(f"# {printable(line)}\n" for line in comments if line) + text
 
 
-def _check(planned: dict[Foreign, tuple[Path, str]]) -> None:
+def _check(planned: dict[Foreign, _File]) -> None:
     """Drop those that Kairo would refuse, and then those that include them."""
     while True:
         drafts: dict[Foreign, Draft] = {}
-        for prompt, (path, text) in planned.items():
-            drafts[prompt] = read_draft(Entry.document(Source(text, str(path)), "a prompt"))
+        for prompt, file in planned.items():
+            drafts[prompt] = read_draft(Entry.document(Source(file.text, str(file.path)), "a prompt"))
         Linker([], ()).link(drafts.values())
         refused = [prompt for prompt, draft in drafts.items() if draft.entry.source.failed]
         for prompt in refused:
