@@ -35,14 +35,17 @@ def write_prompts(
     existing = {name: file.path for name, file in alone(share).items()} if share.is_dir() else {}
     homes = {_key_in(path): path for name, path in existing.items() if name.startswith(f"{PROMPTS}/")}
     planned: dict[Foreign, _File] = {}
-    taken: dict[str, Foreign] = {}
+    taken: dict[str | Path, Foreign] = {}
     for prompt in (one for one in prompts if not one.source.failed):
         name = "/".join(
             [PROMPTS, *(re.sub(r"^\.|^$|[^\w.@+=-]", "-", part) for part in prompt.key.split("/"))]
         )
         path = homes.get(prompt.key) or existing.get(name.lower()) or share / f"{name}.yaml"
         text = _text(prompt)
-        if (first := taken.setdefault(name.lower(), prompt)) is not prompt:
+        # The path too, since a file that holds one key may be named after another.
+        first = taken.get(name.lower()) or taken.setdefault(path, prompt)
+        taken.setdefault(name.lower(), prompt)
+        if first is not prompt:
             _fail(
                 prompt, "duplicate-key", f"{first.source.path} also gives {path.name}", "rename one of them"
             )

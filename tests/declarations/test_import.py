@@ -380,6 +380,16 @@ def test_a_file_that_cannot_be_written_is_named_and_the_others_are_written(tmp_p
     assert (site.share / "prompts" / "fine.yaml").is_file()
 
 
+@pytest.mark.parametrize("names", [("greeting", "hello"), ("hello", "greeting")])
+def test_two_prompts_are_never_written_to_one_file(tmp_path, names):
+    site = Site(tmp_path)
+    (site.share / "prompts" / "hello.yaml").write_text("key: greeting\nbody: Old\n")
+    (tmp_path / "all.json").write_text(json.dumps([{"name": one, "prompt": "Hi"} for one in names]))
+    result = site.run("prompts", "import", "all.json", "--overwrite")
+    assert result.returncode == 1
+    assert "also gives hello.yaml" in result.stderr
+
+
 def test_the_command_needs_no_database(tmp_path):
     site = Site(tmp_path)
     (tmp_path / "hello.prompt").write_text("Hello, {{name}}.")
